@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace twistor {
+
+// A core as its host sees it: the registers of docs/host-interface.md and the memory behind its bus master.
+// A refused access throws std::runtime_error.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device(Device&&) = delete;
+  Device& operator=(const Device&) = delete;
+  Device& operator=(Device&&) = delete;
+  virtual ~Device() = default;
+
+  virtual std::uint32_t read_register(std::uint32_t address) = 0;
+  virtual void write_register(std::uint32_t address, std::uint32_t value) = 0;
+
+  // Provides at least this much external memory, of undefined content, and returns its bus address.
+  virtual std::uint32_t allocate(std::uint32_t bytes) = 0;
+  virtual void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) = 0;
+  virtual void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) = 0;
+
+  // Lets a busy core run for about this many cycles, or until it is done.
+  virtual void advance(std::uint32_t cycles) = 0;
+
+  [[nodiscard]] virtual bool cycles_are_estimated() const = 0;
+};
+
+}  // namespace twistor
