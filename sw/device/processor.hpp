@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "device/device.hpp"
+#include "driver/twistor.h"
+#include "isa/geometry.hpp"
+#include "isa/program.hpp"
+
+namespace twistor {
+
+struct RunOptions {
+  std::uint64_t cycle_limit = 0;                       // 0 for none
+  std::function<void(std::uint64_t cycles)> progress;  // called now and then; if it throws, the run is aborted
+};
+
+struct RunStats {
+  using Counts = std::vector<std::pair<std::string, std::uint64_t>>;
+
+  std::uint64_t cycles = 0;
+  bool estimated = false;
+  Counts counters;  // in the order of docs/host-interface.md
+  Counts stages;    // cycles, by stage number
+
+  // Both throw std::out_of_range for an unknown name.
+  [[nodiscard]] std::uint64_t counter(std::string_view name) const;
+  [[nodiscard]] std::uint64_t stage(std::string_view name) const;
+};
+
+// A run that ended with a fault. The message names the cause and the source line.
+class FaultError : public std::runtime_error {
+ public:
+  FaultError(const std::string& message, std::string_view cause, std::uint32_t pc)
+      : std::runtime_error(message), cause_(cause), pc_(pc) {}
+
+  [[nodiscard]] std::string_view cause() const { return cause_; }  // as docs/host-interface.md names it
+  [[nodiscard]] std::uint32_t pc() const { return pc_; }
+
+ private:
+  std::string_view cause_;
+  std::uint32_t pc_;
+};
+
+// Runs programs on any Device, through the C driver. Every failure throws std::runtime_error.
+class Processor {
+ public:
+  explicit Processor(Device& device);
+
+  [[nodiscard]] Geometry geometry() const;
+
+  // Refuses a program that was assembled for another geometry.
+  void load(const Program& program);
+
+  // Sets the window to this many bytes of undefined content. Offsets count from its start.
+  void allocate(std::uint32_t bytes);
+  void write_memory(std::uint32_t offset, std::span<const std::uint8_t> bytes);
+  void read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes);
+
+  // The 32-bit word number `index` from a data label of the loaded program on.
+  void write_data(std::string_view label, std::uint32_t value, std::uint32_t index = 0);
+  std::uint32_t read_data(std::string_view label, std::uint32_t index = 0);
+
+  // Throws FaultError if the run ends with a fault.
+  RunStats run(const RunOptions& options = {});
+
+ private:
+  [[nodiscard]] std::uint32_t data_address(std::string_view label, std::uint32_t index) const;
+  [[nodiscard]] std::uint32_t bus_address(std::uint32_t offset, std::size_t bytes) const;
+  [[noreturn]] void throw_fault(const twistor_fault& fault) const;
+  void abort();
+
+  Device* device_;
+  twistor_core core_{};
+  Program program_;
+  std::uint32_t window_base_ = 0;
+  std::uint32_t window_bytes_ = 0;
+};
+
+// "file:line" of the word at this byte address, or the address itself if the program has no line for it.
+std::string source_position(const Program& program, std::uint32_t pc);
+
+}  // namespace twistor
