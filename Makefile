@@ -1,0 +1,46 @@
+# The one entry to Twistor. `make help` lists the targets; the rules live in mk/.
+
+VERSION := 0.1.0
+
+# PEs along one side of the array. It reaches the RTL, the assembler, the models and the microcode.
+N := 8
+ifneq ($(words $(N))$(filter-out 4 8 16,$(N)),1)
+$(error N=$(N) is not a supported array side: choose 4, 8 or 16)
+endif
+
+# What does not depend on N is built once, in BUILD. The rest goes to OUT, so sizes stand side by side.
+BUILD := build
+OUT := $(BUILD)$(if $(filter-out 8,$(N)),/n$(N))
+TWISTOR := $(OUT)/bin/twistor
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# V=1 shows whole commands.
+Q := $(if $(V),,@)
+announce = @mkdir -p $(@D); printf '  %-9s %s\n' $(1) $(or $(2),$@)
+
+# A second make sees the packages that `setup` has just installed. It uses every core unless -j says otherwise.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all setup clean help
+all: setup ## Build build/bin/twistor
+	@$(MAKE) $(PARALLEL) $(TWISTOR)
+
+setup: ## Install the Debian or Ubuntu packages that building and testing need
+	@mk/install-packages build
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/%/NAME/; s/:.*## /\t/' | expand -t 14
+	@printf '\nN=4|8|16 sets the side of the array. V=1 shows whole commands.\n'
+
+# These define what the others use.
+FIRST_RULES := mk/cxx.mk mk/verilator.mk mk/twistor.mk mk/test.mk
+include $(FIRST_RULES) $(filter-out $(FIRST_RULES),$(sort $(wildcard mk/*.mk)))

@@ -1,0 +1,42 @@
+# Host C++: sw/ becomes one library, and each sw/tools/NAME.cpp the build-time program build/tools/NAME.
+
+CCACHE := $(shell command -v ccache)
+CXXFLAGS ?= -O2
+WARNINGS := -Wall -Wextra -Wconversion
+# Other compilers warn about other things, so only a checkout treats warnings as errors. WERROR= turns that off.
+WERROR ?= $(if $(wildcard .git),-Werror)
+BASE_FLAGS := -std=c++20 $(WARNINGS) -Isw
+LIBRARIES := -lfmt -lpng -ljpeg -lz -pthread
+
+sources_in = $(sort $(shell find $(1) -name '*.cpp' 2>/dev/null))
+shared_objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
+sized_objects = $(patsubst %.cpp,$(OUT)/obj/%.o,$(1))
+
+define compile
+$(call announce,CXX,$<)
+$(Q)$(CCACHE) $(CXX) $(BASE_FLAGS) $(WERROR) $(CPPFLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@
+endef
+
+define archive
+$(call announce,AR)
+$(Q)rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
+endef
+
+define link
+$(call announce,LINK)
+$(Q)$(CXX) $(LDFLAGS) -o $@ $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(LIBRARIES)
+endef
+
+$(BUILD)/obj/sw/%.o: sw/%.cpp
+	$(compile)
+$(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
+
+LIBRARY := $(BUILD)/lib/libtwistor.a
+LIBRARY_SOURCES := $(filter-out sw/cli/% sw/tools/%,$(call sources_in,sw))
+$(LIBRARY): $(call shared_objects,$(LIBRARY_SOURCES))
+	$(archive)
+
+$(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(LIBRARY)
+	$(link)
+
+-include $(shell find $(sort $(BUILD)/obj $(OUT)/obj) -name '*.d' 2>/dev/null)

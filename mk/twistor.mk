@@ -1,0 +1,17 @@
+# The `twistor` command, with the programs of asm/*/main.s inside it.
+
+# What a program links to call builtin_program() or built_geometry().
+BUILTIN_PROGRAMS := $(OUT)/obj/builtin_images.o
+
+$(OUT)/generated/builtin_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
+	$(call announce,ASSEMBLE)
+	$(Q)$< $@ $(N) asm $(wildcard asm/*/main.s)
+$(BUILTIN_PROGRAMS): $(OUT)/generated/builtin_images.cpp
+	$(compile)
+
+# The command line's own code is never hot, and CLI11 is slow to optimise.
+CLI_FLAGS := -Isim -DTWISTOR_VERSION='"$(VERSION)"'
+$(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -O1 $(CLI_FLAGS)
+
+$(TWISTOR): $(call shared_objects,$(call sources_in,sw/cli)) $(BUILTIN_PROGRAMS) $(RTL_DEVICE) $(SIM_LIBRARY) $(LIBRARY)
+	$(link)

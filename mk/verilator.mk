@@ -1,0 +1,60 @@
+# Verilated models, and the harness in sim/.
+
+# rtl/files.f is the one list of RTL files: paths from the project's root, packages first.
+RTL_FILES := $(shell sed -E 's,(//|\x23).*,,' rtl/files.f 2>/dev/null)
+
+VERILATOR ?= verilator
+VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT 2>/dev/null)/include
+VERILATOR_CXXFLAGS := -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
+VERILATOR_FLAGS := --cc --assert -O3 --x-assign unique --x-initial unique
+MODEL_OPT := -O1
+
+VERILATOR_RUNTIME := $(BUILD)/lib/libverilated.a
+$(VERILATOR_RUNTIME): $(addprefix $(BUILD)/obj/verilator/,verilated.o verilated_threads.o verilated_fst_c.o)
+	$(archive)
+$(BUILD)/obj/verilator/%.o: $(VERILATOR_INCLUDE)/%.cpp
+	$(call announce,CXX,$(<F))
+	$(Q)$(CCACHE) $(CXX) -std=c++20 -O2 -w $(VERILATOR_CXXFLAGS) -c $< -o $@
+
+# Every model's headers are in this folder's subfolders, which compile commands name with model_include.
+model_header = $(OUT)/models/$(1)/$(1).h
+model_library = $(OUT)/models/$(1)/$(1)__ALL.a
+model_include = -isystem $(OUT)/models/$(1)
+
+# $(call model,CLASS,TOP,FLAGS,FILES) gives the rules that turn module TOP into the C++ class CLASS.
+# FLAGS are Verilator's, such as -GSide=4. FILES are SystemVerilog beyond rtl/files.f.
+define model
+MODELS += $(1)
+$(OUT)/models/$(1)/verilated.stamp: $(RTL_FILES) $(4) $(wildcard rtl/files.f) $(lastword $(MAKEFILE_LIST))
+	$$(call announce,VERILATE,$(1))
+	$(Q)$(VERILATOR) $(VERILATOR_FLAGS) --prefix $(1) --top-module $(2) --Mdir $$(@D) $(3) \
+	  $(RTL_FILES) $(filter-out $(RTL_FILES),$(4))
+	@touch $$@
+$(call model_header,$(1)): $(OUT)/models/$(1)/verilated.stamp ;
+$(call model_library,$(1)): $(OUT)/models/$(1)/verilated.stamp
+	$$(call announce,MODEL,$(1))
+	$(Q)$$(MAKE) -s -C $$(@D) -f $(1).mk $$(@F) OBJCACHE=$(CCACHE) OPT_FAST='$$(MODEL_OPT)' >/dev/null
+	@touch $$@
+endef
+
+# The whole core at side N. Only sim/rtl_*.cpp see its header; the rest of sim/ builds without it.
+CORE := Vtw_core
+CORE_TOP := tw_core
+$(eval $(call model,$(CORE),$(CORE_TOP),-GSide=$(N) --trace-fst --trace-structs,$(wildcard sim/*.vlt sim/*.sv)))
+$(call model_library,$(CORE)): MODEL_OPT := -O2
+
+SIM_FLAGS := -Isim -DTWISTOR_SIDE=$(N) $(VERILATOR_CXXFLAGS)
+SIM_SOURCES := $(call sources_in,sim)
+RTL_DEVICE_OBJECTS := $(call sized_objects,$(filter sim/rtl_%,$(SIM_SOURCES)))
+
+$(OUT)/obj/sim/%.o: private OBJECT_FLAGS := $(SIM_FLAGS) $(call model_include,$(CORE))
+$(OUT)/obj/sim/%.o: sim/%.cpp
+	$(compile)
+$(RTL_DEVICE_OBJECTS): $(call model_header,$(CORE))
+
+SIM_LIBRARY := $(OUT)/lib/libsim.a
+$(SIM_LIBRARY): $(filter-out $(RTL_DEVICE_OBJECTS),$(call sized_objects,$(SIM_SOURCES)))
+	$(archive)
+
+# What a program links to call make_rtl_device().
+RTL_DEVICE := $(if $(RTL_DEVICE_OBJECTS),$(RTL_DEVICE_OBJECTS) $(call model_library,$(CORE)) $(VERILATOR_RUNTIME))
