@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "features/keypoint.hpp"
+
+namespace twistor {
+
+// Lowe's .key: row, column, sigma and the negated angle, then the descriptor in the lines of 20 that Bundler needs.
+std::string format_key(std::span<const Keypoint> keypoints);
+
+// COLMAP's text import: a line of column + 0.5, row + 0.5, sigma, angle and descriptor for each keypoint.
+std::string format_colmap(std::span<const Keypoint> keypoints);
+
+// Reads .key text with any spacing and line ends. Throws std::runtime_error with the line and the cause.
+std::vector<Keypoint> parse_key(std::string_view text);
+
+// The same from a file, or from standard input for "-". An error also names the file.
+std::vector<Keypoint> read_key_file(const std::filesystem::path& path);
+
+}  // namespace twistor

@@ -1,0 +1,59 @@
+#include "features/keypoint.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace twistor {
+namespace {
+
+constexpr double kOffsetUnit = 1.0 / 16384;
+constexpr double kSigmaUnit = 1.0 / 4096;
+constexpr double kAngleUnit = 2 * std::numbers::pi / 65536;
+constexpr double kDescriptorNorm = 512;
+
+constexpr double kRadiusInSigmas = 2;
+constexpr Colour kKeypointColour{255, 214, 0};
+
+}  // namespace
+
+Keypoint to_keypoint(const sift::Feature& feature) {
+  return {
+      .x = std::ldexp(feature.x + feature.x_offset * kOffsetUnit, feature.octave),
+      .y = std::ldexp(feature.y + feature.y_offset * kOffsetUnit, feature.octave),
+      .sigma = std::ldexp(feature.sigma * kSigmaUnit, feature.octave),
+      .angle = static_cast<std::int16_t>(feature.angle) * kAngleUnit,
+      .descriptor = feature.descriptor,
+  };
+}
+
+std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features) {
+  std::vector<Keypoint> keypoints(features.size());
+  std::ranges::transform(features, keypoints.begin(), to_keypoint);
+  return keypoints;
+}
+
+Descriptor root_sift(const Descriptor& descriptor) {
+  const double sum = std::max(1, std::accumulate(descriptor.begin(), descriptor.end(), 0));
+  Descriptor root{};
+  std::ranges::transform(descriptor, root.begin(), [sum](std::uint8_t value) {
+    return static_cast<std::uint8_t>(std::min(255L, std::lround(kDescriptorNorm * std::sqrt(value / sum))));
+  });
+  return root;
+}
+
+Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints) {
+  Canvas canvas(image.width, image.height);
+  canvas.draw_image(image, 0, 0);
+  for (const Keypoint& keypoint : keypoints) {
+    const Point centre{keypoint.x, keypoint.y};
+    const double radius = kRadiusInSigmas * keypoint.sigma;
+    const Point tip{centre.x + radius * std::cos(keypoint.angle), centre.y + radius * std::sin(keypoint.angle)};
+    canvas.draw_circle(centre, radius, kKeypointColour);
+    canvas.draw_line(centre, tip, kKeypointColour);
+  }
+  return canvas;
+}
+
+}  // namespace twistor

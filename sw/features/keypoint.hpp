@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "image/canvas.hpp"
+#include "programs/sift/sift.hpp"
+
+namespace twistor {
+
+using Descriptor = std::array<std::uint8_t, sift::kDescriptorLength>;
+
+// A feature in the input image's pixels: (0, 0) is the centre of the top-left one, and y points down.
+struct Keypoint {
+  double x = 0;
+  double y = 0;
+  double sigma = 0;
+  double angle = 0;  // atan2(dI/dy, dI/dx) in radians
+  Descriptor descriptor{};
+};
+
+Keypoint to_keypoint(const sift::Feature& feature);
+std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features);
+
+// RootSIFT: the square root of each value's share of the sum, scaled to a norm of 512 again.
+Descriptor root_sift(const Descriptor& descriptor);
+
+// The image with a circle for each keypoint's scale, and a radius for its angle.
+Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints);
+
+}  // namespace twistor

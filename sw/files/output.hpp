@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace twistor {
+
+struct OutputFile {
+  std::filesystem::path path;  // a file, a device, a pipe, or "-" for standard output
+  std::string bytes;
+};
+
+// Finds before a long run what would spoil it afterwards: an output that cannot be written, is named twice, or is also
+// an input. Empty paths are skipped. Throws std::runtime_error with the name and the cause.
+void check_outputs(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs);
+
+// Existing files are replaced only once all of the new ones are whole on disk. Links and permissions are kept.
+// Throws std::runtime_error with the name and the cause.
+void write_files(const std::vector<OutputFile>& files);
+
+void write_file(const std::filesystem::path& path, std::string bytes);
+
+}  // namespace twistor
