@@ -1,0 +1,99 @@
+#include <numbers>
+
+#include "programs/sift/golden/fixed.hpp"
+#include "programs/sift/golden/window.hpp"
+
+namespace twistor::sift::golden {
+namespace {
+
+constexpr int kCells = 4;
+constexpr int kBins = 8;
+constexpr double kCellSigmas = 3;
+constexpr double kSpreadCells = 2;
+constexpr double kReachCells = 3;  // further out, only the far tips of the corner cells' weights remain
+constexpr int kCellUnit = 8192;
+
+using Values = std::array<int, kDescriptorLength>;
+
+// 32767 sin, of an angle in turns / 65536 that is rounded to 256 steps a quadrant.
+int sine(int angle) {
+  const int in_half = angle & 0x7fff;
+  const int step = rounded(std::min(in_half, 0x8000 - in_half), 6);
+  const int value = nearest(32767 * std::sin(step * std::numbers::pi / 512));
+  return (angle & 0x8000) != 0 ? -value : value;
+}
+
+Values histograms(const GradientMap& map, const Point& point, int angle) {
+  const Window window = window_around(map, point, kSpreadCells * kCellSigmas);
+  const int least_weight =
+      scaled(window.peak_weight, nearest(65536 * std::exp(-std::pow(kReachCells / kSpreadCells, 2) / 2)));
+
+  // How far one sample (two pixels) moves along and across the point's direction. Twice that, for the sine's unit.
+  const int double_step = over_sigma(2 * 2 * kCellUnit / kCellSigmas, point);
+  const int along = scaled(sine(angle + 0x4000), double_step);
+  const int across = scaled(sine(angle), double_step);
+  constexpr int kCentre = (kCells - 1) * kCellUnit / 2;
+  const int column_0 = kCentre - rounded(Wide{window.x_fraction} * along + Wide{window.y_fraction} * across, 16);
+  const int row_0 = kCentre - rounded(Wide{window.y_fraction} * along - Wide{window.x_fraction} * across, 16);
+
+  std::vector<AngleHistogram> cells(std::size_t{kCells} * kCells, AngleHistogram(kBins));
+  for (const WindowSample& sample : window.samples) {
+    if (sample.weight < least_weight) {
+      continue;
+    }
+    const int column = column_0 + sample.i * along + sample.j * across;
+    const int row = row_0 - sample.i * across + sample.j * along;
+    const auto add = [&](int cell_row, int cell_column, int amount) {
+      if (cell_row >= 0 && cell_row < kCells && cell_column >= 0 && cell_column < kCells) {
+        const int cell = cell_row * kCells + cell_column;
+        cells[static_cast<std::size_t>(cell)].add(angle - (sample.gradient & GradientMap::kAngleMask), amount);
+      }
+    };
+    const auto add_to_row = [&](int cell_row, int amount) {
+      const int right_share = scaled(amount, (column * 8) & 0xffff);
+      add(cell_row, column >> 13, amount - right_share);
+      add(cell_row, (column >> 13) + 1, right_share);
+    };
+    const int amount = weighted_magnitude(sample);
+    const int lower_share = scaled(amount, (row * 8) & 0xffff);
+    add_to_row(row >> 13, amount - lower_share);
+    add_to_row((row >> 13) + 1, lower_share);
+  }
+
+  // Halved, so that the norm fits 16 bits.
+  Values values{};
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    values[index] = rounded(cells[index / kBins].at(static_cast<int>(index % kBins)), 1);
+  }
+  return values;
+}
+
+int norm(const Values& values) {
+  double squares = 0;
+  for (const double value : values) {
+    squares += value * value;
+  }
+  return static_cast<int>(std::sqrt(squares));
+}
+
+}  // namespace
+
+std::array<std::uint8_t, kDescriptorLength> describe(const GradientMap& map, const Point& point, int angle) {
+  Values values = histograms(map, point, angle);
+  const int ceiling = std::max(1, scaled(norm(values), nearest(0.2 * 65536)));
+  for (int& value : values) {
+    value = std::min(value, ceiling);
+  }
+
+  const int length = std::clamp(norm(values), 1, 32767);
+  const int factor = normaliser(length);
+  const int inverse = quotient(16384, length * factor);
+  std::array<std::uint8_t, kDescriptorLength> descriptor{};
+  std::ranges::transform(values, descriptor.begin(), [&](Wide value) {
+    const int share = scaled(value * factor, inverse);  // of the length, / 8192
+    return static_cast<std::uint8_t>(std::min(255, rounded(share, 4)));
+  });
+  return descriptor;
+}
+
+}  // namespace twistor::sift::golden

@@ -1,0 +1,67 @@
+#include "programs/sift/golden/fixed.hpp"
+#include "programs/sift/golden/stages.hpp"
+
+namespace twistor::sift::golden {
+namespace {
+
+bool is_extremum(const Octave& octave, int x, int y, int level, int threshold) {
+  const int value = octave.difference(x, y, level);
+  if (std::abs(value) <= threshold) {
+    return false;
+  }
+  for (int s = -1; s <= 1; ++s) {
+    for (int j = -1; j <= 1; ++j) {
+      for (int i = -1; i <= 1; ++i) {
+        const int neighbour = octave.difference(x + i, y + j, level + s);
+        const bool is_centre = i == 0 && j == 0 && s == 0;
+        if (!is_centre && (value > 0 ? neighbour >= value : neighbour <= value)) {
+          return false;
+        }
+      }
+    }
+  }
+  return true;
+}
+
+struct Axis {
+  int x, y, s;
+};
+
+Candidate candidate_at(const Octave& octave, int x, int y, int level) {
+  // The value m steps along a and n steps along b.
+  const auto at = [&](Axis a, int m, Axis b = {}, int n = 0) {
+    return Wide{octave.difference(x + m * a.x + n * b.x, y + m * a.y + n * b.y, level + m * a.s + n * b.s)};
+  };
+  const auto first = [&](Axis a) { return saturated(at(a, 1) - at(a, -1)); };
+  const auto second = [&](Axis a) { return saturated(4 * (at(a, 1) + at(a, -1) - 2 * at(a, 0))); };
+  const auto mixed = [&](Axis a, Axis b) {
+    return saturated(at(a, 1, b, 1) - at(a, 1, b, -1) - at(a, -1, b, 1) + at(a, -1, b, -1));
+  };
+  constexpr Axis kX{1, 0, 0};
+  constexpr Axis kY{0, 1, 0};
+  constexpr Axis kS{0, 0, 1};
+  return {.x = x,
+          .y = y,
+          .level = level,
+          .value = octave.difference(x, y, level),
+          .slope = {first(kX), first(kY), first(kS)},
+          .curvature = {second(kX), second(kY), second(kS), mixed(kX, kY), mixed(kX, kS), mixed(kY, kS)}};
+}
+
+}  // namespace
+
+std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& thresholds) {
+  std::vector<Candidate> candidates;
+  for (int y = 1; y < octave.height() - 1; ++y) {
+    for (int x = 1; x < octave.width() - 1; ++x) {
+      for (int level = 1; level <= kScales; ++level) {
+        if (is_extremum(octave, x, y, level, thresholds.candidate)) {
+          candidates.push_back(candidate_at(octave, x, y, level));
+        }
+      }
+    }
+  }
+  return candidates;
+}
+
+}  // namespace twistor::sift::golden

@@ -1,0 +1,37 @@
+// The few fixed-point steps that the stages share.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+
+namespace twistor::sift::golden {
+
+using Wide = std::int64_t;
+
+// value / 2^bits, halves upward.
+constexpr int rounded(Wide value, int bits) { return static_cast<int>((value + (Wide{1} << (bits - 1))) >> bits); }
+
+// value * fraction / 65536, rounded.
+constexpr int scaled(Wide value, Wide fraction) { return rounded(value * fraction, 16); }
+
+constexpr int saturated(Wide value) { return static_cast<int>(std::clamp<Wide>(value, -32768, 32767)); }
+
+constexpr int magnitude(Wide value) { return saturated(value < 0 ? -value : value); }
+
+// numerator / denominator in units of 1 / 32768, for a quotient under 2.
+constexpr int quotient(int numerator, int denominator) { return numerator * 32768 / denominator; }
+
+// The power of two that brings a magnitude into 16384..32767.
+constexpr int normaliser(int largest) {
+  int factor = 1;
+  while (factor < 32768 && largest * factor < 16384) {
+    factor *= 2;
+  }
+  return factor;
+}
+
+inline int nearest(double value) { return static_cast<int>(std::lround(value)); }
+
+}  // namespace twistor::sift::golden

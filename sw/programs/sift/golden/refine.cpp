@@ -1,0 +1,101 @@
+#include "programs/sift/golden/fixed.hpp"
+#include "programs/sift/golden/stages.hpp"
+
+namespace twistor::sift::golden {
+namespace {
+
+using Vector = std::array<int, 3>;
+using Symmetric = std::array<int, 6>;  // xx, yy, ss, xy, xs, ys
+
+// Scales the matrix up to fill 16 bits, and returns the factor.
+int normalise(Symmetric& matrix) {
+  int largest = 0;
+  for (const int entry : matrix) {
+    largest = std::max(largest, magnitude(entry));
+  }
+  const int factor = normaliser(largest);
+  for (int& entry : matrix) {
+    entry *= factor;
+  }
+  return factor;
+}
+
+Symmetric adjugate(const Symmetric& matrix) {
+  const auto [xx, yy, ss, xy, xs, ys] = matrix;
+  const auto cross = [](Wide a, Wide b, Wide c, Wide d) { return saturated(rounded(a * b - c * d, 16)); };
+  return {cross(yy, ss, ys, ys), cross(xx, ss, xs, xs), cross(xx, yy, xy, xy),
+          cross(xs, ys, xy, ss), cross(xy, ys, xs, yy), cross(xy, xs, xx, ys)};
+}
+
+int dot(const Vector& a, const Vector& b) {
+  return saturated(rounded(Wide{a[0]} * b[0] + Wide{a[1]} * b[1] + Wide{a[2]} * b[2], 16));
+}
+
+Vector row(const Symmetric& matrix, std::size_t index) {
+  const auto [xx, yy, ss, xy, xs, ys] = matrix;
+  return std::array<Vector, 3>{{{xx, xy, xs}, {xy, yy, ys}, {xs, ys, ss}}}[index];
+}
+
+// The ratio of the principal curvatures is too large when determinant / trace^2 is too small.
+bool lies_on_edge(const Symmetric& curvature, int threshold) {
+  const auto [xx, yy, ss, xy, xs, ys] = curvature;
+  const Wide mean = (xx + yy) >> 1;
+  return Wide{xx} * yy - Wide{xy} * xy < mean * scaled(mean, threshold);
+}
+
+// The way to the top of the fitted quadratic in units of 1 / 16384, unless a part of it is 1.5 or more.
+std::optional<Vector> solve(const Symmetric& curvature, const Vector& slope) {
+  Symmetric inverse = adjugate(curvature);
+  normalise(inverse);
+  const int determinant = dot(row(curvature, 0), row(inverse, 0));
+  Vector offset{};
+  for (std::size_t axis = 0; axis < offset.size(); ++axis) {
+    const int numerator = dot(row(inverse, axis), slope);
+    if (2 * magnitude(numerator) >= 3 * magnitude(determinant)) {
+      return std::nullopt;
+    }
+    const int length = rounded(quotient(magnitude(numerator), magnitude(determinant)), 1);
+    offset[axis] = (numerator < 0) == (determinant < 0) ? -length : length;
+  }
+  return offset;
+}
+
+bool is_inside(int pixel, int offset, int size) {
+  const int fitted = pixel + (offset >> 14);
+  return fitted >= 0 && fitted < size - 1;
+}
+
+}  // namespace
+
+int sigma_of(int scale) { return nearest(4096 * kBaseSigma * std::pow(2, (scale / 64.0 - 0.5) / kScales)); }
+
+std::optional<Point> refine(const Octave& octave, const Candidate& candidate, const Thresholds& thresholds) {
+  Symmetric curvature = candidate.curvature;
+  const Wide factor = normalise(curvature);
+  Vector slope = candidate.slope;
+  for (int& entry : slope) {
+    entry = saturated(2 * factor * entry);
+  }
+  const std::optional<Vector> offset = solve(curvature, slope);
+  if (!offset || lies_on_edge(curvature, thresholds.edge)) {
+    return std::nullopt;
+  }
+  const auto [dx, dy, ds] = *offset;
+  const int contrast = magnitude(Wide{candidate.value} + dot(candidate.slope, *offset));
+  if (contrast <= thresholds.contrast || !is_inside(candidate.x, dx, octave.width()) ||
+      !is_inside(candidate.y, dy, octave.height())) {
+    return std::nullopt;
+  }
+  const int scale = rounded(Wide{16384} * candidate.level + ds + 8192, 8);
+  return Point{.feature = {.octave = static_cast<std::int16_t>(octave.number),
+                           .y = static_cast<std::uint16_t>(candidate.y),
+                           .x = static_cast<std::uint16_t>(candidate.x),
+                           .level = static_cast<std::uint16_t>(candidate.level),
+                           .y_offset = static_cast<std::int16_t>(dy),
+                           .x_offset = static_cast<std::int16_t>(dx),
+                           .sigma = static_cast<std::uint16_t>(sigma_of(scale)),
+                           .contrast = static_cast<std::uint16_t>(contrast)},
+               .scale = scale};
+}
+
+}  // namespace twistor::sift::golden

@@ -1,0 +1,85 @@
+// The golden model of SIFT, a function per stage. docs/sift.md gives the number formats.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "programs/sift/sift.hpp"
+
+namespace twistor::sift::golden {
+
+inline constexpr double kBaseSigma = 1.6;
+inline constexpr int kScales = 3;
+inline constexpr int kLevels = kScales + 3;
+inline constexpr int kMinOctaveSide = 12;
+
+class Plane {
+ public:
+  Plane() = default;
+  Plane(int width, int height) : width_(width), height_(height), values_(index(0, height)) {}
+
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
+  [[nodiscard]] int at(int x, int y) const { return values_[index(x, y)]; }
+  void set(int x, int y, int value) { values_[index(x, y)] = static_cast<std::uint16_t>(value); }
+
+ private:
+  [[nodiscard]] std::size_t index(int x, int y) const {
+    return static_cast<std::size_t>(y) * static_cast<std::size_t>(width_) + static_cast<std::size_t>(x);
+  }
+
+  int width_ = 0;
+  int height_ = 0;
+  std::vector<std::uint16_t> values_;
+};
+
+struct Octave {
+  int number = 0;
+  std::array<Plane, kLevels> levels;
+
+  [[nodiscard]] const Plane& level(int index) const { return levels.at(static_cast<std::size_t>(index)); }
+  [[nodiscard]] int width() const { return levels[0].width(); }
+  [[nodiscard]] int height() const { return levels[0].height(); }
+  [[nodiscard]] int difference(int x, int y, int index) const {
+    return level(index + 1).at(x, y) - level(index).at(x, y);
+  }
+};
+
+// An extremum of the differences of Gaussians, with its derivatives in x, y and s (scale).
+struct Candidate {
+  int x = 0;
+  int y = 0;
+  int level = 0;
+  int value = 0;
+  std::array<int, 3> slope{};      // twice d/dx, d/dy, d/ds
+  std::array<int, 6> curvature{};  // four times xx, yy, ss, xy, xs, ys
+};
+
+// A feature that still lacks its angle and descriptor.
+struct Point {
+  Feature feature;
+  int scale = 0;  // (fitted level + 0.5) * 64
+};
+
+inline constexpr int kMaxScale = 320;
+
+// Gradients at the even pixels of one level: 7 bits of angle above 9 bits of magnitude.
+struct GradientMap {
+  static constexpr int kAngleMask = 0xfe00;
+  static constexpr int kMagnitudeMask = 0x01ff;
+  Plane samples;  // holds only the pixels with a neighbour on every side; row 0 and column 0 are unused
+};
+
+Octave first_octave(const Image& image, int number);
+Octave next_octave(const Octave& octave);
+GradientMap gradient_map(const Plane& level);
+std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& thresholds);
+std::optional<Point> refine(const Octave& octave, const Candidate& candidate, const Thresholds& thresholds);
+int sigma_of(int scale);
+std::vector<int> orientations(const GradientMap& map, const Point& point);
+std::array<std::uint8_t, kDescriptorLength> describe(const GradientMap& map, const Point& point, int angle);
+
+}  // namespace twistor::sift::golden

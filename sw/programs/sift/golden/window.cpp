@@ -1,0 +1,87 @@
+#include "programs/sift/golden/window.hpp"
+
+#include "programs/sift/golden/fixed.hpp"
+
+namespace twistor::sift::golden {
+namespace {
+
+constexpr int kStepsPerDeviation = 128;
+
+struct Tap {
+  int offset;
+  int sample;
+  int weight;  // / 65536
+};
+
+struct Axis {
+  int fraction;
+  std::vector<Tap> taps;
+};
+
+// The weights along one axis of a map with `size` samples.
+Axis axis_around(int pixel, int offset, int size, int steps_per_sample) {
+  const Wide position = Wide{32768} * pixel + Wide{2} * offset;
+  const int centre = rounded(position, 16);
+  Axis axis{.fraction = static_cast<int>(position - Wide{65536} * centre), .taps = {}};
+  constexpr int kWidest = 48;
+  for (int sample = std::max(1, centre - kWidest); sample < std::min(size, centre + kWidest); ++sample) {
+    const int steps = scaled(std::abs(256 * (sample - centre) - (axis.fraction >> 8)), steps_per_sample);
+    if (steps <= 3 * kStepsPerDeviation) {
+      const double deviations = static_cast<double>(steps) / kStepsPerDeviation;
+      axis.taps.push_back({sample - centre, sample, nearest(65535 * std::exp(-deviations * deviations / 2))});
+    }
+  }
+  return axis;
+}
+
+// Sigma grows geometrically with the scale, so the mirrored scale gives its inverse.
+int inverse_sigma(const Point& point) { return sigma_of(kMaxScale - point.scale); }
+
+}  // namespace
+
+int over_sigma(double numerator, const Point& point) {
+  const double sigma_times_inverse = 4096 * kBaseSigma * kBaseSigma * std::pow(2, 4.0 / kScales);
+  return scaled(inverse_sigma(point), nearest(65536 * numerator / sigma_times_inverse));
+}
+
+Window window_around(const GradientMap& map, const Point& point, double spread) {
+  // A sample is two pixels wide; the unit is 1 / 256.
+  const int steps_per_sample = over_sigma(256 * 2 * kStepsPerDeviation / spread, point);
+  const Feature& feature = point.feature;
+  const Axis across = axis_around(feature.x, feature.x_offset, map.samples.width(), steps_per_sample);
+  const Axis down = axis_around(feature.y, feature.y_offset, map.samples.height(), steps_per_sample);
+
+  Window window{.x_fraction = across.fraction,
+                .y_fraction = down.fraction,
+                .peak_weight = scaled(scaled(inverse_sigma(point), 49152), inverse_sigma(point)),
+                .samples = {}};
+  for (const Tap& row : down.taps) {
+    const int row_weight = scaled(row.weight, window.peak_weight);
+    for (const Tap& column : across.taps) {
+      window.samples.push_back({.i = column.offset,
+                                .j = row.offset,
+                                .gradient = map.samples.at(column.sample, row.sample),
+                                .weight = scaled(column.weight, row_weight)});
+    }
+  }
+  return window;
+}
+
+int weighted_magnitude(const WindowSample& sample) {
+  return rounded(Wide{sample.gradient & GradientMap::kMagnitudeMask} * sample.weight, 8);
+}
+
+void AngleHistogram::add(int angle, int amount) {
+  const int position = (angle & 0xffff) * static_cast<int>(bins_.size());
+  const int upper_share = scaled(amount, position & 0xffff);
+  bins_[wrapped(position >> 16)] += amount - upper_share;
+  bins_[wrapped((position >> 16) + 1)] += upper_share;
+}
+
+int AngleHistogram::at(int bin) const { return bins_[wrapped(bin)]; }
+
+std::size_t AngleHistogram::wrapped(int bin) const {
+  return static_cast<std::size_t>(bin + static_cast<int>(bins_.size())) % bins_.size();
+}
+
+}  // namespace twistor::sift::golden
