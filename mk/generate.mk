@@ -1,0 +1,13 @@
+# What is written from the tables in sw/isa and committed: rtl/tw_isa_pkg.sv, the driver's registers, tables in docs/.
+
+GENERATOR := $(BUILD)/tools/generate
+$(GENERATOR): $(call shared_objects,$(call sources_in,sw/tools/generate))
+	$(link)
+$(BUILD)/obj/sw/tools/generate/%.o: private OBJECT_FLAGS := -O0
+
+.PHONY: generate check-generated
+generate: $(GENERATOR) ## Rewrite the files that follow from the tables in sw/isa
+	$(Q)$<
+
+check-generated: $(GENERATOR)
+	$(Q)$< --check

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "isa/program.hpp"
+
+namespace twistor {
+
+// One line, for the word at this byte address. Targets and stages are numbers.
+std::string disassemble(const Word& word, std::uint32_t address = 0);
+
+// Source that assembles to the same words, data, labels and stages.
+std::string disassemble(const Program& program);
+
+}  // namespace twistor

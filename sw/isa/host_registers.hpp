@@ -1,0 +1,148 @@
+// What the host sees of the core: registers, faults and counters.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "isa/array_op.hpp"
+
+namespace twistor {
+
+inline constexpr std::uint32_t kCoreId = 0x54575354;
+inline constexpr std::uint32_t kIsaVersion = 1;
+inline constexpr int kStages = 16;
+inline constexpr std::uint32_t kWindowAlignment = 4096;
+inline constexpr std::uint32_t kControlWordStride = 32;
+
+// Byte addresses on the AXI4-Lite port.
+inline constexpr std::uint32_t kRegId = 0x000;
+inline constexpr std::uint32_t kRegIsaVersion = 0x004;
+inline constexpr std::uint32_t kRegSide = 0x008;
+inline constexpr std::uint32_t kRegLocalWords = 0x00c;
+inline constexpr std::uint32_t kRegControlWords = 0x010;
+inline constexpr std::uint32_t kRegDataBytes = 0x014;
+inline constexpr std::uint32_t kRegTableWords = 0x018;
+inline constexpr std::uint32_t kRegCommand = 0x020;
+inline constexpr std::uint32_t kRegStatus = 0x024;
+inline constexpr std::uint32_t kRegFault = 0x028;
+inline constexpr std::uint32_t kRegFaultPc = 0x02c;
+inline constexpr std::uint32_t kRegIrqEnable = 0x030;
+inline constexpr std::uint32_t kRegWindowBase = 0x034;
+inline constexpr std::uint32_t kRegWindowSize = 0x038;
+inline constexpr std::uint32_t kRegWatchdog = 0x03c;
+inline constexpr std::uint32_t kRegCounters = 0x100;
+inline constexpr std::uint32_t kRegStageCycles = 0x180;
+inline constexpr std::uint32_t kRegDataMemory = 0x10000;
+inline constexpr std::uint32_t kRegControlMemory = 0x80000;
+
+struct HostRegister {
+  std::uint32_t address;
+  std::string_view name;
+  std::string_view access;
+  std::string_view meaning;
+  std::uint32_t stride = 0;  // bytes between the elements of an array of registers
+};
+
+inline constexpr auto kHostRegisters = std::to_array<HostRegister>({
+    {kRegId, "ID", "r", "0x54575354"},
+    {kRegIsaVersion, "ISA_VERSION", "r", "1"},
+    {kRegSide, "SIDE", "r", "PEs along one side"},
+    {kRegLocalWords, "LOCAL_WORDS", "r", "Words of local memory in each PE"},
+    {kRegControlWords, "CONTROL_WORDS", "r", "Words of control memory"},
+    {kRegDataBytes, "DATA_BYTES", "r", "Bytes of data memory"},
+    {kRegTableWords, "TABLE_WORDS", "r", "Entries in each look-up table"},
+    {kRegCommand, "COMMAND", "w",
+     "Bit 0 starts, and clears the counters and the fault. Bit 1 aborts. Bit 2 clears `done`"},
+    {kRegStatus, "STATUS", "r", "Bit 0 `busy`. Bit 1 `done`: a run has ended, well or not, and the bus is quiet"},
+    {kRegFault, "FAULT", "r", "Why the run ended"},
+    {kRegFaultPc, "FAULT_PC", "r",
+     "Address of the faulting word; for a fault of a transfer, the watchdog or an abort, where the CU was"},
+    {kRegIrqEnable, "IRQ_ENABLE", "rw", "Bit 0: the interrupt follows `done`"},
+    {kRegWindowBase, "WINDOW_BASE", "rw", "Bus address of the program's external address 0; a multiple of 4096"},
+    {kRegWindowSize, "WINDOW_SIZE", "rw", "Bytes that transfers may touch; 0 after reset"},
+    {kRegWatchdog, "WATCHDOG", "rw", "Cycles after which a run faults; 0 for no limit"},
+    {kRegCounters, "COUNTERS", "r", "See below", 4},
+    {kRegStageCycles, "STAGE_CYCLES", "r", "Cycles in stage n, 0..15. They add up to `cycles`", 4},
+    {kRegDataMemory, "DATA_MEMORY", "rw", "Bytes 4 n to 4 n + 3 of data memory", 4},
+    {kRegControlMemory, "CONTROL_MEMORY", "w",
+     "The five parts of word n, in order; writing the last one stores the word", kControlWordStride},
+});
+
+inline constexpr std::uint32_t kCommandStart = 1U << 0;
+inline constexpr std::uint32_t kCommandAbort = 1U << 1;
+inline constexpr std::uint32_t kCommandClearDone = 1U << 2;
+inline constexpr std::uint32_t kStatusBusy = 1U << 0;
+inline constexpr std::uint32_t kStatusDone = 1U << 1;
+inline constexpr std::uint32_t kIrqEnableDone = 1U << 0;
+
+struct HostBit {
+  std::string_view name;
+  std::uint32_t mask;
+};
+
+inline constexpr auto kHostBits = std::to_array<HostBit>({
+    {"COMMAND_START", kCommandStart},
+    {"COMMAND_ABORT", kCommandAbort},
+    {"COMMAND_CLEAR_DONE", kCommandClearDone},
+    {"STATUS_BUSY", kStatusBusy},
+    {"STATUS_DONE", kStatusDone},
+    {"IRQ_ENABLE_DONE", kIrqEnableDone},
+});
+
+enum class Fault : std::uint8_t {
+  kNone,
+  kIllegalInstruction,
+  kAddress,
+  kOverflow,
+  kResultQueue,
+  kTransferRange,
+  kBusError,
+  kWatchdog,
+  kAborted
+};
+
+constexpr auto value_names(Fault /*type*/) {
+  return name_list("none", "illegal_instruction", "address", "overflow", "result_queue", "transfer_range", "bus_error",
+                   "watchdog", "aborted");
+}
+
+enum class Counter : std::uint8_t {
+  kCycles,
+  kWords,
+  kArrayInstructions,
+  kMultiplies,
+  kStallRegister,
+  kStallMemory,
+  kStallTable,
+  kStallTransfer,
+  kStallResult,
+  kStallScalar,
+  kReadBeats,
+  kWriteBeats
+};
+
+struct CounterInfo {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+// In the order of Counter.
+inline constexpr auto kCounters = std::to_array<CounterInfo>({
+    {"cycles", "From start to `done`"},
+    {"words", "Words executed"},
+    {"array_instructions", "Array instructions issued"},
+    {"multiplies", "Those that compute with a `c` other than the constant 1"},
+    {"stall_register", "The next array instruction waits for a register"},
+    {"stall_memory", "... for a store to finish, or for the port"},
+    {"stall_table", "... for a look-up or the row shift register"},
+    {"stall_transfer", "There is none, as the CU waits for transfers"},
+    {"stall_result", "There is none, as the CU waits for a result"},
+    {"stall_scalar", "There is none, as the CU does other work"},
+    {"read_beats", "Beats read from external memory"},
+    {"write_beats", "Beats written to it"},
+});
+static_assert(kCounters.size() == static_cast<std::size_t>(Counter::kWriteBeats) + 1);
+
+}  // namespace twistor

@@ -1,0 +1,205 @@
+// The scalar instructions: MIPS I and the control unit's extensions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "isa/array_op.hpp"
+
+namespace twistor {
+
+// clang-format off
+enum class ScalarOp : std::uint8_t {
+  kSll, kSrl, kSra, kSllv, kSrlv, kSrav, kJr, kJalr, kBreak, kMfhi, kMthi, kMflo, kMtlo, kMult, kMultu, kDiv, kDivu,
+  kAdd, kAddu, kSub, kSubu, kAnd, kOr, kXor, kNor, kSlt, kSltu, kBltz, kBgez, kBltzal, kBgezal, kJ, kJal, kBeq, kBne,
+  kBlez, kBgtz, kAddi, kAddiu, kSlti, kSltiu, kAndi, kOri, kXori, kLui, kLb, kLh, kLw, kLbu, kLhu, kSb, kSh, kSw,
+  kMfc2, kMtc2, kLoop, kDmaload, kDmastore, kDmawait, kStage,
+};
+// clang-format on
+
+// The operands, in the order they are written.
+enum class ScalarFormat : std::uint8_t {
+  kNone,
+  kRdRsRt,
+  kRdRtRs,
+  kRdRtShift,
+  kRsRt,
+  kRdRs,
+  kRd,
+  kRs,
+  kRtRsSigned,
+  kRtRsUnsigned,
+  kRtUnsigned,
+  kMemory,      // rt, offset(rs)
+  kBranchRsRt,  // rs, rt, label
+  kBranchRs,    // rs, label
+  kJump,        // label
+  kLoop,        // rs, label
+  kFromQueue,   // rt, $0
+  kToTransfer,  // rt, rd
+  kTransfer,    // rs, rt, with a TransferMode as the shift amount
+  kWait,        // count
+  kStage,       // name
+};
+
+struct ScalarField {
+  int position;
+  int bits;
+
+  [[nodiscard]] constexpr std::uint32_t max() const { return (1U << bits) - 1; }
+  [[nodiscard]] constexpr std::uint32_t mask() const { return max() << position; }
+  [[nodiscard]] constexpr std::uint32_t get(std::uint32_t word) const { return (word >> position) & max(); }
+  [[nodiscard]] constexpr std::uint32_t put(std::int64_t value) const {
+    return (static_cast<std::uint32_t>(value) & max()) << position;
+  }
+};
+
+inline constexpr ScalarField kOpcodeField{26, 6};
+inline constexpr ScalarField kRsField{21, 5};
+inline constexpr ScalarField kRtField{16, 5};
+inline constexpr ScalarField kRdField{11, 5};
+inline constexpr ScalarField kShiftField{6, 5};
+inline constexpr ScalarField kFunctionField{0, 6};
+inline constexpr ScalarField kImmediateField{0, 16};
+inline constexpr ScalarField kTargetField{0, 26};
+inline constexpr ScalarField kWaitField{6, 10};
+inline constexpr ScalarField kStageField{6, 4};
+
+inline constexpr int kWordBytes = 4;  // of address space
+inline constexpr int kLinkRegister = 31;
+
+// Opcodes whose instructions a second field tells apart.
+inline constexpr int kOpcodeSpecial = 0x00;
+inline constexpr int kOpcodeRegimm = 0x01;
+inline constexpr int kOpcodeCop2 = 0x12;
+inline constexpr int kOpcodeExtension = 0x1c;
+
+// A word is this instruction if `(word & mask) == match`.
+struct ScalarPattern {
+  std::uint32_t match;
+  std::uint32_t mask;
+
+  static constexpr ScalarPattern primary(int opcode) { return {kOpcodeField.put(opcode), kOpcodeField.mask()}; }
+  static constexpr ScalarPattern special(int code) { return primary(kOpcodeSpecial).with(kFunctionField, code); }
+  static constexpr ScalarPattern regimm(int code) { return primary(kOpcodeRegimm).with(kRtField, code); }
+  static constexpr ScalarPattern cop2(int code) { return primary(kOpcodeCop2).with(kRsField, code); }
+  static constexpr ScalarPattern extension(int code) { return primary(kOpcodeExtension).with(kFunctionField, code); }
+
+  [[nodiscard]] constexpr ScalarPattern with(ScalarField field, int value) const {
+    return {match | field.put(value), mask | field.mask()};
+  }
+};
+
+struct ScalarInstruction {
+  ScalarOp op;
+  std::string_view name;
+  ScalarFormat format;
+  ScalarPattern pattern;
+};
+
+// In the order of ScalarOp.
+inline constexpr auto kScalarInstructions = std::to_array<ScalarInstruction>({
+    {ScalarOp::kSll, "sll", ScalarFormat::kRdRtShift, ScalarPattern::special(0x00)},
+    {ScalarOp::kSrl, "srl", ScalarFormat::kRdRtShift, ScalarPattern::special(0x02)},
+    {ScalarOp::kSra, "sra", ScalarFormat::kRdRtShift, ScalarPattern::special(0x03)},
+    {ScalarOp::kSllv, "sllv", ScalarFormat::kRdRtRs, ScalarPattern::special(0x04)},
+    {ScalarOp::kSrlv, "srlv", ScalarFormat::kRdRtRs, ScalarPattern::special(0x06)},
+    {ScalarOp::kSrav, "srav", ScalarFormat::kRdRtRs, ScalarPattern::special(0x07)},
+    {ScalarOp::kJr, "jr", ScalarFormat::kRs, ScalarPattern::special(0x08)},
+    {ScalarOp::kJalr, "jalr", ScalarFormat::kRdRs, ScalarPattern::special(0x09)},
+    {ScalarOp::kBreak, "break", ScalarFormat::kNone, ScalarPattern::special(0x0d)},
+    {ScalarOp::kMfhi, "mfhi", ScalarFormat::kRd, ScalarPattern::special(0x10)},
+    {ScalarOp::kMthi, "mthi", ScalarFormat::kRs, ScalarPattern::special(0x11)},
+    {ScalarOp::kMflo, "mflo", ScalarFormat::kRd, ScalarPattern::special(0x12)},
+    {ScalarOp::kMtlo, "mtlo", ScalarFormat::kRs, ScalarPattern::special(0x13)},
+    {ScalarOp::kMult, "mult", ScalarFormat::kRsRt, ScalarPattern::special(0x18)},
+    {ScalarOp::kMultu, "multu", ScalarFormat::kRsRt, ScalarPattern::special(0x19)},
+    {ScalarOp::kDiv, "div", ScalarFormat::kRsRt, ScalarPattern::special(0x1a)},
+    {ScalarOp::kDivu, "divu", ScalarFormat::kRsRt, ScalarPattern::special(0x1b)},
+    {ScalarOp::kAdd, "add", ScalarFormat::kRdRsRt, ScalarPattern::special(0x20)},
+    {ScalarOp::kAddu, "addu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x21)},
+    {ScalarOp::kSub, "sub", ScalarFormat::kRdRsRt, ScalarPattern::special(0x22)},
+    {ScalarOp::kSubu, "subu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x23)},
+    {ScalarOp::kAnd, "and", ScalarFormat::kRdRsRt, ScalarPattern::special(0x24)},
+    {ScalarOp::kOr, "or", ScalarFormat::kRdRsRt, ScalarPattern::special(0x25)},
+    {ScalarOp::kXor, "xor", ScalarFormat::kRdRsRt, ScalarPattern::special(0x26)},
+    {ScalarOp::kNor, "nor", ScalarFormat::kRdRsRt, ScalarPattern::special(0x27)},
+    {ScalarOp::kSlt, "slt", ScalarFormat::kRdRsRt, ScalarPattern::special(0x2a)},
+    {ScalarOp::kSltu, "sltu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x2b)},
+    {ScalarOp::kBltz, "bltz", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x00)},
+    {ScalarOp::kBgez, "bgez", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x01)},
+    {ScalarOp::kBltzal, "bltzal", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x10)},
+    {ScalarOp::kBgezal, "bgezal", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x11)},
+    {ScalarOp::kJ, "j", ScalarFormat::kJump, ScalarPattern::primary(0x02)},
+    {ScalarOp::kJal, "jal", ScalarFormat::kJump, ScalarPattern::primary(0x03)},
+    {ScalarOp::kBeq, "beq", ScalarFormat::kBranchRsRt, ScalarPattern::primary(0x04)},
+    {ScalarOp::kBne, "bne", ScalarFormat::kBranchRsRt, ScalarPattern::primary(0x05)},
+    {ScalarOp::kBlez, "blez", ScalarFormat::kBranchRs, ScalarPattern::primary(0x06)},
+    {ScalarOp::kBgtz, "bgtz", ScalarFormat::kBranchRs, ScalarPattern::primary(0x07)},
+    {ScalarOp::kAddi, "addi", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x08)},
+    {ScalarOp::kAddiu, "addiu", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x09)},
+    {ScalarOp::kSlti, "slti", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x0a)},
+    {ScalarOp::kSltiu, "sltiu", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x0b)},
+    {ScalarOp::kAndi, "andi", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0c)},
+    {ScalarOp::kOri, "ori", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0d)},
+    {ScalarOp::kXori, "xori", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0e)},
+    {ScalarOp::kLui, "lui", ScalarFormat::kRtUnsigned, ScalarPattern::primary(0x0f)},
+    {ScalarOp::kLb, "lb", ScalarFormat::kMemory, ScalarPattern::primary(0x20)},
+    {ScalarOp::kLh, "lh", ScalarFormat::kMemory, ScalarPattern::primary(0x21)},
+    {ScalarOp::kLw, "lw", ScalarFormat::kMemory, ScalarPattern::primary(0x23)},
+    {ScalarOp::kLbu, "lbu", ScalarFormat::kMemory, ScalarPattern::primary(0x24)},
+    {ScalarOp::kLhu, "lhu", ScalarFormat::kMemory, ScalarPattern::primary(0x25)},
+    {ScalarOp::kSb, "sb", ScalarFormat::kMemory, ScalarPattern::primary(0x28)},
+    {ScalarOp::kSh, "sh", ScalarFormat::kMemory, ScalarPattern::primary(0x29)},
+    {ScalarOp::kSw, "sw", ScalarFormat::kMemory, ScalarPattern::primary(0x2b)},
+    {ScalarOp::kMfc2, "mfc2", ScalarFormat::kFromQueue, ScalarPattern::cop2(0x00)},
+    {ScalarOp::kMtc2, "mtc2", ScalarFormat::kToTransfer, ScalarPattern::cop2(0x04)},
+    {ScalarOp::kLoop, "loop", ScalarFormat::kLoop, ScalarPattern::primary(0x18)},
+    {ScalarOp::kDmaload, "dmaload", ScalarFormat::kTransfer, ScalarPattern::extension(0x10)},
+    {ScalarOp::kDmastore, "dmastore", ScalarFormat::kTransfer, ScalarPattern::extension(0x11)},
+    {ScalarOp::kDmawait, "dmawait", ScalarFormat::kWait, ScalarPattern::extension(0x12)},
+    {ScalarOp::kStage, "stage", ScalarFormat::kStage, ScalarPattern::extension(0x13)},
+});
+
+inline constexpr auto kScalarRegisterNames =
+    name_list("zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7", "s0",
+              "s1", "s2", "s3", "s4", "s5", "s6", "s7", "t8", "t9", "k0", "k1", "gp", "sp", "fp", "ra");
+
+enum class TransferMode : std::uint8_t { kWords, kBytes, kControl };
+constexpr auto value_names(TransferMode /*type*/) { return name_list("words", "bytes", "control"); }
+inline constexpr auto kTransferSuffixes = name_list("", ".b", ".c");
+
+enum class TransferRegister : std::uint8_t { kLength = 1, kRows, kStride, kRun, kRowStep, kRowPe };
+
+struct TransferRegisterInfo {
+  TransferRegister number;
+  std::string_view name;
+  int bits;
+};
+
+inline constexpr auto kTransferRegisters = std::to_array<TransferRegisterInfo>({
+    {TransferRegister::kLength, "LENGTH", 16},
+    {TransferRegister::kRows, "ROWS", 16},
+    {TransferRegister::kStride, "STRIDE", 32},
+    {TransferRegister::kRun, "RUN", 16},
+    {TransferRegister::kRowStep, "ROW_STEP", 16},
+    {TransferRegister::kRowPe, "ROW_PE", 16},
+});
+
+constexpr const ScalarInstruction& scalar_instruction(ScalarOp op) {
+  return kScalarInstructions.at(static_cast<std::size_t>(op));
+}
+
+constexpr int signed_immediate(std::uint32_t word) { return sign_extend(word, kImmediateField.bits); }
+
+// Null for an illegal instruction. Bits that belong to no operand are ignored.
+const ScalarInstruction* decode_scalar(std::uint32_t word);
+
+// True for branches and jumps.
+bool has_delay_slot(const ScalarInstruction& instruction);
+
+// True for what may stand neither in a delay slot nor in a loop body.
+bool changes_flow(const ScalarInstruction& instruction);
+
+}  // namespace twistor

@@ -1,0 +1,52 @@
+// Latencies and queue depths: the figures under "Timing" in docs/instructions.md.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace twistor {
+
+// The least number of cycles from the issue of one array instruction to the issue of one that depends on it.
+inline constexpr int kRegisterLatency = 6;
+inline constexpr int kReadIndexLatency = 9;
+inline constexpr int kWriteIndexLatency = 2;
+inline constexpr int kStoreLatency = 8;
+inline constexpr int kLookupLatencyBeyondSide = 4;
+constexpr int lookup_latency(int side) { return side + kLookupLatencyBeyondSide; }
+constexpr int columns_latency(int side) { return side; }
+
+// Exactly this many cycles after its issue, a store has the port that memory as `b` needs.
+inline constexpr int kStorePortDelay = 7;
+
+// Extra cycles in the control unit.
+inline constexpr int kBranchPenalty = 3;
+inline constexpr int kLoopPenalty = 4;
+inline constexpr int kLoadUsePenalty = 2;
+inline constexpr int kMultiplyDivideCycles = 34;
+inline constexpr int kResultLatency = 20;
+
+inline constexpr int kArrayQueueDepth = 32;
+inline constexpr int kResultQueueDepth = 32;
+inline constexpr int kTransferQueueDepth = 512;
+inline constexpr int kTransferLanes = 4;
+
+struct NamedConstant {
+  std::string_view name;
+  int value;
+};
+
+// Those that the hardware takes as parameters.
+inline constexpr auto kTimingConstants = std::to_array<NamedConstant>({
+    {"RegisterLatency", kRegisterLatency},
+    {"ReadIndexLatency", kReadIndexLatency},
+    {"WriteIndexLatency", kWriteIndexLatency},
+    {"StoreLatency", kStoreLatency},
+    {"LookupLatencyBeyondSide", kLookupLatencyBeyondSide},
+    {"StorePortDelay", kStorePortDelay},
+    {"ArrayQueueDepth", kArrayQueueDepth},
+    {"ResultQueueDepth", kResultQueueDepth},
+    {"TransferQueueDepth", kTransferQueueDepth},
+    {"TransferLanes", kTransferLanes},
+});
+
+}  // namespace twistor

@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "isa/host_registers.hpp"
+#include "tools/generate/generate.hpp"
+
+namespace twistor {
+
+std::string c_register_header() {
+  std::string body;
+  const auto number = [&](std::string_view name, std::size_t value) {
+    body += fmt::format("#define TWISTOR_{} {}U\n", upper_case(name), value);
+  };
+  const auto hex = [&](std::string_view name, std::uint32_t value) {
+    body += fmt::format("#define TWISTOR_{} {:#x}U\n", name, value);
+  };
+
+  hex("ID", kCoreId);
+  number("ISA_VERSION", kIsaVersion);
+  number("WINDOW_ALIGNMENT", kWindowAlignment);
+  number("WORD_PARTS", Word{}.size());
+  number("CONTROL_WORD_STRIDE", kControlWordStride);
+  number("NUM_COUNTERS", kCounters.size());
+  number("NUM_STAGES", kStages);
+
+  body += "\n/* Byte addresses. */\n";
+  for (const HostRegister& reg : kHostRegisters) {
+    hex(fmt::format("REG_{}", reg.name), reg.address);
+  }
+  body += "\n/* Bit masks. */\n";
+  for (const HostBit& bit : kHostBits) {
+    hex(bit.name, bit.mask);
+  }
+  body += "\n/* Values of FAULT. */\n";
+  for (std::size_t value = 0; const std::string_view fault : value_names(Fault{})) {
+    number(fmt::format("FAULT_{}", fault), value++);
+  }
+  body += "\n/* Counter n is at TWISTOR_REG_COUNTERS + 4 * n. */\n";
+  for (std::size_t value = 0; const CounterInfo& counter : kCounters) {
+    number(fmt::format("COUNTER_{}", counter.name), value++);
+  }
+  return fmt::format(R"(/* The core's registers, for freestanding C. docs/host-interface.md describes them.
+ * {} */
+#ifndef TWISTOR_REGISTERS_H
+#define TWISTOR_REGISTERS_H
+
+{}
+#endif
+)",
+                     kGeneratedNotice, body);
+}
+
+}  // namespace twistor

@@ -1,0 +1,50 @@
+// Run at the top of the source tree: rewrites the generated files, or with --check fails if one is stale.
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+#include <vector>
+
+#include "tools/generate/generate.hpp"
+
+namespace {
+
+std::string contents_of(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+void update(const std::string& path, const std::string& text, bool check_only) {
+  if (contents_of(path) == text) {
+    return;
+  }
+  if (check_only) {
+    throw std::runtime_error(path + " is stale: run `make generate`");
+  }
+  if (!(std::ofstream(path) << text << std::flush)) {
+    throw std::runtime_error("cannot write " + path);
+  }
+  fmt::print("wrote {}\n", path);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  const bool check_only = arguments == std::vector<std::string_view>{"--check"};
+  if (!arguments.empty() && !check_only) {
+    throw std::runtime_error("the only option is --check");
+  }
+  update("rtl/tw_isa_pkg.sv", twistor::systemverilog_package(), check_only);
+  update("sw/driver/twistor_registers.h", twistor::c_register_header(), check_only);
+  for (const char* page : {"docs/encodings.md", "docs/host-interface.md"}) {
+    update(page, twistor::with_current_tables(contents_of(page)), check_only);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "generate: {}\n", error.what());
+  return 1;
+}
