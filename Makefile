@@ -9,7 +9,7 @@ $(error N=$(N) is not a supported array side: choose 4, 8 or 16)
 endif
 
 # What does not depend on N is built once, in BUILD. The rest goes to OUT, so sizes stand side by side.
-BUILD := build
+BUILD := build$(if $(SANITIZE),/sanitize)
 OUT := $(BUILD)$(if $(filter-out 8,$(N)),/n$(N))
 TWISTOR := $(OUT)/bin/twistor
 

@@ -1,12 +1,20 @@
 # Host C++: sw/ becomes one library, and each sw/tools/NAME.cpp the build-time program build/tools/NAME.
 
 CCACHE := $(shell command -v ccache)
+export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 CXXFLAGS ?= -O2
 WARNINGS := -Wall -Wextra -Wconversion
 # Other compilers warn about other things, so only a checkout treats warnings as errors. WERROR= turns that off.
 WERROR ?= $(if $(wildcard .git),-Werror)
 BASE_FLAGS := -std=c++20 $(WARNINGS) -Isw
 LIBRARIES := -lfmt -lpng -ljpeg -lz -pthread
+
+ifdef SANITIZE
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+override CXXFLAGS += -g1 -D_GLIBCXX_ASSERTIONS $(SANITIZERS)
+override LDFLAGS += $(SANITIZERS)
+WERROR :=
+endif
 
 sources_in = $(sort $(shell find $(1) -name '*.cpp' 2>/dev/null))
 shared_objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))

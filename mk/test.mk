@@ -18,6 +18,7 @@ test_needs = $(eval $(call test_program,$(1)): $(2))
 
 define test_model_rules
 $(call model,$(2),$(3),$(4),$(5))
+MODELS_OF_tb/$(1) += $(2)
 $(call test_objects,$(1)): $(call model_header,$(2))
 $(call test_objects,$(1)): private MODEL_INCLUDES += $(call model_include,$(2))
 $(call test_program,$(1)): $(call model_library,$(2)) $(VERILATOR_RUNTIME)
@@ -26,9 +27,21 @@ test_model = $(eval $(test_model_rules))
 
 # Catch2's macros take far longer to optimise than to run. A test.mk may raise TEST_OPT for its own objects.
 TEST_OPT := -O0
-$(OUT)/obj/tb/%.o: private OBJECT_FLAGS = $(TEST_OPT) $(TEST_FLAGS) $(MODEL_INCLUDES)
-$(OUT)/obj/tb/%.o: tb/%.cpp
+PRECOMPILED := $(OUT)/obj/tb/precompiled.hpp
+USE_PRECOMPILED = $(if $(filter -O0,$(TEST_OPT)),-include $(PRECOMPILED) -fpch-preprocess)
+$(OUT)/obj/tb/%.o: private OBJECT_FLAGS = $(TEST_OPT) $(USE_PRECOMPILED) $(TEST_FLAGS) $(MODEL_INCLUDES)
+$(OUT)/obj/tb/%.o: tb/%.cpp $(PRECOMPILED).gch
 	$(compile)
+
+$(PRECOMPILED): tb/support/precompiled.hpp
+	@mkdir -p $(@D) && cp $< $@
+$(PRECOMPILED).gch: private OBJECT_FLAGS = -O0 $(TEST_FLAGS) -x c++-header
+$(PRECOMPILED).gch: $(PRECOMPILED)
+	$(compile)
+
+# This file holds Catch2's implementation, which it asks for before the header is read.
+CATCH_MAIN := tb/support/main.cpp
+$(call sized_objects,$(CATCH_MAIN)): private OBJECT_FLAGS := -O0 -Itb
 
 TEST_SUPPORT := $(OUT)/lib/libtestsupport.a
 $(TEST_SUPPORT): $(call test_objects,support)
@@ -42,10 +55,12 @@ $(TEST_PROGRAMS): $(TEST_SUPPORT) $(SIM_LIBRARY) $(LIBRARY)
 
 include $(wildcard tb/*/test.mk)
 
-.PHONY: test $(TEST_FOLDERS:%=test-%)
-test: setup ## Build and run every test
-	@$(MAKE) $(PARALLEL) $(TEST_PROGRAMS)
+.PHONY: test test-programs $(TEST_FOLDERS:%=test-%)
+test: test-programs ## Build and run every test; SANITIZE=1 does so under AddressSanitizer and UBSan
 	@mk/run-tests $(TEST_PROGRAMS)
+
+test-programs: setup
+	@$(MAKE) $(PARALLEL) $(TEST_PROGRAMS)
 
 $(TEST_FOLDERS:%=test-%): test-%: $(call test_program,%)
 	@$< $(ARGS)

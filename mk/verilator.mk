@@ -51,6 +51,7 @@ $(OUT)/obj/sim/%.o: private OBJECT_FLAGS := $(SIM_FLAGS) $(call model_include,$(
 $(OUT)/obj/sim/%.o: sim/%.cpp
 	$(compile)
 $(RTL_DEVICE_OBJECTS): $(call model_header,$(CORE))
+MODELS_OF_sim := $(if $(RTL_DEVICE_OBJECTS),$(CORE))
 
 SIM_LIBRARY := $(OUT)/lib/libsim.a
 $(SIM_LIBRARY): $(filter-out $(RTL_DEVICE_OBJECTS),$(call sized_objects,$(SIM_SOURCES)))
