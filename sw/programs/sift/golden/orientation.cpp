@@ -4,7 +4,7 @@
 namespace twistor::sift::golden {
 namespace {
 
-constexpr int kBins = 36;
+constexpr int kAngleBins = 36;
 constexpr double kSpread = 1.5;
 constexpr int kSmoothingPasses = 6;
 constexpr std::size_t kMaxPeaks = 4;
@@ -21,28 +21,28 @@ Wide box_sum(const AngleHistogram& histogram, int bin, int passes) {
 // The top of the parabola through a peak that rises `rise` above the bin before and `fall` above the next.
 int peak_angle(int bin, int rise, int fall) {
   const int position = 1024 * bin - 512 + rounded(quotient(rise, rise + fall), 5);
-  return scaled(position, nearest(65536.0 * 64 / kBins)) & 0xffff;
+  return scaled(position, nearest(65536.0 * 64 / kAngleBins)) & 0xffff;
 }
 
 }  // namespace
 
 std::vector<int> orientations(const GradientMap& map, const Point& point) {
-  AngleHistogram histogram(kBins);
+  AngleHistogram histogram(kAngleBins);
   for (const WindowSample& sample : window_around(map, point, kSpread).samples) {
     histogram.add(sample.gradient & GradientMap::kAngleMask, weighted_magnitude(sample));
   }
 
   constexpr int kBoxGain = 729;
-  std::array<int, kBins> smooth{};
-  for (std::size_t bin = 0; bin < kBins; ++bin) {
+  std::array<int, kAngleBins> smooth{};
+  for (std::size_t bin = 0; bin < kAngleBins; ++bin) {
     smooth[bin] = scaled(box_sum(histogram, static_cast<int>(bin), kSmoothingPasses), 65536 / kBoxGain);
   }
 
   const int floor = scaled(std::ranges::max(smooth), nearest(0.8 * 65536));
   std::vector<int> angles;
-  for (std::size_t bin = 0; bin < kBins && angles.size() < kMaxPeaks; ++bin) {
-    const int rise = smooth[bin] - smooth[(bin + kBins - 1) % kBins];
-    const int fall = smooth[bin] - smooth[(bin + 1) % kBins];
+  for (std::size_t bin = 0; bin < kAngleBins && angles.size() < kMaxPeaks; ++bin) {
+    const int rise = smooth[bin] - smooth[(bin + kAngleBins - 1) % kAngleBins];
+    const int fall = smooth[bin] - smooth[(bin + 1) % kAngleBins];
     if (smooth[bin] > floor && rise > 0 && fall >= 0) {
       angles.push_back(peak_angle(static_cast<int>(bin), rise, fall));
     }

@@ -13,16 +13,16 @@ struct Tap {
   int weight;  // / 65536
 };
 
-struct Axis {
+struct WindowAxis {
   int fraction;
   std::vector<Tap> taps;
 };
 
 // The weights along one axis of a map with `size` samples.
-Axis axis_around(int pixel, int offset, int size, int steps_per_sample) {
+WindowAxis axis_around(int pixel, int offset, int size, int steps_per_sample) {
   const Wide position = Wide{32768} * pixel + Wide{2} * offset;
   const int centre = rounded(position, 16);
-  Axis axis{.fraction = static_cast<int>(position - Wide{65536} * centre), .taps = {}};
+  WindowAxis axis{.fraction = static_cast<int>(position - Wide{65536} * centre), .taps = {}};
   constexpr int kWidest = 48;
   for (int sample = std::max(1, centre - kWidest); sample < std::min(size, centre + kWidest); ++sample) {
     const int steps = scaled(std::abs(256 * (sample - centre) - (axis.fraction >> 8)), steps_per_sample);
@@ -48,8 +48,8 @@ Window window_around(const GradientMap& map, const Point& point, double spread) 
   // A sample is two pixels wide; the unit is 1 / 256.
   const int steps_per_sample = over_sigma(256 * 2 * kStepsPerDeviation / spread, point);
   const Feature& feature = point.feature;
-  const Axis across = axis_around(feature.x, feature.x_offset, map.samples.width(), steps_per_sample);
-  const Axis down = axis_around(feature.y, feature.y_offset, map.samples.height(), steps_per_sample);
+  const WindowAxis across = axis_around(feature.x, feature.x_offset, map.samples.width(), steps_per_sample);
+  const WindowAxis down = axis_around(feature.y, feature.y_offset, map.samples.height(), steps_per_sample);
 
   Window window{.x_fraction = across.fraction,
                 .y_fraction = down.fraction,
