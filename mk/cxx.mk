@@ -39,9 +39,16 @@ $(BUILD)/obj/sw/%.o: sw/%.cpp
 	$(compile)
 $(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
 
+# The driver sees only the compiler's own headers, which keeps it freestanding. A simulated bus throws through it.
+DRIVER := $(BUILD)/obj/sw/driver/twistor.o
+DRIVER_FLAGS = -std=c99 -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fexceptions
+$(DRIVER): sw/driver/twistor.c
+	$(call announce,CC,$<)
+	$(Q)$(CCACHE) $(CC) $(DRIVER_FLAGS) $(WARNINGS) $(WERROR) -O2 $(SANITIZERS) -MMD -MP -c $< -o $@
+
 LIBRARY := $(BUILD)/lib/libtwistor.a
 LIBRARY_SOURCES := $(filter-out sw/cli/% sw/tools/%,$(call sources_in,sw))
-$(LIBRARY): $(call shared_objects,$(LIBRARY_SOURCES))
+$(LIBRARY): $(call shared_objects,$(LIBRARY_SOURCES)) $(DRIVER)
 	$(archive)
 
 $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(LIBRARY)

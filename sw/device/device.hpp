@@ -1,9 +1,27 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <stdexcept>
+#include <string>
 
 namespace twistor {
+
+// Something that a simulated device found wrong with the word at `pc`. Processor adds the source lines: that of `pc`
+// before the message, and that of `other_pc` after it.
+class WordError : public std::runtime_error {
+ public:
+  WordError(const std::string& message, std::uint32_t pc, std::optional<std::uint32_t> other_pc = {})
+      : std::runtime_error(message), pc_(pc), other_pc_(other_pc) {}
+
+  [[nodiscard]] std::uint32_t pc() const { return pc_; }
+  [[nodiscard]] std::optional<std::uint32_t> other_pc() const { return other_pc_; }
+
+ private:
+  std::uint32_t pc_;
+  std::optional<std::uint32_t> other_pc_;
+};
 
 // A core as its host sees it: the registers of docs/host-interface.md and the memory behind its bus master.
 // A refused access throws std::runtime_error.

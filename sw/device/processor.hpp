@@ -74,6 +74,7 @@ class Processor {
   [[nodiscard]] std::uint32_t data_address(std::string_view label, std::uint32_t index) const;
   [[nodiscard]] std::uint32_t bus_address(std::uint32_t offset, std::size_t bytes) const;
   [[noreturn]] void throw_fault(const twistor_fault& fault) const;
+  void advance();
   void abort();
 
   Device* device_;

@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "twistor_registers.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-enum { TWISTOR_WORD_PARTS = 5 };
 
 enum twistor_error {
   TWISTOR_OK,

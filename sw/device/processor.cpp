@@ -1,0 +1,248 @@
+#include "device/processor.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <limits>
+
+#include "isa/host_registers.hpp"
+#include "isa/scalar_op.hpp"
+
+namespace twistor {
+namespace {
+
+// Between two looks at the core. Short enough for a lively progress display on the RTL.
+constexpr std::uint32_t kSliceCycles = 20'000;
+constexpr int kSlicesToAbort = 50;
+
+void check(twistor_error error, std::string_view action) {
+  if (error != TWISTOR_OK) throw std::runtime_error(fmt::format("cannot {}: {}", action, twistor_error_text(error)));
+}
+
+twistor_bus bus_of(Device& device) {
+  return {[](void* context, std::uint32_t offset) { return static_cast<Device*>(context)->read_register(offset); },
+          [](void* context, std::uint32_t offset, std::uint32_t value) {
+            static_cast<Device*>(context)->write_register(offset, value);
+          },
+          &device};
+}
+
+twistor_geometry to_driver(const Geometry& geometry) {
+  return {static_cast<std::uint32_t>(geometry.side), static_cast<std::uint32_t>(geometry.local_words),
+          static_cast<std::uint32_t>(geometry.control_words), static_cast<std::uint32_t>(geometry.data_bytes),
+          static_cast<std::uint32_t>(geometry.table_words)};
+}
+
+std::string describe(const Geometry& geometry) {
+  return fmt::format("{0}x{0} PEs, {1} local words, {2} control words, {3} data bytes and {4} table words",
+                     geometry.side, geometry.local_words, geometry.control_words, geometry.data_bytes,
+                     geometry.table_words);
+}
+
+std::string_view explain(Fault fault) {
+  switch (fault) {
+    case Fault::kIllegalInstruction:
+      return "an illegal instruction";
+    case Fault::kAddress:
+      return "a load, store or fetch is unaligned or out of range";
+    case Fault::kOverflow:
+      return "an addition or subtraction overflowed";
+    case Fault::kResultQueue:
+      return "too many results were asked for, or too many popped";
+    case Fault::kTransferRange:
+      return "a transfer queued here or earlier is misaligned, or leaves the window or data memory";
+    case Fault::kBusError:
+      return "external memory refused a transfer queued here or earlier";
+    case Fault::kWatchdog:
+      return "the cycle limit was reached";
+    default:
+      return "the run was stopped";
+  }
+}
+
+// Widens the core's 32-bit counters. It must see them at least once in 2^32 cycles.
+class WideCounters {
+ public:
+  void update(const twistor_core& core) {
+    update(counters_, core, twistor_read_counter);
+    update(stages_, core, twistor_read_stage_cycles);
+  }
+
+  [[nodiscard]] std::uint64_t cycles() const { return counters_[static_cast<std::size_t>(Counter::kCycles)]; }
+
+  [[nodiscard]] RunStats stats(const std::vector<std::string>& stage_names) const {
+    RunStats stats;
+    stats.cycles = cycles();
+    for (std::size_t n = 0; n < counters_.size(); ++n) stats.counters.emplace_back(kCounters[n].name, counters_[n]);
+    for (std::size_t n = 0; n < stages_.size(); ++n) {
+      if (n < stage_names.size()) {
+        stats.stages.emplace_back(stage_names[n], stages_[n]);
+      } else if (stages_[n] != 0) {
+        stats.stages.emplace_back(fmt::format("stage{}", n), stages_[n]);
+      }
+    }
+    return stats;
+  }
+
+ private:
+  static void update(std::span<std::uint64_t> totals, const twistor_core& core,
+                     twistor_error (*read)(const twistor_core*, std::uint32_t, std::uint32_t*)) {
+    for (std::uint32_t n = 0; n < totals.size(); ++n) {
+      std::uint32_t low = 0;
+      check(read(&core, n, &low), "read a counter");
+      totals[n] += low - static_cast<std::uint32_t>(totals[n]);
+    }
+  }
+
+  std::array<std::uint64_t, kCounters.size()> counters_{};
+  std::array<std::uint64_t, kStages> stages_{};
+};
+
+std::uint64_t find_count(const RunStats::Counts& counts, std::string_view kind, std::string_view name) {
+  for (const auto& [key, count] : counts) {
+    if (key == name) return count;
+  }
+  throw std::out_of_range(fmt::format("there is no {} named '{}'", kind, name));
+}
+
+}  // namespace
+
+std::uint64_t RunStats::counter(std::string_view name) const { return find_count(counters, "counter", name); }
+std::uint64_t RunStats::stage(std::string_view name) const { return find_count(stages, "stage", name); }
+
+std::string source_position(const Program& program, std::uint32_t pc) {
+  const std::size_t word = pc / kWordBytes;
+  if (pc % kWordBytes != 0 || word >= program.lines.size() || program.lines[word].file.empty()) {
+    return fmt::format("address {:#x}", pc);
+  }
+  return fmt::format("{}:{}", program.lines[word].file, program.lines[word].line);
+}
+
+Processor::Processor(Device& device) : device_(&device) {
+  check(twistor_probe(&core_, bus_of(device)), "use the device");
+}
+
+Geometry Processor::geometry() const {
+  const twistor_geometry& sizes = core_.geometry;
+  return {static_cast<int>(sizes.side), static_cast<int>(sizes.local_words), static_cast<int>(sizes.control_words),
+          static_cast<int>(sizes.data_bytes), static_cast<int>(sizes.table_words)};
+}
+
+void Processor::load(const Program& program) {
+  if (program.geometry != geometry()) {
+    throw std::runtime_error(fmt::format("the program was assembled for {}, but the core has {}",
+                                         describe(program.geometry), describe(geometry())));
+  }
+  if (program.text.empty()) throw std::runtime_error("the program has no instructions");
+  std::vector<std::uint32_t> parts;
+  for (const Word& word : program.text) parts.insert(parts.end(), word.begin(), word.end());
+  const twistor_program image{to_driver(program.geometry), parts.data(),
+                              static_cast<std::uint32_t>(program.text.size()), program.data.data(),
+                              static_cast<std::uint32_t>(program.data.size())};
+  check(twistor_load(&core_, &image), "load the program");
+  program_ = program;
+}
+
+void Processor::allocate(std::uint32_t bytes) {
+  const std::uint32_t base = device_->allocate(bytes);
+  check(twistor_set_window(&core_, base, bytes), "set the window");
+  window_base_ = base;
+  window_bytes_ = bytes;
+}
+
+void Processor::write_memory(std::uint32_t offset, std::span<const std::uint8_t> bytes) {
+  const std::uint32_t address = bus_address(offset, bytes.size());
+  if (!bytes.empty()) device_->write_memory(address, bytes);
+}
+
+void Processor::read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes) {
+  const std::uint32_t address = bus_address(offset, bytes.size());
+  if (!bytes.empty()) device_->read_memory(address, bytes);
+}
+
+void Processor::write_data(std::string_view label, std::uint32_t value, std::uint32_t index) {
+  check(twistor_write_data(&core_, data_address(label, index), value), fmt::format("write '{}'", label));
+}
+
+std::uint32_t Processor::read_data(std::string_view label, std::uint32_t index) {
+  std::uint32_t value = 0;
+  check(twistor_read_data(&core_, data_address(label, index), &value), fmt::format("read '{}'", label));
+  return value;
+}
+
+RunStats Processor::run(const RunOptions& options) {
+  if (program_.text.empty()) throw std::runtime_error("no program is loaded");
+  // The watchdog has 32 bits; a longer limit is kept here.
+  const bool host_keeps_limit = options.cycle_limit > std::numeric_limits<std::uint32_t>::max();
+  check(twistor_start(&core_, host_keeps_limit ? 0 : static_cast<std::uint32_t>(options.cycle_limit)), "start");
+
+  WideCounters counters;
+  for (advance(); !twistor_poll(&core_); advance()) {
+    counters.update(core_);
+    if (host_keeps_limit && counters.cycles() >= options.cycle_limit) {
+      abort();
+      throw_fault({TWISTOR_FAULT_WATCHDOG, twistor_read_fault(&core_).pc});
+    }
+    try {
+      if (options.progress) options.progress(counters.cycles());
+    } catch (...) {
+      abort();
+      throw;
+    }
+  }
+  if (const twistor_fault fault = twistor_read_fault(&core_); fault.cause != TWISTOR_FAULT_NONE) throw_fault(fault);
+
+  counters.update(core_);
+  RunStats stats = counters.stats(program_.stages);
+  stats.estimated = device_->cycles_are_estimated();
+  return stats;
+}
+
+std::uint32_t Processor::data_address(std::string_view label, std::uint32_t index) const {
+  const auto found = program_.data_labels.find(std::string(label));
+  if (found == program_.data_labels.end()) {
+    throw std::runtime_error(fmt::format("the program has no data label '{}'", label));
+  }
+  const std::uint64_t address = found->second + std::uint64_t{index} * sizeof(std::uint32_t);
+  if (address >= core_.geometry.data_bytes) {
+    throw std::runtime_error(fmt::format("word {} of '{}' lies beyond data memory", index, label));
+  }
+  return static_cast<std::uint32_t>(address);
+}
+
+std::uint32_t Processor::bus_address(std::uint32_t offset, std::size_t bytes) const {
+  if (offset > window_bytes_ || bytes > window_bytes_ - offset) {
+    throw std::runtime_error(
+        fmt::format("{} bytes at offset {} do not fit the window of {} bytes", bytes, offset, window_bytes_));
+  }
+  return window_base_ + offset;
+}
+
+void Processor::throw_fault(const twistor_fault& fault) const {
+  constexpr auto kNames = value_names(Fault{});
+  const std::string_view name = fault.cause < kNames.size() ? kNames[fault.cause] : "unknown";
+  throw FaultError(fmt::format("{}: {} fault: {}", source_position(program_, fault.pc), name,
+                               explain(static_cast<Fault>(fault.cause))),
+                   name, fault.pc);
+}
+
+void Processor::advance() {
+  try {
+    device_->advance(kSliceCycles);
+  } catch (const WordError& error) {
+    const auto other_pc = error.other_pc();
+    throw WordError(fmt::format("{}: {}{}", source_position(program_, error.pc()), error.what(),
+                                other_pc ? fmt::format(" ({})", source_position(program_, *other_pc)) : ""),
+                    error.pc(), other_pc);
+  }
+}
+
+void Processor::abort() {
+  twistor_abort(&core_);
+  for (int slice = 0; !twistor_poll(&core_); ++slice) {
+    if (slice == kSlicesToAbort) throw std::runtime_error("the core does not stop after an abort");
+    advance();
+  }
+}
+
+}  // namespace twistor
