@@ -1,0 +1,199 @@
+#include "iss/control_unit.hpp"
+
+#include "iss/garbage.hpp"
+#include "iss/trap.hpp"
+
+namespace twistor::iss {
+namespace {
+
+using enum ScalarOp;
+
+constexpr std::int64_t as_signed(std::uint32_t value) { return static_cast<std::int32_t>(value); }
+constexpr std::uint32_t low_word(auto value) { return static_cast<std::uint32_t>(value); }
+
+std::uint32_t without_overflow(std::int64_t value) {
+  if (value != as_signed(low_word(value))) throw Trap{Fault::kOverflow};
+  return low_word(value);
+}
+
+bool branches(ScalarOp op, std::uint32_t s, std::uint32_t t) {
+  switch (op) {
+    case kBeq:
+      return s == t;
+    case kBne:
+      return s != t;
+    case kBlez:
+      return as_signed(s) <= 0;
+    case kBgtz:
+      return as_signed(s) > 0;
+    case kBltz:
+    case kBltzal:
+      return as_signed(s) < 0;
+    case kBgez:
+    case kBgezal:
+      return as_signed(s) >= 0;
+    default:
+      return true;
+  }
+}
+
+std::uint32_t bytes_accessed(ScalarOp op) {
+  if (op == kLw || op == kSw) return 4;
+  return op == kLh || op == kLhu || op == kSh ? 2 : 1;
+}
+
+}  // namespace
+
+ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, std::uint64_t seed)
+    : memories_(&memories), results_(&results) {
+  fill_with_garbage(std::span<std::uint32_t>(registers_), seed);
+  hi_ = registers_[1] * registers_[2];
+  lo_ = registers_[3] * registers_[4];
+  for (const TransferRegisterInfo& info : kTransferRegisters) {
+    set_transfer_register(info.number, registers_[0] * registers_[static_cast<std::size_t>(info.number)]);
+  }
+  registers_[0] = 0;
+}
+
+void ControlUnit::execute(const ScalarPart& scalar) {
+  const std::uint32_t s = registers_[scalar.rs];
+  const std::uint32_t t = registers_[scalar.rt];
+  if (scalar.changes_flow) {
+    registers_[scalar.destination] = change_flow(scalar, s, t);
+  } else {
+    registers_[scalar.destination] = calculate(scalar, s, t);
+    move_on();
+  }
+  registers_[0] = 0;
+}
+
+std::uint32_t ControlUnit::calculate(const ScalarPart& scalar, std::uint32_t s, std::uint32_t t) {
+  const std::int64_t immediate = signed_immediate(scalar.bits);
+  const std::uint32_t unsigned_immediate = kImmediateField.get(scalar.bits);
+  const std::uint32_t shift = kShiftField.get(scalar.bits);
+  // clang-format off
+  switch (scalar.op) {
+    case kSll:   return t << shift;
+    case kSrl:   return t >> shift;
+    case kSra:   return low_word(as_signed(t) >> shift);
+    case kSllv:  return t << (s % 32);
+    case kSrlv:  return t >> (s % 32);
+    case kSrav:  return low_word(as_signed(t) >> (s % 32));
+    case kAdd:   return without_overflow(as_signed(s) + as_signed(t));
+    case kAddu:  return s + t;
+    case kSub:   return without_overflow(as_signed(s) - as_signed(t));
+    case kSubu:  return s - t;
+    case kAnd:   return s & t;
+    case kOr:    return s | t;
+    case kXor:   return s ^ t;
+    case kNor:   return ~(s | t);
+    case kSlt:   return low_word(as_signed(s) < as_signed(t));
+    case kSltu:  return low_word(s < t);
+    case kAddi:  return without_overflow(as_signed(s) + immediate);
+    case kAddiu: return s + low_word(immediate);
+    case kSlti:  return low_word(as_signed(s) < immediate);
+    case kSltiu: return low_word(s < low_word(immediate));
+    case kAndi:  return s & unsigned_immediate;
+    case kOri:   return s | unsigned_immediate;
+    case kXori:  return s ^ unsigned_immediate;
+    case kLui:   return unsigned_immediate << 16;
+    case kMfhi:  return hi_;
+    case kMflo:  return lo_;
+    case kMfc2:  return results_->pop();
+    case kLb: case kLh: case kLw: case kLbu: case kLhu: case kSb: case kSh: case kSw:
+      return access_data(scalar.op, s + low_word(immediate), t);
+
+    case kMthi:  hi_ = s; break;
+    case kMtlo:  lo_ = s; break;
+    case kMult: case kMultu: case kDiv: case kDivu: multiply_or_divide(scalar.op, s, t); break;
+    case kMtc2:  set_transfer_register(static_cast<TransferRegister>(kRdField.get(scalar.bits)), t); break;
+    case kDmaload: case kDmastore: start_transfer(scalar, s, t); break;
+    case kDmawait: memories_->ownership.cover_all_but(kWaitField.get(scalar.bits)); break;
+    default: break;
+  }
+  // clang-format on
+  return 0;
+}
+
+std::uint32_t ControlUnit::access_data(ScalarOp op, std::uint32_t address, std::uint32_t value) {
+  const std::uint32_t bytes = bytes_accessed(op);
+  if (address % bytes != 0 || address >= memories_->data.size()) throw Trap{Fault::kAddress};
+  const bool stores = op == kSb || op == kSh || op == kSw;
+  memories_->ownership.check_data(address, bytes, stores ? Access::kWrite : Access::kRead);
+
+  std::uint32_t loaded = 0;
+  for (std::uint32_t byte = 0; byte < bytes; ++byte) {
+    std::uint8_t& cell = memories_->data[address + byte];
+    if (stores) cell = static_cast<std::uint8_t>(value >> (8 * byte));
+    loaded |= std::uint32_t{cell} << (8 * byte);
+  }
+  return op == kLb || op == kLh ? low_word(sign_extend(loaded, static_cast<int>(8 * bytes))) : loaded;
+}
+
+std::uint32_t ControlUnit::change_flow(const ScalarPart& scalar, std::uint32_t s, std::uint32_t t) {
+  if (scalar.op == kBreak) return 0;
+  const std::uint32_t next = pc_ + kWordBytes;
+  const std::uint32_t label = next + low_word(signed_immediate(scalar.bits) * kWordBytes);
+  if (scalar.op == kLoop) {
+    passes_left_ = s;
+    loop_begin_ = next;
+    loop_end_ = label;
+    pc_ = s == 0 ? label : next;
+    return 0;
+  }
+  if (scalar.op == kJ || scalar.op == kJal) {
+    branch_target_ = kTargetField.get(scalar.bits) * kWordBytes;  // control memory lies within the first 256 MiB
+  } else {
+    branch_target_ = scalar.op == kJr || scalar.op == kJalr ? s : label;
+  }
+  branch_taken_ = branches(scalar.op, s, t);
+  in_delay_slot_ = true;
+  pc_ = next;
+  return next + kWordBytes;
+}
+
+void ControlUnit::multiply_or_divide(ScalarOp op, std::uint32_t s, std::uint32_t t) {
+  if (op == kMult || op == kMultu) {
+    const auto product = op == kMult ? static_cast<std::uint64_t>(as_signed(s) * as_signed(t)) : std::uint64_t{s} * t;
+    hi_ = low_word(product >> 32);
+    lo_ = low_word(product);
+    return;
+  }
+  const std::int64_t dividend = op == kDiv ? as_signed(s) : s;
+  const std::int64_t divisor = op == kDiv ? as_signed(t) : t;
+  const std::int64_t by_zero = dividend < 0 ? 1 : -1;
+  hi_ = low_word(divisor == 0 ? dividend : dividend % divisor);
+  lo_ = low_word(divisor == 0 ? by_zero : dividend / divisor);
+}
+
+void ControlUnit::set_transfer_register(TransferRegister number, std::uint32_t value) {
+  const auto half = static_cast<std::uint16_t>(value);
+  // clang-format off
+  switch (number) {
+    case TransferRegister::kLength:  transfer_.length = half; break;
+    case TransferRegister::kRows:    transfer_.rows = half; break;
+    case TransferRegister::kStride:  transfer_.stride = value; break;
+    case TransferRegister::kRun:     transfer_.run = half; break;
+    case TransferRegister::kRowStep: transfer_.row_step = half; break;
+    case TransferRegister::kRowPe:   transfer_.row_pe = half; break;
+  }
+  // clang-format on
+}
+
+// The data moves at once. Ownership sees to it that no program can tell.
+void ControlUnit::start_transfer(const ScalarPart& scalar, std::uint32_t external, std::uint32_t internal) {
+  transfer_.is_store = scalar.op == kDmastore;
+  transfer_.mode = static_cast<TransferMode>(kShiftField.get(scalar.bits));
+  transfer_.external = external;
+  transfer_.internal = internal;
+  memories_->ownership.begin_transfer(pc_);
+  perform(transfer_, *memories_);
+}
+
+void ControlUnit::move_on() {
+  pc_ = branch_taken_ ? branch_target_ : pc_ + kWordBytes;
+  in_delay_slot_ = branch_taken_ = false;
+  if (passes_left_ != 0 && pc_ == loop_end_ && --passes_left_ != 0) pc_ = loop_begin_;
+}
+
+}  // namespace twistor::iss

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace twistor::iss {
+
+// The memory behind the bus master. A page costs nothing until it is touched, and then starts as garbage.
+class ExternalMemory {
+ public:
+  // Not 0, so that a forgotten window base shows.
+  static constexpr std::uint32_t kBase = 0x4000'0000;
+  static constexpr std::uint32_t kMaxBytes = 0x8000'0000;
+
+  explicit ExternalMemory(std::uint64_t seed) : seed_(seed) {}
+
+  // Makes at least this many bytes exist from kBase on.
+  void grow(std::uint32_t bytes);
+  [[nodiscard]] bool contains(std::uint64_t address, std::uint64_t bytes) const;
+
+  // Both throw for a range that does not exist.
+  void read(std::uint32_t address, std::span<std::uint8_t> bytes);
+  void write(std::uint32_t address, std::span<const std::uint8_t> bytes);
+
+ private:
+  static constexpr std::size_t kPageBytes = std::size_t{1} << 16;
+  using Page = std::array<std::uint8_t, kPageBytes>;
+
+  void require(std::uint32_t address, std::size_t bytes) const;
+  // As much of the range as lies in its first page.
+  std::span<std::uint8_t> first_piece(std::size_t address, std::size_t bytes);
+
+  std::uint64_t seed_;
+  std::vector<std::unique_ptr<Page>> pages_;
+};
+
+}  // namespace twistor::iss

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "device/device.hpp"
+#include "isa/geometry.hpp"
+#include "iss/memories.hpp"
+#include "iss/profile.hpp"
+#include "iss/run.hpp"
+
+namespace twistor {
+
+// The instruction-set model. Its results are the RTL's; its cycles are an estimate for the benchmark memory.
+// Undefined state starts as garbage made from `seed`. A race with a transfer makes advance() throw WordError.
+class IssDevice final : public Device {
+ public:
+  // Called after each word that did not fault. It may look at the device, and may throw.
+  using Observer = std::function<void(std::uint32_t pc, const iss::DecodedWord& word)>;
+
+  explicit IssDevice(const Geometry& geometry = {}, std::uint64_t seed = 1);
+
+  std::uint32_t read_register(std::uint32_t address) override;
+  void write_register(std::uint32_t address, std::uint32_t value) override;
+  std::uint32_t allocate(std::uint32_t bytes) override;
+  void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) override;
+  void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) override;
+  void advance(std::uint32_t cycles) override;
+  [[nodiscard]] bool cycles_are_estimated() const override { return true; }
+
+  void observe(Observer observer) { observer_ = std::move(observer); }
+  // Executes one word of a busy core.
+  void step();
+  [[nodiscard]] bool is_busy() const { return run_ && !run_->has_ended(); }
+
+  // These show the present or last run, and throw before the first.
+  [[nodiscard]] const iss::Run& run() const;
+  [[nodiscard]] std::uint32_t scalar_register(int number) const;
+  [[nodiscard]] std::uint16_t pe_register(int pe, int number) const;
+  [[nodiscard]] std::uint16_t local_word(int pe, int address) const;
+  // Each word's share of the counters, for iss::format_profile().
+  [[nodiscard]] std::span<const iss::Counts> profile() const { return run().timing().profile(); }
+
+ private:
+  [[nodiscard]] std::optional<std::uint32_t> read_setting(std::uint32_t address) const;
+  [[nodiscard]] std::uint32_t read_counter(std::size_t number);
+  [[nodiscard]] std::size_t checked_pe(int pe) const;
+  void command(std::uint32_t bits);
+  void write_control(std::uint32_t address, std::uint32_t value);
+  void require_idle(std::uint32_t address) const;
+
+  Geometry geometry_;
+  std::uint64_t seed_;
+  iss::Memories memories_;
+  std::vector<iss::DecodedWord> text_;
+  Word incoming_word_{};
+  std::unique_ptr<iss::Run> run_;
+  std::optional<iss::Counts> totals_;  // kept until the next word, since the host reads them one by one
+  bool done_is_cleared_ = false;
+  std::uint32_t irq_enable_ = 0;
+  std::uint32_t watchdog_ = 0;
+  Observer observer_;
+};
+
+}  // namespace twistor

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/geometry.hpp"
+#include "iss/external_memory.hpp"
+#include "iss/garbage.hpp"
+#include "iss/ownership.hpp"
+
+namespace twistor::iss {
+
+// What transfers share with the CU and the array.
+struct Memories {
+  Memories(const Geometry& geometry, std::uint64_t seed)
+      : pes(static_cast<std::size_t>(geometry.pes())),
+        local_words(static_cast<std::size_t>(geometry.local_words)),
+        local(local_words * pes),
+        data(static_cast<std::size_t>(geometry.data_bytes)),
+        external(seed),
+        ownership(geometry) {
+    fill_with_garbage(std::span(data), seed + 2);
+  }
+
+  [[nodiscard]] std::size_t wrap(std::size_t local_address) const { return local_address & (local_words - 1); }
+  // The word at one local address in every PE.
+  [[nodiscard]] std::uint16_t* line(std::size_t local_address) { return &local[local_address * pes]; }
+
+  std::size_t pes;
+  std::size_t local_words;
+  std::vector<std::uint16_t> local;  // address-major, so that an unindexed access is one contiguous line
+  std::vector<std::uint8_t> data;
+  ExternalMemory external;
+  std::uint32_t window_base = 0;
+  std::uint32_t window_size = 0;
+  Ownership ownership;
+};
+
+}  // namespace twistor::iss

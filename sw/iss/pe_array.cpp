@@ -1,0 +1,343 @@
+#include "iss/pe_array.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "iss/garbage.hpp"
+
+namespace twistor::iss {
+namespace {
+
+constexpr std::uint16_t kTrue = 0xffff;
+constexpr int kAccLowBits = 8;
+constexpr std::int32_t kAccLowMask = (1 << kAccLowBits) - 1;
+
+constexpr std::uint16_t low_half(auto value) { return static_cast<std::uint16_t>(value); }
+constexpr std::uint16_t mask_if(bool condition) { return condition ? kTrue : 0; }
+
+// Sign- or zero-extends without a branch.
+class Extender {
+ public:
+  explicit Extender(bool is_unsigned) : sign_(is_unsigned ? 0 : 0x8000) {}
+  std::int32_t operator()(std::uint16_t value) const { return (value ^ sign_) - sign_; }
+
+ private:
+  std::int32_t sign_;
+};
+
+// result[pe] = formula(pe), for a formula that does not read `result`.
+template <class T, class Formula>
+void assign(T* __restrict result, std::size_t pes, Formula formula) {
+  for (std::size_t pe = 0; pe < pes; ++pe) result[pe] = static_cast<T>(formula(pe));
+}
+
+template <class Factor>
+void multiply_and_add(std::uint32_t* __restrict high, std::int32_t* __restrict low, const std::int32_t* x,
+                      std::size_t pes, Factor factor) {
+  for (std::size_t pe = 0; pe < pes; ++pe) {
+    const std::int32_t c = factor(pe);
+    const std::int32_t low_sum = low[pe] + x[pe] * (c & kAccLowMask);
+    high[pe] += static_cast<std::uint32_t>(x[pe] * (c >> kAccLowBits) + (low_sum >> kAccLowBits));
+    low[pe] = low_sum & kAccLowMask;
+  }
+}
+
+std::uint16_t broadcast_b(const ArrayOp& op, const ScalarRegisters& scalars) {
+  return op.b_kind == BKind::kScalar ? low_half(scalars[static_cast<std::size_t>(op.b_reg())]) : low_half(op.b_value);
+}
+
+std::int32_t broadcast_c(const ArrayOp& op, const ScalarRegisters& scalars) {
+  return op.c_kind == CKind::kScalar ? sign_extend(scalars[static_cast<std::size_t>(op.c_reg())], kFactorBits)
+                                     : op.c_value;
+}
+
+}  // namespace
+
+PeArray::PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, std::uint64_t seed)
+    : side_(static_cast<std::size_t>(geometry.side)),
+      pes_(side_ * side_),
+      memories_(&memories),
+      results_(&results),
+      registers_(kRegisters * pes_),
+      acc_high_(pes_),
+      acc_low_(pes_),
+      less_(pes_),
+      greater_(pes_),
+      rr_(pes_),
+      table_(static_cast<std::size_t>(geometry.table_words)),
+      ids_(pes_),
+      b_(pes_),
+      x_(pes_),
+      d_(pes_),
+      holds_(pes_),
+      next_rr_(pes_),
+      addresses_(pes_) {
+  fill_with_garbage(std::span(registers_).subspan(pes_), seed);
+  fill_with_garbage(std::span(acc_high_), seed + 1);
+  fill_with_garbage(std::span(rr_), seed + 2);
+  fill_with_garbage(std::span(table_), seed + 3);
+  fill_with_garbage(std::span(d_), seed + 4);
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    acc_low_[pe] = d_[pe] >> kAccLowBits;
+    less_[pe] = mask_if((d_[pe] & 1) != 0);
+    greater_[pe] = mask_if((d_[pe] & 2) != 0);
+  }
+  std::iota(ids_.begin(), ids_.end(), 0);
+}
+
+std::int64_t PeArray::acc(std::size_t pe) const {
+  return (std::int64_t{static_cast<std::int32_t>(acc_high_[pe])} << kAccLowBits) + acc_low_[pe];
+}
+
+void PeArray::execute(const ArrayPart& op, const ScalarRegisters& scalars) {
+  if (op.kind == Kind::kCompute || op.kind == Kind::kCompare) {
+    compute_or_compare(op, scalars);
+  } else if (op.kind == Kind::kTableWrite) {
+    table_[broadcast_b(op, scalars) % table_.size()] = low_half(broadcast_c(op, scalars));
+  } else {
+    vote(op);
+  }
+}
+
+// `a` and `b` point into the state, so everything that reads them comes before anything is written.
+void PeArray::compute_or_compare(const ArrayPart& op, const ScalarRegisters& scalars) {
+  const LocalAddresses addresses(op, scalars);
+  const std::uint16_t* a = operand_a(op, addresses.a);
+  const std::uint16_t* b = operand_b(op, addresses.b, scalars);
+  if (op.kind == Kind::kCompute) {
+    predicated_ = op.cond != Cond::kAlways && op.alu != Alu::kSelect;
+    if (predicated_ || op.alu == Alu::kSelect) evaluate(op.cond);
+    run_alu(op, a, b);
+    start_sum(op);
+    accumulate(op, scalars);
+  }
+  if (op.flags != Flags::kKeep) compare(op, a, b);
+  if (op.route != Route::kNone) route(op, addresses.a, b);
+  if (op.d_reg == 0 && !op.store && op.tree == Tree::kNone) return;
+
+  narrow(op);
+  if (op.tree != Tree::kNone) add_up(op);
+  if (op.store) store(addresses.d, op.d_index);
+  if (op.d_reg != 0) write_d(&registers_[static_cast<std::size_t>(op.d_reg) * pes_]);
+}
+
+void PeArray::vote(const ArrayPart& op) {
+  evaluate(op.cond);
+  const auto first = std::find(holds_.begin(), holds_.end(), kTrue);
+  if (op.kind == Kind::kFirst) {
+    results_->push(first == holds_.end() ? -1 : static_cast<std::int32_t>(first - holds_.begin()));
+  } else if (op.kind == Kind::kAny) {
+    results_->push(first == holds_.end() ? 0 : 1);
+  } else {
+    results_->push(std::find(holds_.begin(), holds_.end(), 0) == holds_.end() ? 1 : 0);
+  }
+}
+
+const std::uint16_t* PeArray::operand_a(const ArrayPart& op, std::uint32_t address) {
+  if (op.a_kind == AKind::kMemory) return read_line(address);
+  return op.a_kind == AKind::kId ? ids_.data() : reg(op.a_reg).data();
+}
+
+const std::uint16_t* PeArray::operand_b(const ArrayPart& op, std::uint32_t address, const ScalarRegisters& scalars) {
+  switch (op.b_kind) {
+    case BKind::kRegister:
+      return reg(op.b_reg()).data();
+    case BKind::kMemory:
+      return op.b_index == 0 ? read_line(address) : read_indexed(address, op.b_index);
+    case BKind::kRoute:
+      return neighbours(op.direction, b_);
+    default:
+      std::fill(b_.begin(), b_.end(), broadcast_b(op, scalars));
+      return b_.data();
+  }
+}
+
+const std::uint16_t* PeArray::read_line(std::uint32_t address) {
+  const std::size_t line = memories_->wrap(address);
+  if (memories_->ownership.conflicts_in_any_pe(line, Access::kRead)) {
+    for (std::size_t pe = 0; pe < pes_; ++pe) memories_->ownership.check_local(line, pe, Access::kRead);
+  }
+  return memories_->line(line);
+}
+
+const std::uint16_t* PeArray::read_indexed(std::uint32_t address, int index) {
+  modify_address(address, index);
+  const Ownership& ownership = memories_->ownership;
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    const std::size_t line = addresses_[pe];
+    if (ownership.conflicts_in_any_pe(line, Access::kRead)) ownership.check_local(line, pe, Access::kRead);
+    b_[pe] = memories_->line(line)[pe];
+  }
+  return b_.data();
+}
+
+const std::uint16_t* PeArray::neighbours(Direction direction, Lanes& into) {
+  const std::array<std::size_t, 5> distances = {0, pes_ - 1, 1, pes_ - side_, side_};  // in the order of Direction
+  const auto distance = static_cast<std::ptrdiff_t>(distances[static_cast<std::size_t>(direction)]);
+  std::rotate_copy(rr_.begin(), rr_.begin() + distance, rr_.end(), into.begin());
+  return into.data();
+}
+
+void PeArray::modify_address(std::uint32_t address, int index) {
+  const auto last = static_cast<std::uint32_t>(memories_->local_words - 1);
+  assign(addresses_.data(), pes_,
+         [=, modifier = reg(index).data()](std::size_t pe) { return (address + modifier[pe]) & last; });
+}
+
+// The conditions after `ne` are the negations of the first three, and `always` is the negation of nothing.
+void PeArray::evaluate(Cond cond) {
+  using enum Cond;
+  const std::uint16_t uses_less = mask_if(cond == kLt || cond == kNe || cond == kGe || cond == kEq);
+  const std::uint16_t uses_greater = mask_if(cond == kGt || cond == kNe || cond == kLe || cond == kEq);
+  const std::uint16_t negates = mask_if(cond != kLt && cond != kGt && cond != kNe);
+  assign(holds_.data(), pes_, [=, less = less_.data(), greater = greater_.data()](std::size_t pe) {
+    return ((less[pe] & uses_less) | (greater[pe] & uses_greater)) ^ negates;
+  });
+}
+
+void PeArray::run_alu(const ArrayPart& op, const std::uint16_t* a, const std::uint16_t* b) {
+  const Extender extend(op.is_unsigned);
+  const auto apply = [&](auto operation) {
+    assign(x_.data(), pes_, [=](std::size_t pe) { return operation(extend(a[pe]), extend(b[pe])); });
+  };
+  switch (op.alu) {
+    case Alu::kPassB:
+      return apply([](int /*first*/, int second) { return second; });
+    case Alu::kPassA:
+      return apply([](int first, int /*second*/) { return first; });
+    case Alu::kAdd:
+      return apply([](int first, int second) { return first + second; });
+    case Alu::kSub:
+      return apply([](int first, int second) { return first - second; });
+    case Alu::kAnd:
+      return apply([](int first, int second) { return first & second; });
+    case Alu::kOr:
+      return apply([](int first, int second) { return first | second; });
+    case Alu::kXor:
+      return apply([](int first, int second) { return first ^ second; });
+    case Alu::kMin:
+      return apply([](int first, int second) { return std::min(first, second); });
+    case Alu::kMax:
+      return apply([](int first, int second) { return std::max(first, second); });
+    case Alu::kGate:
+      return apply([](int first, int second) { return first >= second ? first : 0; });
+    case Alu::kSelect:
+      return assign(x_.data(), pes_, [=, holds = holds_.data()](std::size_t pe) {
+        return extend(low_half((a[pe] & holds[pe]) | (b[pe] & ~holds[pe])));
+      });
+  }
+}
+
+void PeArray::start_sum(const ArrayPart& op) {
+  if (op.start == Start::kAcc) return;
+  if (op.start == Start::kCarry) {
+    for (std::size_t pe = 0; pe < pes_; ++pe) {
+      const std::int32_t carry = static_cast<std::int32_t>(acc_high_[pe]) >> (kOperandBits - kAccLowBits);
+      acc_high_[pe] = static_cast<std::uint32_t>(carry >> kAccLowBits);
+      acc_low_[pe] = carry & kAccLowMask;
+    }
+    return;
+  }
+  constexpr std::array kHalfUnits = {0, 1 << 7, 1 << 15};  // in the order of Window
+  const std::int32_t start = op.start == Start::kRound ? kHalfUnits[static_cast<std::size_t>(op.window)] : 0;
+  std::fill(acc_high_.begin(), acc_high_.end(), start >> kAccLowBits);
+  std::fill(acc_low_.begin(), acc_low_.end(), start & kAccLowMask);
+}
+
+void PeArray::accumulate(const ArrayPart& op, const ScalarRegisters& scalars) {
+  const auto with = [&](auto factor) { multiply_and_add(acc_high_.data(), acc_low_.data(), x_.data(), pes_, factor); };
+  if (!op.multiplies) {
+    with([](std::size_t /*pe*/) { return 1; });
+  } else if (op.c_kind == CKind::kConstant || op.c_kind == CKind::kScalar) {
+    with([c = broadcast_c(op, scalars)](std::size_t /*pe*/) { return c; });
+  } else {
+    const Extender extend(op.c_kind == CKind::kRegisterUnsigned);
+    with([=, c = reg(op.c_reg()).data()](std::size_t pe) { return extend(c[pe]); });
+  }
+}
+
+void PeArray::narrow(const ArrayPart& op) {
+  const auto high = [values = acc_high_.data()](std::size_t pe) { return static_cast<std::int32_t>(values[pe]); };
+  const std::int32_t* low = acc_low_.data();
+  const auto saturate = [&](auto windowed) {
+    if (op.saturate == Saturate::kNone) return assign(d_.data(), pes_, windowed);
+    const std::int32_t least = op.saturate == Saturate::kSigned ? -0x8000 : 0;
+    assign(d_.data(), pes_, [=](std::size_t pe) { return std::min(std::max(windowed(pe), least), least + 0xffff); });
+  };
+  if (op.window != Window::kLow) {
+    const int shift = op.window == Window::kHigh ? kOperandBits - kAccLowBits : 0;
+    saturate([=](std::size_t pe) { return high(pe) >> shift; });
+  } else if (op.saturate == Saturate::kNone) {
+    saturate([=](std::size_t pe) { return (high(pe) << kAccLowBits) | low[pe]; });
+  } else {
+    // Limited first, so that the shift loses nothing that saturation would have seen.
+    saturate([=](std::size_t pe) { return (std::min(std::max(high(pe), -0x8000), 0x8000) << kAccLowBits) | low[pe]; });
+  }
+}
+
+void PeArray::compare(const ArrayPart& op, const std::uint16_t* a, const std::uint16_t* b) {
+  const auto ordered = [bias = op.is_unsigned ? 0x8000 : 0](std::uint16_t value) {
+    return static_cast<std::int16_t>(value ^ bias);
+  };
+  // The new flag, where the comparison holds and where it does not, is (flag | sets) and (flag & keeps).
+  const std::uint16_t sets = mask_if(op.flags != Flags::kAnd);
+  const std::uint16_t keeps = mask_if(op.flags == Flags::kOr);
+  const auto update = [&](std::uint16_t* __restrict flag, const std::uint16_t* smaller, const std::uint16_t* larger) {
+    for (std::size_t pe = 0; pe < pes_; ++pe) {
+      const std::uint16_t holds = mask_if(ordered(smaller[pe]) < ordered(larger[pe]));
+      flag[pe] = low_half((holds & (flag[pe] | sets)) | (flag[pe] & keeps));
+    }
+  };
+  update(less_.data(), a, b);
+  update(greater_.data(), b, a);
+}
+
+void PeArray::route(const ArrayPart& op, std::uint32_t address, const std::uint16_t* b) {
+  if (op.route == Route::kShift) {
+    neighbours(op.direction, next_rr_);
+    rr_.swap(next_rr_);
+  } else if (op.route == Route::kLookup) {
+    assign(rr_.data(), pes_,
+           [=, table = table_.data(), last = table_.size() - 1](std::size_t pe) { return table[b[pe] & last]; });
+  } else {
+    std::copy_n(op.route == Route::kMemory ? read_line(address) : b, pes_, rr_.begin());
+  }
+}
+
+void PeArray::store(std::uint32_t address, int index) {
+  modify_address(address, index);
+  const Ownership& ownership = memories_->ownership;
+  if (index == 0 && !ownership.conflicts_in_any_pe(addresses_[0], Access::kWrite)) {
+    return write_d(memories_->line(addresses_[0]));
+  }
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    if (!wrote(pe)) continue;
+    const std::size_t line = addresses_[pe];
+    if (ownership.conflicts_in_any_pe(line, Access::kWrite)) ownership.check_local(line, pe, Access::kWrite);
+    memories_->line(line)[pe] = d_[pe];
+  }
+}
+
+void PeArray::write_d(std::uint16_t* destination) const {
+  if (!predicated_) {
+    std::copy(d_.begin(), d_.end(), destination);
+    return;
+  }
+  for (std::size_t pe = 0; pe < pes_; ++pe) {
+    destination[pe] = low_half((d_[pe] & holds_[pe]) | (destination[pe] & ~holds_[pe]));
+  }
+}
+
+void PeArray::add_up(const ArrayPart& op) {
+  const Extender extend(op.is_unsigned);
+  std::int32_t total = 0;
+  for (std::size_t column = 0; column < side_; ++column) {
+    std::int32_t sum = 0;
+    for (std::size_t pe = column; pe < pes_; pe += side_) sum += wrote(pe) ? extend(d_[pe]) : 0;
+    if (op.tree == Tree::kColumns) results_->push(sum);
+    total += sum;
+  }
+  if (op.tree == Tree::kSum) results_->push(total);
+}
+
+}  // namespace twistor::iss

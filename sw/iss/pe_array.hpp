@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/geometry.hpp"
+#include "iss/decoded_word.hpp"
+#include "iss/memories.hpp"
+#include "iss/result_queue.hpp"
+
+namespace twistor::iss {
+
+// What array instructions do: "Array instructions" in docs/instructions.md.
+// Each step is one plain loop over the PEs, which the compiler vectorises.
+class PeArray {
+ public:
+  using Words = std::span<const std::uint16_t>;  // one for each PE
+
+  PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, std::uint64_t seed);
+
+  void execute(const ArrayPart& op, const ScalarRegisters& scalars);
+
+  [[nodiscard]] Words reg(int number) const { return {&registers_[static_cast<std::size_t>(number) * pes_], pes_}; }
+  [[nodiscard]] Words rr() const { return rr_; }
+  [[nodiscard]] bool less(std::size_t pe) const { return less_[pe] != 0; }
+  [[nodiscard]] bool greater(std::size_t pe) const { return greater_[pe] != 0; }
+  [[nodiscard]] std::int64_t acc(std::size_t pe) const;
+
+  // Of the last computing instruction, if it had a destination other than `acc`.
+  [[nodiscard]] Words d() const { return d_; }
+  [[nodiscard]] bool wrote(std::size_t pe) const { return !predicated_ || holds_[pe] != 0; }
+  [[nodiscard]] std::size_t store_address(std::size_t pe) const { return addresses_[pe]; }
+
+ private:
+  using Lanes = std::vector<std::uint16_t>;
+  using WideLanes = std::vector<std::int32_t>;
+
+  void compute_or_compare(const ArrayPart& op, const ScalarRegisters& scalars);
+  void vote(const ArrayPart& op);
+
+  const std::uint16_t* operand_a(const ArrayPart& op, std::uint32_t address);
+  const std::uint16_t* operand_b(const ArrayPart& op, std::uint32_t address, const ScalarRegisters& scalars);
+  const std::uint16_t* read_line(std::uint32_t address);
+  const std::uint16_t* read_indexed(std::uint32_t address, int index);
+  const std::uint16_t* neighbours(Direction direction, Lanes& into);
+  void modify_address(std::uint32_t address, int index);
+
+  void evaluate(Cond cond);
+  void run_alu(const ArrayPart& op, const std::uint16_t* a, const std::uint16_t* b);
+  void start_sum(const ArrayPart& op);
+  void accumulate(const ArrayPart& op, const ScalarRegisters& scalars);
+  void narrow(const ArrayPart& op);
+  void compare(const ArrayPart& op, const std::uint16_t* a, const std::uint16_t* b);
+  void route(const ArrayPart& op, std::uint32_t address, const std::uint16_t* b);
+  void store(std::uint32_t address, int index);
+  void write_d(std::uint16_t* destination) const;
+  void add_up(const ArrayPart& op);
+
+  std::size_t side_;
+  std::size_t pes_;
+  Memories* memories_;
+  ResultQueue* results_;
+
+  Lanes registers_;  // register-major
+  // Bits 39..8 and 7..0. Split here, every product and sum fits 32-bit lanes, and the top wraps by itself.
+  std::vector<std::uint32_t> acc_high_;
+  WideLanes acc_low_;
+  Lanes less_;  // flags are masks: all ones or zero
+  Lanes greater_;
+  Lanes rr_;
+  Lanes table_;  // every row's is written alike, so one stands for all
+  Lanes ids_;
+
+  // Values within one instruction.
+  Lanes b_;
+  WideLanes x_;
+  Lanes d_;
+  Lanes holds_;
+  bool predicated_ = false;
+  Lanes next_rr_;
+  std::vector<std::uint32_t> addresses_;
+};
+
+}  // namespace twistor::iss

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "iss/control_unit.hpp"
+#include "iss/decoded_word.hpp"
+#include "iss/memories.hpp"
+#include "iss/pe_array.hpp"
+#include "iss/result_queue.hpp"
+#include "iss/timing.hpp"
+
+namespace twistor::iss {
+
+// One run of a program, word by word. It owns the state that starts undefined, and fills it with garbage.
+class Run {
+ public:
+  Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, std::uint64_t seed);
+  Run(const Run&) = delete;
+  Run(Run&&) = delete;
+  Run& operator=(const Run&) = delete;
+  Run& operator=(Run&&) = delete;
+  ~Run() = default;
+
+  // Executes the next word. Returns it, or null if it faulted. A race with a transfer throws WordError.
+  const DecodedWord* step();
+  void end(Fault fault);
+
+  [[nodiscard]] bool has_ended() const { return has_ended_; }
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] const ControlUnit& cu() const { return cu_; }
+  [[nodiscard]] const PeArray& array() const { return array_; }
+  [[nodiscard]] const Timing& timing() const { return timing_; }
+
+ private:
+  [[nodiscard]] const DecodedWord& fetch() const;
+  void execute(const DecodedWord& word);
+
+  std::span<const DecodedWord> text_;
+  ResultQueue results_;
+  ControlUnit cu_;
+  PeArray array_;
+  Timing timing_;
+  bool has_ended_ = false;
+  Fault fault_ = Fault::kNone;
+};
+
+}  // namespace twistor::iss

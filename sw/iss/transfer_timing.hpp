@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+
+#include "iss/transfer.hpp"
+
+namespace twistor::iss {
+
+// Estimates when transfers finish on the benchmark memory.
+//
+// A transfer competes for the second port of local memory with array instructions that come after it in the
+// program. So it is timed only once the CU waits for it, when all of those are known.
+class TransferTiming {
+ public:
+  void queue(const Transfer& transfer, std::uint64_t released_at);
+  // Cycles must not decrease from call to call.
+  void array_takes_port(std::uint64_t cycle);
+  // The cycle from which at most this many of the queued transfers are unfinished.
+  std::uint64_t cycle_with_at_most(std::size_t unfinished);
+
+  // Both count the transfers that have been waited for.
+  [[nodiscard]] std::uint64_t read_beats() const { return read_beats_; }
+  [[nodiscard]] std::uint64_t write_beats() const { return write_beats_; }
+
+ private:
+  static constexpr std::size_t kBurstsInFlight = 8;
+  static constexpr std::size_t kHistory = 1024;  // more than any dmawait looks back
+
+  struct Queued {
+    Transfer transfer;
+    std::uint64_t released_at;
+  };
+  struct Interval {
+    std::uint64_t begin;
+    std::uint64_t end;
+  };
+
+  void time_oldest();
+  std::uint64_t load_burst(std::uint64_t beats, std::uint64_t lane_cycles, bool uses_port);
+  std::uint64_t store_burst(std::uint64_t beats, std::uint64_t lane_cycles, bool uses_port);
+  void work_lanes(std::uint64_t from, std::uint64_t cycles, bool uses_port);
+  std::uint64_t& oldest_burst_end() { return burst_ends_[bursts_ % kBurstsInFlight]; }
+
+  std::deque<Queued> untimed_;
+  std::deque<Interval> port_taken_;
+  std::uint64_t timed_ = 0;
+  std::array<std::uint64_t, kHistory> finishes_{};
+  std::uint64_t last_finish_ = 0;
+  bool storing_ = false;
+
+  // Each is the first cycle in which that resource is free.
+  std::uint64_t next_request_ = 0;
+  std::uint64_t next_beat_ = 0;
+  std::uint64_t next_lane_cycle_ = 0;
+  std::array<std::uint64_t, kBurstsInFlight> burst_ends_{};
+
+  std::uint64_t bursts_ = 0;
+  std::uint64_t read_beats_ = 0;
+  std::uint64_t write_beats_ = 0;
+};
+
+}  // namespace twistor::iss

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "isa/host_registers.hpp"
+
+namespace twistor::iss {
+
+// Thrown where a word faults. Core catches it and ends the run.
+struct Trap {
+  Fault cause;
+};
+
+}  // namespace twistor::iss
