@@ -1,0 +1,172 @@
+// One lane: works through its segments at a word a cycle, with no gap between them.
+//
+// Every segment that is not empty has one entry in the queue of groups. A load's entries come from
+// loaded_i and are written to memory; a store's are read from memory and leave by stored_o. The
+// caller keeps the entries below Depth, and changes mode_i only while the lane is idle.
+module tw_dma_lane
+  import tw_dma_pkg::*;
+#(
+    parameter int unsigned PeBits      = 4,
+    parameter int unsigned AddressBits = 11,
+    parameter int unsigned Depth       = 512,
+    parameter int unsigned Margin      = 16
+) (
+    input logic      clk_i,
+    input logic      flush_i,
+    input dma_mode_t mode_i,
+
+    input  logic         segment_push_i,
+    input  dma_segment_t segment_i,
+    output logic         room_o,          // for Margin segments
+    output logic         load_ended_o,    // with or after the last write of a load
+
+    input  logic       loaded_push_i,
+    input  dma_words_t loaded_i,
+    output logic       stored_valid_o,
+    output dma_words_t stored_o,
+    input  logic       stored_pop_i,
+
+    input  logic                   free_i,         // local memory serves the next cycle's request
+    output logic                   local_valid_o,
+    output logic                   data_valid_o,
+    output logic                   write_o,
+    output logic [     PeBits-1:0] pe_o,
+    output logic [AddressBits-1:0] address_o,
+    output logic [           15:0] wdata_o,
+    input  logic                   rvalid_i,       // in order, 1 to 8 cycles after a read
+    input  logic [           15:0] rdata_i
+);
+
+  logic segment_valid, advance, serve;
+  dma_segment_t segment;
+
+  // The word whose turn it is. Without one, last_q is set.
+  logic busy_q, last_q, ends_load_q;
+  dma_position_t position_q, last_position_q;
+
+  tw_fifo #(
+      .Width   ($bits(dma_segment_t)),
+      .Depth   (Depth),
+      .Margin  (Margin),
+      .BlockRam(1'b1)
+  ) u_segments (
+      .clk_i,
+      .clear_i(flush_i),
+      .push_i (segment_push_i),
+      .data_i (segment_i),
+      .room_o,
+      .valid_o(segment_valid),
+      .data_o (segment),
+      .pop_i  (advance && last_q)
+  );
+
+  assign serve   = busy_q && (free_i || mode_i.data) && (mode_i.store || stored_valid_o);
+  assign advance = !busy_q || serve;
+
+  always_ff @(posedge clk_i) begin
+    if (advance) begin
+      if (last_q) begin
+        busy_q <= segment_valid && !segment.empty;
+        last_q <= !segment_valid || segment.first == segment.last;
+        ends_load_q <= segment_valid && segment.ends_load;
+        position_q <= segment.first;
+        last_position_q <= segment.last;
+      end else begin
+        last_q <= position_q + 1'b1 == last_position_q;
+        position_q <= position_q + 1'b1;
+      end
+    end
+    if (flush_i) {busy_q, last_q, ends_load_q} <= 3'b010;
+  end
+
+  // Each run goes to the lane's next PE and starts at run_address_q. When all its PEs have had a
+  // turn, the next round starts where the last run ended.
+  logic [PeBits-1:0] pe_q, turn_q;
+  logic [AddressBits-1:0] address_q, run_address_q;
+
+  always_ff @(posedge clk_i) begin
+    if (advance && (!last_q || segment_valid)) begin
+      address_q <= address_q + 1'b1;
+      if (last_q && segment.starts_row) begin
+        pe_q <= segment.lane_pe[PeBits-1:0];
+        turn_q <= '0;
+        address_q <= segment.address[AddressBits-1:0];
+        run_address_q <= segment.address[AddressBits-1:0];
+      end else if (last_q && segment.starts_run) begin
+        pe_q   <= pe_q + 1'b1;
+        turn_q <= turn_q + 1'b1;
+        if (turn_q == '1) run_address_q <= address_q + 1'b1;
+        else address_q <= run_address_q;
+      end
+    end
+  end
+
+  // Where a word that is being read belongs.
+  typedef struct packed {
+    dma_position_t position;
+    logic          last;
+  } tag_t;
+
+  logic read_q;
+  tag_t new_tag_q, tag;
+
+  always_ff @(posedge clk_i) begin
+    local_valid_o <= !flush_i && serve && !mode_i.data;
+    data_valid_o <= !flush_i && serve && mode_i.data;
+    read_q <= !flush_i && serve && mode_i.store;
+    load_ended_o <= !flush_i && advance && last_q && ends_load_q;
+    write_o <= !mode_i.store;
+    pe_o <= pe_q;
+    address_o <= address_q;
+    wdata_o <= stored_o[position_q];
+    new_tag_q <= '{position: position_q, last: last_q};
+  end
+
+  logic rvalid_q, tag_valid, push_q, unused_tag_room, unused_group_room;
+  logic [15:0] rdata_q;
+  dma_words_t words_q;
+
+  tw_fifo #(
+      .Width($bits(tag_t)),
+      .Depth(16)
+  ) u_tags (
+      .clk_i,
+      .clear_i(flush_i),
+      .push_i (read_q),
+      .data_i (new_tag_q),
+      .room_o (unused_tag_room),
+      .valid_o(tag_valid),
+      .data_o (tag),
+      .pop_i  (rvalid_q)
+  );
+
+  // An answer without a tag belongs to a read from before flush_i.
+  always_ff @(posedge clk_i) begin
+    rvalid_q <= rvalid_i;
+    rdata_q  <= rdata_i;
+    push_q   <= !flush_i && (loaded_push_i || (rvalid_q && tag_valid && tag.last));
+    for (int i = 0; i < GroupSize; i++) begin
+      if (write_o) words_q[i] <= loaded_i[i];
+      else if (rvalid_q && tag.position == dma_position_t'(i)) words_q[i] <= rdata_q;
+    end
+  end
+
+  tw_fifo #(
+      .Width   ($bits(dma_words_t)),
+      .Depth   (Depth),
+      .BlockRam(1'b1)
+  ) u_groups (
+      .clk_i,
+      .clear_i(flush_i),
+      .push_i (push_q),
+      .data_i (words_q),
+      .room_o (unused_group_room),
+      .valid_o(stored_valid_o),
+      .data_o (stored_o),
+      .pop_i  (stored_pop_i || (serve && last_q && !mode_i.store))
+  );
+
+  logic unused_segment;
+  assign unused_segment = ^{segment.lane_pe, segment.address};
+
+endmodule
