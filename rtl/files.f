@@ -1,5 +1,6 @@
 rtl/tw_isa_pkg.sv
 rtl/array/tw_array_pkg.sv
+rtl/dma/tw_dma_pkg.sv
 rtl/memory/tw_local_ram.sv
 rtl/array/tw_adder_tree.sv
 rtl/array/tw_array.sv
@@ -18,3 +19,15 @@ rtl/array/tw_repeater.sv
 rtl/array/tw_resolver.sv
 rtl/array/tw_row_table.sv
 rtl/array/tw_votes.sv
+rtl/common/tw_fifo.sv
+rtl/common/tw_tally.sv
+rtl/dma/tw_dma.sv
+rtl/dma/tw_dma_bursts.sv
+rtl/dma/tw_dma_bus.sv
+rtl/dma/tw_dma_commands.sv
+rtl/dma/tw_dma_dealer.sv
+rtl/dma/tw_dma_lane.sv
+rtl/dma/tw_dma_merger.sv
+rtl/dma/tw_dma_rows.sv
+rtl/dma/tw_dma_splitter.sv
+rtl/dma/tw_dma_unpacker.sv
