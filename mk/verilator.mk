@@ -28,7 +28,7 @@ MODELS += $(1)
 $(OUT)/models/$(1)/verilated.stamp: $(RTL_FILES) $(4) $(wildcard rtl/files.f) $(lastword $(MAKEFILE_LIST))
 	$$(call announce,VERILATE,$(1))
 	$(Q)$(VERILATOR) $(VERILATOR_FLAGS) --prefix $(1) --top-module $(2) --Mdir $$(@D) $(3) \
-	  $(RTL_FILES) $(filter-out $(RTL_FILES),$(4))
+	  $(filter %.vlt,$(4)) $(RTL_FILES) $(filter-out %.vlt $(RTL_FILES),$(4))
 	@touch $$@
 $(call model_header,$(1)): $(OUT)/models/$(1)/verilated.stamp ;
 $(call model_library,$(1)): $(OUT)/models/$(1)/verilated.stamp
