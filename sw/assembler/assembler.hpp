@@ -1,6 +1,7 @@
 // The assembler. docs/assembler.md describes its language.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
@@ -15,6 +16,7 @@ namespace twistor {
 struct AssemblerOptions {
   Geometry geometry = {};
   std::vector<std::filesystem::path> include_path = {};
+  std::int64_t step_limit = 50'000'000;  // ends a runaway expansion; a step is about one operator
 };
 
 // what() is "file:line:column: error: cause", the line with a caret, and the macros and includes that led there.

@@ -17,7 +17,6 @@ std::string c_register_header() {
   hex("ID", kCoreId);
   number("ISA_VERSION", kIsaVersion);
   number("WINDOW_ALIGNMENT", kWindowAlignment);
-  number("WORD_PARTS", Word{}.size());
   number("CONTROL_WORD_STRIDE", kControlWordStride);
   number("NUM_COUNTERS", kCounters.size());
   number("NUM_STAGES", kStages);

@@ -1,0 +1,264 @@
+#include "assembler/array_encoder.hpp"
+
+#include <fmt/core.h>
+
+#include "assembler/array_operands.hpp"
+#include "assembler/suffixes.hpp"
+#include "isa/names.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+constexpr int kHighWindowShift = 16;
+
+// An instruction so far. A routing part may take `b` only if it is free or already what it needs.
+struct Draft {
+  ArrayOp op;
+  bool uses_b = false;
+
+  void use_b(const Operand& b) {
+    set_b(op, b);
+    uses_b = true;
+  }
+};
+
+void route_from_memory(ArrayOp& op, const Operand& source) {
+  if (!is_unindexed_memory(source)) source.reject("memory without an index");
+  const int offset = address_offset(source);
+  if (op.a_kind == AKind::kMemory && (op.a_base != source.value.base || op.a_offset != offset)) {
+    fail(source.where, "`route` shares a port with memory as operand a, so both must read the same word");
+  }
+  op.route = Route::kMemory;
+  op.a_base = source.value.base;
+  op.a_offset = offset;
+}
+
+void route_from_neighbour(ArrayOp& op, const Operand& source) {
+  const auto direction = static_cast<Direction>(source.value.reg);
+  if (op.b_kind == BKind::kRoute && op.direction != direction) {
+    fail(source.where, "operand b is a routing operand, so `route` must name the same one");
+  }
+  op.route = Route::kShift;
+  op.direction = direction;
+}
+
+void route_through_b(Draft& draft, const Operand& source, Route route) {
+  const ArrayOp before = draft.op;
+  set_b(draft.op, source);
+  if (draft.uses_b && draft.op != before) {
+    fail(source.where, "this goes through operand b, which the instruction beside it uses for something else");
+  }
+  draft.op.route = route;
+}
+
+bool is_neighbour(const Operand& operand) {
+  return operand.is(Type::kRouting) && static_cast<Direction>(operand.value.reg) != Direction::kOwn;
+}
+
+void add_routing(Draft& draft, const Part& part) {
+  Suffixes(part).allow_only({});
+  part.expect_operands("b");
+  if (draft.op.kind == Kind::kNone) draft.op.kind = Kind::kCompare;
+  if (draft.op.kind != Kind::kCompute && draft.op.kind != Kind::kCompare) {
+    fail(part.where(), fmt::format("`{}` can only stand beside a computing or comparing instruction", part.name()));
+  }
+  if (draft.op.route != Route::kNone) fail(part.where(), "the instruction beside this already routes");
+
+  const Operand source = part[0];
+  if (find_named(kArrayMnemonics, part.name())->form == ArrayForm::kLookup) {
+    route_through_b(draft, source, Route::kLookup);
+  } else if (is_neighbour(source)) {
+    route_from_neighbour(draft.op, source);
+  } else if (is_unindexed_memory(source)) {
+    route_from_memory(draft.op, source);
+  } else {
+    route_through_b(draft, source, Route::kOperand);
+  }
+}
+
+class InstructionEncoder {
+ public:
+  explicit InstructionEncoder(const Part& part)
+      : part_(part), mnemonic_(*find_named(kArrayMnemonics, part.name())), suffixes_(part) {}
+
+  Draft encode() {
+    op_.is_unsigned = suffixes_.has(SuffixGroup::kUnsigned);
+    op_.cond = suffixes_.get(SuffixGroup::kCondition, Cond::kAlways);
+    op_.flags = suffixes_.get(SuffixGroup::kFlags, mnemonic_.flags);
+    if (mnemonic_.form == ArrayForm::kFirst) {
+      vote(Kind::kFirst, {SuffixGroup::kCondition});
+    } else if (mnemonic_.form == ArrayForm::kCompare) {
+      compare();
+    } else if (mnemonic_.form == ArrayForm::kTableWrite) {
+      table_write();
+    } else {
+      compute();
+    }
+    return draft_;
+  }
+
+ private:
+  void need_condition() const {
+    if (op_.cond == Cond::kAlways) {
+      fail(part_.where(), fmt::format("`{}{}` needs a condition, such as `.lt`", part_.name(), part_.suffixes()));
+    }
+  }
+
+  void vote(Kind kind, std::initializer_list<SuffixGroup> allowed) {
+    suffixes_.allow_only(allowed);
+    need_condition();
+    part_.expect_operands("");
+    op_.kind = kind;
+    op_.flags = Flags::kKeep;
+  }
+
+  void compare() {
+    if (suffixes_.has(SuffixGroup::kVote) && mnemonic_.flags != Flags::kSet) {
+      vote(mnemonic_.flags == Flags::kOr ? Kind::kAny : Kind::kAll, {SuffixGroup::kVote, SuffixGroup::kCondition});
+      return;
+    }
+    suffixes_.allow_only({SuffixGroup::kUnsigned});
+    part_.expect_operands("a, b");
+    op_.kind = Kind::kCompare;
+    set_a(op_, part_[0]);
+    draft_.use_b(part_[1]);
+  }
+
+  void table_write() {
+    suffixes_.allow_only({});
+    part_.expect_operands("b, c");
+    op_.kind = Kind::kTableWrite;
+    for (const Operand& operand : {part_[0], part_[1]}) {
+      if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar)) operand.reject("a constant or a scalar register");
+    }
+    draft_.use_b(part_[0]);
+    set_c(op_, part_[1]);
+  }
+
+  void compute() {
+    read_compute_suffixes();
+    switch (mnemonic_.form) {
+      case ArrayForm::kOperation:
+        operation();
+        break;
+      case ArrayForm::kMove:
+      case ArrayForm::kMultiply:
+        destination_and_factor("d, x");
+        pass(part_[1], multiplies() || op_.store);
+        break;
+      case ArrayForm::kMultiplyRoute:
+        multiply_route();
+        break;
+      case ArrayForm::kCapture:
+        destination_and_factor("d");
+        draft_.use_b({{.type = Type::kRouting}, part_.where()});
+        break;
+      default:
+        shift();
+    }
+    if (suffixes_.has(SuffixGroup::kFactorUnsigned)) zero_extend_factor();
+  }
+
+  void read_compute_suffixes() {
+    suffixes_.forbid(SuffixGroup::kVote);
+    if (mnemonic_.form == ArrayForm::kMultiply) suffixes_.forbid(SuffixGroup::kMultiply);
+    op_.kind = Kind::kCompute;
+    op_.alu = mnemonic_.alu;
+    op_.c_value = 1;
+    op_.start = suffixes_.get(SuffixGroup::kMultiply, mnemonic_.start);
+    op_.window = suffixes_.get(SuffixGroup::kWindow, Window::kLow);
+    op_.saturate = suffixes_.get(SuffixGroup::kSaturate, Saturate::kNone);
+    if (suffixes_.has(SuffixGroup::kRound)) {
+      if (op_.start != Start::kZero) {
+        fail(suffixes_.where(SuffixGroup::kRound), "`.r` goes on the instruction that opens a chain, not inside it");
+      }
+      op_.start = Start::kRound;
+    }
+  }
+
+  [[nodiscard]] bool multiplies() const {
+    return mnemonic_.form == ArrayForm::kMultiply || suffixes_.has(SuffixGroup::kMultiply);
+  }
+
+  void destination_and_factor(const std::string& usage) {
+    part_.expect_operands(multiplies() ? usage + ", c" : usage);
+    set_d(op_, part_[0]);
+    if (multiplies()) set_c(op_, part_[part_.size() - 1]);
+  }
+
+  void operation() {
+    if (op_.alu == Alu::kAdd) suffixes_.forbid(SuffixGroup::kFlags);
+    if (op_.alu == Alu::kSelect) need_condition();
+    destination_and_factor("d, a, b");
+    set_a(op_, part_[1]);
+    draft_.use_b(part_[2]);
+  }
+
+  // The operand that a short form leaves out is v0, which a flag suffix compares with.
+  void pass(const Operand& x, bool memory_goes_to_a) {
+    if (x.is(Type::kId) || (memory_goes_to_a && is_unindexed_memory(x))) {
+      op_.alu = Alu::kPassA;
+      set_a(op_, x);
+      draft_.uses_b = op_.flags != Flags::kKeep;
+    } else {
+      draft_.use_b(x);
+    }
+  }
+
+  void shift() {
+    part_.expect_operands("d, x, n");
+    set_d(op_, part_[0]);
+    pass(part_[1], true);
+    auto exponent = static_cast<int>(part_[2].within(0, kHighWindowShift, "the shift"));
+    if (mnemonic_.form != ArrayForm::kShiftLeft) {
+      suffixes_.forbid(SuffixGroup::kWindow);
+      if (mnemonic_.form == ArrayForm::kShiftSigned) suffixes_.forbid(SuffixGroup::kUnsigned);
+      op_.is_unsigned = mnemonic_.form == ArrayForm::kShiftUnsigned;
+      op_.window = Window::kHigh;
+      exponent = kHighWindowShift - exponent;
+    }
+    op_.c_value = 1 << exponent;
+  }
+
+  void multiply_route() {
+    const bool loads = part_.size() > 3;
+    part_.expect_operands(loads ? "d, dir, c, memory" : "d, dir, c");
+    set_d(op_, part_[0]);
+    const Operand direction = part_[1];
+    if (loads ? !direction.is(Type::kRouting) : !is_neighbour(direction)) {
+      direction.reject(loads ? "`rr`, `left`, `right`, `up` or `down`" : "`left`, `right`, `up` or `down`");
+    }
+    draft_.use_b(direction);
+    set_c(op_, part_[2]);
+    if (loads) {
+      route_from_memory(op_, part_[3]);
+    } else {
+      route_from_neighbour(op_, direction);
+    }
+  }
+
+  // A constant that is not negative needs no extending, so a macro can pass either it or a register.
+  void zero_extend_factor() {
+    if (op_.c_kind == CKind::kRegister) {
+      op_.c_kind = CKind::kRegisterUnsigned;
+    } else if (op_.c_kind == CKind::kScalar || op_.c_value < 0) {
+      fail(suffixes_.where(SuffixGroup::kFactorUnsigned), "`.cu` zero-extends only a PE register as operand c");
+    }
+  }
+
+  const Part& part_;
+  const ArrayMnemonic& mnemonic_;
+  Suffixes suffixes_;
+  Draft draft_;
+  ArrayOp& op_ = draft_.op;
+};
+
+}  // namespace
+
+ArrayOp encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
+  Draft draft = instruction ? InstructionEncoder(*instruction).encode() : Draft{};
+  if (routing) add_routing(draft, *routing);
+  return draft.op;
+}
+
+}  // namespace twistor::assembly

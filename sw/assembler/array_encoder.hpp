@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "assembler/part.hpp"
+#include "isa/array_op.hpp"
+
+namespace twistor::assembly {
+
+// The array half of a word, from its array instruction and its routing part.
+ArrayOp encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing);
+
+}  // namespace twistor::assembly

@@ -1,0 +1,21 @@
+// Puts operands into the fields of an array instruction, and fails if one cannot go there.
+#pragma once
+
+#include "assembler/value.hpp"
+#include "isa/array_op.hpp"
+
+namespace twistor::assembly {
+
+// What the second port of local memory can read.
+inline bool is_unindexed_memory(const Operand& operand) {
+  return operand.is(Type::kMemory) && operand.value.index == 0;
+}
+
+int address_offset(const Operand& memory);
+
+void set_a(ArrayOp& op, const Operand& a);
+void set_b(ArrayOp& op, const Operand& b);
+void set_c(ArrayOp& op, const Operand& c);
+void set_d(ArrayOp& op, const Operand& d);
+
+}  // namespace twistor::assembly

@@ -1,0 +1,177 @@
+#include "assembler/evaluator.hpp"
+
+#include <fmt/core.h>
+
+#include "assembler/arithmetic.hpp"
+
+namespace twistor::assembly {
+
+bool is_predefined_function(std::string_view name) { return name == "series" || is_built_in(name); }
+
+Operand Evaluator::evaluate(const Expr& expr, const Scope& scope, std::string_view defining) {
+  return operand(expr, {&scope, nullptr, defining});
+}
+
+std::vector<const Expr*> Evaluator::unwind() {
+  budget_.owe(std::int64_t{kStepsToUnwind} * (std::exchange(depth_, 0) + 1));
+  return std::exchange(calls_, {});
+}
+
+void Evaluator::deepen(Location where) {
+  budget_.spend(1, where);
+  if (++depth_ > kMaxEvaluationDepth) {
+    fail(where, fmt::format("operators and function calls nest more than {} deep", kMaxEvaluationDepth), Cause::kFatal);
+  }
+}
+
+Operand Evaluator::operand(const Expr& expr, const Names& names) {
+  deepen(expr.where);
+  const Operand result{value(expr, names), expr.where};
+  --depth_;
+  return result;
+}
+
+Value Evaluator::value(const Expr& expr, const Names& names) {
+  switch (expr.form) {
+    case ExprForm::kLiteral:
+      break;
+    case ExprForm::kName:
+      return named(expr, names);
+    case ExprForm::kCall:
+      return expr.name == "series" ? series(expr, names) : call(expr, names);
+    case ExprForm::kUnary:
+      return apply_unary(expr.op, operand(expr.operands[0], names));
+    case ExprForm::kBinary:
+      return binary(expr, names);
+    case ExprForm::kConditional:
+      return operand(expr.operands[operand(expr.operands[0], names).number() != 0 ? 1 : 2], names).value;
+    case ExprForm::kMemory:
+      return memory(expr, names);
+    case ExprForm::kBoth:
+      return both(expr, names);
+    case ExprForm::kDisplaced:
+      return displaced(expr, names);
+  }
+  return expr.literal;
+}
+
+Value Evaluator::named(const Expr& expr, const Names& names) {
+  for (const Local* local = names.locals; local != nullptr; local = local->outer) {
+    budget_.owe(1);
+    if (local->name == expr.name) return local->value;
+  }
+  const bool is_own_name = expr.name == names.defining;
+  const Symbol* symbol = symbols_.find(is_own_name ? names.scope->parent : names.scope, NameSpace::kValue, expr.name);
+  if (symbol != nullptr && symbol->value) return *symbol->value;
+  if (symbol != nullptr || is_own_name) {
+    fail(expr.where, fmt::format("`{}` has no value: its definition goes round in a circle", expr.name),
+         symbol != nullptr ? Cause::kFailedName : Cause::kMistake);
+  }
+  fail(expr.where, fmt::format("`{}` is not defined", expr.name), Cause::kUndefinedName);
+}
+
+Value Evaluator::binary(const Expr& expr, const Names& names) {
+  const Operand left = operand(expr.operands[0], names);
+  if (expr.op != Operator::kAnd && expr.op != Operator::kOr) {
+    return apply_binary(expr.op, left, operand(expr.operands[1], names));
+  }
+  const bool decides = (left.number() != 0) == (expr.op == Operator::kOr);
+  return number_value((decides ? left : operand(expr.operands[1], names)).number() != 0 ? 1 : 0);
+}
+
+Value Evaluator::call(const Expr& expr, const Names& names) {
+  const Symbol* function = nullptr;
+  if (!is_built_in(expr.name)) {
+    function = symbols_.find(names.scope, NameSpace::kFunction, expr.name);
+    if (function == nullptr) {
+      fail(expr.where, fmt::format("there is no function `{}`", expr.name), Cause::kUndefinedName);
+    }
+  }
+  std::vector<Operand> arguments;
+  arguments.reserve(expr.operands.size());
+  for (const Expr& argument : expr.operands) arguments.push_back(operand(argument, names));
+  return function == nullptr ? apply_built_in(expr, arguments) : call_defined(expr, *function, arguments);
+}
+
+Value Evaluator::call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments) {
+  const Statement& definition = *function.statement;
+  check_argument_count(expr.name, definition.parameters.size(), arguments.size(), expr.where);
+  std::pair<const Symbol*, std::vector<Value>> key{&function, {}};
+  std::vector<Local> locals(arguments.size());
+  const Local* innermost = nullptr;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    key.second.push_back(arguments[i].value);
+    locals[i] = {definition.parameters[i], arguments[i].value, innermost};
+    innermost = &locals[i];
+  }
+  if (const auto known = results_.find(key); known != results_.end()) return known->second;
+
+  budget_.owe(kStepsToRecord * (1 + std::ssize(arguments)));
+  calls_.push_back(&expr);
+  const Value result = operand(definition.operands[0], {function.scope, innermost, {}}).value;
+  calls_.pop_back();
+  results_.emplace(std::move(key), result);
+  return result;
+}
+
+Value Evaluator::series(const Expr& expr, const Names& names) {
+  check_argument_count(expr.name, 4, expr.operands.size(), expr.where);
+  const Expr& variable = expr.operands[0];
+  if (variable.form != ExprForm::kName) fail(variable.where, "expected a name for the variable of the series");
+  const std::int64_t from = operand(expr.operands[1], names).whole();
+  const std::int64_t to = operand(expr.operands[2], names).whole();
+  double total = 0;
+  for (std::int64_t k = from; k < to; ++k) {
+    const Local local{variable.name, number_value(static_cast<double>(k)), names.locals};
+    total += operand(expr.operands[3], {names.scope, &local, names.defining}).number();
+  }
+  return finite_value(total, expr.where);
+}
+
+Value Evaluator::memory(const Expr& expr, const Names& names) {
+  AddressSum sum;
+  add_terms(expr.operands[0], names, sum);
+  return sum.value;
+}
+
+void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum) {
+  if (expr.form != ExprForm::kBinary || (expr.op != Operator::kAdd && expr.op != Operator::kSubtract)) {
+    const Operand term = operand(expr, names);
+    if (term.is(Type::kMemory) && std::exchange(sum.has_memory, true)) {
+      fail(term.where, "an address may hold only one other memory operand");
+    }
+    add_to_address(sum.value, term);
+    return;
+  }
+  deepen(expr.where);
+  add_terms(expr.operands[0], names, sum);
+  if (expr.op == Operator::kAdd) {
+    add_terms(expr.operands[1], names, sum);
+  } else {
+    const Operand term = operand(expr.operands[1], names);
+    add_to_address(sum.value, {number_value(-term.number()), term.where});
+  }
+  --depth_;
+}
+
+Value Evaluator::both(const Expr& expr, const Names& names) {
+  const Operand reg = operand(expr.operands[0], names);
+  Operand place = operand(expr.operands[1], names);
+  if (!reg.is(Type::kVector)) reg.reject("a PE register before the colon");
+  if (!place.is(Type::kMemory)) place.reject("a memory operand after the colon");
+  place.value.type = Type::kBoth;
+  place.value.reg = reg.value.reg;
+  return place.value;
+}
+
+Value Evaluator::displaced(const Expr& expr, const Names& names) {
+  if (!expr.name.empty() &&
+      (is_predefined_function(expr.name) || symbols_.find(names.scope, NameSpace::kFunction, expr.name) != nullptr)) {
+    return operand(expr.operands[2], names).value;
+  }
+  return {.type = Type::kDisplaced,
+          .number = operand(expr.operands[0], names).number(),
+          .reg = operand(expr.operands[1], names).scalar()};
+}
+
+}  // namespace twistor::assembly

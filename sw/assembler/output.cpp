@@ -1,0 +1,123 @@
+#include "assembler/output.hpp"
+
+#include <fmt/core.h>
+
+#include "assembler/assembler.hpp"
+#include "assembler/flow.hpp"
+#include "isa/scalar_op.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+constexpr std::size_t kListedBytesPerLine = 15;
+constexpr std::size_t kListedBitsWidth = 3 * kListedBytesPerLine - 1;  // as wide as a word
+
+[[noreturn]] void refuse(const Origin& origin, const std::string& message) {
+  throw AssemblyError(explain({origin.statement->where, message, Cause::kMistake}, origin.frame));
+}
+
+}  // namespace
+
+std::uint32_t Output::address() const {
+  return static_cast<std::uint32_t>(section_ == Section::kText ? program_.text.size() * kWordBytes
+                                                               : program_.data.size());
+}
+
+void Output::add_words(const Origin& origin, const std::vector<Word>& words) {
+  if (section_ != Section::kText) fail(origin.statement->where, "an instruction cannot stand in `.data`: add `.text`");
+  pieces_.push_back({origin, section_, program_.text.size(), words.size()});
+  program_.text.insert(program_.text.end(), words.begin(), words.end());
+}
+
+void Output::add_bytes(const Origin& origin, const std::vector<std::uint8_t>& bytes) {
+  const Location where = origin.statement->where;
+  if (section_ != Section::kData) fail(where, "data cannot stand in `.text`: add `.data`");
+  if (std::ssize(program_.data) + std::ssize(bytes) > program_.geometry.data_bytes) {
+    fail(where, fmt::format("data memory holds {} bytes, and this brings the data to {}", program_.geometry.data_bytes,
+                            program_.data.size() + bytes.size()));
+  }
+  pieces_.push_back({origin, section_, program_.data.size(), bytes.size()});
+  program_.data.insert(program_.data.end(), bytes.begin(), bytes.end());
+}
+
+void Output::mention(const Origin& origin) {
+  pieces_.push_back({origin, section_, section_ == Section::kText ? program_.text.size() : program_.data.size(), 0});
+}
+
+void Output::export_label(std::string_view name) {
+  (section_ == Section::kText ? program_.text_labels : program_.data_labels).emplace(name, address());
+}
+
+void Output::check_words() const {
+  const std::vector<Word>& text = program_.text;
+  const auto capacity = static_cast<std::size_t>(program_.geometry.control_words);
+  const auto mistakes = find_flow_mistakes(text);
+  for (const Piece& piece : pieces_) {
+    if (piece.section != Section::kText || piece.count == 0) continue;
+    if (piece.first + piece.count > capacity) {
+      refuse(piece.origin, fmt::format("control memory is full here: it holds {} words, and the program has {}",
+                                       capacity, text.size()));
+    }
+    if (piece.origin.statement->form == StatementForm::kRaw) continue;
+    if (mistakes.contains(piece.first)) refuse(piece.origin, mistakes.at(piece.first));
+    if (piece.count > 1 && is_in_delay_slot(text, piece.first)) {
+      refuse(piece.origin, "this takes two words, and only one fits in the delay slot of the word before");
+    }
+  }
+}
+
+Program Output::finish() const {
+  check_words();
+  Program program = program_;
+  for (const Piece& piece : pieces_) {
+    if (piece.section != Section::kText || piece.count == 0) continue;
+    const Location where = piece.origin.statement->where;
+    program.lines.resize(piece.first + piece.count,
+                         {where.file->name(), where.line, std::string(piece.origin.routine)});
+  }
+  return program;
+}
+
+// One string for each line that the piece takes.
+std::vector<std::string> Output::listed_bits(const Piece& piece) const {
+  std::vector<std::string> lines;
+  const bool is_filler =
+      piece.origin.statement->form == StatementForm::kSpace || piece.origin.statement->form == StatementForm::kAlign;
+  for (std::size_t i = 0; i < piece.count && !is_filler; ++i) {
+    if (piece.section == Section::kText) {
+      lines.emplace_back();
+      for (const std::uint32_t part : program_.text[piece.first + i]) lines.back() += fmt::format(" {:08x}", part);
+    } else {
+      if (i % kListedBytesPerLine == 0) lines.emplace_back();
+      lines.back() += fmt::format(" {:02x}", program_.data[piece.first + i]);
+    }
+  }
+  if (lines.empty()) lines.emplace_back();
+  return lines;
+}
+
+std::string Output::listing() const {
+  std::string text;
+  for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
+    const Location where = piece->origin.statement->where;
+    const auto next = piece + 1;
+    const bool shares_line = next != pieces_.end() && next->origin.frame == piece->origin.frame &&
+                             next->origin.statement->where.file == where.file &&
+                             next->origin.statement->where.line == where.line;
+    if (piece->count == 0 && shares_line) continue;
+
+    const bool is_text = piece->section == Section::kText;
+    std::size_t address = is_text ? piece->first * kWordBytes : piece->first;
+    std::string source = printable(
+        fmt::format("{:<28} {}", fmt::format("{}:{}", where.file->name(), where.line), where.file->line(where.line)));
+    for (const std::string& bits : listed_bits(*piece)) {
+      text += fmt::format("{} {:05x} {:<{}}  {}", is_text ? 'T' : 'D', address, bits, kListedBitsWidth + 1, source);
+      text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+      address += is_text ? kWordBytes : kListedBytesPerLine;
+      source.clear();
+    }
+  }
+  return text;
+}
+
+}  // namespace twistor::assembly

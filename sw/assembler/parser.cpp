@@ -1,0 +1,232 @@
+#include "assembler/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "assembler/limits.hpp"
+#include "assembler/line_parser.hpp"
+#include "isa/names.hpp"
+#include "isa/scalar_op.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+struct Directive {
+  std::string_view name;
+  StatementForm form;
+  std::string_view closer = {};
+  int width = 0;
+};
+
+constexpr auto kDirectives = std::to_array<Directive>({
+    {".include", StatementForm::kInclude},
+    {".macro", StatementForm::kMacro, ".endmacro"},
+    {".function", StatementForm::kFunction},
+    {".for", StatementForm::kFor, ".endfor"},
+    {".if", StatementForm::kIf, ".endif"},
+    {".routine", StatementForm::kRoutine, ".endroutine"},
+    {".scope", StatementForm::kScope, ".endscope"},
+    {".assert", StatementForm::kAssert},
+    {".text", StatementForm::kText},
+    {".data", StatementForm::kData},
+    {".word", StatementForm::kValues, "", 4},
+    {".half", StatementForm::kValues, "", 2},
+    {".byte", StatementForm::kValues, "", 1},
+    {".space", StatementForm::kSpace},
+    {".align", StatementForm::kAlign},
+    {".raw", StatementForm::kRaw},
+});
+
+std::vector<std::string_view> parameter_list(LineParser& line) {
+  std::vector<std::string_view> names;
+  if (line.at_end() || line.peek().text == ")") return names;
+  do {
+    if (std::ranges::count(names, line.peek().text) != 0) {
+      fail(line.peek().where, fmt::format("two parameters are called `{}`", line.peek().text));
+    }
+    names.push_back(line.new_name());
+  } while (line.accept(","));
+  return names;
+}
+
+void read_arguments(LineParser& line, Statement& statement) {
+  switch (statement.form) {
+    case StatementForm::kInclude:
+      statement.name = line.string();
+      break;
+    case StatementForm::kMacro:
+      statement.name = line.new_name();
+      statement.parameters = parameter_list(line);
+      break;
+    case StatementForm::kFunction:
+      statement.name = line.new_name();
+      line.expect("(");
+      statement.parameters = parameter_list(line);
+      line.expect(")");
+      line.expect("=");
+      statement.operands.push_back(line.operand());
+      break;
+    case StatementForm::kFor:
+      statement.name = line.new_name();
+      for (int bound = 0; bound < 2; ++bound) {
+        line.expect(",");
+        statement.operands.push_back(line.expression());
+      }
+      break;
+    case StatementForm::kRoutine:
+      statement.name = line.new_name();
+      break;
+    case StatementForm::kAssert:
+      statement.operands.push_back(line.expression());
+      if (line.accept(",")) statement.name = line.string();
+      break;
+    case StatementForm::kValues:
+    case StatementForm::kRaw:
+      statement.operands = line.operands();
+      break;
+    case StatementForm::kIf:
+    case StatementForm::kSpace:
+    case StatementForm::kAlign:
+      statement.operands.push_back(line.expression());
+      break;
+    default:
+      break;
+  }
+}
+
+Instruction read_instruction(LineParser& line) {
+  const std::string_view text = line.peek().text;
+  const std::string_view name = text.substr(0, text.find('.'));
+  if (!is_name(name)) line.reject("an instruction");
+  Instruction result{name, text.substr(name.size()), line.take().where, {}};
+  if (line.at_end_of_part()) return result;
+
+  const ScalarInstruction* scalar = find_named(kScalarInstructions, name);
+  if (scalar != nullptr && scalar->format == ScalarFormat::kMemory) {
+    result.operands.push_back(line.expression());
+    line.expect(",");
+    result.operands.push_back(line.address());
+  } else {
+    result.operands = line.operands();
+  }
+  return result;
+}
+
+class FileParser {
+ public:
+  void read_line(LineParser& line) {
+    while (line.peek().type == TokenType::kWord && line.peek(1).text == ":") {
+      add({.form = StatementForm::kLabel, .where = line.peek().where, .name = line.new_name()});
+      line.take();
+    }
+    if (line.at_end()) return;
+    if (line.peek(1).text == "=") {
+      read_constant(line);
+    } else if (line.peek().text.starts_with('.')) {
+      read_directive(line);
+    } else {
+      Statement word{.where = line.peek().where};
+      do {
+        word.parts.push_back(read_instruction(line));
+      } while (line.accept("||"));
+      add(std::move(word));
+    }
+    line.expect_end();
+  }
+
+  Block finish() {
+    if (!open_.empty()) {
+      const auto& [directive, statement] = open_.back();
+      fail(statement.where, fmt::format("this `{}` has no `{}`", directive->name, directive->closer));
+    }
+    return std::move(file_);
+  }
+
+ private:
+  struct OpenBlock {
+    const Directive* directive;
+    Statement statement;
+  };
+
+  void add(Statement statement) {
+    Block* block = open_.empty() ? &file_ : &open_.back().statement.body;
+    if (!open_.empty() && open_.back().statement.form == StatementForm::kIf) block = &block->back().body;
+    block->push_back(std::move(statement));
+  }
+
+  void read_constant(LineParser& line) {
+    Statement constant{.form = StatementForm::kConstant, .where = line.peek().where, .name = line.new_name()};
+    line.take();
+    constant.operands.push_back(line.operand());
+    add(std::move(constant));
+  }
+
+  void read_directive(LineParser& line) {
+    const Token& token = line.take();
+    if (const Directive* directive = find_named(kDirectives, token.text)) {
+      Statement statement{.form = directive->form, .where = token.where, .width = directive->width};
+      read_arguments(line, statement);
+      if (directive->closer.empty()) {
+        add(std::move(statement));
+      } else {
+        open(*directive, std::move(statement));
+      }
+    } else if (token.text == ".elif" || token.text == ".else") {
+      read_branch(token, line);
+    } else if (std::ranges::count(kDirectives, token.text, &Directive::closer) != 0) {
+      Statement closed = std::move(innermost(token, token.text));
+      open_.pop_back();
+      add(std::move(closed));
+    } else {
+      fail(token.where, fmt::format("there is no directive `{}`", token.text));
+    }
+  }
+
+  void open(const Directive& directive, Statement statement) {
+    if (std::ssize(open_) == kMaxWrittenNesting) {
+      fail(statement.where, fmt::format("blocks nest more than {} deep", kMaxWrittenNesting));
+    }
+    if (statement.form == StatementForm::kIf) {
+      statement.body.push_back({.form = StatementForm::kBranch, .where = statement.where});
+      statement.body.back().operands.swap(statement.operands);
+    }
+    open_.push_back({&directive, std::move(statement)});
+  }
+
+  void read_branch(const Token& token, LineParser& line) {
+    Block& branches = innermost(token, ".endif").body;
+    if (branches.back().operands.empty()) fail(token.where, fmt::format("`{}` cannot follow `.else`", token.text));
+    branches.push_back({.form = StatementForm::kBranch, .where = token.where});
+    if (token.text == ".elif") branches.back().operands.push_back(line.expression());
+  }
+
+  // The block that `token` continues or ends, which must be one that `closer` ends.
+  Statement& innermost(const Token& token, std::string_view closer) {
+    if (open_.empty()) fail(token.where, fmt::format("`{}` belongs to no open block", token.text));
+    auto& [directive, statement] = open_.back();
+    if (directive->closer != closer) {
+      fail(token.where, fmt::format("expected `{}` for the `{}` of line {}, but found `{}`", directive->closer,
+                                    directive->name, statement.where.line, token.text));
+    }
+    return statement;
+  }
+
+  Block file_;
+  std::vector<OpenBlock> open_;
+};
+
+}  // namespace
+
+Block parse(const SourceFile& file) {
+  FileParser parser;
+  for (int number = 1; number <= file.line_count(); ++number) {
+    LineParser line(tokenize(file, number));
+    parser.read_line(line);
+  }
+  return parser.finish();
+}
+
+}  // namespace twistor::assembly

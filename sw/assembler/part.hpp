@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "assembler/evaluator.hpp"
+#include "assembler/syntax.hpp"
+
+namespace twistor::assembly {
+
+// One part of a word, in the scope where it stands. Operands are evaluated on demand, as some are bare names.
+class Part {
+ public:
+  Part(const Instruction& instruction, Evaluator& evaluator, const Scope& scope)
+      : instruction_(&instruction), evaluator_(&evaluator), scope_(&scope) {}
+
+  [[nodiscard]] std::string_view name() const { return instruction_->name; }
+  [[nodiscard]] std::string_view suffixes() const { return instruction_->suffixes; }
+  [[nodiscard]] Location where() const { return instruction_->where; }
+  [[nodiscard]] std::size_t size() const { return instruction_->operands.size(); }
+  [[nodiscard]] const Expr& written(std::size_t index) const { return instruction_->operands.at(index); }
+  Operand operator[](std::size_t index) const { return evaluator_->evaluate(written(index), *scope_); }
+
+  // `usage` names the operands, as "d, a, b" does. Fails unless there are as many.
+  void expect_operands(std::string_view usage) const;
+
+  // `suffix` is a view into suffixes().
+  [[noreturn]] void reject_suffix(std::string_view suffix) const;
+  [[nodiscard]] Location where_is(std::string_view suffix) const;
+
+ private:
+  const Instruction* instruction_;
+  Evaluator* evaluator_;
+  const Scope* scope_;
+};
+
+}  // namespace twistor::assembly

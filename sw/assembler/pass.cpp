@@ -1,0 +1,281 @@
+#include "assembler/pass.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#include "assembler/arithmetic.hpp"
+#include "assembler/word_encoder.hpp"
+#include "isa/names.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+struct Predefined {
+  std::string_view name;
+  double value;
+};
+
+std::array<Predefined, 7> predefined_constants(const Geometry& geometry) {
+  const auto size = [](std::string_view name, int value) { return Predefined{name, static_cast<double>(value)}; };
+  return {size("SIDE", geometry.side),
+          size("PES", geometry.pes()),
+          size("LOCAL_WORDS", geometry.local_words),
+          size("TABLE_WORDS", geometry.table_words),
+          size("CONTROL_WORDS", geometry.control_words),
+          size("DATA_BYTES", geometry.data_bytes),
+          Predefined{"PI", std::numbers::pi}};
+}
+
+// The first part that is no instruction, and so should be a macro.
+const Instruction* macro_use(const Statement& statement) {
+  const auto part = std::ranges::find_if_not(statement.parts, is_mnemonic, &Instruction::name);
+  return part == statement.parts.end() ? nullptr : &*part;
+}
+
+}  // namespace
+
+bool is_predefined_constant(std::string_view name) { return find_named(predefined_constants({}), name) != nullptr; }
+
+Pass::Pass(const Geometry& geometry, Loader& loader, Symbols& symbols, Budget& budget)
+    : geometry_(geometry),
+      loader_(loader),
+      symbols_(symbols),
+      budget_(budget),
+      evaluator_(symbols, budget),
+      output_(geometry) {}
+
+void Pass::run(const Block& source) {
+  symbols_.begin_pass();
+  for (const auto& [name, value] : predefined_constants(geometry_)) {
+    symbols_.define(symbols_.outermost(), NameSpace::kValue, name, number_value(value), nullptr);
+  }
+  included_.insert(&source);
+  run_block(source, {&symbols_.outermost()});
+}
+
+template <typename Work>
+void Pass::attempt(const Context& context, Work work, bool skips_code) {
+  try {
+    work();
+  } catch (const SourceError& error) {
+    errors_.record(error, context.frame, evaluator_.unwind(), skips_code);
+  }
+}
+
+std::optional<Value> Pass::try_evaluate(const Expr& expr, const Context& context, std::string_view defining) {
+  std::optional<Value> value;
+  attempt(context, [&] { value = evaluator_.evaluate(expr, *context.scope, defining).value; });
+  return value;
+}
+
+Pass::Context Pass::nested(const Statement& opener, Context context) {
+  budget_.spend(1, opener.where);
+  if (++context.depth > kMaxExpansionDepth) {
+    fail(opener.where, fmt::format("macros and blocks nest more than {} deep", kMaxExpansionDepth), Cause::kFatal);
+  }
+  return context;
+}
+
+Pass::Context Pass::scoped(const Statement& opener, const Context& context, std::int64_t round) {
+  Context inner = nested(opener, context);
+  inner.scope = &symbols_.enter(*context.scope, opener, round);
+  return inner;
+}
+
+Pass::Context Pass::framed(const Statement& opener, Context context, std::int64_t round) {
+  budget_.owe(kStepsToRecord);
+  context.frame = &frames_.emplace_back(Frame{&opener, context.frame, round});
+  return context;
+}
+
+void Pass::run_block(const Block& block, const Context& context) {
+  for (const Statement& statement : block) {
+    const bool opens_block = !statement.body.empty() || macro_use(statement) != nullptr;
+    attempt(
+        context, [&] { run_statement(statement, context); }, opens_block);
+  }
+}
+
+void Pass::run_statement(const Statement& statement, const Context& context) {
+  budget_.spend(kStepsToRecord, statement.where);
+  switch (statement.form) {
+    case StatementForm::kWord:
+      return run_word(statement, context);
+    case StatementForm::kLabel:
+      return define_label(statement, context);
+    case StatementForm::kConstant:
+      return symbols_.define(*context.scope, NameSpace::kValue, statement.name,
+                             try_evaluate(statement.operands[0], context, statement.name), &statement);
+    case StatementForm::kInclude:
+      return run_include(statement, context);
+    case StatementForm::kMacro:
+    case StatementForm::kFunction:
+      return define_callable(statement, context);
+    case StatementForm::kFor:
+      return run_for(statement, context);
+    case StatementForm::kIf:
+      return run_if(statement, context);
+    case StatementForm::kBranch:
+      return run_block(statement.body, nested(statement, context));
+    case StatementForm::kRoutine:
+      return run_routine(statement, context);
+    case StatementForm::kScope:
+      return run_block(statement.body, scoped(statement, context));
+    case StatementForm::kAssert:
+      return check_assertion(statement, context);
+    case StatementForm::kText:
+      return output_.switch_to(Section::kText);
+    case StatementForm::kData:
+      return output_.switch_to(Section::kData);
+    case StatementForm::kValues:
+      return emit_values(statement, context);
+    case StatementForm::kSpace:
+    case StatementForm::kAlign:
+      return emit_filler(statement, context);
+    case StatementForm::kRaw:
+      return emit_raw(statement, context);
+  }
+}
+
+void Pass::define_label(const Statement& statement, const Context& context) {
+  symbols_.define(*context.scope, NameSpace::kValue, statement.name, number_value(output_.address()), &statement);
+  if (context.scope == &symbols_.outermost()) output_.export_label(statement.name);
+  output_.mention(context.origin(statement));
+}
+
+void Pass::define_callable(const Statement& statement, const Context& context) {
+  const bool is_macro = statement.form == StatementForm::kMacro;
+  if (is_macro ? is_mnemonic(statement.name) : is_predefined_function(statement.name)) {
+    fail(statement.where,
+         fmt::format("`{}` is {}", statement.name, is_macro ? "an instruction" : "a built-in function"));
+  }
+  symbols_.define(*context.scope, is_macro ? NameSpace::kMacro : NameSpace::kFunction, statement.name, std::nullopt,
+                  &statement);
+}
+
+void Pass::run_include(const Statement& statement, const Context& context) {
+  Context inner = framed(statement, nested(statement, context));
+  const Block* file = nullptr;
+  try {
+    file = &loader_.load_include(statement);
+  } catch (const SourceError& error) {
+    errors_.record(error, error.where.file == statement.where.file ? context.frame : inner.frame, {}, true);
+  }
+  if (file == nullptr || !included_.insert(file).second) return;
+  if (++inner.include_depth > kMaxIncludeDepth) {
+    fail(statement.where, fmt::format("includes nest more than {} deep", kMaxIncludeDepth), Cause::kFatal);
+  }
+  const Section section = output_.section();
+  output_.switch_to(Section::kText);
+  run_block(*file, inner);
+  output_.switch_to(section);
+}
+
+void Pass::run_for(const Statement& statement, const Context& context) {
+  const std::int64_t from = evaluate(statement.operands[0], context).whole();
+  const std::int64_t to = evaluate(statement.operands[1], context).whole();
+  for (std::int64_t round = from; round < to; ++round) {
+    const Context inner = framed(statement, scoped(statement, context, round - from), round);
+    symbols_.define(*inner.scope, NameSpace::kValue, statement.name, number_value(static_cast<double>(round)),
+                    &statement);
+    run_block(statement.body, inner);
+  }
+}
+
+void Pass::run_if(const Statement& statement, const Context& context) {
+  const auto taken = std::ranges::find_if(statement.body, [&](const Statement& branch) {
+    return branch.operands.empty() || evaluate(branch.operands[0], context).number() != 0;
+  });
+  if (taken != statement.body.end()) run_statement(*taken, context);
+}
+
+void Pass::run_routine(const Statement& statement, const Context& context) {
+  if (output_.section() != Section::kText) fail(statement.where, "a routine cannot start in `.data`: add `.text`");
+  define_label(statement, context);
+  Context inner = scoped(statement, context);
+  inner.routine = statement.name;
+  run_block(statement.body, inner);
+}
+
+void Pass::check_assertion(const Statement& statement, const Context& context) {
+  if (evaluate(statement.operands[0], context).number() == 0) {
+    fail(statement.operands[0].where,
+         fmt::format("assertion failed{}{}", statement.name.empty() ? "" : ": ", statement.name));
+  }
+}
+
+void Pass::run_macro(const Statement& statement, const Instruction& use, const Context& context) {
+  const Symbol* macro = symbols_.find(context.scope, NameSpace::kMacro, use.name);
+  if (macro == nullptr) {
+    fail(use.where, fmt::format("there is no instruction or macro `{}`", use.name), Cause::kUndefinedName);
+  }
+  if (statement.parts.size() > 1) {
+    fail(use.where, fmt::format("`{}` is a macro, so it needs a line of its own, without `||`", use.name));
+  }
+  if (!use.suffixes.empty()) Part(use, evaluator_, *context.scope).reject_suffix(use.suffixes);
+  const Statement& definition = *macro->statement;
+  check_argument_count(use.name, definition.parameters.size(), use.operands.size(), use.where);
+
+  output_.mention(context.origin(statement));
+  const Context inner = framed(statement, scoped(statement, context));
+  for (std::size_t i = 0; i < use.operands.size(); ++i) {
+    symbols_.define(*inner.scope, NameSpace::kValue, definition.parameters[i], try_evaluate(use.operands[i], context),
+                    &definition);
+  }
+  run_block(definition.body, inner);
+}
+
+void Pass::run_word(const Statement& statement, const Context& context) {
+  if (const Instruction* use = macro_use(statement)) return run_macro(statement, *use, context);
+  budget_.owe(kStepsToRecord * std::ssize(statement.parts));
+  std::vector<Part> parts;
+  parts.reserve(statement.parts.size());
+  for (const Instruction& instruction : statement.parts) parts.emplace_back(instruction, evaluator_, *context.scope);
+
+  // A line with an error still takes its place, so that the labels below it are right.
+  std::vector<Word> words(1);
+  attempt(context, [&] { words = encode_line(parts, output_.address(), output_.stages()); });
+  output_.add_words(context.origin(statement), words);
+}
+
+void Pass::emit_raw(const Statement& statement, const Context& context) {
+  Word word{};
+  attempt(context, [&] {
+    if (statement.operands.size() > word.size()) {
+      fail(statement.operands[word.size()].where, fmt::format("a word has only {} parts", word.size()));
+    }
+    std::ranges::transform(statement.operands, word.begin(), [&](const Expr& part) {
+      return static_cast<std::uint32_t>(evaluate(part, context).any_bits(32, "a part of a word"));
+    });
+  });
+  output_.add_words(context.origin(statement), {word});
+}
+
+void Pass::emit_values(const Statement& statement, const Context& context) {
+  std::vector<std::uint8_t> bytes;
+  for (const Expr& datum : statement.operands) {
+    std::int64_t value = 0;
+    attempt(context, [&] { value = evaluate(datum, context).any_bits(8 * statement.width, "the datum"); });
+    for (int i = 0; i < statement.width; ++i) bytes.push_back(static_cast<std::uint8_t>(value >> (8 * i)));
+  }
+  const std::uint32_t address = output_.address();
+  output_.add_bytes(context.origin(statement), bytes);
+  if (address % static_cast<std::uint32_t>(statement.width) != 0) {
+    fail(statement.where,
+         fmt::format("address {} is misaligned: put `.align {}` before this and its label", address, statement.width));
+  }
+}
+
+void Pass::emit_filler(const Statement& statement, const Context& context) {
+  const bool aligns = statement.form == StatementForm::kAlign;
+  const Operand operand = evaluate(statement.operands[0], context);
+  std::int64_t count = operand.within(aligns ? 1 : 0, geometry_.data_bytes, "the number of bytes");
+  if (aligns) count = (count - output_.address() % count) % count;
+  budget_.owe(count / kStepsToAllocate);
+  output_.add_bytes(context.origin(statement), std::vector<std::uint8_t>(static_cast<std::size_t>(count)));
+}
+
+}  // namespace twistor::assembly

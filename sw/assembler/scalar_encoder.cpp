@@ -1,0 +1,164 @@
+#include "assembler/scalar_encoder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/host_registers.hpp"
+#include "isa/names.hpp"
+#include "isa/scalar_syntax.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+// In the order of ScalarOperand.
+constexpr auto kOperandUsage = name_list("rd", "rs", "rt", "shift", "constant", "constant", "offset(base)", "label",
+                                         "label", "$0", "rd", "NAME", "n", "NAME");
+static_assert(kOperandUsage.size() == static_cast<std::size_t>(ScalarOperand::kStage) + 1);
+
+bool is_load_immediate(std::string_view name) { return name == "li" || name == "la"; }
+
+std::uint32_t opcode_bits(ScalarOp op) { return scalar_instruction(op).pattern.match; }
+
+ScalarCode load_immediate(const Part& part) {
+  if (!part.suffixes().empty()) part.reject_suffix(part.suffixes());
+  part.expect_operands("rt, constant");
+  const int reg = part[0].scalar();
+  const auto bits = static_cast<std::uint32_t>(part[1].any_bits(32, "the constant"));
+  const std::uint32_t upper = bits >> kImmediateField.bits;
+  const std::uint32_t lower = kRtField.put(reg) | kImmediateField.put(bits);
+  if (signed_immediate(bits) == static_cast<std::int32_t>(bits)) return {opcode_bits(ScalarOp::kAddiu) | lower};
+  if (upper == 0) return {opcode_bits(ScalarOp::kOri) | lower};
+  ScalarCode code{opcode_bits(ScalarOp::kLui) | kRtField.put(reg) | upper};
+  if (kImmediateField.get(bits) != 0) code.second = opcode_bits(ScalarOp::kOri) | kRsField.put(reg) | lower;
+  return code;
+}
+
+std::uint32_t data_address(const Operand& operand) {
+  if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar) && !operand.is(Type::kDisplaced)) {
+    operand.reject("`offset(base)` or an address");
+  }
+  const Operand offset{number_value(operand.value.number), operand.where};
+  return kRsField.put(operand.value.reg) | kImmediateField.put(offset.signed_bits(kImmediateField.bits, "the offset"));
+}
+
+// Counted in words from the byte address `origin`.
+Operand word_distance(const Operand& target, std::int64_t origin) {
+  if (target.whole() % kWordBytes != 0) target.reject("the address of a word, a multiple of 4");
+  const std::int64_t words = (target.whole() - origin) / kWordBytes;
+  return {number_value(static_cast<double>(words)), target.where};
+}
+
+std::uint32_t transfer_register_named(const Expr& written) {
+  const TransferRegisterInfo* info = find_named(kTransferRegisters, written.name);
+  if (info != nullptr && written.form == ExprForm::kName) return kRdField.put(static_cast<int>(info->number));
+  std::string names;
+  for (const TransferRegisterInfo& known : kTransferRegisters) names += fmt::format(" {}", known.name);
+  fail(written.where, "expected the name of a transfer register:" + names);
+}
+
+std::uint32_t transfer_register_numbered(const Operand& operand) {
+  const Operand number{number_value(operand.scalar()), operand.where};
+  return kRdField.put(number.within(1, std::ssize(kTransferRegisters), "a transfer register's number"));
+}
+
+// A stage that is given by number has that number as its name.
+std::uint32_t stage_number(const Part& part, std::vector<std::string>& stages) {
+  const Expr& written = part.written(0);
+  const bool is_named = is_name(written.name) && written.form != ExprForm::kCall;
+  if (!stages.empty() && is_name(stages.front()) != is_named) {
+    fail(written.where, "a program's stages have either names or numbers, not both");
+  }
+  if (!is_named) {
+    const std::int64_t number = part[0].within(0, kStages - 1, "a stage's number");
+    while (std::ssize(stages) <= number) stages.push_back(std::to_string(stages.size()));
+    return kStageField.put(number);
+  }
+  const auto number = std::ranges::find(stages, written.name) - stages.begin();
+  if (number == kStages) fail(written.where, fmt::format("a program has at most {} stages", kStages));
+  if (number == std::ssize(stages)) stages.emplace_back(written.name);
+  return kStageField.put(number);
+}
+
+std::uint32_t operand_bits(ScalarOperand role, const Operand& operand, std::uint32_t address) {
+  switch (role) {
+    case ScalarOperand::kRd:
+      return kRdField.put(operand.scalar());
+    case ScalarOperand::kRs:
+      return kRsField.put(operand.scalar());
+    case ScalarOperand::kRt:
+      return kRtField.put(operand.scalar());
+    case ScalarOperand::kShift:
+      return kShiftField.put(operand.unsigned_bits(kShiftField.bits, "the shift"));
+    case ScalarOperand::kSigned:
+      return kImmediateField.put(operand.signed_bits(kImmediateField.bits, "the constant"));
+    case ScalarOperand::kUnsigned:
+      return kImmediateField.put(operand.unsigned_bits(kImmediateField.bits, "the constant"));
+    case ScalarOperand::kAddress:
+      return data_address(operand);
+    case ScalarOperand::kBranch:
+      return kImmediateField.put(
+          word_distance(operand, address + kWordBytes).signed_bits(kImmediateField.bits, "the distance in words"));
+    case ScalarOperand::kTarget:
+      return kTargetField.put(word_distance(operand, 0).unsigned_bits(kTargetField.bits, "the target word"));
+    case ScalarOperand::kTransferNumber:
+      return transfer_register_numbered(operand);
+    case ScalarOperand::kWait:
+      return kWaitField.put(operand.unsigned_bits(kWaitField.bits, "the number of transfers"));
+    default:
+      if (operand.scalar() != 0) operand.reject("`$0`, the result queue");
+      return 0;
+  }
+}
+
+std::uint32_t suffix_bits(const Part& part, ScalarOp op) {
+  if (part.suffixes().empty()) return 0;
+  const auto* const mode = std::ranges::find(kTransferSuffixes, part.suffixes());
+  if (scalar_instruction(op).format != ScalarFormat::kTransfer || mode == kTransferSuffixes.end()) {
+    part.reject_suffix(part.suffixes());
+  }
+  return kShiftField.put(mode - kTransferSuffixes.begin());
+}
+
+void expect_roles(const Part& part, const ScalarOperands& roles) {
+  std::string usage;
+  for (const ScalarOperand role : roles) {
+    usage.append(usage.empty() ? "" : ", ").append(kOperandUsage.at(static_cast<std::size_t>(role)));
+  }
+  part.expect_operands(usage);
+}
+
+}  // namespace
+
+bool is_scalar_mnemonic(std::string_view name) {
+  return is_load_immediate(name) || find_named(kScalarInstructions, name) != nullptr ||
+         find_named(kPseudoInstructions, name) != nullptr;
+}
+
+ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
+  if (is_load_immediate(part.name())) return load_immediate(part);
+  const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
+  ScalarSpelling spelling = pseudo != nullptr ? *pseudo : spelling_of(*find_named(kScalarInstructions, part.name()));
+  std::uint32_t bits = opcode_bits(spelling.op) | suffix_bits(part, spelling.op);
+  if (spelling.op == ScalarOp::kJalr && part.size() == 1) {
+    spelling.operands = {ScalarOperand::kRs};
+    bits |= kRdField.put(kLinkRegister);
+  }
+  expect_roles(part, spelling.operands);
+  for (std::size_t index = 0; const ScalarOperand role : spelling.operands) {
+    if (role == ScalarOperand::kStage) {
+      bits |= stage_number(part, stages);
+    } else if (role == ScalarOperand::kTransferName) {
+      bits |= transfer_register_named(part.written(index));
+    } else {
+      bits |= operand_bits(role, part[index], address);
+    }
+    ++index;
+  }
+  if (spelling.op == ScalarOp::kLoop && signed_immediate(bits) < 1) {
+    fail(part.written(1).where, "a loop's label must come after its body, which has at least one word");
+  }
+  return {bits};
+}
+
+}  // namespace twistor::assembly

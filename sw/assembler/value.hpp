@@ -1,0 +1,63 @@
+// What an expression stands for.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "assembler/source.hpp"
+
+namespace twistor::assembly {
+
+enum class Type : std::uint8_t {
+  kNumber,
+  kScalar,     // reg
+  kVector,     // reg
+  kMemory,     // [base + number + index]
+  kBoth,       // reg:[base + number + index]
+  kDisplaced,  // number(reg), in a scalar load or store
+  kRouting,    // reg is a Direction
+  kId,
+  kAcc,
+  kSum,
+  kColumns,
+};
+
+// Members that a type does not use are zero, so that values compare as wholes. A number is always finite.
+struct Value {
+  Type type = Type::kNumber;
+  double number = 0;
+  int reg = 0;
+  int base = 0;  // 0 for none, n for $s<n>
+  int index = 0;
+
+  std::partial_ordering operator<=>(const Value&) const = default;
+};
+
+inline Value number_value(double number) { return {.number = number}; }
+
+// The value of a register's name or of a word such as `left`.
+std::optional<Value> reserved_value(std::string_view word);
+
+// As it would be written.
+std::string to_text(const Value& value);
+
+// A value and where it was written. The accessors fail there if it is not what they need.
+struct Operand {
+  Value value;
+  Location where;
+
+  [[nodiscard]] bool is(Type type) const { return value.type == type; }
+  [[nodiscard]] double number() const;
+  [[nodiscard]] std::int64_t whole() const;
+  [[nodiscard]] std::int64_t within(std::int64_t least, std::int64_t most, std::string_view what) const;
+  [[nodiscard]] std::int64_t signed_bits(int bits, std::string_view what) const;
+  [[nodiscard]] std::int64_t unsigned_bits(int bits, std::string_view what) const;
+  [[nodiscard]] std::int64_t any_bits(int bits, std::string_view what) const;  // signed or unsigned
+  [[nodiscard]] int scalar() const;
+  [[noreturn]] void reject(std::string_view expected) const;
+};
+
+}  // namespace twistor::assembly

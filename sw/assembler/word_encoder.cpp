@@ -1,0 +1,48 @@
+#include "assembler/word_encoder.hpp"
+
+#include <fmt/core.h>
+
+#include "assembler/array_encoder.hpp"
+#include "assembler/scalar_encoder.hpp"
+#include "isa/array_mnemonics.hpp"
+#include "isa/names.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+void fill_slot(std::optional<Part>& slot, const Part& part, std::string_view what) {
+  if (slot) fail(part.where(), fmt::format("a word holds one {}, and this one already has `{}`", what, slot->name()));
+  slot = part;
+}
+
+}  // namespace
+
+bool is_mnemonic(std::string_view name) {
+  return find_named(kArrayMnemonics, name) != nullptr || is_scalar_mnemonic(name);
+}
+
+std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages) {
+  std::optional<Part> scalar;
+  std::optional<Part> array;
+  std::optional<Part> routing;
+  for (const Part& part : parts) {
+    const ArrayMnemonic* mnemonic = find_named(kArrayMnemonics, part.name());
+    if (mnemonic == nullptr) {
+      fill_slot(scalar, part, "scalar instruction");
+    } else if (mnemonic->form == ArrayForm::kRoute || mnemonic->form == ArrayForm::kLookup) {
+      fill_slot(routing, part, "routing part");
+    } else {
+      fill_slot(array, part, "array instruction");
+    }
+  }
+  const ArrayOp op = encode_array(array, routing);
+  if (!scalar) return {encode(op)};
+  const ScalarCode code = encode_scalar(*scalar, address, stages);
+  if (!code.second) return {encode(op, code.first)};
+  if (parts.size() > 1) {
+    fail(scalar->where(), fmt::format("this `{}` takes two words, so it must stand alone", scalar->name()));
+  }
+  return {Word{code.first}, Word{*code.second}};
+}
+
+}  // namespace twistor::assembly

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assembler/part.hpp"
+#include "isa/program.hpp"
+
+namespace twistor::assembly {
+
+bool is_mnemonic(std::string_view name);
+
+// The word that a line's parts make, or the two of a long `li`. Each part must be a mnemonic.
+std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages);
+
+}  // namespace twistor::assembly

@@ -1,0 +1,32 @@
+// Names: their spelling, which is that of C, and their look-up in the tables.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace twistor {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_name_character(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+constexpr bool is_name(std::string_view text) {
+  for (const char c : text) {
+    if (!is_name_character(c)) return false;
+  }
+  return !text.empty() && !is_digit(text.front());
+}
+
+// The row of a table with this name, or null.
+template <typename Row, std::size_t Rows>
+constexpr const Row* find_named(const std::array<Row, Rows>& table, std::string_view name) {
+  for (const Row& row : table) {
+    if (row.name == name) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace twistor
