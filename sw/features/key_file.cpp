@@ -74,7 +74,7 @@ class KeyParser {
           count_ == 0 ? fmt::format("the file ends before {}", what)
                       : fmt::format("the file is truncated: it holds {} of {} keypoints", keypoints_.size(), count_));
     }
-    const std::string_view digits = token_.substr(token_.starts_with('+') ? 1 : 0);
+    const std::string_view digits = token_.substr(token_.starts_with('+') && !token_.starts_with("+-") ? 1 : 0);
     double value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(value)) expected(what);

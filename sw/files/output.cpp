@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <list>
 #include <optional>
@@ -134,6 +135,7 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
   }
   std::set<fs::path> written;
   for (const fs::path& output : outputs) {
+    if (output == kStandardStream && !written.insert(output).second) fail(output, "two outputs would be mixed there");
     const std::optional<fs::path> file = output.empty() ? std::nullopt : file_behind(output);
     if (!file) continue;
     check_permission(output, *file);
@@ -143,17 +145,25 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
 }
 
 void write_files(const std::vector<OutputFile>& files) {
-  std::list<Replacement> replacements;
-  std::vector<const OutputFile*> streams;
+  // Streams go first: one may block, or end the process, and would then leave temporary files behind.
   for (const OutputFile& output : files) {
-    if (const std::optional<fs::path> file = file_behind(output.path)) {
-      replacements.emplace_back(output, *file);
-    } else {
-      streams.push_back(&output);
-    }
+    if (!file_behind(output.path)) write_stream(output);
   }
-  for (const OutputFile* output : streams) write_stream(*output);
+  std::list<Replacement> replacements;
+  for (const OutputFile& output : files) {
+    if (const std::optional<fs::path> file = file_behind(output.path)) replacements.emplace_back(output, *file);
+  }
   for (Replacement& replacement : replacements) replacement.commit();
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail(kStandardStream, errno);
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw std::runtime_error(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
 }
 
 void write_file(const fs::path& path, std::string bytes) {

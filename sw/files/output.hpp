@@ -21,4 +21,10 @@ void write_files(const std::vector<OutputFile>& files);
 
 void write_file(const std::filesystem::path& path, std::string bytes);
 
+// For text that was printed bit by bit. Throws if any of it was lost.
+void flush_standard_output();
+
+// With its parents, unless it exists.
+void make_folder(const std::filesystem::path& path);
+
 }  // namespace twistor

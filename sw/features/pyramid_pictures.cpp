@@ -1,0 +1,47 @@
+#include "features/pyramid_pictures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "programs/sift/golden/stages.hpp"
+
+namespace twistor {
+namespace {
+
+namespace golden = sift::golden;
+
+constexpr int kGreyLevel = 256;  // in the pyramid's units
+constexpr int kDifferenceGain = 8;
+
+template <typename Value>
+Image picture_of(const golden::Octave& octave, Value value_at) {
+  Image picture{octave.width(), octave.height(), {}};
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x) {
+      const int grey = (value_at(x, y) + kGreyLevel / 2) / kGreyLevel;
+      picture.pixels.push_back(static_cast<std::uint8_t>(std::clamp(grey, 0, UINT8_MAX)));
+    }
+  }
+  return picture;
+}
+
+}  // namespace
+
+void draw_pyramid(const Image& image, int first_octave, const PictureSink& sink) {
+  for (golden::Octave octave = golden::first_octave(image, first_octave);
+       std::min(octave.width(), octave.height()) >= golden::kMinOctaveSide; octave = next_octave(octave)) {
+    for (int level = 0; level < golden::kLevels; ++level) {
+      const auto blurred = [&](int x, int y) { return octave.level(level).at(x, y); };
+      sink(fmt::format("octave{}-level{}", octave.number, level), picture_of(octave, blurred));
+    }
+    for (int level = 0; level + 1 < golden::kLevels; ++level) {
+      const auto shown = [&](int x, int y) {
+        return 128 * kGreyLevel + kDifferenceGain * octave.difference(x, y, level);
+      };
+      sink(fmt::format("octave{}-difference{}", octave.number, level), picture_of(octave, shown));
+    }
+  }
+}
+
+}  // namespace twistor

@@ -1,0 +1,42 @@
+// Writes image files in their many forms. The PNG and PNM writers share nothing with the readers that they test.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "image/image.hpp"
+
+namespace twistor::test {
+
+enum class PngColour { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
+
+struct PngForm {
+  std::uint32_t width = 1;
+  std::uint32_t height = 1;
+  int depth = 8;
+  PngColour colour = PngColour::kGrey;
+  bool interlaced = false;
+  std::string chunks = {};  // between the header and the pixels
+};
+
+std::string png_chunk(std::string_view type, std::string_view data);
+
+// `samples` has each pixel's channels, row by row. With none, the file has a header and no rows.
+std::string png_file(const PngForm& form, const std::vector<int>& samples);
+
+// `kind` is the digit after the P.
+std::string pnm_file(int kind, int width, int height, int maximum, const std::vector<int>& samples);
+
+// At the highest quality, with `channels` of 1 (grey), 3 (RGB) or 4 (inverted CMYK).
+std::string jpeg_file(int width, int height, int channels, const std::vector<int>& samples, bool progressive = false);
+
+// Names and contents of lossless files that all hold this picture.
+std::vector<std::pair<std::string, std::string>> forms_of(const Image& image);
+
+// Smooth random blobs, in which SIFT finds features.
+Image textured_image(int width, int height, unsigned seed = 1);
+
+}  // namespace twistor::test
