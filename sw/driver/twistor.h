@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+enum { TWISTOR_WORD_PARTS = 5 };
+
 enum twistor_error {
   TWISTOR_OK,
   TWISTOR_NOT_FOUND,
