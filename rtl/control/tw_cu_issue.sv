@@ -1,0 +1,205 @@
+// The decode and issue stages of the CU. All waiting happens here: a word that leaves for the
+// execute stage runs to the end of the pipeline without a pause.
+module tw_cu_issue
+  import tw_cu_pkg::*;
+(
+    input logic clk_i,
+    input logic run_i,
+
+    input  logic     valid_i,
+    input  fetched_t word_i,
+    output logic     ready_o,
+    input  logic     flush_i,  // drops every word here but a delay slot
+
+    // The execute stage's registers. The program counter holds through bubbles.
+    output issued_t        word_o,
+    output logic    [31:0] a_o,
+    output logic    [31:0] b_o,
+
+    input logic    [Bypasses-1:0][31:0] results_i,
+    input writer_t                      memory_writer_i,
+    input logic                         write_i,          // from the align stage
+    input logic    [         4:0]       write_register_i,
+
+    input  logic     hi_lo_busy_i,
+    input  logic     array_room_i,
+    input  logic     transfer_room_i,
+    input  logic     result_arrives_i,
+    input  logic     nothing_owed_i,    // by the words past the execute stage
+    input  logic     transfer_ends_i,
+    output cu_wait_t wait_o
+);
+
+  // Decode stage
+
+  scalar_op_t decoded;
+  immediates_t immediates;
+  logic reads_rs, reads_rt, uses_hi_lo, waits, accept, after_branch_q;
+
+  tw_cu_decoder u_decoder (
+      .instruction_i(word_i.front.scalar),
+      .op_o         (decoded),
+      .reads_rs_o   (reads_rs),
+      .reads_rt_o   (reads_rt),
+      .immediates_o (immediates),
+      .uses_hi_lo_o (uses_hi_lo),
+      .waits_o      (waits)
+  );
+
+  logic valid_q, delay_slot_q, uses_hi_lo_q, waits_q, queues_q;
+  asks_e asks_q;
+  early_faults_t faults_q;
+  scalar_op_t op_q;
+  immediates_t immediates_q;
+  pc_t pc_q;
+
+  logic live, stall, issue, send_ahead, starves;
+
+  assign accept = valid_i && !flush_i && !word_o.op.effects.loops;
+
+  always_ff @(posedge clk_i) begin
+    if (ready_o) begin
+      op_q <= decoded;
+      immediates_q <= immediates;
+      pc_q <= word_i.pc;
+      delay_slot_q <= after_branch_q;
+      uses_hi_lo_q <= uses_hi_lo;
+      waits_q <= waits;
+      queues_q <= word_i.front.queues;
+      asks_q <= word_i.front.asks;
+      faults_q.illegal <= word_i.front.illegal || ((word_i.in_loop || after_branch_q) &&
+          (decoded.effects.branches || decoded.effects.loops || decoded.effects.halts));
+      faults_q.outside <= word_i.outside;
+      faults_q.wild <= word_i.wild;
+      faults_q.starved <= 1'b0;
+    end else begin
+      if (send_ahead) {queues_q, asks_q} <= '0;
+      if (starves) faults_q.starved <= 1'b1;
+    end
+
+    valid_q <= run_i && (ready_o ? accept : live);
+    if (!run_i || flush_i) after_branch_q <= 1'b0;
+    else if (ready_o && valid_i) after_branch_q <= decoded.effects.branches;
+  end
+
+  // Operands
+
+  writer_t [Bypasses-1:0] writers;
+  writer_t issue_writer;
+  logic [31:0] a_immediate, b_immediate;
+  logic a_waiting, b_waiting;
+
+  always_comb begin
+    issue_writer = writer_of(op_q);
+    issue_writer.writes &= valid_q;
+  end
+  assign writers = {memory_writer_i, writer_of(word_o.op), issue_writer};
+
+  assign a_immediate = immediates_q.a_shift_amount ? 32'(op_q.fields[10:6]) : '0;
+  assign b_immediate = {
+    (immediates_q.b_high ? op_q.fields[15:0] : '0) | {16{immediates_q.b_extend && op_q.fields[15]}},
+    immediates_q.b_low ? op_q.fields[15:0] : 16'd0
+  };
+
+  tw_cu_operand u_a (
+      .clk_i,
+      .advance_i  (ready_o),
+      .reads_i    (reads_rs),
+      .register_i (word_i.front.scalar[25:21]),
+      .writers_i  (writers),
+      .immediate_i(a_immediate),
+      .results_i,
+      .waiting_o  (a_waiting),
+      .value_o    (a_o),
+      .write_i,
+      .write_register_i
+  );
+
+  tw_cu_operand u_b (
+      .clk_i,
+      .advance_i  (ready_o),
+      .reads_i    (reads_rt),
+      .register_i (word_i.front.scalar[20:16]),
+      .writers_i  (writers),
+      .immediate_i(b_immediate),
+      .results_i,
+      .waiting_o  (b_waiting),
+      .value_o    (b_o),
+      .write_i,
+      .write_register_i
+  );
+
+  // Results that have arrived, and transfers that have not ended
+
+  logic has_result, decoded_must_wait_q, held_must_wait_q, held_q;
+  logic [10:0] pending;
+  logic [5:0] unused_results;
+  logic unused_any_pending;
+
+  tw_level #(
+      .Bits(6)
+  ) u_results (
+      .clk_i,
+      .clear_i  (!run_i),
+      .early_i  (result_arrives_i),
+      .late_i   (issue && op_q.effects.pops),
+      .level_o  (unused_results),
+      .nonzero_o(has_result)
+  );
+
+  tw_level #(
+      .Bits     (11),
+      .LateRises(1'b1)
+  ) u_transfers (
+      .clk_i,
+      .clear_i  (!run_i),
+      .early_i  (transfer_ends_i),
+      .late_i   (issue && op_q.effects.transfers),
+      .level_o  (pending),
+      .nonzero_o(unused_any_pending)
+  );
+
+  // A dmawait compares a cycle ahead: first in the decode stage, where the word before it may be
+  // one more transfer, and then for as long as it is held.
+  always_ff @(posedge clk_i) begin
+    decoded_must_wait_q <= {pending, valid_q && op_q.effects.transfers} >
+        {1'b0, word_i.front.scalar[15:6], 1'b0};
+    held_must_wait_q <= pending > {1'b0, op_q.fields[15:6]};
+    held_q <= !ready_o;
+  end
+
+  // Issue stage
+
+  logic wait_transfer, wait_result;
+
+  assign wait_transfer = (waits_q && (held_q ? held_must_wait_q : decoded_must_wait_q)) ||
+      (op_q.effects.transfers && !transfer_room_i);
+  assign wait_result = op_q.effects.pops && !has_result && !faults_q.starved;
+  assign stall = a_waiting || b_waiting || wait_transfer || wait_result ||
+      (uses_hi_lo_q && hi_lo_busy_i) || (queues_q && !array_room_i);
+
+  assign live = valid_q && run_i && (delay_slot_q || !flush_i) && !word_o.op.effects.loops;
+  assign ready_o = !valid_q || !stall;
+  assign issue = live && !stall;
+
+  // A word's array half goes first, and may ask for the very result that its pop waits for.
+  assign send_ahead = live && wait_result && queues_q && array_room_i;
+  assign starves = wait_result && !queues_q && nothing_owed_i && word_o.asks == ASKS_NOTHING;
+
+  always_ff @(posedge clk_i) begin
+    word_o.retires <= issue;
+    word_o.queues <= (issue || send_ahead) && queues_q;
+    word_o.asks <= issue || send_ahead ? asks_q : ASKS_NOTHING;
+    word_o.faults <= issue || send_ahead ? faults_q : '0;
+    word_o.op <= op_q;
+    if (!issue) word_o.op.effects <= '0;
+    if (!run_i) word_o.pc <= '0;
+    else if (live) word_o.pc <= pc_q;
+    word_o.target <= op_q.absolute ? target_t'(op_q.fields) :
+        target_t'(signed'(17'(pc_q) + 17'(signed'(op_q.fields[15:0])) + 17'd1));
+
+    wait_o.transfer <= valid_q && wait_transfer;
+    wait_o.result <= valid_q && wait_result;
+  end
+
+endmodule

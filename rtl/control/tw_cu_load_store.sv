@@ -1,0 +1,97 @@
+// The CU's way to data memory. The address goes out in the execute stage, and a store with it. A
+// load's value appears two cycles later, in the align stage; in all other cycles `value_o` is 0.
+module tw_cu_load_store
+  import tw_cu_pkg::*;
+#(
+    parameter  int DataBytes   = 16384,
+    localparam int AddressBits = $clog2(DataBytes)
+) (
+    input logic clk_i,
+
+    input logic         load_i,
+    input logic         store_i,
+    input logic         cancel_i,       // of the store
+    input size_e        size_i,
+    input logic         zero_extend_i,
+    input logic  [31:0] base_i,
+    input logic  [15:0] offset_i,
+    input logic  [31:0] store_value_i,
+
+    output logic        fault_o,  // in the memory stage; nothing was stored
+    output logic [31:0] value_o,
+
+    output logic [AddressBits-3:0] address_o,
+    output logic [            3:0] write_o,
+    output logic [           31:0] wdata_o,
+    input  logic [           31:0] rdata_i
+);
+
+  // Execute stage
+
+  logic [31:AddressBits] base_high, offset_high;
+  logic [AddressBits-1:0] address, offset_low;
+  logic carry, in_range, aligned;
+  logic [3:0] bytes;
+
+  assign base_high = base_i[31:AddressBits];
+  assign {offset_high, offset_low} = 32'(signed'(offset_i));
+  assign {carry, address} = {1'b0, base_i[AddressBits-1:0]} + {1'b0, offset_low};
+
+  // The high bits sum to zero if each pair's parity equals the carry into it, and in such a sum a
+  // pair carries if either bit is set. So no carry needs to ripple through them.
+  assign in_range = (base_high ^ offset_high) ==
+      {base_high[30:AddressBits] | offset_high[30:AddressBits], carry};
+  assign aligned = (address[1:0] & size_i) == '0;
+
+  always_comb begin
+    case (size_i)
+      SIZE_BYTE: {bytes, wdata_o} = {4'b0001 << address[1:0], {4{store_value_i[7:0]}}};
+      SIZE_HALF: {bytes, wdata_o} = {address[1] ? 4'b1100 : 4'b0011, {2{store_value_i[15:0]}}};
+      default:   {bytes, wdata_o} = {4'b1111, store_value_i};
+    endcase
+  end
+
+  assign address_o = address[AddressBits-1:2];
+  assign write_o = store_i && !cancel_i && aligned && in_range ? bytes : '0;
+
+  // Memory stage
+
+  logic load_q, extends_q;
+  size_e size_q;
+  logic [1:0] first_q, last;
+
+  always_ff @(posedge clk_i) begin
+    fault_o <= (load_i || store_i) && !(aligned && in_range);
+    load_q <= load_i;
+    extends_q <= !zero_extend_i;
+    size_q <= size_i;
+    first_q <= address[1:0];
+  end
+
+  assign last = first_q | size_q;
+
+  // Align stage. The selects are one-hot, so that little lies between memory and the bypass.
+
+  logic [3:0] low_byte_q, sign_byte_q;
+  logic [1:0] second_byte_q;
+  logic whole_q, narrow_q, sign;
+  logic [3:0][7:0] word;
+
+  always_ff @(posedge clk_i) begin
+    low_byte_q <= 4'(load_q) << first_q;
+    second_byte_q <= 2'(load_q && size_q != SIZE_BYTE) << first_q[1];
+    sign_byte_q <= 4'(load_q && extends_q && size_q != SIZE_WORD) << last;
+    whole_q <= load_q && size_q == SIZE_WORD;
+    narrow_q <= size_q == SIZE_BYTE;
+  end
+
+  assign word = rdata_i;
+  assign sign = |(sign_byte_q &{word[3][7], word[2][7], word[1][7], word[0][7]});
+
+  always_comb begin
+    value_o = {{16{sign}} | (whole_q ? rdata_i[31:16] : '0), {8{sign && narrow_q}}, 8'd0};
+    for (int i = 0; i < 4; i++) value_o[7:0] |= low_byte_q[i] ? word[i] : '0;
+    for (int i = 0; i < 2; i++) value_o[15:8] |= second_byte_q[i] ? word[2*i+1] : '0;
+  end
+
+endmodule

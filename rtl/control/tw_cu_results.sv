@@ -1,0 +1,54 @@
+// The queue of results from the array, and the count of those that the program has asked for and
+// not popped. A word is counted in the execute stage, and takes its result in the memory stage.
+module tw_cu_results
+  import tw_isa_pkg::*;
+  import tw_cu_pkg::*;
+#(
+    parameter int Side = 8
+) (
+    input logic clk_i,
+    input logic run_i,
+
+    input  logic        push_i,
+    input  logic [31:0] push_data_i,
+    output logic        arrives_o,    // the entry is there from the next cycle on
+
+    input  asks_e asks_i,
+    input  logic  pops_i,
+    output logic  too_many_o,     // this word asks for more than the queue holds
+    output logic  nothing_owed_o,
+
+    input  logic        take_i,
+    output logic [31:0] oldest_o
+);
+
+  typedef logic [$clog2(ResultQueueDepth)-1:0] index_t;
+  typedef logic [$clog2(ResultQueueDepth):0] count_t;
+
+  (* ram_style = "distributed" *) logic [31:0] entries[ResultQueueDepth];
+  logic [31:0] data_q;
+  index_t head_q, tail_q;
+  count_t owed_q, asked;
+
+  assign asked = asks_i == ASKS_COLUMNS ? count_t'(Side) : count_t'(asks_i == ASKS_ONE);
+
+  always_ff @(posedge clk_i) begin
+    arrives_o <= push_i;
+    data_q <= push_data_i;
+    if (arrives_o) entries[tail_q] <= data_q;
+
+    if (!run_i) begin
+      {head_q, tail_q, owed_q} <= '0;
+    end else begin
+      if (arrives_o) tail_q <= tail_q + 1'b1;
+      if (take_i) head_q <= head_q + 1'b1;
+      owed_q <= owed_q + asked - count_t'(pops_i);
+    end
+  end
+
+  assign too_many_o = (asks_i == ASKS_ONE && owed_q == count_t'(ResultQueueDepth)) ||
+      (asks_i == ASKS_COLUMNS && owed_q > count_t'(ResultQueueDepth - Side));
+  assign nothing_owed_o = owed_q == '0;
+  assign oldest_o = entries[head_q];
+
+endmodule
