@@ -40,9 +40,9 @@ $(BUILD)/obj/sw/%.o: sw/%.cpp
 $(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
 
 # The driver sees only the compiler's own headers, which keeps it freestanding. A simulated bus throws through it.
-DRIVER := $(BUILD)/obj/sw/driver/twistor.o
+DRIVER := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sw/driver/*.c))
 DRIVER_FLAGS = -std=c99 -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fexceptions
-$(DRIVER): sw/driver/twistor.c
+$(DRIVER): $(BUILD)/obj/%.o: %.c
 	$(call announce,CC,$<)
 	$(Q)$(CCACHE) $(CC) $(DRIVER_FLAGS) $(WARNINGS) $(WERROR) -O2 $(SANITIZERS) -MMD -MP -c $< -o $@
 

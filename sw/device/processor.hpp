@@ -54,6 +54,7 @@ class Processor {
   explicit Processor(Device& device);
 
   [[nodiscard]] Geometry geometry() const;
+  [[nodiscard]] const twistor_core& core() const { return core_; }  // for a program's own part of the driver
 
   // Refuses a program that was assembled for another geometry.
   void load(const Program& program);
