@@ -91,18 +91,18 @@ void AxiMemory::take_handshakes(const AxiMasterSignals& master) {
   }
   if (outputs_.arready && master.ar.valid) {
     reads_.push_back({beat_address(master.ar.addr), master.ar.len + 1, due_cycle()});
+    took_write_last_ = false;
   }
   if (outputs_.awready && master.aw.valid) {
     filling_.push_back({beat_address(master.aw.addr), master.aw.len + size_t{1}, {}, 0});
+    took_write_last_ = true;
   }
 }
 
 void AxiMemory::offer_addresses(const AxiMasterSignals& master) {
   const size_t free = static_cast<size_t>(options_.bursts_in_flight) - open_bursts();
-  // Only one channel may be offered the last place. It goes to the one that was left waiting, or else stays put.
-  const bool write_waits = master.aw.valid && !outputs_.awready;
-  const bool read_waits = master.ar.valid && !outputs_.arready;
-  const bool favour_write = write_waits == read_waits ? outputs_.awready : write_waits;
+  // Only one channel may be offered the last place. If both ask they take turns; if neither does, it stays put.
+  const bool favour_write = master.aw.valid == master.ar.valid ? master.aw.valid != took_write_last_ : master.aw.valid;
   outputs_.awready = free > (favour_write ? 0U : 1U) && !stalls();
   outputs_.arready = free > (favour_write ? 1U : 0U) && !stalls();
 }

@@ -81,7 +81,8 @@ class AxiMemory {
   std::deque<WriteBurst> filled_;   // writes that wait for their response
   uint64_t cycle_ = 0;
   uint64_t next_beat_cycle_ = 0;
-  bool write_has_turn_ = false;
+  bool write_has_turn_ = false;   // for the next beat
+  bool took_write_last_ = false;  // of the two address channels
 };
 
 }  // namespace twistor

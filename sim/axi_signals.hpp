@@ -42,19 +42,19 @@ struct AxiReadData {
 
 // What each side of a 64-bit AXI4 port with one ID drives in one cycle.
 struct AxiMasterSignals {
-  AxiAddress aw;
-  AxiWriteData w;
+  AxiAddress aw{};
+  AxiWriteData w{};
   bool bready = false;
-  AxiAddress ar;
+  AxiAddress ar{};
   bool rready = false;
 };
 
 struct AxiSlaveSignals {
   bool awready = false;
   bool wready = false;
-  AxiWriteResponse b;
+  AxiWriteResponse b{};
   bool arready = false;
-  AxiReadData r;
+  AxiReadData r{};
 };
 
 // Reads the m_axi_* outputs of a Verilated module.
