@@ -1,0 +1,157 @@
+# A strip is as many columns of an octave as the array holds, and is filtered as an image of its own. Where another
+# strip adjoins, the columns that the false edge reaches are a margin, whose results are dropped.
+
+.include "ring.inc"
+
+MARGIN = 40
+.assert MARGIN > SOURCE_LEAD + lag(LAST_LEVEL) and MARGIN % MAX_BLOCK == 0, "the margin must cover every filter"
+
+# Early enough for the first source rows to arrive, and odd.
+FIRST_STEP = -SOURCE_LEAD - 4
+FIRST_GRADIENT_STEP = gradient_lag(1)
+
+.data
+.align 4
+strip_link:         .word 0
+strip_width:        .word 0
+owned_end:          .word 0                 # the octave's first column that no strip has owned yet
+output_address:     .word 0
+output_length:      .word 0
+output_place:       .word 0                 # the first owning PE, in a transfer's upper half
+margin_pes:                                 # by block
+    .for columns_each, 0, MAX_BLOCK + 1
+        .byte ceil(MARGIN / max(columns_each, 1))
+    .endfor
+margin_columns:
+    .for columns_each, 0, MAX_BLOCK + 1
+        .byte ceil(MARGIN / max(columns_each, 1)) * columns_each
+    .endfor
+.text
+
+# Takes the smallest even block that reaches the octave's right edge, or else the largest.
+.routine plan_strip
+    width = $t0
+    start = $t1                             # of the owned columns
+    end = $t2
+    first_x = $t3
+    first_pe = $t4
+    span = $t5
+
+    lw start, owned_end
+    lw end, octave_width
+    li block, 0
+widen:
+    addiu block, block, 2
+    li first_pe, 0
+    beqz start, measure
+    li first_x, 0
+    lbu first_x, margin_columns(block)
+    lbu first_pe, margin_pes(block)
+    subu first_x, start, first_x
+measure:
+    subu width, end, first_x
+    sll span, block, log2(PES)
+    sltu $t6, span, width
+    beqz $t6, planned
+    sltiu $t6, block, MAX_BLOCK
+    bnez $t6, widen
+    nop
+    move width, span
+    addu end, first_x, span
+    addiu end, end, -MARGIN
+
+planned:
+    sw width, strip_width
+    sw end, owned_end
+    srl half_block, block, 1
+    addiu $t6, width, -1
+    divu $t6, block
+    vmul acc, id, block                     || mfhi ring_last
+    vmac block_x, first_x, 1                || mflo $t6
+    vcmp id, $t6                            || subu padding, block, ring_last
+    vmov strip_side, 0                      || addiu padding, padding, -1
+    vmov.ge strip_side, 1                   || li ring, 0
+    vcmp id, 0                              || move ring_end, block
+    vmov.eq strip_side, -1                  || subu $t6, end, start
+    vmov is_owned, 1                        || addiu $t6, $t6, 1
+    vcmp block_x, start                     || srl $t6, $t6, 1
+    vmov.lt is_owned, 0                     || sw $t6, output_length
+    vcmp block_x, end                       || sll first_pe, first_pe, 16
+    vmov.ge is_owned, 0                     || sw first_pe, output_place
+
+    # Step t stores row t / 2 of every map.
+    lw $t6, octave_maps
+    lw $t7, map_pitch
+    addu $t6, $t6, start
+    .for rows, 0, FIRST_GRADIENT_STEP / 2
+        addu $t6, $t6, $t7
+    .endfor
+    sw $t6, output_address
+    j open_source
+    move $a0, first_x
+.endroutine
+
+.macro next_step
+    addiu ring, ring, ROW
+    addiu ring_end, ring_end, ROW
+    addiu ring_last, ring_last, ROW
+    addiu step, step, 1
+.endmacro
+
+# Two steps at a time. The transfers that one pair queues run beside all of the next.
+.routine walk_strip
+    sw $ra, strip_link
+    li step, FIRST_STEP - 1
+pair:
+    next_step
+    jalr first_level
+    stage pyramid
+    next_step
+    jalr first_level
+    stage pyramid
+
+    addiu $t0, step, -FIRST_GRADIENT_STEP
+    addiu $t1, height, gradient_lag(SCALES) - FIRST_GRADIENT_STEP
+    sltu $t0, $t0, $t1
+    beqz $t0, transfer
+    nop
+    jal take_gradients
+    stage gradients
+
+    lw $t0, output_length
+    lw $t1, map_bytes
+    lw $t2, output_address
+    lw $t3, output_place
+    lw $t4, map_pitch
+    dmaset LENGTH, $t0
+    dmaset STRIDE, $t1
+    dmaset RUN, half_block
+    dmaset ROW_PE, $zero
+    li $t0, MAPS
+    dmaset ROWS, $t0
+    li $t0, OUTPUT_STEP
+    dmaset ROW_STEP, $t0
+    addiu $t0, ring, OUTPUT_ROW
+    andi $t0, $t0, LOCAL_WORDS - 1
+    or $t0, $t0, $t3
+    addu $t4, $t2, $t4
+    sw $t4, output_address
+    dmawait 0
+    b queue_rest
+    dmastore $t2, $t0
+transfer:
+    dmawait 0
+queue_rest:
+    lw $t7, source_loader
+    jal flush_candidates
+    stage pyramid
+    jalr $t7
+    nop
+
+    addiu $t0, height, lag(LAST_LEVEL) - 1
+    slt $t0, step, $t0
+    bnez $t0, pair
+    lw $ra, strip_link
+    jr $ra
+    dmawait 0
+.endroutine
