@@ -22,7 +22,8 @@ inline constexpr int kStorePortDelay = 7;
 inline constexpr int kBranchPenalty = 3;
 inline constexpr int kLoopPenalty = 4;
 inline constexpr int kLoadUsePenalty = 2;
-inline constexpr int kMultiplyDivideCycles = 34;
+inline constexpr int kMultiplyCycles = 3;
+inline constexpr int kDivideCycles = 34;
 inline constexpr int kResultLatency = 20;
 
 inline constexpr int kArrayQueueDepth = 32;

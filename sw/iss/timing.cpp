@@ -66,10 +66,16 @@ void Timing::end_word(const ScalarPart& scalar, const Transfer& transfer, bool e
   switch (scalar.op) {
     case kMult:
     case kMultu:
+      hold_cu_until(hi_lo_ready_, kStallScalar);
+      hi_lo_ready_ = after(cu_cycle_, 1 + kMultiplyCycles);
+      break;
     case kDiv:
     case kDivu:
-      hi_lo_ready_ = after(cu_cycle_, kMultiplyDivideCycles);
+      hold_cu_until(hi_lo_ready_, kStallScalar);
+      hi_lo_ready_ = after(cu_cycle_, 1 + kDivideCycles);
       break;
+    case kMthi:
+    case kMtlo:
     case kMfhi:
     case kMflo:
       hold_cu_until(hi_lo_ready_, kStallScalar);
