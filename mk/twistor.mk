@@ -11,7 +11,12 @@ $(BUILTIN_PROGRAMS): $(OUT)/generated/builtin_images.cpp
 
 # The command line's own code is never hot, and CLI11 is slow to optimise.
 CLI_FLAGS := -Isim -DTWISTOR_VERSION='"$(VERSION)"'
-$(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -O1 $(CLI_FLAGS)
+$(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -O0 $(CLI_FLAGS)
 
 $(TWISTOR): $(call shared_objects,$(call sources_in,sw/cli)) $(BUILTIN_PROGRAMS) $(RTL_DEVICE) $(SIM_LIBRARY) $(LIBRARY)
 	$(link)
+
+# The command finds the microcode library beside itself, here as when it is installed.
+$(TWISTOR): | $(OUT)/share/twistor/asm
+$(OUT)/share/twistor/asm:
+	@mkdir -p $(@D) && ln -sfnr asm $@

@@ -19,7 +19,7 @@ namespace assembly {
 namespace {
 
 constexpr std::size_t kBytesPerDataLine = 16;
-constexpr std::size_t kLongestShownName = 1000;  // keeps a line within the assembler's limit
+constexpr std::size_t kLongestShownName = 250;  // keeps the source within the assembler's limits
 
 using LabelsByAddress = std::multimap<std::size_t, std::string>;
 

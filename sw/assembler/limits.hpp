@@ -8,7 +8,7 @@
 
 namespace twistor::assembly {
 
-inline constexpr std::size_t kMaxSourceBytes = std::size_t{8} << 20;
+inline constexpr std::size_t kMaxSourceBytes = std::size_t{4} << 20;
 inline constexpr std::size_t kMaxLineBytes = 4096;
 inline constexpr int kMaxWrittenNesting = 64;  // of blocks in a file, and of brackets in a line
 inline constexpr int kMaxIncludeDepth = 16;

@@ -9,6 +9,7 @@
 namespace twistor::assembly {
 namespace {
 
+constexpr std::size_t kListedSourceBytes = 200;
 constexpr std::size_t kListedBytesPerLine = 15;
 constexpr std::size_t kListedBitsWidth = 3 * kListedBytesPerLine - 1;  // as wide as a word
 
@@ -108,8 +109,8 @@ std::string Output::listing() const {
 
     const bool is_text = piece->section == Section::kText;
     std::size_t address = is_text ? piece->first * kWordBytes : piece->first;
-    std::string source = printable(
-        fmt::format("{:<28} {}", fmt::format("{}:{}", where.file->name(), where.line), where.file->line(where.line)));
+    std::string source = printable(fmt::format("{:<28} {}", fmt::format("{}:{}", where.file->name(), where.line),
+                                               where.file->line(where.line).substr(0, kListedSourceBytes)));
     for (const std::string& bits : listed_bits(*piece)) {
       text += fmt::format("{} {:05x} {:<{}}  {}", is_text ? 'T' : 'D', address, bits, kListedBitsWidth + 1, source);
       text.erase(text.find_last_not_of(' ') + 1).push_back('\n');

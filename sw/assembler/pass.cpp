@@ -100,7 +100,7 @@ void Pass::run_block(const Block& block, const Context& context) {
 }
 
 void Pass::run_statement(const Statement& statement, const Context& context) {
-  budget_.spend(kStepsToRecord, statement.where);
+  budget_.spend(kStepsToRecord * (1 + std::ssize(statement.parts)), statement.where);
   switch (statement.form) {
     case StatementForm::kWord:
       return run_word(statement, context);
@@ -230,7 +230,6 @@ void Pass::run_macro(const Statement& statement, const Instruction& use, const C
 
 void Pass::run_word(const Statement& statement, const Context& context) {
   if (const Instruction* use = macro_use(statement)) return run_macro(statement, *use, context);
-  budget_.owe(kStepsToRecord * std::ssize(statement.parts));
   std::vector<Part> parts;
   parts.reserve(statement.parts.size());
   for (const Instruction& instruction : statement.parts) parts.emplace_back(instruction, evaluator_, *context.scope);

@@ -145,15 +145,15 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
 }
 
 void write_files(const std::vector<OutputFile>& files) {
-  // Streams go first: one may block, or end the process, and would then leave temporary files behind.
-  for (const OutputFile& output : files) {
-    if (!file_behind(output.path)) write_stream(output);
-  }
   std::list<Replacement> replacements;
   for (const OutputFile& output : files) {
     if (const std::optional<fs::path> file = file_behind(output.path)) replacements.emplace_back(output, *file);
   }
   for (Replacement& replacement : replacements) replacement.commit();
+  // Streams go last: a reader such as `head` may end the process.
+  for (const OutputFile& output : files) {
+    if (!file_behind(output.path)) write_stream(output);
+  }
 }
 
 void flush_standard_output() {

@@ -118,7 +118,7 @@ TEST_CASE("an output keeps its link and its permissions") {
 TEST_CASE("if one output fails, no file is replaced") {
   const Scratch scratch;
   scratch.write("first", "old");
-  for (const fs::path& second : {scratch.path("missing/second"), scratch.path(""), fs::path("/dev/full")}) {
+  for (const fs::path& second : {scratch.path("missing/second"), scratch.path("")}) {
     CHECK_THROWS_WITH(write_files({{scratch.path("first"), "new"}, {second, "new"}}),
                       ContainsSubstring("cannot write " + second.string()));
     CHECK(scratch.read("first") == "old");

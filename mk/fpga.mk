@@ -1,0 +1,53 @@
+# Synthesis, placing and routing. docs/fpga.md has the results.
+#
+# BOARD=NAME reads fpga/NAME/board.mk, which may change the settings below. Its top has a parameter Side, and the core
+# is its instance FPGA_CORE.
+
+FPGA_TOP := tw_shell
+FPGA_CORE := u_core
+FPGA_FILES := fpga/tw_scan_pins.sv fpga/tw_shell.sv
+FPGA_PART := --um5g-85k --speed 8 --package CABGA381
+FPGA_CONSTRAINTS := --freq 110 --timing-allow-fail
+SEED := 1
+include $(if $(BOARD),fpga/$(BOARD)/board.mk)
+
+FPGA := $(OUT)/fpga$(if $(BOARD),/$(BOARD))
+YOSYS := fpga/run-tool $(BUILD)/fpga-tools yosys
+NEXTPNR := fpga/run-tool $(BUILD)/fpga-tools nextpnr-ecp5
+
+# $(call read_design,TOP,ARRAY,FILES) is the Yosys script that elaborates TOP, whose tw_array is at the path ARRAY.
+# Slang makes a module of each instance. All PEs then share the first one's, so that it is synthesised only once.
+read_design = read_slang --best-effort-hierarchy --top $(1) -G Side=$(N) $(RTL_FILES) $(3); \
+  rename tw_pe$$$(1).$(2).u_grid.g_row[0].g_column[0].u_pe tw_pe; chtype -set tw_pe t:tw_pe$$*; hierarchy -top $(1); \
+  script fpga/units.ys
+READ_FPGA_TOP = $(call read_design,$(FPGA_TOP),$(FPGA_CORE).u_array,$(FPGA_FILES))
+SYNTHESIS_INPUTS := $(RTL_FILES) $(FPGA_FILES) fpga/units.ys mk/fpga.mk
+
+$(FPGA)/netlist.json: $(SYNTHESIS_INPUTS) fpga/ecp5.ys
+	$(call announce,YOSYS)
+	$(Q)$(YOSYS) -q -l $(@D)/yosys.log -p '$(READ_FPGA_TOP); script fpga/ecp5.ys map:flatten' \
+	  -p 'tee -q -o $(@D)/units.json stat -json; script fpga/ecp5.ys flatten:' \
+	  -p 'tee -q -o $(@D)/cells.json stat -json; write_json $@'
+
+$(FPGA)/xilinx.txt: $(SYNTHESIS_INPUTS)
+	$(call announce,YOSYS)
+	$(Q)$(YOSYS) -q -l $(@D)/xilinx.log -p '$(READ_FPGA_TOP); synth_xilinx -family xc7 -flatten -noiopad' \
+	  -p 'setattr -mod -unset keep_hierarchy; flatten -noscopeinfo; opt_clean; tee -q -o $@ stat -tech xilinx'
+
+ROUTED := $(FPGA)/seed$(SEED)
+$(ROUTED)/timing.json: $(FPGA)/netlist.json
+	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
+	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
+	  --json $< --textcfg $(@D)/routed.config --report $@
+
+.PHONY: synth synth-ecp5 synth-xilinx fpga
+synth: synth-ecp5 synth-xilinx ## Synthesise for ECP5, failing over the area budget, and for Xilinx 7-series
+
+synth-ecp5: $(FPGA)/netlist.json
+	@fpga/report.py area $(FPGA)
+
+synth-xilinx: $(FPGA)/xilinx.txt
+	@printf '\nXilinx 7-series\n'; grep -E ' (LUT[1-6]|CARRY4|MUXF.|FD.E|SRL.*|RAM.*|DSP48E1)$$|LCs' $<
+
+fpga: synth-ecp5 $(ROUTED)/timing.json ## Place and route for an ECP5-85F, and write build/fpga/report.json
+	@fpga/report.py clock $(FPGA) --seed $(SEED) --part='$(FPGA_PART)' --nextpnr "$$($(NEXTPNR) --version 2>&1)"

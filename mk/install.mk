@@ -1,0 +1,28 @@
+# Installation, and the source archive.
+
+PREFIX := /usr/local
+INSTALLED = $(DESTDIR)$(PREFIX)
+DRIVER_FILES = $(wildcard sw/driver/*.[ch])
+
+$(OUT)/generated/twistor.1: docs/twistor.1
+	$(call announce,MAN)
+	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+.PHONY: install uninstall dist
+install: all $(OUT)/generated/twistor.1 ## Install the command, microcode, C driver and manual under PREFIX (/usr/local)
+	install -D $(TWISTOR) "$(INSTALLED)/bin/twistor"
+	install -D -m 644 $(OUT)/generated/twistor.1 "$(INSTALLED)/share/man/man1/twistor.1"
+	install -D -m 644 -t "$(INSTALLED)/share/twistor/driver" $(DRIVER_FILES)
+	install -D -m 644 -t "$(INSTALLED)/share/doc/twistor" LICENSE $(wildcard *.md)
+	find asm -type f -exec install -D -m 644 {} "$(INSTALLED)/share/twistor/{}" \;
+	find docs -type f ! -name '*.1' -exec install -D -m 644 {} "$(INSTALLED)/share/doc/twistor/{}" \;
+
+uninstall: ## Remove them again
+	rm -rf "$(INSTALLED)"/{bin/twistor,share/man/man1/twistor.1,share/twistor,share/doc/twistor}
+
+DIST := twistor-$(VERSION)
+dist: ## Pack the last commit as build/twistor-VERSION.tar.gz
+	@test -e .git || { echo "make dist needs a git checkout" >&2; exit 1; }
+	@git diff --quiet HEAD || echo "Changes that are not committed stay out of the archive." >&2
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(DIST)/ -o $(BUILD)/$(DIST).tar.gz HEAD

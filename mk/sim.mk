@@ -1,0 +1,24 @@
+# SIFT on the RTL, checked against the golden model, and its waveform.
+
+IMAGE := samples/object.png
+SIFT_ARGS :=
+WAVE_ARGS := --wave-from 20000
+SIM_RESULT := $(OUT)/sim/result
+WAVE_LAYOUT := $(firstword $(wildcard sim/*.gtkw))
+
+.PHONY: sim wave
+sim: all ## Run SIFT on the RTL and check it: IMAGE=file, SIFT_ARGS='--first-octave 0', WAVE_ARGS='--wave-stage NAME'
+	@rm -rf $(dir $(SIM_RESULT)) && mkdir -p $(dir $(SIM_RESULT))
+	$(Q)$(TWISTOR) sift "$$IMAGE" $(SIFT_ARGS) --engine golden -o $(SIM_RESULT).golden.key
+	$(Q)$(TWISTOR) sift "$$IMAGE" $(SIFT_ARGS) --engine rtl -o $(SIM_RESULT).key --draw $(SIM_RESULT).png --verbose \
+	  --stats $(SIM_RESULT).json --wave $(SIM_RESULT).fst $(WAVE_ARGS)
+	$(Q)cmp $(SIM_RESULT).key $(SIM_RESULT).golden.key
+	@printf '\nThe RTL and the golden model agree byte for byte.\n'
+	@printf '  %-11s %s\n' Features $(SIM_RESULT).key Picture $(SIM_RESULT).png Cycles $(SIM_RESULT).json \
+	  Waveform '$(SIM_RESULT).fst (make wave)'
+# Through the environment, a name may hold any character.
+sim: export IMAGE := $(IMAGE)
+
+wave: $(if $(wildcard $(SIM_RESULT).fst),,sim) ## Open the waveform of `make sim` in GTKWave
+	@mk/install-packages wave
+	gtkwave $(SIM_RESULT).fst $(WAVE_LAYOUT)

@@ -1,0 +1,135 @@
+#include "cli/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "cli/subcommand.hpp"
+#include "files/output.hpp"
+
+namespace twistor::cli {
+namespace {
+
+constexpr std::size_t kHelpColumn = 34;
+
+CLI::Option* add_option(CLI::App& app, const Label& label, Arguments::Reader read) {
+  const std::string name = label.names.substr(label.names.rfind(',') + 1);
+  const auto read_all = [name, read = std::move(read)](const CLI::results_t& values) {
+    for (const std::string& value : values) {
+      try {
+        if (value.empty()) throw std::invalid_argument("the value is empty");
+        read(value);
+      } catch (const std::invalid_argument& error) {
+        throw UsageError(fmt::format("{}: {}", name, error.what()));
+      }
+    }
+    return true;
+  };
+  return app.add_option(label.names, CLI::callback_t(read_all), label.help)->type_name(label.value);
+}
+
+}  // namespace
+
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+  const bool hexadecimal = text.starts_with("0x");
+  const std::string_view digits = text.substr(hexadecimal ? 2 : 0);
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, hexadecimal ? 16 : 10);
+  if (error != std::errc() || end != digits.end() || value < least || value > most) {
+    throw std::invalid_argument(fmt::format("\"{}\" is not a whole number within {}..{}", text, least, most));
+  }
+  return value;
+}
+
+Option Option::required() { return Option(option_->required()); }
+Option Option::needs(Option other) { return Option(option_->needs(other.option_)); }
+Option Option::excludes(Option other) { return Option(option_->excludes(other.option_)); }
+bool Option::given() const { return option_->count() != 0; }
+std::string Option::name() const { return option_->get_name(); }
+
+Option Arguments::once(const Label& label, Reader read, const std::string& shown_default) {
+  Label shown = label;
+  if (!shown_default.empty()) shown.help += fmt::format(" (default: {})", shown_default);
+  return Option(add_option(*app_, shown, std::move(read))->group(heading_));
+}
+
+Option Arguments::repeated(const Label& label, Reader read) {
+  CLI::Option* option = add_option(*app_, label, std::move(read))->group(heading_)->take_all();
+  // An option takes one value each time, and so never swallows a positional argument.
+  if (option->get_positional()) option->expected(1, -1)->allow_extra_args();
+  return Option(option);
+}
+
+Option Arguments::flag(const std::string& names, bool& value, const std::string& help) {
+  const auto raise = [&value] { value = true; };
+  return Option(app_->add_flag_callback(names, raise, help)->group(heading_));
+}
+
+Option Arguments::text(const Label& label, std::string& value) {
+  const auto read = [&value](const std::string& text) { value = text; };
+  return once(label, read, value);
+}
+
+Option Arguments::path(const Label& label, std::filesystem::path& value) {
+  return once(label, [&value](const std::string& text) { value = text; });
+}
+
+Option Arguments::paths(const Label& label, std::vector<std::filesystem::path>& values) {
+  return repeated(label, [&values](const std::string& text) { values.emplace_back(text); });
+}
+
+Option Arguments::real(const Label& label, double& value, double least, double most) {
+  const auto read = [&value, least, most](std::string_view text) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    const bool within = value >= least && value <= most;
+    if (error != std::errc() || end != text.end() || !within) {
+      throw std::invalid_argument(fmt::format("\"{}\" is not a number within {}..{}", text, least, most));
+    }
+  };
+  return once(label, read, fmt::format("{:.4g}", value));
+}
+
+Option Arguments::choice(const Label& label, std::string& value) {
+  const auto read = [&value, choices = label.value](const std::string& text) {
+    if (text.find('|') != std::string::npos || ('|' + choices + '|').find('|' + text + '|') == std::string::npos) {
+      throw std::invalid_argument(fmt::format("\"{}\" is not one of {}", text, choices));
+    }
+    value = text;
+  };
+  return once(label, read, value);
+}
+
+void dispatch(int argc, const char* const* argv) {
+  CLI::App app("Twistor, a SIMD array processor for computer vision", "twistor");
+  app.set_version_flag("--version", version_text());
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(kHelpColumn);
+
+  std::vector<SubcommandEntry> entries = subcommands();
+  std::ranges::sort(entries, {}, &SubcommandEntry::name);
+  std::vector<std::pair<CLI::App*, std::unique_ptr<Subcommand>>> commands;
+  for (const SubcommandEntry& entry : entries) {
+    CLI::App* parser = app.add_subcommand(std::string(entry.name), std::string(entry.summary));
+    commands.emplace_back(parser, entry.declare(Arguments(*parser)));
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    return write_file("-", text.str());
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const auto& [parser, command] : commands) {
+    if (parser->parsed()) return command->run();
+  }
+  throw UsageError("name a subcommand\n\n" + app.help());
+}
+
+}  // namespace twistor::cli

@@ -1,0 +1,81 @@
+// A thin front to CLI11, which is slow to compile and so appears only in arguments.cpp.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+class Option;
+}  // namespace CLI
+
+namespace twistor::cli {
+
+// Decimal or 0x hexadecimal. Throws std::invalid_argument unless it is within least..most.
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
+
+// A declared option. It is valid until the subcommand has run.
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+
+  Option required();
+  Option needs(Option other);
+  Option excludes(Option other);
+
+  [[nodiscard]] bool given() const;
+  [[nodiscard]] std::string name() const;
+
+ private:
+  CLI::Option* option_;
+};
+
+// What an option is called, as in {"-o,--output", "FILE", "Where the result goes"}. Without a dash it is positional.
+struct Label {
+  std::string names;
+  std::string value;
+  std::string help;
+};
+
+// Binds options to variables, whose values beforehand are the defaults.
+class Arguments {
+ public:
+  // Sees a value as it was typed, and refuses it by throwing std::invalid_argument.
+  using Reader = std::function<void(const std::string&)>;
+
+  explicit Arguments(CLI::App& app, std::string heading = "Options") : app_(&app), heading_(std::move(heading)) {}
+
+  // For options that the help lists under a heading of their own.
+  [[nodiscard]] Arguments group(std::string heading) const { return Arguments(*app_, std::move(heading)); }
+
+  Option once(const Label& label, Reader read, const std::string& shown_default = "");
+  Option repeated(const Label& label, Reader read);
+
+  Option flag(const std::string& names, bool& value, const std::string& help);
+  Option text(const Label& label, std::string& value);
+  Option path(const Label& label, std::filesystem::path& value);
+  Option paths(const Label& label, std::vector<std::filesystem::path>& values);
+  Option real(const Label& label, double& value, double least, double most);
+
+  // The label's value lists the choices, as "key|colmap".
+  Option choice(const Label& label, std::string& value);
+
+  template <std::integral Integer>
+  Option integer(const Label& label, Integer& value, std::int64_t least, std::int64_t most) {
+    const auto read = [&value, least, most](const std::string& text) {
+      value = static_cast<Integer>(parse_integer(text, least, most));
+    };
+    return once(label, read, value == 0 ? "" : std::to_string(value));
+  }
+
+ private:
+  CLI::App* app_;
+  std::string heading_;
+};
+
+}  // namespace twistor::cli

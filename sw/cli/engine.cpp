@@ -1,0 +1,95 @@
+#include "cli/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/program_file.hpp"
+#include "cli/progress.hpp"
+#include "cli/subcommand.hpp"
+#include "iss/iss_device.hpp"
+
+namespace twistor::cli {
+namespace {
+
+void refuse_given(const std::vector<Option>& options, std::string_view engines) {
+  for (const Option& option : options) {
+    if (option.given()) throw UsageError(fmt::format("{} needs --engine {}", option.name(), engines));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(const Arguments& arguments, const std::string& choices) {
+  Arguments common = arguments.group("Engine");
+  name_option_ = common.choice({"--engine", choices, "What does the work"}, name_);
+  common.path({"--stats", "FILE", "Write the cycles by stage and the counters as JSON"}, stats_file_);
+  common.flag("-v,--verbose", verbose_, "Print them as a table on standard error");
+  common.flag("-q,--quiet", quiet_, "Show no progress on a terminal");
+  device_only_ = {common.integer({"--cycle-limit", "N", "Fail after this many cycles"}, cycle_limit_, 1, UINT32_MAX)};
+  declare_memory(arguments.group("The RTL's memory"));
+  declare_waveform(arguments.group("The RTL's waveform"));
+}
+
+void Engine::declare_memory(Arguments arguments) {
+  AxiMemoryOptions& memory = rtl_.memory;
+  rtl_only_ = {
+      arguments.integer({"--latency", "N", "Cycles to a burst's first beat"}, memory.latency, 1, 10000),
+      arguments.integer({"--bursts", "N", "Bursts in flight"}, memory.bursts_in_flight, 1, 256),
+      arguments.integer({"--beat-cycles", "N", "Cycles for each 64-bit beat"}, memory.cycles_per_beat, 1, 256),
+      arguments.integer({"--stalls", "PERCENT", "Pause each AXI channel at random"}, memory.stall_percent, 0, 99),
+      arguments.integer({"--seed", "N", "Vary the pauses, and start from random state"}, rtl_.seed, 0, UINT32_MAX),
+  };
+}
+
+void Engine::declare_waveform(Arguments arguments) {
+  TraceOptions& trace = rtl_.trace;
+  const Option wave = arguments.path({"--wave", "FILE", "Write a window of cycles as FST"}, trace.file);
+  rtl_only_.push_back(wave);
+  arguments.integer({"--wave-from", "CYCLE", "Start no earlier"}, trace.first_cycle, 0, INT64_MAX).needs(wave);
+  arguments.text({"--wave-label", "LABEL", "Start at this label"}, wave_label_).needs(wave);
+  arguments.text({"--wave-stage", "STAGE", "Start in this stage"}, wave_stage_).needs(wave);
+  arguments.integer({"--wave-cycles", "N", "The window's length"}, trace.cycles, 1, UINT32_MAX).needs(wave);
+}
+
+void Engine::require(const std::string& name, const Option& option) {
+  if (!option.given()) return;
+  if (name_option_.given() && !is(name)) refuse_given({option}, name);
+  name_ = name;
+}
+
+void Engine::check(std::vector<std::filesystem::path> outputs, const std::vector<std::filesystem::path>& inputs) const {
+  if (!is("rtl")) refuse_given(rtl_only_, "rtl");
+  if (is("golden")) refuse_given(device_only_, "rtl or iss");
+  if (rtl_.trace.file == "-") throw UsageError("--wave needs a file, as FST is not written in order");
+  outputs.insert(outputs.end(), {stats_file_, rtl_.trace.file});
+  check_outputs(outputs, inputs);
+}
+
+RtlOptions Engine::rtl_options(const Program& program) const {
+  RtlOptions options = rtl_;
+  if (!wave_label_.empty()) options.trace.address = text_address(program, wave_label_);
+  if (!wave_stage_.empty()) options.trace.stage = stage_number(program, wave_stage_);
+  return options;
+}
+
+RunStats Engine::run(const Program& program, const std::string& subject, const Work& work) const {
+  const std::unique_ptr<Device> device =
+      is("rtl") ? make_rtl_device(rtl_options(program)) : std::make_unique<IssDevice>(program.geometry);
+  Processor processor(*device);
+  Progress progress(subject);
+  RunOptions options = run_options();
+  if (!quiet_) options.progress = [&progress](std::uint64_t cycles) { progress.update(cycles); };
+  return work(processor, options);
+}
+
+Stats Engine::described(Stats stats) const {
+  stats.facts.emplace_back("engine", name_);
+  if (verbose_) fmt::print(stderr, "{}", stats_table(stats));
+  return stats;
+}
+
+void Engine::finish(std::vector<OutputFile> outputs, const std::string& json) const {
+  if (!stats_file_.empty()) outputs.push_back({stats_file_, json});
+  write_files(outputs);
+}
+
+}  // namespace twistor::cli

@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "assembler/assembler.hpp"
+#include "cli/subcommand.hpp"
+#include "isa/builtin.hpp"
+
+namespace twistor::cli {
+
+std::string version_text() { return fmt::format("twistor {0}, {1}x{1} PEs", TWISTOR_VERSION, built_geometry().side); }
+
+void report(const std::exception& error) {
+  // Editors look for the file and line at the start of a message.
+  const bool has_position = dynamic_cast<const AssemblyError*>(&error) != nullptr;
+  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  std::string message = out_of_memory ? "out of memory" : error.what();
+  if (!message.ends_with('\n')) message += '\n';
+  std::fflush(stdout);  // a trace comes before the fault that ended it
+  std::fprintf(stderr, "%s%s", has_position ? "" : "twistor: ", message.c_str());
+}
+
+}  // namespace twistor::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk, which leaves nothing behind
+  try {
+    twistor::cli::dispatch(argc, argv);
+    return 0;
+  } catch (const twistor::cli::UsageError& error) {
+    twistor::cli::report(error);
+    return 2;
+  } catch (const std::exception& error) {
+    twistor::cli::report(error);
+    return 1;
+  }
+}

@@ -1,0 +1,37 @@
+#include "cli/progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace twistor::cli {
+namespace {
+
+constexpr std::chrono::seconds kFirstUpdate(1);
+constexpr std::chrono::milliseconds kUpdateInterval(250);
+constexpr const char* kEraseLine = "\r\033[K";
+
+}  // namespace
+
+Progress::Progress(std::string subject)
+    : subject_(std::move(subject)),
+      start_(Clock::now()),
+      next_update_(isatty(STDERR_FILENO) != 0 ? start_ + kFirstUpdate : Clock::time_point::max()) {}
+
+Progress::~Progress() {
+  if (shown_) std::fputs(kEraseLine, stderr);
+}
+
+void Progress::update(std::uint64_t cycles) {
+  const Clock::time_point now = Clock::now();
+  if (now < next_update_) return;
+  next_update_ = now + kUpdateInterval;
+  shown_ = true;
+  const std::chrono::duration<double> elapsed = now - start_;
+  const std::string line = fmt::format("{}{:.40}: {:.2f} million cycles in {:.0f} s", kEraseLine, subject_,
+                                       static_cast<double>(cycles) / 1e6, elapsed.count());
+  std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace twistor::cli

@@ -1,0 +1,67 @@
+#include "cli/stats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace twistor::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const RunStats::Counts& counts) {
+  Json json = Json::object();
+  for (const auto& [name, count] : counts) json[name] = count;
+  return json;
+}
+
+Json json_of(const Stats& stats) {
+  Json json = Json::object();
+  for (const auto& fact : stats.facts) {
+    std::visit([&](const auto& value) { json[fact.first] = value; }, fact.second);
+  }
+  if (stats.run) {
+    json["cycles"] = stats.run->cycles;
+    json["cycles_estimated"] = stats.run->estimated;
+    json["stages"] = json_of(stats.run->stages);
+    json["counters"] = json_of(stats.run->counters);
+  }
+  return json;
+}
+
+// A file's name need not be UTF-8.
+std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+std::string count_rows(std::string_view heading, const RunStats::Counts& counts, std::uint64_t cycles) {
+  std::string rows = fmt::format("\n{}\n", heading);
+  for (const auto& [name, count] : counts) {
+    const double share = static_cast<double>(count) / static_cast<double>(std::max<std::uint64_t>(cycles, 1));
+    rows += fmt::format("  {:<20}{:>12}{:>7.1f}%\n", name, count, 100 * share);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string stats_json(const Stats& stats) { return json_text(json_of(stats)); }
+
+std::string stats_json(const std::vector<Stats>& all) {
+  Json json = Json::array();
+  for (const Stats& stats : all) json.push_back(json_of(stats));
+  return json_text(json);
+}
+
+std::string stats_table(const Stats& stats) {
+  std::string table;
+  for (const auto& fact : stats.facts) {
+    std::visit([&](const auto& value) { table += fmt::format("{:<22}{}\n", fact.first, value); }, fact.second);
+  }
+  if (!stats.run) return table;
+  const RunStats& run = *stats.run;
+  table += fmt::format("{:<22}{}{}\n", "cycles", run.cycles, run.estimated ? " (an estimate)" : "");
+  return table + count_rows("Cycles by stage", run.stages, run.cycles) +
+         count_rows("Counters, and their share of the cycles", run.counters, run.cycles);
+}
+
+}  // namespace twistor::cli

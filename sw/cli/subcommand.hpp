@@ -1,0 +1,58 @@
+// A subcommand is one file of sw/cli: a class, and a Registration that names it.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "cli/arguments.hpp"
+
+namespace twistor::cli {
+
+class Subcommand {
+ public:
+  Subcommand() = default;
+  Subcommand(const Subcommand&) = delete;
+  Subcommand& operator=(const Subcommand&) = delete;
+  virtual ~Subcommand() = default;
+
+  // Reports failure by throwing: UsageError ends with status 2, and anything else with 1.
+  virtual void run() = 0;
+};
+
+class UsageError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+struct SubcommandEntry {
+  std::string_view name;
+  std::string_view summary;
+  std::unique_ptr<Subcommand> (*declare)(Arguments arguments);
+};
+
+inline std::vector<SubcommandEntry>& subcommands() {
+  static std::vector<SubcommandEntry> entries;
+  return entries;
+}
+
+// The constructor of Command declares its options.
+template <typename Command>
+struct Registration {
+  Registration(std::string_view name, std::string_view summary) {
+    subcommands().push_back({name, summary, [](Arguments arguments) -> std::unique_ptr<Subcommand> {
+                               return std::make_unique<Command>(arguments);
+                             }});
+  }
+};
+
+// Parses the command line and runs the subcommand that it names, or prints the help that it asks for.
+void dispatch(int argc, const char* const* argv);
+
+std::string version_text();
+
+// Prints a failure on standard error.
+void report(const std::exception& error);
+
+}  // namespace twistor::cli

@@ -1,0 +1,238 @@
+// `twistor asm`, `disasm` and `run`, and the options that all engines share.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "image/image_file.hpp"
+#include "support/catch.hpp"
+#include "support/image_forms.hpp"
+#include "support/scratch.hpp"
+
+namespace twistor::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+constexpr std::string_view kInvert = R"(.data
+image:        .word 0
+image_bytes:  .word 0
+result:       .word 0
+result_width: .word 0
+mask:         .word 255, 7
+.text
+.routine invert
+    lw $t0, image
+    lw $t1, result
+    lw $t2, image_bytes
+    lw $t5, mask
+    li $t3, 1
+    dmaset LENGTH, $t2
+    dmaset ROWS, $t3
+    dmaset RUN, $t3
+    dmaload.b $t0, $zero
+    dmawait 0
+    srl $t4, $t2, log2(PES)
+    addiu $t4, $t4, 1
+    move $s1, $zero
+    stage work
+    loop $t4, done
+    vxor [$s1], [$s1], $t5 || addiu $s1, $s1, 1  # the whole point
+done:
+    dmastore.b $t1, $zero
+.endroutine
+    vsub v3, id, 2
+last:
+    vmov v3, 9
+    halt
+)";
+
+// A folder with the picture a.pgm, and invert.s, which turns one into its negative.
+class KernelFolder : public Scratch {
+ public:
+  KernelFolder() {
+    write("a.pgm", encode_pgm(textured_image(23, 14)));
+    write("invert.s", kInvert);
+  }
+
+  [[nodiscard]] std::vector<std::uint8_t> negative() const {
+    std::vector<std::uint8_t> pixels = read_image(path("a.pgm")).pixels;
+    for (std::uint8_t& pixel : pixels) pixel ^= 255;
+    return pixels;
+  }
+
+  [[nodiscard]] static std::string inverting(std::string_view arguments) {
+    return fmt::format("twistor run --in image=a.pgm invert.s --out result=out.png {}", arguments);
+  }
+
+  [[nodiscard]] std::uint64_t statistic(std::string_view name) const {
+    const std::string json = read("stats.json");
+    const std::size_t at = json.find(fmt::format("\"{}\": ", name));
+    REQUIRE(at != std::string::npos);
+    return std::stoull(json.substr(at + name.size() + 4));
+  }
+
+  void check_fails(std::string_view script, int status, const std::string& message) const {
+    INFO(script);
+    const Outcome outcome = run(script);
+    CHECK(outcome.status == status);
+    CHECK_THAT(outcome.err, ContainsSubstring(message));
+  }
+};
+
+TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
+  CHECK_THAT(output("twistor --help"), ContainsSubstring("disasm"));
+  CHECK_THAT(output("twistor --version"), ContainsSubstring(fmt::format("{0}x{0} PEs", TWISTOR_SIDE)));
+  check_fails("twistor", 2, "name a subcommand");
+  check_fails("twistor sfit", 2, "sfit");
+}
+
+TEST_CASE_METHOD(KernelFolder, "the manual page names every subcommand and option") {
+  CHECK(output(R"(manual=$(sed 's/\\-/-/g' ')" TWISTOR_SOURCE_DIR R"(/docs/twistor.1')
+    for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
+      grep -q "^.SS $name" <<<"$manual" || echo "$name"
+      for option in $(twistor "$name" --help | grep -oE -- '--[a-z-]+'); do
+        grep -qE -- "$option([^a-z-]|$)" <<<"$manual" || echo "$name $option"
+      done
+    done
+    test -n "$option")") == "");
+}
+
+TEST_CASE_METHOD(KernelFolder, "source, image and disassembly are the same program") {
+  output("twistor asm invert.s -o invert.img -l invert.lst; twistor disasm invert.img > again.s");
+  CHECK(output("twistor asm - < again.s | twistor disasm -") == read("again.s"));
+  CHECK_THAT(read("invert.lst"), ContainsSubstring("dmaload.b $t0, $zero"));
+  CHECK_THAT(output("twistor asm invert.s --c-array negate"), ContainsSubstring("twistor_program negate"));
+  output("twistor run invert.img --engine iss --in image=a.pgm --out result=out.pgm");
+  CHECK(read_image(path("out.pgm")).pixels == negative());
+}
+
+TEST_CASE_METHOD(KernelFolder, "includes come from -I and from the microcode library") {
+  write("mine/answer.inc", "ANSWER = 42\n");
+  write("main.s", ".include \"lib/skew.inc\"\n.include \"answer.inc\"\n.data\nx: .word ANSWER\n.text\nhalt\n");
+  CHECK(output("twistor run -I mine main.s --engine iss --print x") == "x = 42\n");
+  check_fails("twistor asm main.s", 1, "answer.inc");
+  check_fails("twistor asm -I mine main.s -o mine/answer.inc", 1, "also an input");
+}
+
+TEST_CASE_METHOD(KernelFolder, "a bad program is named with its place, and the old output stays") {
+  write("bad.s", "nop\n  vfoo v1\n");
+  write("old.img", "old");
+  write("empty.s", "");
+  CHECK(run("twistor asm bad.s -o old.img").err.starts_with("bad.s:2:3: error"));
+  check_fails("twistor asm empty.s -o old.img", 1, "empty.s: the file is empty");
+  check_fails("twistor asm /dev/zero -o old.img", 1, "/dev/zero: neither assembly source in UTF-8 nor a program image");
+  check_fails("twistor asm invert.s -o invert.s", 1, "also an input");
+  check_fails("twistor asm invert.s > whole; head -c 90 whole > cut; twistor disasm cut -o old.img", 1,
+              "twistor: cut: ");
+  CHECK(read("old.img") == "old");
+}
+
+TEST_CASE_METHOD(KernelFolder, "a kernel takes an image in and out on each engine") {
+  const std::string engine = GENERATE("rtl", "iss");
+  CHECK(output(inverting("--print result_width --stats stats.json --engine " + engine)) == "result_width = 23\n");
+  CHECK(read_image(path("out.png")).pixels == negative());
+  CHECK(statistic("work") > 0);
+  CHECK(statistic("cycles") > statistic("work"));
+  CHECK_THAT(read("stats.json"), ContainsSubstring(fmt::format("\"cycles_estimated\": {}", engine == "iss")));
+}
+
+TEST_CASE_METHOD(KernelFolder, "the model runs any side, and the RTL only its own") {
+  const std::string other = TWISTOR_SIDE == 4 ? "16" : "4";
+  output(inverting("--engine iss --side " + other));
+  CHECK(read_image(path("out.png")).pixels == negative());
+  check_fails(inverting("--side " + other), 1, "twistor: ");
+  check_fails("twistor asm invert.s -o 4.img --side 4; twistor run 4.img --side 16", 2, "assembled for side 4, not 16");
+}
+
+TEST_CASE_METHOD(KernelFolder, "raw data and data words go in and out") {
+  const std::string command = "printf abc | twistor run invert.s --engine iss --in-raw image=- --set mask=0x20,-5 ";
+  CHECK(output(command + "--out-raw result=-") == "ABC");
+  CHECK(output(command + "--buffer result=5 --out-raw result=-") == std::string("ABC\0\0", 5));
+  CHECK(output(command + "--buffer result=1x3 --out result=-") == "P5\n1 3\n255\nABC");
+  CHECK(output(command + "--buffer result=3 --print mask:2 --print image_bytes") == "mask = 32 -5\nimage_bytes = 3\n");
+}
+
+TEST_CASE_METHOD(KernelFolder, "a mistake in the buffers is refused") {
+  check_fails(inverting("--in imgae=a.pgm"), 2, "no data label \"imgae\"; it has image, image_bytes, mask");
+  check_fails(inverting("--buffer image=9"), 2, "two buffers are named \"image\"");
+  check_fails(inverting("--buffer result=9"), 2, "has no width and height");
+  check_fails(inverting("--buffer result"), 2, "needs a name, '=' and a value");
+  check_fails(inverting("--out result=b.jpg"), 2, ".png or .pgm");
+  check_fails(inverting("--out result=a.pgm"), 1, "also an input");
+  check_fails(inverting("--set mask=1,2,3"), 2, "data ends");
+  check_fails(inverting("--set mask=1.5"), 2, "not a whole number");
+  check_fails("twistor run invert.s --out result=b.png", 2, "--buffer result=SIZE");
+  check_fails(inverting("--engine iss --buffer result=2x2"), 1, "invert.s:26");
+  CHECK(list() == "a.pgm invert.s");
+}
+
+TEST_CASE_METHOD(KernelFolder, "the trace, the grid and the profile show the inside of a run") {
+  const std::string trace = output(inverting("--trace | tr -s ' '"));
+  CHECK_THAT(trace, ContainsSubstring("invert.s:24 vxor [$s1], [$s1], $t5 || addiu $s1, $s1, 1 # the whole point\n"));
+  CHECK(std::ranges::count(trace, '\n') == 19 + 23 * 14 / (TWISTOR_SIDE * TWISTOR_SIDE) + 1);
+
+  const std::string grids = output(inverting("--side 4 --show v3@last --show v3.u@last --show v3 | tr -s ' '"));
+  CHECK_THAT(grids, ContainsSubstring(":\n -2 -1 0 1\n 2 3 4 5\n 6 7 8 9\n 10 11 12 13\n"));
+  CHECK_THAT(grids, ContainsSubstring(":\n 65534 65535 0 1\n"));
+  CHECK(grids.ends_with(":\n 9 9 9 9\n 9 9 9 9\n 9 9 9 9\n 9 9 9 9\n"));
+
+  CHECK_THAT(output(inverting("--profile")), ContainsSubstring("invert ") && ContainsSubstring("invert.s:24"));
+  check_fails(inverting("--trace --engine rtl"), 2, "--trace needs --engine iss");
+  check_fails(inverting("--show v32"), 2, "is not like v3");
+  check_fails(inverting("--show v3@nowhere"), 2, "no label \"nowhere\"");
+  check_fails(inverting("--trace > /dev/full"), 1, "No space left");
+}
+
+TEST_CASE_METHOD(KernelFolder, "the memory's options cost cycles and change no result") {
+  output(inverting("--stats stats.json"));
+  const std::uint64_t usual = statistic("cycles");
+  for (const char* options : {"--latency 200", "--beat-cycles 8", "--stalls 80 --seed 7"}) {
+    INFO(options);
+    output(inverting(fmt::format("--stats stats.json {}", options)));
+    CHECK(statistic("cycles") > usual);
+    CHECK(read_image(path("out.png")).pixels == negative());
+  }
+}
+
+TEST_CASE_METHOD(KernelFolder, "a waveform starts at a cycle, a label or a stage") {
+  for (const char* start : {"--wave-from 20", "--wave-label last", "--wave-stage work"}) {
+    INFO(start);
+    output(inverting(fmt::format("--wave w.fst --wave-cycles 10 {}", start)));
+    CHECK(read("w.fst").size() > 1000);
+  }
+  write("w.fst", "old");
+  check_fails(inverting("--wave w.fst --wave-stage rest"), 2, "no stage \"rest\"");
+  CHECK(read("w.fst") == "old");
+  check_fails(inverting("--wave w.fst --wave-from 1000000"), 0, "no run reached");
+  check_fails(inverting("--wave-label last"), 2, "requires --wave");
+}
+
+TEST_CASE_METHOD(KernelFolder, "an endless program meets the cycle limit, and shows progress only on a terminal") {
+  write("spin.s", "spin: b spin\nnop\n");
+  for (const char* engine : {"rtl", "iss"}) {
+    check_fails(fmt::format("twistor run spin.s --cycle-limit 500 --engine {}", engine), 1, "watchdog");
+  }
+  const std::string spin = "timeout --foreground 2 twistor run spin.s --engine iss";
+  CHECK_THAT(run(fmt::format("{0} 2>plain & script -qc '{0}' /dev/null; wait", spin)).out,
+             ContainsSubstring("million cycles in"));
+  CHECK(read("plain").empty());
+}
+
+TEST_CASE_METHOD(KernelFolder, "SIFT prints the same on all engines, and only the RTL's cycles are measured") {
+  const std::string golden = output("twistor sift a.pgm --engine golden --stats stats.json");
+  REQUIRE(statistic("keypoints") > 0);
+  CHECK(statistic("keypoints") == std::stoull(golden));
+  CHECK_THAT(read("stats.json"), !ContainsSubstring("cycles"));
+
+  CHECK(output("twistor sift a.pgm --engine iss --stats stats.json") == golden);
+  CHECK_THAT(read("stats.json"), ContainsSubstring("\"cycles_estimated\": true"));
+
+  const Outcome rtl = run("twistor sift --stats stats.json --verbose < a.pgm");
+  CHECK(rtl.out == golden);
+  CHECK_THAT(read("stats.json"), ContainsSubstring("\"engine\": \"rtl\"") && ContainsSubstring("\"stages\": {"));
+  CHECK_THAT(rtl.err, ContainsSubstring(std::to_string(statistic("cycles"))) && ContainsSubstring("Cycles by stage"));
+}
+
+}  // namespace
+}  // namespace twistor::test
