@@ -22,3 +22,10 @@ sim: export IMAGE := $(IMAGE)
 wave: $(if $(wildcard $(SIM_RESULT).fst),,sim) ## Open the waveform of `make sim` in GTKWave
 	@mk/install-packages wave
 	gtkwave $(SIM_RESULT).fst $(WAVE_LAYOUT)
+
+DEMO := $(OUT)/demo/matches
+.PHONY: demo
+demo: all ## Find the sample object in the sample scene, on the RTL
+	@mkdir -p $(dir $(DEMO))
+	$(TWISTOR) match samples/object.png samples/scene.jpg -o $(DEMO).txt --draw $(DEMO).png
+	@echo "See $(DEMO).png"

@@ -32,6 +32,16 @@ CLI::Option* add_option(CLI::App& app, const Label& label, Arguments::Reader rea
   return app.add_option(label.names, CLI::callback_t(read_all), label.help)->type_name(label.value);
 }
 
+// CLI11 takes the words last first, and has no long options with one dash, which Lowe's `match` uses.
+std::vector<std::string> reversed_words(int argc, const char* const* argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  for (std::string& word : words) {
+    if (word == "-im1" || word == "-im2" || word == "-k1" || word == "-k2") word.insert(0, 1, '-');
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 }  // namespace
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
@@ -43,6 +53,24 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
     throw std::invalid_argument(fmt::format("\"{}\" is not a whole number within {}..{}", text, least, most));
   }
   return value;
+}
+
+double parse_real(std::string_view text, double least, double most) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const bool within = value >= least && value <= most;
+  if (error != std::errc() || end != text.end() || !within) {
+    throw std::invalid_argument(fmt::format("\"{}\" is not a number within {}..{}", text, least, most));
+  }
+  return value;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
 }
 
 Option Option::required() { return Option(option_->required()); }
@@ -83,13 +111,7 @@ Option Arguments::paths(const Label& label, std::vector<std::filesystem::path>& 
 }
 
 Option Arguments::real(const Label& label, double& value, double least, double most) {
-  const auto read = [&value, least, most](std::string_view text) {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    const bool within = value >= least && value <= most;
-    if (error != std::errc() || end != text.end() || !within) {
-      throw std::invalid_argument(fmt::format("\"{}\" is not a number within {}..{}", text, least, most));
-    }
-  };
+  const auto read = [&value, least, most](const std::string& text) { value = parse_real(text, least, most); };
   return once(label, read, fmt::format("{:.4g}", value));
 }
 
@@ -118,7 +140,7 @@ void dispatch(int argc, const char* const* argv) {
   }
 
   try {
-    app.parse(argc, argv);
+    app.parse(reversed_words(argc, argv));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);

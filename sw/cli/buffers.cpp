@@ -26,10 +26,8 @@ std::pair<std::string, std::string> split_assignment(const std::string& text) {
 
 std::vector<std::uint32_t> parse_words(std::string_view text) {
   std::vector<std::uint32_t> words;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::string_view item = text.substr(start, text.find(',', start) - start);
+  for (const std::string_view item : split(text, ',')) {
     words.push_back(static_cast<std::uint32_t>(parse_integer(item, INT32_MIN, UINT32_MAX)));
-    start += item.size() + 1;
   }
   return words;
 }

@@ -81,6 +81,14 @@ RunStats Engine::run(const Program& program, const std::string& subject, const W
   return work(processor, options);
 }
 
+Engine Engine::without_waveform() const {
+  Engine copy = *this;
+  copy.rtl_.trace = {};
+  copy.wave_label_.clear();
+  copy.wave_stage_.clear();
+  return copy;
+}
+
 Stats Engine::described(Stats stats) const {
   stats.facts.emplace_back("engine", name_);
   if (verbose_) fmt::print(stderr, "{}", stats_table(stats));

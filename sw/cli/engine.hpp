@@ -10,6 +10,7 @@
 #include "cli/stats.hpp"
 #include "device/processor.hpp"
 #include "files/output.hpp"
+#include "isa/builtin.hpp"
 #include "rtl_device.hpp"
 
 namespace twistor::cli {
@@ -33,6 +34,32 @@ class Engine {
   // Does `work` on a new device. `subject` names it in the progress line.
   RunStats run(const Program& program, const std::string& subject, const Work& work) const;
   [[nodiscard]] RunOptions run_options() const { return {.cycle_limit = cycle_limit_, .progress = {}}; }
+
+  // What golden() returns, or what device(processor, program, options) does with the built-in program of this name.
+  template <typename Golden, typename OnDevice>
+  auto compute(std::string_view name, const std::string& subject, Stats& stats, Golden golden, OnDevice device) const {
+    if (is("golden")) return golden();
+    decltype(golden()) result;
+    const Program program = builtin_program(name);
+    stats.run = run(program, subject, [&](Processor& processor, const RunOptions& options) {
+      auto measured = device(processor, program, options);
+      result = std::move(measured.result);
+      return measured.stats;
+    });
+    return result;
+  }
+
+  // The same for functions that take a job, as those of sw/programs do.
+  template <typename Job, typename Golden, typename OnDevice>
+  auto compute_job(const std::string& name, Stats& stats, const Job& job, Golden golden, OnDevice device) const {
+    const auto run_job = [&](Processor& processor, const Program& program, const RunOptions& options) {
+      return device(processor, program, job, options);
+    };
+    return compute(name, name, stats, [&] { return golden(job); }, run_job);
+  }
+
+  // For a run that only prepares the one that the user asked for.
+  [[nodiscard]] Engine without_waveform() const;
 
   // Adds the engine's own facts, and prints the table if --verbose asks for it.
   [[nodiscard]] Stats described(Stats stats) const;

@@ -1,14 +1,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "cli/engine.hpp"
+#include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
 #include "features/key_file.hpp"
 #include "features/pyramid_pictures.hpp"
 #include "files/input.hpp"
 #include "image/image_file.hpp"
-#include "isa/builtin.hpp"
-#include "programs/sift/host.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -23,7 +21,7 @@ struct SiftJob {
 
 class SiftCommand : public Subcommand {
  public:
-  explicit SiftCommand(Arguments& arguments) : engine_(declare(arguments)) {}
+  explicit SiftCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
     if (images_.empty() && isatty(STDIN_FILENO) != 0) throw UsageError("name an image, or pipe one in");
@@ -42,15 +40,8 @@ class SiftCommand : public Subcommand {
     const Option folder =
         arguments.path({"-d,--output-dir", "FOLDER", "Write a file for each image here"}, folder_).excludes(output);
     arguments.choice({"--format", "key|colmap", "Lowe's .key, or COLMAP's text"}, format_);
-    arguments.flag("--root-sift", root_sift_, "Write RootSIFT descriptors");
     arguments.path({"--draw", "FILE", "Draw the keypoints as a PNG; with -d, names a folder"}, drawing_);
     arguments.path({"--pyramid", "FOLDER", "Write the golden model's levels as PNGs"}, pyramid_).excludes(folder);
-
-    Arguments detector = arguments.group("Detector");
-    detector.integer({"--first-octave", "-1|0", "-1 doubles the image first"}, options_.first_octave, -1, 0);
-    detector.real({"--contrast-threshold", "X", "Least contrast, of full scale"}, options_.contrast_threshold, 0, 0.5);
-    detector.real({"--edge-threshold", "X", "Largest ratio of curvatures"}, options_.edge_ratio, 1, 1000);
-    detector.integer({"--max-features", "N", "Keep the N of highest contrast"}, options_.max_features, 1, UINT32_MAX);
     return arguments;
   }
 
@@ -104,38 +95,22 @@ class SiftCommand : public Subcommand {
 
   void write_pyramid(const Image& image) const {
     make_folder(pyramid_);
-    draw_pyramid(image, options_.first_octave, [this](const std::string& name, const Image& picture) {
+    draw_pyramid(image, detector_.first_octave(), [this](const std::string& name, const Image& picture) {
       const fs::path file = pyramid_ / (name + ".png");
       check_outputs({file}, images_);
       write_file(file, encode_png(picture));
     });
   }
 
-  std::vector<sift::Feature> find_features(const SiftJob& job, const Image& image, Stats& stats) const {
-    if (engine_.is("golden")) return sift::golden_features(image, options_);
-    const Program program = builtin_program("sift");
-    std::vector<sift::Feature> features;
-    stats.run = engine_.run(program, job.image.filename(), [&](Processor& processor, const RunOptions& run) {
-      sift::DeviceResult result =
-          naming_input(job.image, [&] { return sift::device_features(processor, program, image, options_, run); });
-      features = std::move(result.features);
-      return result.stats;
-    });
-    return features;
-  }
-
   Stats extract(const SiftJob& job, const Image& image, std::vector<OutputFile>& files) const {
     Stats stats;
-    std::vector<Keypoint> keypoints = to_keypoints(find_features(job, image, stats));
-    if (root_sift_) {
-      for (Keypoint& keypoint : keypoints) keypoint.descriptor = root_sift(keypoint.descriptor);
-    }
+    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, job.image, image, stats);
     files.push_back({job.features, format_ == "key" ? format_key(keypoints) : format_colmap(keypoints)});
     if (!job.drawing.empty()) files.push_back({job.drawing, encode_png(draw_keypoints(image, keypoints))});
     stats.facts = {{"image", input_name(job.image)},
                    {"width", image.width},
                    {"height", image.height},
-                   {"first_octave", options_.first_octave},
+                   {"first_octave", detector_.first_octave()},
                    {"keypoints", std::ssize(keypoints)}};
     return engine_.described(std::move(stats));
   }
@@ -146,8 +121,7 @@ class SiftCommand : public Subcommand {
   fs::path drawing_;
   fs::path pyramid_;
   std::string format_ = "key";
-  bool root_sift_ = false;
-  sift::Options options_;
+  Detector detector_;
   Engine engine_;  // last, so that its options follow the others in the help
 };
 

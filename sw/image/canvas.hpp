@@ -22,6 +22,7 @@ class Canvas {
   Canvas(int width, int height);
 
   void draw_image(const Image& image, int left, int top);
+  void draw_pixel(int x, int y, Colour colour) { blend(x, y, colour, 1); }
   void draw_line(Point from, Point to, Colour colour);
   void draw_circle(Point centre, double radius, Colour colour);
 

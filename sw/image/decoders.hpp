@@ -2,6 +2,7 @@
 
 // What the decoders behind image_file.hpp share.
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -9,17 +10,25 @@
 
 namespace twistor {
 
-Image decode_jpeg(std::string_view bytes);
-Image decode_png(std::string_view bytes);
-Image decode_pnm(std::string_view bytes);
+enum class Channel { kGrey, kRed, kGreen, kBlue };
+
+struct Decoded {
+  Image image;
+  bool has_colour = false;  // the file's kind, whatever its pixels
+};
+
+Decoded decode_jpeg(std::string_view bytes, Channel channel);
+Decoded decode_png(std::string_view bytes, Channel channel);
+Decoded decode_pnm(std::string_view bytes, Channel channel);
 
 // Throws unless both sides are within the limits.
 void check_image_size(std::uint64_t width, std::uint64_t height);
 
-// Rec. 601 luma in 8 bits, from samples whose full scale is `maximum`.
-constexpr std::uint8_t to_grey(std::uint64_t red, std::uint64_t green, std::uint64_t blue, std::uint64_t maximum) {
-  const std::uint64_t luma = 299 * red + 587 * green + 114 * blue;
-  return static_cast<std::uint8_t>((255 * luma + 500 * maximum) / (1000 * maximum));
+// One channel in 8 bits, from samples whose full scale is `maximum`. Grey is Rec. 601 luma.
+constexpr std::uint8_t to_byte(Channel channel, std::array<std::uint64_t, 3> colour, std::uint64_t maximum) {
+  const std::uint64_t thousandths = channel == Channel::kGrey ? 299 * colour[0] + 587 * colour[1] + 114 * colour[2]
+                                                              : 1000 * colour.at(static_cast<std::size_t>(channel) - 1);
+  return static_cast<std::uint8_t>((255 * thousandths + 500 * maximum) / (1000 * maximum));
 }
 
 }  // namespace twistor

@@ -11,7 +11,7 @@
 namespace twistor {
 namespace {
 
-using Decoder = Image (*)(std::string_view);
+using Decoder = Decoded (*)(std::string_view, Channel);
 
 struct Format {
   std::string_view signature;
@@ -53,12 +53,22 @@ bool looks_like_image(std::string_view start) { return find_decoder(start) != nu
 
 Image decode_image(std::string_view bytes) {
   check_signature(bytes);
-  return find_decoder(bytes)(bytes);
+  return find_decoder(bytes)(bytes, Channel::kGrey).image;
 }
 
 Image read_image(const std::filesystem::path& path) {
   const std::string bytes = read_file(path, check_signature);
   return naming_input(path, [&] { return decode_image(bytes); });
+}
+
+std::vector<Image> read_channels(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path, check_signature);
+  return naming_input(path, [&]() -> std::vector<Image> {
+    const Decoder decode = find_decoder(bytes);
+    const Decoded red = decode(bytes, Channel::kRed);
+    if (!red.has_colour) return {red.image};
+    return {red.image, decode(bytes, Channel::kGreen).image, decode(bytes, Channel::kBlue).image};
+  });
 }
 
 }  // namespace twistor

@@ -22,6 +22,9 @@ Image decode_image(std::string_view bytes);
 // The same from a file, or from standard input for "-". An error also names the file.
 Image read_image(const std::filesystem::path& path);
 
+// Red, green and blue, or the one channel of a grey file.
+std::vector<Image> read_channels(const std::filesystem::path& path);
+
 std::string encode_pgm(const Image& image);
 std::string encode_png(const Image& image);
 std::string encode_png(const Canvas& canvas);

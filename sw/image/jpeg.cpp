@@ -18,7 +18,7 @@ namespace {
 // libjpeg leaves by longjmp, so all that has a destructor is a member.
 class JpegDecoder {
  public:
-  JpegDecoder() {
+  explicit JpegDecoder(Channel channel) : channel_(channel) {
     jpeg_.err = jpeg_std_error(&errors_);
     jpeg_.client_data = this;
     errors_.error_exit = on_error;
@@ -30,7 +30,7 @@ class JpegDecoder {
   JpegDecoder& operator=(JpegDecoder&&) = delete;
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
-  Image decode(std::string_view bytes) {
+  Decoded decode(std::string_view bytes) {
     if (setjmp(escape_) != 0) throw std::runtime_error("bad JPEG: " + error_message());
     jpeg_create_decompress(&jpeg_);
     jpeg_mem_src(&jpeg_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
@@ -38,14 +38,14 @@ class JpegDecoder {
     check_image_size(jpeg_.image_width, jpeg_.image_height);
 
     // Most files store luma itself.
-    if (jpeg_.jpeg_color_space == JCS_YCbCr) jpeg_.out_color_space = JCS_GRAYSCALE;
+    if (jpeg_.jpeg_color_space == JCS_YCbCr && channel_ == Channel::kGrey) jpeg_.out_color_space = JCS_GRAYSCALE;
     jpeg_start_decompress(&jpeg_);
     image_.width = static_cast<int>(jpeg_.output_width);
     image_.height = static_cast<int>(jpeg_.output_height);
     row_.resize(jpeg_.output_width * channels());
     while (jpeg_.output_scanline < jpeg_.output_height) read_row();
     jpeg_finish_decompress(&jpeg_);
-    return std::move(image_);
+    return {std::move(image_), jpeg_.num_components > 1};
   }
 
  private:
@@ -71,17 +71,18 @@ class JpegDecoder {
   void read_row() {
     JSAMPROW row = row_.data();
     jpeg_read_scanlines(&jpeg_, &row, 1);
-    for (std::size_t at = 0; at < row_.size(); at += channels()) image_.pixels.push_back(grey(at));
+    for (std::size_t at = 0; at < row_.size(); at += channels()) image_.pixels.push_back(pixel(at));
   }
 
-  [[nodiscard]] std::uint8_t grey(std::size_t at) const {
-    if (jpeg_.out_color_space == JCS_RGB) return to_grey(row_[at], row_[at + 1], row_[at + 2], 255);
+  [[nodiscard]] std::uint8_t pixel(std::size_t at) const {
+    if (jpeg_.out_color_space == JCS_RGB) return to_byte(channel_, {row_[at], row_[at + 1], row_[at + 2]}, 255);
     if (jpeg_.out_color_space != JCS_CMYK) return row_[at];
     // Inks are stored inverted, as Adobe's programs began doing: 255 lets all light through.
     const std::uint64_t light = row_[at + 3];
-    return to_grey(light * row_[at], light * row_[at + 1], light * row_[at + 2], std::uint64_t{255} * 255);
+    return to_byte(channel_, {light * row_[at], light * row_[at + 1], light * row_[at + 2]}, std::uint64_t{255} * 255);
   }
 
+  Channel channel_;
   jpeg_decompress_struct jpeg_{};
   jpeg_error_mgr errors_{};
   std::jmp_buf escape_{};
@@ -91,6 +92,6 @@ class JpegDecoder {
 
 }  // namespace
 
-Image decode_jpeg(std::string_view bytes) { return JpegDecoder().decode(bytes); }
+Decoded decode_jpeg(std::string_view bytes, Channel channel) { return JpegDecoder(channel).decode(bytes); }
 
 }  // namespace twistor

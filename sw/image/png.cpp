@@ -21,8 +21,9 @@ struct Pass {
 // libpng leaves by longjmp, so all that has a destructor is a member.
 class PngDecoder {
  public:
-  explicit PngDecoder(std::string_view bytes)
+  PngDecoder(std::string_view bytes, Channel channel)
       : rest_(bytes),
+        channel_(channel),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
         info_(png_create_info_struct(png_)) {}
   PngDecoder(const PngDecoder&) = delete;
@@ -31,7 +32,7 @@ class PngDecoder {
   PngDecoder& operator=(PngDecoder&&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  Image decode() {
+  Decoded decode() {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) throw std::runtime_error("bad PNG: " + error_);
     read_header();
@@ -43,7 +44,7 @@ class PngDecoder {
       }
     }
     png_read_end(png_, nullptr);
-    return std::move(image_);
+    return {std::move(image_), has_colour_};
   }
 
  private:
@@ -73,6 +74,7 @@ class PngDecoder {
     const png_uint_32 width = png_get_image_width(png_, info_);
     const png_uint_32 height = png_get_image_height(png_, info_);
     check_image_size(width, height);
+    has_colour_ = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
 
     png_set_expand_16(png_);
     png_set_gray_to_rgb(png_);
@@ -92,7 +94,7 @@ class PngDecoder {
       std::size_t in = 0;
       for (int x = pass.left; x < image_.width; x += pass.column_step, in += kPixelBytes) {
         image_.pixels[static_cast<std::size_t>(y) * width + static_cast<std::size_t>(x)] =
-            to_grey(sample(in), sample(in + 2), sample(in + 4), 65535);
+            to_byte(channel_, {sample(in), sample(in + 2), sample(in + 4)}, 65535);
       }
     }
   }
@@ -106,6 +108,8 @@ class PngDecoder {
   [[nodiscard]] std::uint64_t sample(std::size_t at) const { return std::uint64_t{row_[at]} << 8 | row_[at + 1]; }
 
   std::string_view rest_;
+  Channel channel_;
+  bool has_colour_ = false;
   std::string error_;
   std::vector<png_byte> row_;
   Image image_;
@@ -130,7 +134,7 @@ std::string encode(int width, int height, png_uint_32 format, const std::uint8_t
 
 }  // namespace
 
-Image decode_png(std::string_view bytes) { return PngDecoder(bytes).decode(); }
+Decoded decode_png(std::string_view bytes, Channel channel) { return PngDecoder(bytes, channel).decode(); }
 
 std::string encode_png(const Image& image) {
   return encode(image.width, image.height, PNG_FORMAT_GRAY, image.pixels.data());

@@ -25,7 +25,7 @@ class PnmDecoder {
         colour_(bytes[1] == '3' || bytes[1] == '6'),
         rest_(bytes.substr(2)) {}
 
-  Image decode() {
+  Decoded decode(Channel channel) {
     const std::uint64_t width = number("the width");
     const std::uint64_t height = number("the height");
     check_image_size(width, height);
@@ -40,8 +40,8 @@ class PnmDecoder {
     if (rest_.size() < least_bytes) truncated();
 
     Image image{static_cast<int>(width), static_cast<int>(height), std::vector<std::uint8_t>(width * height)};
-    std::ranges::generate(image.pixels, [this] { return pixel(); });
-    return image;
+    std::ranges::generate(image.pixels, [&] { return pixel(channel); });
+    return {std::move(image), colour_};
   }
 
  private:
@@ -86,11 +86,11 @@ class PnmDecoder {
     return value;
   }
 
-  std::uint8_t pixel() {
+  std::uint8_t pixel(Channel channel) {
     const std::uint64_t red = sample();
     const std::uint64_t green = colour_ ? sample() : red;
     const std::uint64_t blue = colour_ ? sample() : red;
-    return to_grey(red, green, blue, maximum_);
+    return to_byte(channel, {red, green, blue}, maximum_);
   }
 
   bool plain_;
@@ -101,7 +101,7 @@ class PnmDecoder {
 
 }  // namespace
 
-Image decode_pnm(std::string_view bytes) { return PnmDecoder(bytes).decode(); }
+Decoded decode_pnm(std::string_view bytes, Channel channel) { return PnmDecoder(bytes).decode(channel); }
 
 std::string encode_pgm(const Image& image) {
   std::string bytes = fmt::format("P5\n{} {}\n255\n", image.width, image.height);

@@ -24,7 +24,7 @@ inline constexpr int kLoopPenalty = 4;
 inline constexpr int kLoadUsePenalty = 2;
 inline constexpr int kMultiplyCycles = 3;
 inline constexpr int kDivideCycles = 34;
-inline constexpr int kResultLatency = 20;
+inline constexpr int kResultLatency = 27;
 
 inline constexpr int kArrayQueueDepth = 32;
 inline constexpr int kResultQueueDepth = 32;

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <deque>
 
+#include "isa/timing.hpp"
+#include "iss/port_schedule.hpp"
 #include "iss/transfer.hpp"
 
 namespace twistor::iss {
@@ -32,28 +34,26 @@ class TransferTiming {
     Transfer transfer;
     std::uint64_t released_at;
   };
-  struct Interval {
-    std::uint64_t begin;
-    std::uint64_t end;
-  };
 
   void time_oldest();
-  std::uint64_t load_burst(std::uint64_t beats, std::uint64_t lane_cycles, bool uses_port);
-  std::uint64_t store_burst(std::uint64_t beats, std::uint64_t lane_cycles, bool uses_port);
-  void work_lanes(std::uint64_t from, std::uint64_t cycles, bool uses_port);
+  std::uint64_t load_row(const Transfer& transfer, std::uint32_t row, std::uint64_t beats);
+  std::uint64_t store_row(const Transfer& transfer, std::uint32_t row, std::uint64_t beats);
+  // Returns the cycle after the row's last word has passed its lane.
+  std::uint64_t work_lanes(const Transfer& transfer, std::uint32_t row, std::uint64_t from);
   std::uint64_t& oldest_burst_end() { return burst_ends_[bursts_ % kBurstsInFlight]; }
 
   std::deque<Queued> untimed_;
-  std::deque<Interval> port_taken_;
+  PortSchedule port_;
   std::uint64_t timed_ = 0;
   std::array<std::uint64_t, kHistory> finishes_{};
   std::uint64_t last_finish_ = 0;
   bool storing_ = false;
+  bool in_data_memory_ = false;
 
   // Each is the first cycle in which that resource is free.
   std::uint64_t next_request_ = 0;
   std::uint64_t next_beat_ = 0;
-  std::uint64_t next_lane_cycle_ = 0;
+  std::array<std::uint64_t, kTransferLanes> lane_ends_{};
   std::array<std::uint64_t, kBurstsInFlight> burst_ends_{};
 
   std::uint64_t bursts_ = 0;

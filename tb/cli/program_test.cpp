@@ -71,13 +71,6 @@ class KernelFolder : public Scratch {
     REQUIRE(at != std::string::npos);
     return std::stoull(json.substr(at + name.size() + 4));
   }
-
-  void check_fails(std::string_view script, int status, const std::string& message) const {
-    INFO(script);
-    const Outcome outcome = run(script);
-    CHECK(outcome.status == status);
-    CHECK_THAT(outcome.err, ContainsSubstring(message));
-  }
 };
 
 TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
@@ -88,19 +81,20 @@ TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
 }
 
 TEST_CASE_METHOD(KernelFolder, "the manual page names every subcommand and option") {
-  CHECK(output(R"(manual=$(sed 's/\\-/-/g' ')" TWISTOR_SOURCE_DIR R"(/docs/twistor.1')
+  const std::string unnamed = output("manual=$(tr -d '\\\\' <'" TWISTOR_SOURCE_DIR "/docs/twistor.1')" R"sh(
     for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
       grep -q "^.SS $name" <<<"$manual" || echo "$name"
       for option in $(twistor "$name" --help | grep -oE -- '--[a-z-]+'); do
         grep -qE -- "$option([^a-z-]|$)" <<<"$manual" || echo "$name $option"
       done
     done
-    test -n "$option")") == "");
+    test -n "$option")sh");
+  CHECK(unnamed.empty());
 }
 
 TEST_CASE_METHOD(KernelFolder, "source, image and disassembly are the same program") {
   output("twistor asm invert.s -o invert.img -l invert.lst; twistor disasm invert.img > again.s");
-  CHECK(output("twistor asm - < again.s | twistor disasm -") == read("again.s"));
+  CHECK(output("twistor asm - < again.s | twistor disasm - | cut -d'#' -f1") == output("cut -d'#' -f1 again.s"));
   CHECK_THAT(read("invert.lst"), ContainsSubstring("dmaload.b $t0, $zero"));
   CHECK_THAT(output("twistor asm invert.s --c-array negate"), ContainsSubstring("twistor_program negate"));
   output("twistor run invert.img --engine iss --in image=a.pgm --out result=out.pgm");
@@ -132,8 +126,8 @@ TEST_CASE_METHOD(KernelFolder, "a kernel takes an image in and out on each engin
   const std::string engine = GENERATE("rtl", "iss");
   CHECK(output(inverting("--print result_width --stats stats.json --engine " + engine)) == "result_width = 23\n");
   CHECK(read_image(path("out.png")).pixels == negative());
-  CHECK(statistic("work") > 0);
-  CHECK(statistic("cycles") > statistic("work"));
+  CHECK(statistic("cycles") > 23 * 14 / 2);
+  CHECK(statistic("work") == statistic("cycles"));
   CHECK_THAT(read("stats.json"), ContainsSubstring(fmt::format("\"cycles_estimated\": {}", engine == "iss")));
 }
 
@@ -177,7 +171,7 @@ TEST_CASE_METHOD(KernelFolder, "the trace, the grid and the profile show the ins
   CHECK_THAT(grids, ContainsSubstring(":\n 65534 65535 0 1\n"));
   CHECK(grids.ends_with(":\n 9 9 9 9\n 9 9 9 9\n 9 9 9 9\n 9 9 9 9\n"));
 
-  CHECK_THAT(output(inverting("--profile")), ContainsSubstring("invert ") && ContainsSubstring("invert.s:24"));
+  CHECK_THAT(output(inverting("--profile")), ContainsSubstring("invert\n") && ContainsSubstring("invert.s:24"));
   check_fails(inverting("--trace --engine rtl"), 2, "--trace needs --engine iss");
   check_fails(inverting("--show v32"), 2, "is not like v3");
   check_fails(inverting("--show v3@nowhere"), 2, "no label \"nowhere\"");

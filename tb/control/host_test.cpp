@@ -43,7 +43,7 @@ constexpr std::string_view kBusyProgram = R"(
     stage computing
     loop $t4, end
     vmul v1, [$s1], 3
-    vadd [$s1], v1, 1   || lut 0 || addiu $s1, $s1, 1
+    vadd [$s1], v1, 1   || lut 1 || addiu $s1, $s1, 1
     cdpe v2
 end:
     dmastore $t3, $zero

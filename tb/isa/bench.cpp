@@ -118,13 +118,11 @@ void on_each_engine(const std::function<void(Bench&)>& test) {
     Bench bench(std::make_unique<IssDevice>(Geometry{.side = side}));
     test(bench);
   }
-#ifndef NO_RTL
   INFO("on the RTL");
   RtlOptions options;
   options.seed = 1;
   Bench bench(make_rtl_device(options));
   test(bench);
-#endif
 }
 
 Halves scrambled(std::size_t count, std::uint32_t seed) {

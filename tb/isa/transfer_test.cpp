@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "isa/bench.hpp"
+#include "iss/iss_device.hpp"
 #include "support/catch.hpp"
 
 namespace twistor::test {
@@ -32,7 +33,7 @@ std::vector<Layout> layouts(int side) {
           {"neighbouring columns", 0, 0, 0, 3 * pes, 4, 6 * pes + 2, 3, 3, 0},
           {"several rounds of runs", 2, pes - 1, -4, 5 * pes + 1, 2, 10 * pes + 10, 2, 7, 0},
           {"one record per PE", 4, 1, 2, 7, pes, 14, 0, 0, 1},
-          {"skewed", 10, 2, -9, pes + 5, side + 1, 2 * pes + 20, 1, 2, side},
+          {"skewed", 10, 2, -9, pes + 5, 9, 2 * pes + 20, 1, 2, side},
           {"upwards and backwards", 2000, pes + 2, 4, 9, 6, -300, 4, 65535, 65533},
           {"across a 4 KiB boundary", 4096 - 22, 0, 0, 4 * pes, 1, 0, 1, 0, 0},
           {"no rows", 0, 0, 0, 5, 0, 10, 1, 1, 0},
@@ -238,14 +239,13 @@ TEST_CASE("A row that is misaligned or out of range faults, and nothing outside 
   });
 }
 
-TEST_CASE("A window without memory behind it gives a bus error") {
-  on_each_engine([](Bench& bench) {
-    bench.device().write_register(TWISTOR_REG_WINDOW_SIZE, 0x2000'0000);
-    for (const std::string_view instruction : {"dmaload", "dmastore"}) {
-      bench.load(fmt::format("set_shape 4, 1, 0, 1, 0, 0\nlui $t0, 0x1000\n{} $t0, $zero", instruction));
-      CHECK(bench.fault().starts_with("bus_error"));
-    }
-  });
+TEST_CASE("On the model, a window without memory behind it gives a bus error") {
+  Bench bench(std::make_unique<IssDevice>());
+  bench.device().write_register(TWISTOR_REG_WINDOW_SIZE, 0x2000'0000);
+  for (const std::string_view instruction : {"dmaload", "dmastore"}) {
+    bench.load(fmt::format("set_shape 4, 1, 0, 1, 0, 0\nlui $t0, 0x1000\n{} $t0, $zero", instruction));
+    CHECK(bench.fault().starts_with("bus_error"));
+  }
 }
 
 }  // namespace

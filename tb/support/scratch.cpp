@@ -9,6 +9,7 @@
 
 #include "files/input.hpp"
 #include "files/output.hpp"
+#include "support/catch.hpp"
 
 namespace twistor::test {
 
@@ -53,6 +54,13 @@ std::string Scratch::output(std::string_view script) const {
   if (outcome.status != 0)
     throw std::runtime_error(fmt::format("{}\nfailed with {}: {}", script, outcome.status, outcome.err));
   return outcome.out;
+}
+
+void Scratch::check_fails(std::string_view script, int status, const std::string& message) const {
+  INFO(script);
+  const Outcome outcome = run(script);
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, Catch::Matchers::ContainsSubstring(message));
 }
 
 }  // namespace twistor::test

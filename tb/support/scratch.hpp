@@ -33,6 +33,9 @@ class Scratch {
   // The same for a script that must succeed. Returns its standard output, or throws with its standard error.
   std::string output(std::string_view script) const;
 
+  // Checks that a script ends with this status, and has the message on its standard error.
+  void check_fails(std::string_view script, int status, const std::string& message) const;
+
  private:
   std::filesystem::path root_;
 };

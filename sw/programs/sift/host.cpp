@@ -3,22 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <span>
 #include <stdexcept>
+
+#include "device/window.hpp"
 
 namespace twistor::sift {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "the records are read in place");
 static_assert(kMaxImageSide == TWISTOR_SIFT_MAX_SIDE);
-
-template <typename Record>
-std::vector<Record> read_records(Processor& processor, std::uint32_t address, std::uint32_t count) {
-  std::vector<Record> records(count);
-  processor.read_memory(address, {reinterpret_cast<std::uint8_t*>(records.data()), sizeof(Record) * count});
-  return records;
-}
 
 Feature to_feature(const twistor_sift_feature& record) {
   return {.octave = record.octave,

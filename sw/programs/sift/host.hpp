@@ -10,10 +10,7 @@
 
 namespace twistor::sift {
 
-struct DeviceResult {
-  std::vector<Feature> features;
-  RunStats stats;
-};
+using DeviceResult = Measured<std::vector<Feature>>;
 
 // Loads the program and runs it. An image that outgrows the usual buffers is run again with larger ones, and the
 // statistics are those of the last run.

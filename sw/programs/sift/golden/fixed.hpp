@@ -6,17 +6,19 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "programs/arithmetic.hpp"
+
 namespace twistor::sift::golden {
 
-using Wide = std::int64_t;
+using twistor::golden::Wide;
 
 // value / 2^bits, halves upward.
-constexpr int rounded(Wide value, int bits) { return static_cast<int>((value + (Wide{1} << (bits - 1))) >> bits); }
+constexpr int rounded(Wide value, int bits) { return static_cast<int>(twistor::golden::round_shift(value, bits)); }
 
 // value * fraction / 65536, rounded.
 constexpr int scaled(Wide value, Wide fraction) { return rounded(value * fraction, 16); }
 
-constexpr int saturated(Wide value) { return static_cast<int>(std::clamp<Wide>(value, -32768, 32767)); }
+constexpr int saturated(Wide value) { return static_cast<int>(twistor::golden::saturate(value, 16)); }
 
 constexpr int magnitude(Wide value) { return saturated(value < 0 ? -value : value); }
 

@@ -1,0 +1,58 @@
+// Crops boxes from images, and resizes them to one size. docs/crop-resize.md defines the modes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "device/processor.hpp"
+#include "image/image.hpp"
+
+namespace twistor::crop_resize {
+
+inline constexpr int kPixel = 65536;
+inline constexpr int kGreyLevel = 256;
+
+enum class Sampling { kAlignCorners, kStrictAlignCorners, kOffsetCorners, kDefault, kUnalignCorners };
+
+// From one edge of a box to the other, in pixels / 65536. `high` may be the smaller.
+struct Extent {
+  std::int32_t low = 0;
+  std::int32_t high = 0;
+};
+
+struct Box {
+  std::size_t image = 0;
+  Extent x;
+  Extent y;
+};
+
+// How a user's four numbers describe a box.
+struct Notation {
+  bool has_centre = false;  // and a size, instead of two corners
+  bool height_first = false;
+  bool normalised = false;
+  double scale = 1;
+};
+
+// Throws std::invalid_argument for an edge that is too far out.
+Box make_box(const std::array<double, 4>& numbers, const Notation& notation, std::size_t image, const Image& plane);
+
+struct Job {
+  std::vector<std::vector<Image>> images;  // each has the same number of channels
+  std::vector<Box> boxes;
+  int width = 1;
+  int height = 1;
+  Sampling sampling = Sampling::kAlignCorners;
+  bool nearest = false;
+  std::uint16_t extrapolation = 0;  // grey levels / 256
+};
+
+// Grey levels / 256, by box, channel, row and column.
+using Crops = std::vector<std::uint16_t>;
+
+Crops golden_crops(const Job& job);
+Measured<Crops> device_crops(Processor& processor, const Program& program, const Job& job,
+                             const RunOptions& options = {});
+
+}  // namespace twistor::crop_resize

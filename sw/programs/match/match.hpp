@@ -1,0 +1,33 @@
+// Nearest-neighbour matching of descriptors, with Lowe's ratio test.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "device/processor.hpp"
+#include "features/keypoint.hpp"
+
+namespace twistor::match {
+
+inline constexpr int kLoweRatio = 60;
+
+struct Match {
+  std::uint32_t query = 0;
+  std::uint32_t nearest = 0;
+  std::uint32_t squared_distance = 0;
+
+  bool operator==(const Match&) const = default;
+};
+
+struct Job {
+  std::vector<Descriptor> queries;
+  std::vector<Descriptor> descriptors;  // with fewer than two, nothing matches
+  int ratio = kLoweRatio;               // hundredths: the nearest must be closer than this share of the second nearest
+};
+
+// Both are in the order of the queries.
+std::vector<Match> golden_matches(const Job& job);
+Measured<std::vector<Match>> device_matches(Processor& processor, const Program& program, const Job& job,
+                                            const RunOptions& options = {});
+
+}  // namespace twistor::match

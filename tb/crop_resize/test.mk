@@ -1,0 +1,1 @@
+$(call test_needs,crop_resize,$(RTL_DEVICE) $(TWISTOR))

@@ -1,0 +1,140 @@
+#include "programs/match/match.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+#include <sstream>
+
+#include "features/key_file.hpp"
+#include "image/image_file.hpp"
+#include "support/devices.hpp"
+#include "support/image_forms.hpp"
+#include "support/scratch.hpp"
+
+namespace twistor::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Matches = std::vector<match::Match>;
+
+Descriptor filled(std::uint8_t value, std::uint8_t first) {
+  Descriptor descriptor;
+  descriptor.fill(value);
+  descriptor[0] = first;
+  return descriptor;
+}
+
+// The queries are copies of the last descriptors, with more and more noise.
+match::Job random_job(std::size_t queries, std::size_t descriptors) {
+  std::mt19937 random(1);
+  match::Job job{std::vector<Descriptor>(queries), std::vector<Descriptor>(descriptors)};
+  for (Descriptor& descriptor : job.descriptors) {
+    for (std::uint8_t& value : descriptor) value = static_cast<std::uint8_t>(random());
+  }
+  for (std::size_t n = 0; n < queries; ++n) {
+    job.queries[n] = job.descriptors[descriptors - 1 - n % descriptors];
+    for (std::size_t k = 0; k < 90 * n / queries; ++k) job.queries[n][k] = static_cast<std::uint8_t>(random());
+  }
+  return job;
+}
+
+Matches agreed_matches(const match::Job& job) {
+  return agreed_result("match", match::golden_matches, match::device_matches, job);
+}
+
+TEST_CASE("the engines agree on sets that fill neither batches nor chunks") {
+  const Matches matches = agreed_matches(random_job(131, 75));
+  CHECK(matches.size() > 40);
+  CHECK(matches.size() < 100);
+  CHECK(matches.front() == match::Match{0, 74, 0});
+}
+
+TEST_CASE("the ratio test is exact, and the largest distances fit") {
+  const auto matches_with = [](std::uint8_t nearest, int ratio) {
+    return agreed_matches({{filled(9, 0)}, {filled(9, 100), filled(9, nearest), filled(255, 0)}, ratio});
+  };
+  CHECK(matches_with(59, 60) == Matches{{0, 1, 59 * 59}});
+  CHECK(matches_with(60, 60).empty());
+  CHECK(matches_with(99, 100) == Matches{{0, 1, 99 * 99}});
+  CHECK(matches_with(100, 100).empty());
+  CHECK(agreed_matches({{filled(0, 0), filled(255, 255)}, {filled(255, 255), filled(255, 254)}, 100}) ==
+        Matches{{0, 1, 127 * 255 * 255 + 254 * 254}, {1, 0, 0}});
+}
+
+TEST_CASE("nothing matches in a set of fewer than two") {
+  CHECK(agreed_matches({{filled(1, 1)}, {filled(1, 1)}}).empty());
+  CHECK(agreed_matches({{filled(1, 1)}, {}}).empty());
+  CHECK(agreed_matches({{}, {filled(1, 1), filled(2, 2)}}).empty());
+  CHECK(agreed_matches({}).empty());
+}
+
+TEST_CASE("a set may have more descriptors than 16 bits can number") {
+  const match::Job job = random_job(3, 66000);
+  const Matches matches = on_model("match", match::device_matches, job, 4).result;
+  CHECK(matches == match::golden_matches(job));
+  CHECK(matches.at(0).nearest == 65999);
+}
+
+TEST_CASE("a thousand against a thousand take at most 2.5 million cycles") {
+  CHECK(on_model("match", match::device_matches, random_job(1000, 1000), 8).stats.cycles < 2'450'000);
+}
+
+// b.pgm is a.pgm, moved 16 pixels to the left and 8 up.
+class PairFolder : public Scratch {
+ public:
+  PairFolder() {
+    const Image first = textured_image(120, 80);
+    Image second{90, 70, {}};
+    for (int y = 0; y < second.height; ++y) {
+      const auto row = first.pixels.begin() + std::ptrdiff_t{y + 8} * first.width + 16;
+      second.pixels.insert(second.pixels.end(), row, row + second.width);
+    }
+    write("a.pgm", encode_pgm(first));
+    write("b.pgm", encode_pgm(second));
+    output("twistor sift --engine golden a.pgm b.pgm -d .");
+  }
+};
+
+TEST_CASE_METHOD(PairFolder, "images and .key files give the same true pairs on every engine") {
+  const std::string pairs = output("twistor match a.key b.key --engine golden");
+  std::istringstream lines(pairs);
+  int count = 0;
+  for (std::array<double, 7> line{}; lines >> line[0] >> line[1] >> line[2] >> line[3] >> line[4] >> line[5] >> line[6];) {
+    CHECK(std::hypot(line[2] - 16 - line[4], line[3] - 8 - line[5]) < 2);
+    ++count;
+  }
+  CHECK(count > 10);
+  CHECK(output("twistor match a.key b.key --stats stats.json") == pairs);
+  CHECK_THAT(read("stats.json"), ContainsSubstring(fmt::format("\"matches\": {},", count)) && ContainsSubstring("search"));
+  CHECK(output("twistor match a.pgm b.pgm --engine iss --draw both.png | cut -d' ' -f1,2,7") ==
+        output("sed 's/$/\\r/' a.key | twistor match - b.pgm --engine golden | cut -d' ' -f1,2,7"));
+  CHECK(read_image(path("both.png")).width == 210);
+  CHECK(output("twistor match a.key b.key --engine golden --ratio 0.05").size() < pairs.size());
+}
+
+TEST_CASE_METHOD(PairFolder, "Lowe's command line draws a PGM and counts the matches") {
+  const Outcome outcome = run("twistor match -im1 a.pgm -k1 a.key -im2 b.pgm -k2 b.key > out.pgm");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.err == "Found " + output("twistor match a.key b.key --engine golden | wc -l | tr -d '\\n'") + " matches.\n");
+  const Image picture = decode_image(read("out.pgm"));
+  CHECK(read("out.pgm").starts_with("P5\n120 150\n"));
+  CHECK(picture.pixels.back() == 128);
+}
+
+TEST_CASE_METHOD(PairFolder, "a bad match is refused with its cause, and the old output stays") {
+  write("old.txt", "old");
+  write("cut.key", read("a.key").substr(0, 700));
+  write("empty.key", "");
+  check_fails("twistor match a.key cut.key -o old.txt", 1, "cut.key: ");
+  check_fails("twistor match empty.key a.key -o old.txt", 1, "empty.key: ");
+  check_fails("twistor match a.key -o old.txt", 2, "name two");
+  check_fails("twistor match -im1 a.pgm -k1 a.key -o old.txt", 2, "all of -im1");
+  check_fails("twistor match a.key b.key --draw x.png -o old.txt", 2, "--draw needs images");
+  check_fails("twistor match a.key b.key --first-octave 0 -o old.txt", 2, "--first-octave needs an image");
+  check_fails("twistor match a.key b.key --ratio 0.625 -o old.txt", 2, "two decimals");
+  check_fails("twistor match a.key b.key -o b.key", 1, "b.key");
+  CHECK(read("old.txt") == "old");
+}
+
+}  // namespace
+}  // namespace twistor::test

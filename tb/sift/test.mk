@@ -1,0 +1,1 @@
+$(call test_needs,sift,$(RTL_DEVICE) $(BUILTIN_PROGRAMS))

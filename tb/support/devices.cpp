@@ -1,0 +1,24 @@
+#include "support/devices.hpp"
+
+#include <map>
+
+#include "assembler/assembler.hpp"
+
+namespace twistor::test {
+namespace {
+
+AssemblerOptions with_library(int side) { return {{.side = side}, {TWISTOR_SOURCE_DIR "/asm"}}; }
+
+}  // namespace
+
+const Program& library_program(const std::string& name, int side) {
+  static std::map<std::pair<std::string, int>, Program> programs;
+  if (!programs.contains({name, side})) {
+    programs[{name, side}] = assemble_file(TWISTOR_SOURCE_DIR "/asm/" + name + "/main.s", with_library(side));
+  }
+  return programs.at({name, side});
+}
+
+Program assemble_with_library(const std::string& text, int side) { return assemble_text(text, with_library(side)); }
+
+}  // namespace twistor::test
