@@ -59,7 +59,8 @@ include $(wildcard tb/*/test.mk)
 test: test-programs ## Build and run every test; SANITIZE=1 does so under AddressSanitizer and UBSan
 	@mk/run-tests $(TEST_PROGRAMS)
 
-test-programs: setup
+test-programs:
+	@mk/install-packages build test
 	@$(MAKE) $(PARALLEL) $(TEST_PROGRAMS)
 
 $(TEST_FOLDERS:%=test-%): test-%: $(call test_program,%)

@@ -82,7 +82,7 @@ narrowed:
     return_from $ra
 .endroutine
 
-# Scales `count` numbers alike, so that the largest needs `bits` bits beside its sign, 30 or 31.
+# Scales `count` numbers alike, so that the largest needs `bits` bits beside its sign.
 .macro normalise_numbers target, source, count, bits
     la $a0, source
     jal count_bits

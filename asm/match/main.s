@@ -23,6 +23,7 @@ RESULT_WORDS = 4
 QUERY = 0
 NORM = VALUES
 RESULT = NORM + 2
+PACKED = RESULT + RESULT_WORDS              # words arrive twice as fast as bytes
 
 batch_size = $k0
 cursor = $s6
@@ -66,8 +67,9 @@ done:
 .routine load_batch
     GROUP = 8
     at_most batch_size, records_left, PES
-    one_record_per_pe batch_size, VALUES, VALUES
-    dmaload.b cursor, $zero
+    one_record_per_pe batch_size, VALUES / 2, VALUES
+    li $s2, PACKED
+    dmaload cursor, $s2
     subu records_left, records_left, batch_size
     sll $t0, batch_size, log2(VALUES)
     addu cursor, cursor, $t0
@@ -75,8 +77,9 @@ done:
     vmov v17, 0                             || li $t0, VALUES / GROUP
     dmawait 0
     loop $t0, done
-    .for k, 0, GROUP
-        vmov v(1 + k), [$s1 + k]
+    .for k, 0, GROUP / 2
+        vand v(1 + 2 * k), [$s2], 255
+        vsrl v(2 + 2 * k), [$s2], 8         || addiu $s2, $s2, 1
     .endfor
     vmov.u acc, v16
     vmac acc, v17, 65536

@@ -107,6 +107,14 @@ std::uint64_t find_count(const RunStats::Counts& counts, std::string_view kind, 
 
 }  // namespace
 
+RunStats& RunStats::operator+=(const RunStats& other) {
+  if (counters.empty()) return *this = other;
+  cycles += other.cycles;
+  for (auto& [name, count] : counters) count += other.counter(name);
+  for (auto& [name, count] : stages) count += other.stage(name);
+  return *this;
+}
+
 std::uint64_t RunStats::counter(std::string_view name) const { return find_count(counters, "counter", name); }
 std::uint64_t RunStats::stage(std::string_view name) const { return find_count(stages, "stage", name); }
 

@@ -29,6 +29,9 @@ struct RunStats {
   Counts counters;  // in the order of docs/host-interface.md
   Counts stages;    // cycles, by stage number
 
+  // Adds another run of the same program.
+  RunStats& operator+=(const RunStats& other);
+
   // Both throw std::out_of_range for an unknown name.
   [[nodiscard]] std::uint64_t counter(std::string_view name) const;
   [[nodiscard]] std::uint64_t stage(std::string_view name) const;

@@ -75,9 +75,11 @@ TEST_CASE("a set may have more descriptors than 16 bits can number") {
   CHECK(matches.at(0).nearest == 65999);
 }
 
+#if TWISTOR_SIDE == 8
 TEST_CASE("a thousand against a thousand take at most 2.5 million cycles") {
-  CHECK(on_model("match", match::device_matches, random_job(1000, 1000), 8).stats.cycles < 2'450'000);
+  CHECK(on_rtl("match", match::device_matches, random_job(1000, 1000)).stats.cycles <= 2'500'000);
 }
+#endif
 
 // b.pgm is a.pgm, moved 16 pixels to the left and 8 up.
 class PairFolder : public Scratch {

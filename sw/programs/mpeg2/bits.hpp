@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace twistor::mpeg2 {
+
+// The bytes between two start codes, highest bit first.
+class Bits {
+ public:
+  explicit Bits(std::string_view bytes) : bytes_(bytes) {}
+
+  // Up to 24 bits. Zeros follow the end, as the next start code opens with them.
+  [[nodiscard]] int peek(int count) const {
+    std::uint32_t word = 0;
+    for (std::size_t at = position_ / 8; at < position_ / 8 + 4; ++at) {
+      word = word << 8 | (at < bytes_.size() ? static_cast<std::uint8_t>(bytes_[at]) : 0U);
+    }
+    return static_cast<int>(std::uint64_t{word << position_ % 8} >> (32 - count));
+  }
+
+  int read(int count) {
+    const int value = peek(count);
+    position_ += static_cast<std::size_t>(count);
+    if (position_ > 8 * bytes_.size()) throw std::runtime_error("the data is truncated");
+    return value;
+  }
+
+  bool flag() { return read(1) != 0; }
+
+ private:
+  std::string_view bytes_;
+  std::size_t position_ = 0;
+};
+
+// A prefix code, from its words as text. The first word stands for 0.
+class Code {
+ public:
+  Code(std::string_view name, std::string_view words) : name_(name) {
+    for (std::uint8_t value = 0; !words.empty(); ++value) {
+      const std::string word(words.substr(0, words.find(' ')));
+      const std::size_t spare = kLongest - word.size();
+      const std::size_t first = std::stoul(word, nullptr, 2) << spare;
+      for (std::size_t n = 0; n < std::size_t{1} << spare; ++n) {
+        entries_[first + n] = {value, static_cast<std::uint8_t>(word.size())};
+      }
+      words.remove_prefix(std::min(word.size() + 1, words.size()));
+    }
+  }
+
+  int read(Bits& bits) const {
+    const Entry entry = entries_[static_cast<std::size_t>(bits.peek(kLongest))];
+    if (entry.length == 0) throw std::runtime_error("the data is damaged or truncated: no code for " + name_);
+    bits.read(entry.length);
+    return entry.value;
+  }
+
+ private:
+  static constexpr int kLongest = 16;
+
+  struct Entry {
+    std::uint8_t value = 0;
+    std::uint8_t length = 0;
+  };
+
+  std::string name_;
+  std::vector<Entry> entries_ = std::vector<Entry>(1 << kLongest);
+};
+
+}  // namespace twistor::mpeg2
