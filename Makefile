@@ -42,5 +42,5 @@ help: ## List the targets
 	@printf '\nN=4|8|16 sets the side of the array. V=1 shows whole commands.\n'
 
 # These define what the others use.
-FIRST_RULES := mk/cxx.mk mk/verilator.mk mk/twistor.mk mk/test.mk
+FIRST_RULES := mk/board.mk mk/cxx.mk mk/verilator.mk mk/twistor.mk mk/test.mk
 include $(FIRST_RULES) $(filter-out $(FIRST_RULES),$(sort $(wildcard mk/*.mk)))

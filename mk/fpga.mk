@@ -9,6 +9,9 @@ FPGA_FILES := fpga/tw_scan_pins.sv fpga/tw_shell.sv
 FPGA_PART := --um5g-85k --speed 8 --package CABGA381
 FPGA_CONSTRAINTS := --freq 110 --timing-allow-fail
 SEED := 1
+ifneq ($(filter-out $(patsubst fpga/%/board.mk,%,$(wildcard fpga/*/board.mk)),$(BOARD)),)
+$(error BOARD=$(BOARD) is not a folder of fpga/ with a board.mk)
+endif
 include $(if $(BOARD),fpga/$(BOARD)/board.mk)
 
 FPGA := $(OUT)/fpga$(if $(BOARD),/$(BOARD))
@@ -20,8 +23,10 @@ NEXTPNR := fpga/run-tool $(BUILD)/fpga-tools nextpnr-ecp5
 read_design = read_slang --best-effort-hierarchy --top $(1) -G Side=$(N) $(RTL_FILES) $(3); \
   rename tw_pe$$$(1).$(2).u_grid.g_row[0].g_column[0].u_pe tw_pe; chtype -set tw_pe t:tw_pe$$*; hierarchy -top $(1); \
   script fpga/units.ys
-READ_FPGA_TOP = $(call read_design,$(FPGA_TOP),$(FPGA_CORE).u_array,$(FPGA_FILES))
-SYNTHESIS_INPUTS := $(RTL_FILES) $(FPGA_FILES) fpga/units.ys mk/fpga.mk
+# Slang does not know the parameters of vendor cells, so Yosys's own front end reads the file that has them.
+READ_FPGA_TOP = $(if $(FPGA_PRIMITIVES),read_verilog -sv $(FPGA_PRIMITIVES);) \
+  $(call read_design,$(FPGA_TOP),$(FPGA_CORE).u_array,$(FPGA_FILES))
+SYNTHESIS_INPUTS := $(RTL_FILES) $(FPGA_FILES) $(FPGA_PRIMITIVES) fpga/units.ys mk/fpga.mk
 
 $(FPGA)/netlist.json: $(SYNTHESIS_INPUTS) fpga/ecp5.ys
 	$(call announce,YOSYS)
@@ -35,12 +40,17 @@ $(FPGA)/xilinx.txt: $(SYNTHESIS_INPUTS)
 	  -p 'setattr -mod -unset keep_hierarchy; flatten -noscopeinfo; opt_clean; tee -q -o $@ stat -tech xilinx'
 
 ROUTED := $(FPGA)/seed$(SEED)
-$(ROUTED)/timing.json: $(FPGA)/netlist.json
+$(ROUTED)/timing.json: $(FPGA)/netlist.json $(FPGA_PINS)
 	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
 	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
 	  --json $< --textcfg $(@D)/routed.config --report $@
 
-.PHONY: synth synth-ecp5 synth-xilinx fpga
+BITSTREAM := $(FPGA)/twistor.bit
+$(BITSTREAM): $(ROUTED)/timing.json
+	$(call announce,ECPPACK)
+	$(Q)fpga/run-tool $(BUILD)/fpga-tools ecppack --compress $(ROUTED)/routed.config $@
+
+.PHONY: synth synth-ecp5 synth-xilinx fpga prog
 synth: synth-ecp5 synth-xilinx ## Synthesise for ECP5, failing over the area budget, and for Xilinx 7-series
 
 synth-ecp5: $(FPGA)/netlist.json
@@ -49,5 +59,14 @@ synth-ecp5: $(FPGA)/netlist.json
 synth-xilinx: $(FPGA)/xilinx.txt
 	@printf '\nXilinx 7-series\n'; grep -E ' (LUT[1-6]|CARRY4|MUXF.|FD.E|SRL.*|RAM.*|DSP48E1)$$|LCs' $<
 
-fpga: synth-ecp5 $(ROUTED)/timing.json ## Place and route for an ECP5-85F, and write build/fpga/report.json
+fpga: synth-ecp5 $(ROUTED)/timing.json $(if $(BOARD),$(BITSTREAM)) ## Place and route; BOARD=ulx3s makes a bitstream
 	@fpga/report.py clock $(FPGA) --seed $(SEED) --part='$(FPGA_PART)' --nextpnr "$$($(NEXTPNR) --version 2>&1)"
+
+ifeq ($(BOARD),)
+prog: ## Load the ULX3S's bitstream with openFPGALoader
+	@$(MAKE) prog BOARD=ulx3s
+else
+prog: $(BITSTREAM)
+	@mk/install-packages prog
+	openFPGALoader --board $(BOARD) $<
+endif

@@ -2,14 +2,18 @@
 
 PREFIX := /usr/local
 INSTALLED = $(DESTDIR)$(PREFIX)
-DRIVER_FILES = $(wildcard sw/driver/*.[ch])
+DRIVER_FILES = $(wildcard sw/driver/*.[ch]) $(OUT)/generated/twistor_sift_program.c
+
+$(OUT)/generated/twistor_sift_program.c: $(shell find asm -type f) | all
+	$(call announce,ASSEMBLE)
+	$(Q)$(TWISTOR) asm asm/sift/main.s --c-array twistor_sift_program -o $@
 
 $(OUT)/generated/twistor.1: docs/twistor.1
 	$(call announce,MAN)
 	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 .PHONY: install uninstall dist
-install: all $(OUT)/generated/twistor.1 ## Install the command, microcode, C driver and manual under PREFIX (/usr/local)
+install: all $(OUT)/generated/twistor.1 $(DRIVER_FILES) ## Install the command, microcode, C driver and manual under PREFIX (/usr/local)
 	install -D $(TWISTOR) "$(INSTALLED)/bin/twistor"
 	install -D -m 644 $(OUT)/generated/twistor.1 "$(INSTALLED)/share/man/man1/twistor.1"
 	install -D -m 644 -t "$(INSTALLED)/share/twistor/driver" $(DRIVER_FILES)

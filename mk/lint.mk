@@ -27,9 +27,11 @@ lint-shell:
 	$(Q)shellcheck $(SHELL_FILES)
 
 lint-rtl: $(SIDES:%=lint-rtl-%)
+	$(Q)$(VERILATOR) --lint-only -Wall --top-module twistor_video $(RTL_FILES) -Wno-UNUSEDPARAM  # it shares the core's packages
+	$(Q)$(VERILATOR) --lint-only -Wall --top-module tw_ulx3s -GSide=4 $(RTL_FILES) $(ULX3S_SIMULATION)
 $(SIDES:%=lint-rtl-%): lint-rtl-%:
-	$(call announce,LINT,'$(CORE_TOP) at side $*')
-	$(Q)$(VERILATOR) --lint-only -Wall --top-module $(CORE_TOP) -GSide=$* $(RTL_FILES)
+	$(call announce,LINT,'twistor at side $*')
+	$(Q)$(VERILATOR) --lint-only -Wall --top-module twistor -GSIDE=$* $(RTL_FILES)
 
 PYTHON_LINTERS := $(BUILD)/lint/python
 $(PYTHON_LINTERS)/installed: mk/lint-requirements.txt

@@ -3,6 +3,7 @@ rtl/array/tw_array_pkg.sv
 rtl/dma/tw_dma_pkg.sv
 rtl/control/tw_cu_pkg.sv
 rtl/bus/tw_host_pkg.sv
+rtl/video/tw_video_pkg.sv
 rtl/array/tw_adder_tree.sv
 rtl/array/tw_array.sv
 rtl/array/tw_decoder.sv
@@ -57,3 +58,10 @@ rtl/dma/tw_dma_splitter.sv
 rtl/dma/tw_dma_unpacker.sv
 rtl/memory/tw_local_ram.sv
 rtl/tw_core.sv
+rtl/twistor.v
+rtl/video/tw_crossing_fifo.sv
+rtl/video/tw_video.sv
+rtl/video/tw_video_frames.sv
+rtl/video/tw_video_registers.sv
+rtl/video/tw_video_writer.sv
+rtl/twistor_video.v

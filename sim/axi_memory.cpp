@@ -18,7 +18,7 @@ uint32_t beat_address(uint32_t address) { return address & ~(kAxiBeatBytes - 1);
 }  // namespace
 
 AxiMemory::AxiMemory(const AxiMemoryOptions& options)
-    : options_(options), random_(options.seed), pages_(kAddressSpace / kPageBytes) {
+    : options_(options), random_(options.seed), pages_(std::make_shared<Pages>(kAddressSpace / kPageBytes)) {
   if (options.latency < 1) throw std::invalid_argument("the memory's latency must be at least 1 cycle");
   if (options.bursts_in_flight < 1) throw std::invalid_argument("the memory must allow at least 1 burst in flight");
   if (options.cycles_per_beat < 1) throw std::invalid_argument("a beat of the memory must take at least 1 cycle");
@@ -47,7 +47,7 @@ void AxiMemory::write(uint32_t address, std::span<const uint8_t> bytes) {
   while (!bytes.empty()) {
     const uint32_t offset = address % kPageBytes;
     const size_t count = std::min<size_t>(bytes.size(), kPageBytes - offset);
-    std::unique_ptr<Page>& page = pages_[address / kPageBytes];
+    std::unique_ptr<Page>& page = (*pages_)[address / kPageBytes];
     if (!page) page = std::make_unique<Page>();
     std::copy_n(bytes.begin(), count, page->begin() + offset);
     bytes = bytes.subspan(count);
@@ -60,7 +60,7 @@ void AxiMemory::read(uint32_t address, std::span<uint8_t> bytes) const {
   while (!bytes.empty()) {
     const uint32_t offset = address % kPageBytes;
     const size_t count = std::min<size_t>(bytes.size(), kPageBytes - offset);
-    if (const std::unique_ptr<Page>& page = pages_[address / kPageBytes]) {
+    if (const std::unique_ptr<Page>& page = (*pages_)[address / kPageBytes]) {
       std::copy_n(page->begin() + offset, count, bytes.begin());
     } else {
       std::fill_n(bytes.begin(), count, 0);

@@ -36,6 +36,9 @@ class AxiMemory {
   // Throws std::invalid_argument for options out of range.
   explicit AxiMemory(const AxiMemoryOptions& options = {});
 
+  // Makes this a second port of another memory.
+  void share_contents(const AxiMemory& other) { pages_ = other.pages_; }
+
   // They depend on earlier cycles only.
   [[nodiscard]] const AxiSlaveSignals& outputs() const { return outputs_; }
   void tick(const AxiMasterSignals& master);
@@ -50,6 +53,7 @@ class AxiMemory {
  private:
   static constexpr uint32_t kPageBytes = 1U << 16;
   using Page = std::array<uint8_t, kPageBytes>;
+  using Pages = std::vector<std::unique_ptr<Page>>;
 
   struct ReadBurst {
     uint32_t address;
@@ -74,7 +78,7 @@ class AxiMemory {
 
   AxiMemoryOptions options_;
   std::minstd_rand random_;
-  std::vector<std::unique_ptr<Page>> pages_;
+  std::shared_ptr<Pages> pages_;
   AxiSlaveSignals outputs_;
   std::deque<ReadBurst> reads_;
   std::deque<WriteBurst> filling_;  // writes that wait for data

@@ -45,6 +45,7 @@ class RtlCore final : public Device {
   void observe(std::function<void()> observer);
 
   [[nodiscard]] bool bus_is_quiet() const { return checker_.quiet(); }
+  [[nodiscard]] const AxiMemory& memory() const { return memory_; }
   [[nodiscard]] Vtw_core& pins() { return *core_; }
   [[nodiscard]] const VerilatedContext& context() const { return *context_; }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "board/board_device.hpp"
 #include "cli/program_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/subcommand.hpp"
@@ -21,6 +22,7 @@ void refuse_given(const std::vector<Option>& options, std::string_view engines) 
 Engine::Engine(const Arguments& arguments, const std::string& choices) {
   Arguments common = arguments.group("Engine");
   name_option_ = common.choice({"--engine", choices, "What does the work"}, name_);
+  common.path({"--port", "DEVICE", "The board's serial port"}, port_);
   common.path({"--stats", "FILE", "Write the cycles by stage and the counters as JSON"}, stats_file_);
   common.flag("-v,--verbose", verbose_, "Print them as a table on standard error");
   common.flag("-q,--quiet", quiet_, "Show no progress on a terminal");
@@ -58,7 +60,8 @@ void Engine::require(const std::string& name, const Option& option) {
 
 void Engine::check(std::vector<std::filesystem::path> outputs, const std::vector<std::filesystem::path>& inputs) const {
   if (!is("rtl")) refuse_given(rtl_only_, "rtl");
-  if (is("golden")) refuse_given(device_only_, "rtl or iss");
+  if (is("golden")) refuse_given(device_only_, "rtl, iss or board");
+  if (is("board") == port_.empty()) throw UsageError("--engine board and --port need each other");
   if (rtl_.trace.file == "-") throw UsageError("--wave needs a file, as FST is not written in order");
   outputs.insert(outputs.end(), {stats_file_, rtl_.trace.file});
   check_outputs(outputs, inputs);
@@ -71,9 +74,13 @@ RtlOptions Engine::rtl_options(const Program& program) const {
   return options;
 }
 
+std::unique_ptr<Device> Engine::make_device(const Program& program) const {
+  if (is("board")) return std::make_unique<board::BoardDevice>(port_);
+  return is("rtl") ? make_rtl_device(rtl_options(program)) : std::make_unique<IssDevice>(program.geometry);
+}
+
 RunStats Engine::run(const Program& program, const std::string& subject, const Work& work) const {
-  const std::unique_ptr<Device> device =
-      is("rtl") ? make_rtl_device(rtl_options(program)) : std::make_unique<IssDevice>(program.geometry);
+  const std::unique_ptr<Device> device = make_device(program);
   Processor processor(*device);
   Progress progress(subject);
   RunOptions options = run_options();

@@ -20,7 +20,7 @@ class Engine {
   using Work = std::function<RunStats(Processor& processor, const RunOptions& options)>;
 
   // Declares the options. `choices` are those of --engine.
-  explicit Engine(const Arguments& arguments, const std::string& choices = "rtl|iss|golden");
+  explicit Engine(const Arguments& arguments, const std::string& choices = "rtl|iss|golden|board");
 
   [[nodiscard]] bool is(std::string_view name) const { return name_ == name; }
   [[nodiscard]] bool writes_waveform() const { return !rtl_.trace.file.empty(); }
@@ -70,10 +70,12 @@ class Engine {
  private:
   void declare_memory(Arguments arguments);
   void declare_waveform(Arguments arguments);
+  [[nodiscard]] std::unique_ptr<Device> make_device(const Program& program) const;
   [[nodiscard]] RtlOptions rtl_options(const Program& program) const;
 
   std::string name_ = "rtl";
   Option name_option_{nullptr};
+  std::filesystem::path port_;
   std::filesystem::path stats_file_;
   bool verbose_ = false;
   bool quiet_ = false;

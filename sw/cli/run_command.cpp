@@ -17,7 +17,7 @@ class RunCommand : public Subcommand {
       : file_(arguments),
         buffers_(arguments.group("Buffers and data")),
         inspector_(arguments.group("Looking inside (these choose --engine iss)")),
-        engine_(arguments, "rtl|iss") {}
+        engine_(arguments, "rtl|iss|board") {}
 
   void run() override {
     for (const Option& option : inspector_.options()) engine_.require("iss", option);

@@ -59,6 +59,9 @@ struct twistor_sift_feature {
   uint8_t descriptor[128];
 };
 
+/* The microcode, in the twistor_sift_program.c that `make install` writes. */
+extern const struct twistor_program twistor_sift_program;
+
 /* A job with Lowe's thresholds, and capacities that photographs stay within. Change it, then place it. */
 struct twistor_sift_job twistor_sift_default_job(uint32_t width, uint32_t height, bool doubling);
 

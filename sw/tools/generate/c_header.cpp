@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "isa/host_registers.hpp"
+#include "isa/video_registers.hpp"
 #include "tools/generate/generate.hpp"
 
 namespace twistor {
@@ -36,6 +37,11 @@ std::string c_register_header() {
   body += "\n/* Counter n is at TWISTOR_REG_COUNTERS + 4 * n. */\n";
   for (std::size_t value = 0; const CounterInfo& counter : kCounters) {
     number(fmt::format("COUNTER_{}", counter.name), value++);
+  }
+  body += "\n/* The video input. */\n";
+  hex("VIDEO_ID", kVideoId);
+  for (const HostRegister& reg : kVideoRegisters) {
+    hex(fmt::format("VIDEO_REG_{}", reg.name), reg.address);
   }
   return fmt::format(R"(/* The core's registers, for freestanding C. docs/host-interface.md describes them.
  * {} */

@@ -12,6 +12,7 @@ inline constexpr std::string_view kGeneratedNotice =
     "Written by `make generate` from the tables in sw/isa. Do not edit.";
 
 std::string systemverilog_package();
+std::string video_package();
 std::string c_register_header();
 
 // Rewrites what lies between each `<!-- generated: NAME -->` and the following `<!-- end -->`.

@@ -17,6 +17,16 @@ std::string contents_of(const std::string& path) {
   return text.str();
 }
 
+// FuseSoC cannot read a file list, so its core file has a copy.
+std::string with_file_list(std::string core, const std::string& list) {
+  constexpr std::string_view kOpening = "# generated from rtl/files.f\n";
+  std::istringstream names(list);
+  std::string entries;
+  for (std::string name; names >> name;) entries += fmt::format("      - {}\n", name);
+  const std::size_t start = core.find(kOpening) + kOpening.size();
+  return core.replace(start, core.find("    file_type", start) - start, entries);
+}
+
 void update(const std::string& path, const std::string& text, bool check_only) {
   if (contents_of(path) == text) {
     return;
@@ -39,8 +49,10 @@ int main(int argc, char** argv) try {
     throw std::runtime_error("the only option is --check");
   }
   update("rtl/tw_isa_pkg.sv", twistor::systemverilog_package(), check_only);
+  update("rtl/video/tw_video_pkg.sv", twistor::video_package(), check_only);
   update("sw/driver/twistor_registers.h", twistor::c_register_header(), check_only);
-  for (const char* page : {"docs/encodings.md", "docs/host-interface.md"}) {
+  update("twistor.core", with_file_list(contents_of("twistor.core"), contents_of("rtl/files.f")), check_only);
+  for (const char* page : {"docs/encodings.md", "docs/host-interface.md", "docs/video.md"}) {
     update(page, twistor::with_current_tables(contents_of(page)), check_only);
   }
   return 0;

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <span>
 #include <stdexcept>
 #include <type_traits>
 
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
+#include "isa/video_registers.hpp"
 #include "tools/generate/generate.hpp"
 
 namespace twistor {
@@ -64,9 +66,9 @@ std::string array_fields() {
   return table;
 }
 
-std::string registers() {
+std::string registers(std::span<const HostRegister> list) {
   std::string table = "| address | name | access | meaning |\n|---|---|---|---|\n";
-  for (const HostRegister& reg : kHostRegisters) {
+  for (const HostRegister& reg : list) {
     table += fmt::format("| {:#05x}{} | `{}` | {} | {} |\n", reg.address,
                          reg.stride != 0 ? fmt::format(" + {} n", reg.stride) : "", reg.name, reg.access, reg.meaning);
   }
@@ -88,7 +90,7 @@ std::string counters() {
 std::string with_current_tables(std::string page) {
   const std::map<std::string, std::string> tables = {{"scalar-extensions", scalar_extensions()},
                                                      {"array-fields", array_fields()},
-                                                     {"registers", registers()},
+                                                     {"registers", registers(kHostRegisters)}, {"video-registers", registers(kVideoRegisters)},
                                                      {"faults", faults()},
                                                      {"counters", counters()}};
   constexpr std::string_view kOpening = "<!-- generated: ";

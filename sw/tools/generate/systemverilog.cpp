@@ -7,6 +7,7 @@
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
 #include "isa/timing.hpp"
+#include "isa/video_registers.hpp"
 #include "tools/generate/generate.hpp"
 
 namespace twistor {
@@ -162,6 +163,23 @@ std::string timing() {
 }
 
 }  // namespace
+
+std::string video_package() {
+  std::string constants = fmt::format("  localparam logic [31:0] VideoId = 32'h{:x};\n", kVideoId);
+  for (const HostRegister& reg : kVideoRegisters) {
+    constants += fmt::format("  localparam logic [11:0] VIDEO_REG_{} = 12'h{:03x};\n", reg.name, reg.address);
+  }
+  return fmt::format(R"(// The video input's registers.
+// {}
+package tw_video_pkg;
+
+  /* verilator lint_off UNUSEDPARAM */  // A design may have no video input.
+{}  /* verilator lint_on UNUSEDPARAM */
+
+endpackage
+)",
+                     kGeneratedNotice, constants);
+}
 
 std::string systemverilog_package() {
   return fmt::format(R"(// The encodings of the instruction set and the host interface.

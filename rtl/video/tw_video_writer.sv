@@ -1,0 +1,96 @@
+// Packs pixels into bursts of 128 bytes, and writes them. A burst is offered only once it is whole.
+//
+// `open_i` sets the address. `close_i` fills the last burst with beats that write nothing. Both, and
+// `push_i`, need `ready_o`; `open_i` may come with the first pixel.
+module tw_video_writer (
+    input logic clk_i,
+    input logic rst_ni,
+
+    output logic        ready_o,
+    input  logic        open_i,
+    input  logic [31:7] address_i,
+    input  logic        push_i,
+    input  logic [ 7:0] pixel_i,
+    input  logic        close_i,
+    output logic        idle_o,     // all that was closed has been answered
+    output logic        error_o,    // a pulse
+
+    output logic        awvalid_o,
+    input  logic        awready_i,
+    output logic [31:0] awaddr_o,
+    output logic        wvalid_o,
+    input  logic        wready_i,
+    output logic [63:0] wdata_o,
+    output logic [ 7:0] wstrb_o,
+    output logic        wlast_o,
+    input  logic        bvalid_i,
+    input  logic [ 1:0] bresp_i
+);
+
+  localparam int MostBursts = 8;
+
+  logic [31:7] address_q, burst_address_q, next_burst;
+  logic [6:0] place_q;  // in the burst
+  logic [7:0][7:0] data_q;
+  logic [7:0] strobes_q;
+  logic [$clog2(MostBursts):0] bursts_q;
+  logic closing_q, beat_ends_q, burst_ends_q, beat_room, pads, whole_burst, unused_valid, unused_room;
+
+  assign pads = closing_q && place_q != '0 && beat_room;
+  assign ready_o = !closing_q && beat_room && bursts_q < MostBursts[$clog2(MostBursts):0] - 1'b1;
+  assign idle_o = !closing_q && !burst_ends_q && bursts_q == '0;
+  assign error_o = bvalid_i && bresp_i != '0;
+
+  always_ff @(posedge clk_i) begin
+    if (push_i) data_q[place_q[2:0]] <= pixel_i;
+    if (open_i) address_q <= address_i;
+    else if (push_i && place_q == '1) address_q <= address_q + 1'b1;
+    burst_address_q <= address_q;
+
+    if (!rst_ni) begin
+      {place_q, strobes_q, bursts_q, closing_q, beat_ends_q, burst_ends_q} <= '0;
+    end else begin
+      strobes_q <= (beat_ends_q ? '0 : strobes_q) | (8'(push_i) << place_q[2:0]);
+      if (push_i) place_q <= place_q + 1'b1;
+      else if (pads) place_q <= {place_q[6:3] + 1'b1, 3'd0};
+      beat_ends_q <= pads || (push_i && place_q[2:0] == '1);
+      burst_ends_q <= (pads && place_q[6:3] == '1) || (push_i && place_q == '1);
+      closing_q <= close_i || (closing_q && place_q != '0);
+      bursts_q <= bursts_q + $bits(bursts_q)'(burst_ends_q) - $bits(bursts_q)'(bvalid_i);
+    end
+  end
+
+  tw_fifo #(.Width(25), .Depth(MostBursts)) u_addresses (
+      .clk_i,
+      .clear_i(!rst_ni),
+      .push_i (burst_ends_q),
+      .data_i (burst_address_q),
+      .room_o (unused_room),
+      .valid_o(awvalid_o),
+      .data_o (next_burst),
+      .pop_i  (awready_i)
+  );
+
+  tw_fifo #(.Width(73), .Depth(32), .Margin(3)) u_beats (
+      .clk_i,
+      .clear_i(!rst_ni),
+      .push_i (beat_ends_q),
+      .data_i ({burst_ends_q, strobes_q, data_q}),
+      .room_o (beat_room),
+      .valid_o(unused_valid),
+      .data_o ({wlast_o, wstrb_o, wdata_o}),
+      .pop_i  (wvalid_o && wready_i)
+  );
+
+  tw_tally #(.Bits(3)) u_whole (
+      .clk_i,
+      .clear_i(!rst_ni),
+      .up_i   (burst_ends_q),
+      .down_i (wvalid_o && wready_i && wlast_o),
+      .any_o  (whole_burst)
+  );
+
+  assign awaddr_o = {next_burst, 7'd0};
+  assign wvalid_o = whole_burst;
+
+endmodule

@@ -1,0 +1,8 @@
+$(call test_model,board,Vboard,tw_ulx3s_bench,-GSide=$(N),sim/shared_pe.vlt $(ULX3S_SIMULATION))
+$(call model_library,Vboard): MODEL_OPT := -O2
+$(call sized_objects,$(addprefix tb/board/,sdram.cpp simulated_board.cpp)): TEST_OPT := -O2
+$(call test_needs,board,$(TWISTOR))
+
+.PHONY: bench-board
+bench-board: ## Run SIFT on the simulated ULX3S, with its SDRAM: IMAGE=file
+	@IMAGE="$(abspath $(if $(filter command,$(origin IMAGE)),$(IMAGE),samples/mosaic.png))" $(MAKE) $(PARALLEL) test-board ARGS='[bench]'

@@ -1,0 +1,3 @@
+$(call test_model,video,Vvideo,twistor_video)
+$(call test_needs,video,$(RTL_DEVICE))
+$(call sized_objects,tb/video/video_bench.cpp): TEST_OPT := -O1
