@@ -6,11 +6,11 @@ RTL_FILES := $(shell sed -E 's,(//|\x23).*,,' rtl/files.f 2>/dev/null)
 VERILATOR ?= verilator
 VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT 2>/dev/null)/include
 VERILATOR_CXXFLAGS := -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
-VERILATOR_FLAGS := --cc --assert -O3 --x-assign unique --x-initial unique
+VERILATOR_FLAGS := --cc --assert -O3 --x-assign unique --x-initial unique $(MODEL_FLAGS)
 MODEL_OPT := -O1
 
 VERILATOR_RUNTIME := $(BUILD)/lib/libverilated.a
-$(VERILATOR_RUNTIME): $(addprefix $(BUILD)/obj/verilator/,verilated.o verilated_threads.o verilated_fst_c.o)
+$(VERILATOR_RUNTIME): $(addprefix $(BUILD)/obj/verilator/,verilated.o verilated_threads.o verilated_fst_c.o verilated_cov.o)
 	$(archive)
 $(BUILD)/obj/verilator/%.o: $(VERILATOR_INCLUDE)/%.cpp
 	$(call announce,CXX,$(<F))

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "coverage.hpp"
 #include "isa/host_registers.hpp"
 #include "rtl_waveform.hpp"
 
@@ -59,6 +60,7 @@ RtlCore::~RtlCore() {
   // Verilator finds its context through this, and another core may have had it since.
   Verilated::threadContextp(context_.get());
   core_->final();
+  save_coverage(*context_);
 }
 
 void RtlCore::clock() {

@@ -1,4 +1,4 @@
-// A summary of the core for waveforms. It only watches. The harness reads it to open a window, and
+// A summary of the core for waveforms and the lock step. It only watches. The harness reads it to open a window, and
 // fills in the two lines of text while the window is open.
 module tw_monitor (
     input logic        counting_i,
@@ -6,6 +6,8 @@ module tw_monitor (
     input logic [31:0] position_i,
     input logic        queued_i,
     input logic        retired_i,
+    input logic [ 4:0] written_register_i,
+    input logic [31:0] written_value_i,
     input logic        issued_i,
     input logic [ 3:0] stage_i,
 
@@ -28,6 +30,8 @@ module tw_monitor (
   // The word in the CU's align stage
   logic [31:0] address  /* verilator public_flat_rd */;
   logic retired  /* verilator public_flat_rd */;
+  logic [4:0] written_register  /* verilator public_flat_rd */;  // 0 for none
+  logic [31:0] written_value  /* verilator public_flat_rd */;
   logic queued  /* verilator public_flat_rd */;
   logic [8*TextBytes-1:0] scalar_instruction  /* verilator public_flat_rw */;
 
@@ -42,6 +46,8 @@ module tw_monitor (
   assign stage = stage_i;
   assign address = position_i;
   assign retired = retired_i;
+  assign written_register = written_register_i;
+  assign written_value = written_value_i;
   assign queued = queued_i;
   assign issued = issued_i;
 
@@ -55,6 +61,9 @@ bind tw_core tw_monitor u_monitor (
     .retired_i (activity.retired),
     .issued_i  (activity.issued),
     .stage_i   (activity.stage),
+
+    .written_register_i(u_cu.u_retire.write_o ? u_cu.u_retire.write_register_o : 5'd0),
+    .written_value_i   (u_cu.u_retire.write_value_o),
 
     .pe0_registers_i(u_array.u_grid.g_row[0].g_column[0].u_pe.registers),
     .pe0_acc_i      (u_array.u_grid.g_row[0].g_column[0].u_pe.u_mac.acc_q),

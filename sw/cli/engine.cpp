@@ -7,6 +7,7 @@
 #include "cli/progress.hpp"
 #include "cli/subcommand.hpp"
 #include "iss/iss_device.hpp"
+#include "rtl_lock_step.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -29,6 +30,10 @@ Engine::Engine(const Arguments& arguments, const std::string& choices) {
   device_only_ = {common.integer({"--cycle-limit", "N", "Fail after this many cycles"}, cycle_limit_, 1, UINT32_MAX)};
   declare_memory(arguments.group("The RTL's memory"));
   declare_waveform(arguments.group("The RTL's waveform"));
+}
+
+void Engine::declare_lock_step(Arguments arguments) {
+  rtl_only_.push_back(arguments.flag("--lock-step", lock_step_, "Compare the RTL with the model at each instruction"));
 }
 
 void Engine::declare_memory(Arguments arguments) {
@@ -75,6 +80,7 @@ RtlOptions Engine::rtl_options(const Program& program) const {
 }
 
 std::unique_ptr<Device> Engine::make_device(const Program& program) const {
+  if (lock_step_) return std::make_unique<LockStep>(program.geometry, rtl_options(program));
   if (is("board")) return std::make_unique<board::BoardDevice>(port_);
   return is("rtl") ? make_rtl_device(rtl_options(program)) : std::make_unique<IssDevice>(program.geometry);
 }

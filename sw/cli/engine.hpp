@@ -22,6 +22,9 @@ class Engine {
   // Declares the options. `choices` are those of --engine.
   explicit Engine(const Arguments& arguments, const std::string& choices = "rtl|iss|golden|board");
 
+  // For work that is one run: a second would start from other state in the RTL than in the model.
+  void declare_lock_step(Arguments arguments);
+
   [[nodiscard]] bool is(std::string_view name) const { return name_ == name; }
   [[nodiscard]] bool writes_waveform() const { return !rtl_.trace.file.empty(); }
 
@@ -79,6 +82,7 @@ class Engine {
   std::filesystem::path stats_file_;
   bool verbose_ = false;
   bool quiet_ = false;
+  bool lock_step_ = false;
   std::uint64_t cycle_limit_ = 0;
   RtlOptions rtl_;
   std::string wave_label_;

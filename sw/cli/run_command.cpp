@@ -17,7 +17,9 @@ class RunCommand : public Subcommand {
       : file_(arguments),
         buffers_(arguments.group("Buffers and data")),
         inspector_(arguments.group("Looking inside (these choose --engine iss)")),
-        engine_(arguments, "rtl|iss|board") {}
+        engine_(arguments, "rtl|iss|board") {
+    engine_.declare_lock_step(arguments.group("Engine"));
+  }
 
   void run() override {
     for (const Option& option : inspector_.options()) engine_.require("iss", option);

@@ -46,7 +46,7 @@ std::uint32_t bytes_accessed(ScalarOp op) {
 
 ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, std::uint64_t seed)
     : memories_(&memories), results_(&results) {
-  fill_with_garbage(std::span<std::uint32_t>(registers_), seed);
+  fill_with_garbage(std::span<std::uint32_t>(registers_), seed, 0);
   hi_ = registers_[1] * registers_[2];
   lo_ = registers_[3] * registers_[4];
   for (const TransferRegisterInfo& info : kTransferRegisters) {

@@ -50,7 +50,7 @@ std::span<std::uint8_t> ExternalMemory::first_piece(std::size_t address, std::si
   std::unique_ptr<Page>& page = pages_[number];
   if (!page) {
     page = std::make_unique<Page>();
-    fill_with_garbage(std::span<std::uint8_t>(*page), (seed_ << 20) + number);
+    fill_with_garbage(std::span<std::uint8_t>(*page), seed_, 8 + number);
   }
   return std::span(*page).subspan(offset, std::min(bytes, kPageBytes - offset));
 }

@@ -11,7 +11,6 @@ namespace twistor {
 namespace {
 
 constexpr std::uint32_t kRegisterBytes = 4;
-constexpr std::uint64_t kSeedsPerRun = 16;
 
 const Geometry& checked(const Geometry& geometry) {
   const auto require = [](std::string_view name, int size, std::uint32_t least, std::uint32_t most) {
@@ -42,7 +41,7 @@ std::optional<std::size_t> element(std::uint32_t address, std::uint32_t first, s
 
 IssDevice::IssDevice(const Geometry& geometry, std::uint64_t seed)
     : geometry_(checked(geometry)),
-      seed_(seed * kSeedsPerRun),
+      seed_(seed),
       memories_(geometry, seed_),
       text_(static_cast<std::size_t>(geometry.control_words)) {}
 
@@ -119,7 +118,7 @@ void IssDevice::command(std::uint32_t bits) {
   }
   if ((bits & kCommandClearDone) != 0) done_is_cleared_ = true;
   if ((bits & kCommandStart) != 0) {
-    seed_ += kSeedsPerRun;
+    if (seed_ != 0) ++seed_;
     run_ = std::make_unique<iss::Run>(geometry_, text_, memories_, seed_);
     totals_.reset();
     done_is_cleared_ = false;

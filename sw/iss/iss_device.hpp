@@ -16,7 +16,8 @@
 namespace twistor {
 
 // The instruction-set model. Its results are the RTL's; its cycles are an estimate for the benchmark memory.
-// Undefined state starts as garbage made from `seed`. A race with a transfer makes advance() throw WordError.
+// Undefined state starts as garbage made from `seed`, or as zeros for seed 0.
+// A race with a transfer makes advance() throw WordError.
 class IssDevice final : public Device {
  public:
   // Called after each word that did not fault. It may look at the device, and may throw.

@@ -20,7 +20,7 @@ struct Memories {
         data(static_cast<std::size_t>(geometry.data_bytes)),
         external(seed),
         ownership(geometry) {
-    fill_with_garbage(std::span(data), seed + 2);
+    fill_with_garbage(std::span(data), seed, 7);
   }
 
   [[nodiscard]] std::size_t wrap(std::size_t local_address) const { return local_address & (local_words - 1); }

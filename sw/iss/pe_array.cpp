@@ -72,11 +72,11 @@ PeArray::PeArray(const Geometry& geometry, Memories& memories, ResultQueue& resu
       holds_(pes_),
       next_rr_(pes_),
       addresses_(pes_) {
-  fill_with_garbage(std::span(registers_).subspan(pes_), seed);
-  fill_with_garbage(std::span(acc_high_), seed + 1);
-  fill_with_garbage(std::span(rr_), seed + 2);
-  fill_with_garbage(std::span(table_), seed + 3);
-  fill_with_garbage(std::span(d_), seed + 4);
+  fill_with_garbage(std::span(registers_).subspan(pes_), seed, 1);
+  fill_with_garbage(std::span(acc_high_), seed, 2);
+  fill_with_garbage(std::span(rr_), seed, 3);
+  fill_with_garbage(std::span(table_), seed, 4);
+  fill_with_garbage(std::span(d_), seed, 5);
   for (std::size_t pe = 0; pe < pes_; ++pe) {
     acc_low_[pe] = d_[pe] >> kAccLowBits;
     less_[pe] = mask_if((d_[pe] & 1) != 0);

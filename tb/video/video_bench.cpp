@@ -2,6 +2,8 @@
 
 #include <Vvideo.h>
 
+#include "coverage.hpp"
+
 namespace twistor::test {
 namespace {
 
@@ -30,7 +32,10 @@ VideoBench::VideoBench(const AxiMemoryOptions& memory, double pixel_rate)
   video_->aresetn = video_->video_aresetn = 1;
 }
 
-VideoBench::~VideoBench() { Verilated::threadContextp(context_.get()); }
+VideoBench::~VideoBench() {
+  Verilated::threadContextp(context_.get());
+  save_coverage(*context_);
+}
 
 VideoBench::Stream VideoBench::frame_of(const Image& image) {
   Stream pixels;
