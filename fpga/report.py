@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints what Yosys and nextpnr left in a build folder. `area` fails over the budget; `clock` writes report.json."""
+"""Reads what Yosys and nextpnr left in a build folder.
+
+`area` prints it and fails over the budget, `save` writes area.json, and `clock` writes report.json.
+"""
 
 import argparse
 import json
@@ -117,7 +120,7 @@ def report_clock(folder: Path, seed: int, part: str, nextpnr: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["area", "clock"])
+    parser.add_argument("what", choices=["area", "save", "clock"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--part", default="unknown")
@@ -125,6 +128,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.what == "area":
         report_area(arguments.folder)
+    elif arguments.what == "save":
+        (arguments.folder / "area.json").write_text(json.dumps(total_area(arguments.folder)) + "\n")
     else:
         report_clock(arguments.folder, arguments.seed, arguments.part, arguments.nextpnr)
 

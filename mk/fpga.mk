@@ -50,11 +50,14 @@ $(BITSTREAM): $(ROUTED)/timing.json
 	$(call announce,ECPPACK)
 	$(Q)fpga/run-tool $(BUILD)/fpga-tools ecppack --compress $(ROUTED)/routed.config $@
 
-.PHONY: synth synth-ecp5 synth-xilinx fpga prog
+.PHONY: synth area synth-ecp5 synth-xilinx fpga prog
 synth: synth-ecp5 synth-xilinx ## Synthesise for ECP5, failing over the area budget, and for Xilinx 7-series
 
 synth-ecp5: $(FPGA)/netlist.json
 	@fpga/report.py area $(FPGA)
+
+area: $(FPGA)/netlist.json
+	@fpga/report.py save $(FPGA)
 
 synth-xilinx: $(FPGA)/xilinx.txt
 	@printf '\nXilinx 7-series\n'; grep -E ' (LUT[1-6]|CARRY4|MUXF.|FD.E|SRL.*|RAM.*|DSP48E1)$$|LCs' $<

@@ -1,6 +1,6 @@
 # The linters. FILES="sw/iss tb/isa/loop_test.cpp" narrows `tidy` and `format` to those files' folders.
 
-SOURCE_FOLDERS := $(wildcard .ci asm docs examples fpga mk rtl samples sim sw tb)
+SOURCE_FOLDERS := $(wildcard .ci asm bench docs examples fpga mk rtl samples sim sw tb)
 files_named = $(sort $(shell find $(2) -type f \( $(1) \)))
 C_FILES = $(call files_named,-name '*.[ch]pp' -o -name '*.[ch]',$(or $(FILES),$(SOURCE_FOLDERS)))
 PYTHON_FILES = $(call files_named,-name '*.py',$(SOURCE_FOLDERS))

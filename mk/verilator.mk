@@ -40,7 +40,9 @@ endef
 # The whole core at side N. Only sim/rtl_*.cpp see its header; the rest of sim/ builds without it.
 CORE := Vtw_core
 CORE_TOP := tw_core
-$(eval $(call model,$(CORE),$(CORE_TOP),-GSide=$(N) --trace-fst --trace-structs,$(wildcard sim/*.vlt sim/*.sv)))
+CORE_FLAGS := -GSide=$(N) --trace-fst --trace-structs
+CORE_FILES := $(wildcard sim/*.vlt sim/*.sv)
+$(eval $(call model,$(CORE),$(CORE_TOP),$(CORE_FLAGS),$(CORE_FILES)))
 $(call model_library,$(CORE)): MODEL_OPT := -O2
 
 SIM_FLAGS := -Isim -DTWISTOR_SIDE=$(N) $(VERILATOR_CXXFLAGS)

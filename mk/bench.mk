@@ -1,0 +1,27 @@
+# Measurements on the RTL. Their output makes the tables of docs/.
+
+# The routed clock of docs/fpga.md
+MHZ := 100
+GIVEN_IMAGE = $(if $(filter command,$(origin IMAGE)),$(IMAGE))
+BENCH = bench/bench.py $(TWISTOR) --mhz $(MHZ)
+
+.PHONY: bench bench-memory thesis thesis-questions sizes
+bench: all ## Cycles, stalls and frames a second for the samples and all programs, or for IMAGE=file
+	@mk/install-packages test
+	@$(BENCH) sift $(if $(GIVEN_IMAGE),"$(GIVEN_IMAGE)",samples/mosaic.png samples/scene.jpg && $(BENCH) programs)
+
+bench-memory: all ## Frames a second against the memory's width and latency
+	@$(BENCH) memory "$(or $(GIVEN_IMAGE),samples/mosaic.png)"
+
+thesis: setup ## Run the thesis's three kernels, with and without its special instructions
+	@$(MAKE) $(PARALLEL) test-thesis
+
+PLOTTING := $(BUILD)/plotting
+thesis-questions: ## Measure table size against angle error, and array size against cycles, each with its area
+	@mk/install-packages fpga
+	@for side in $(SIDES); do $(MAKE) N=$$side all area; done
+	$(Q)python3 -m venv $(PLOTTING) && $(PLOTTING)/bin/pip install --quiet --disable-pip-version-check -r examples/thesis/requirements.txt
+	$(Q)$(PLOTTING)/bin/python examples/thesis/questions.py $(BUILD) samples/mosaic.png --yosys '$(YOSYS)'
+
+sizes: ## Run SIFT on the RTL at 4x4, 8x8 and 16x16, each against the golden model
+	@for side in $(SIDES); do $(MAKE) N=$$side sim; done
