@@ -48,7 +48,7 @@ lint-python: $(PYTHON_LINTERS)/installed
 TIDY_FILES := $(filter-out $(CATCH_MAIN),$(call files_named,-name '*.cpp' -o -name '*.c',sw sim tb))
 folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
 TIDY_FOLDERS := $(call folder_of,$(TIDY_FILES))
-TIDY_FLAGS = $(BASE_FLAGS) -w -I. $(TEST_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
+TIDY_FLAGS = $(BASE_FLAGS) -w -I. -Isw/driver $(TEST_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
 ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',sw sim tb)
 
 define tidy_rules
