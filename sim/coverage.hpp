@@ -13,7 +13,8 @@ namespace twistor {
 inline void save_coverage(VerilatedContext& context) {
   static int saved = 0;
   if (const char* folder = std::getenv("TWISTOR_COVERAGE")) {
-    context.coveragep()->write((folder + ("/" + std::to_string(getpid()) + "-" + std::to_string(++saved) + ".dat")).c_str());
+    context.coveragep()->write(
+        (folder + ("/" + std::to_string(getpid()) + "-" + std::to_string(++saved) + ".dat")).c_str());
   }
 }
 

@@ -22,10 +22,11 @@ const T* signal_of(const RtlCore& core, const std::string& scope, const std::str
 }  // namespace
 
 Difference::Difference(const std::string& what, std::uint32_t pc, std::uint64_t cycle)
-    : WordError(fmt::format("in cycle {}, {}.\nTo see it, repeat the command with: --wave difference.fst --wave-from {} "
-                            "--wave-cycles {}",
-                            cycle, what, cycle - std::min(cycle, kWaveformMargin), 2 * kWaveformMargin),
-                pc) {}
+    : WordError(
+          fmt::format("in cycle {}, {}.\nTo see it, repeat the command with: --wave difference.fst --wave-from {} "
+                      "--wave-cycles {}",
+                      cycle, what, cycle - std::min(cycle, kWaveformMargin), 2 * kWaveformMargin),
+          pc) {}
 
 LockStep::LockStep(const Geometry& geometry, const RtlOptions& options)
     : geometry_(geometry),
@@ -38,10 +39,12 @@ LockStep::LockStep(const Geometry& geometry, const RtlOptions& options)
       written_value_(signal_of<std::uint32_t>(rtl_, "u_monitor", "written_value")),
       issues_(signal_of<std::uint8_t>(rtl_, "u_monitor", "issued")) {
   for (int pe = 0; pe < TWISTOR_SIDE * TWISTOR_SIDE; ++pe) {
-    const std::string scope = fmt::format("u_array.u_grid.g_row[{}].g_column[{}].u_pe", pe / TWISTOR_SIDE, pe % TWISTOR_SIDE);
-    pes_.push_back({signal_of<std::uint64_t>(rtl_, scope + ".u_mac", "acc_q"), signal_of<std::uint16_t>(rtl_, scope, "result"),
-                    signal_of<std::uint16_t>(rtl_, scope, "address_q"), signal_of<std::uint16_t>(rtl_, scope, "rr_o"),
-                    signal_of<std::uint8_t>(rtl_, scope, "write_q"), signal_of<std::uint8_t>(rtl_, scope, "store_q"),
+    const std::string scope =
+        fmt::format("u_array.u_grid.g_row[{}].g_column[{}].u_pe", pe / TWISTOR_SIDE, pe % TWISTOR_SIDE);
+    pes_.push_back({signal_of<std::uint64_t>(rtl_, scope + ".u_mac", "acc_q"),
+                    signal_of<std::uint16_t>(rtl_, scope, "result"), signal_of<std::uint16_t>(rtl_, scope, "address_q"),
+                    signal_of<std::uint16_t>(rtl_, scope, "rr_o"), signal_of<std::uint8_t>(rtl_, scope, "write_q"),
+                    signal_of<std::uint8_t>(rtl_, scope, "store_q"),
                     signal_of<std::uint8_t>(rtl_, scope + ".u_alu", "less_q"),
                     signal_of<std::uint8_t>(rtl_, scope + ".u_alu", "greater_q")});
   }
@@ -72,7 +75,9 @@ std::uint32_t LockStep::allocate(std::uint32_t bytes) {
   return rtl_.allocate(bytes);
 }
 
-void LockStep::read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) { rtl_.read_memory(bus_address, bytes); }
+void LockStep::read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) {
+  rtl_.read_memory(bus_address, bytes);
+}
 
 void LockStep::write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) {
   rtl_.write_memory(bus_address, bytes);
@@ -86,7 +91,8 @@ void LockStep::record(std::uint32_t pc, const iss::DecodedWord& word) {
   ArrayEffect effect{pc, word.array.d_reg, word.array.store, word.array.route == Route::kLookup, {}};
   effect.pes.reserve(pes_.size());
   for (std::size_t pe = 0; pe < pes_.size(); ++pe) {
-    effect.pes.push_back({array.acc(pe), array.d()[pe], static_cast<std::uint16_t>(array.store_address(pe)), array.rr()[pe], array.wrote(pe), array.less(pe), array.greater(pe)});
+    effect.pes.push_back({array.acc(pe), array.d()[pe], static_cast<std::uint16_t>(array.store_address(pe)),
+                          array.rr()[pe], array.wrote(pe), array.less(pe), array.greater(pe)});
   }
   effects_.push_back(std::move(effect));
 }
@@ -106,9 +112,10 @@ auto LockStep::next_of(Queue& queue) {
 void LockStep::expect(std::int64_t rtl, std::int64_t model, std::uint32_t pc, const char* what, std::int64_t number,
                       std::int64_t pe) const {
   if (rtl == model) return;
-  throw Difference(fmt::format("{}{} is {:#x} in the RTL and {:#x} in the model", pe < 0 ? "" : fmt::format("in PE {}, ", pe),
-                               fmt::format(fmt::runtime(what), number), rtl, model),
-                   pc, *cycle_);
+  throw Difference(
+      fmt::format("{}{} is {:#x} in the RTL and {:#x} in the model", pe < 0 ? "" : fmt::format("in PE {}, ", pe),
+                  fmt::format(fmt::runtime(what), number), rtl, model),
+      pc, *cycle_);
 }
 
 void LockStep::compare_retirement() {
@@ -167,20 +174,23 @@ void LockStep::compare_ends() {
   const std::uint32_t fault = rtl_.read_register(kRegFault);
   if (fault == static_cast<std::uint32_t>(Fault::kWatchdog)) return;
   const std::uint32_t pc = rtl_.read_register(kRegFaultPc);
-  if (const auto word = next_of(retirements_)) throw Difference("the RTL has stopped before this word", word->pc, *cycle_);
+  if (const auto word = next_of(retirements_))
+    throw Difference("the RTL has stopped before this word", word->pc, *cycle_);
   expect(fault, model_.read_register(kRegFault), pc, "the fault");
   if (fault != 0) return;
   if (!effects_.empty()) throw Difference("the RTL never issues this array instruction", effects_.front().pc, *cycle_);
 
   for (std::uint32_t address = 0; address < data_bytes_; address += 4) {
-    expect(rtl_.read_register(kRegDataMemory + address), model_.read_register(kRegDataMemory + address), pc, "the data word at {:#x}", address);
+    expect(rtl_.read_register(kRegDataMemory + address), model_.read_register(kRegDataMemory + address), pc,
+           "the data word at {:#x}", address);
   }
   std::vector<std::uint8_t> rtl_bytes(window_bytes_);
   std::vector<std::uint8_t> model_bytes(window_bytes_);
   if (window_bytes_ == 0) return;
   rtl_.read_memory(RtlCore::kMemoryBase, rtl_bytes);
   model_.read_memory(model_base_, model_bytes);
-  for (std::uint32_t at = 0; at < window_bytes_; ++at) expect(rtl_bytes[at], model_bytes[at], pc, "the window's byte at {:#x}", at);
+  for (std::uint32_t at = 0; at < window_bytes_; ++at)
+    expect(rtl_bytes[at], model_bytes[at], pc, "the window's byte at {:#x}", at);
 }
 
 void LockStep::advance(std::uint32_t cycles) {

@@ -20,7 +20,7 @@ bucket_cursors:     .space BUCKET_END
     bucket = $s1
     lw $t0, second_list
     li $v0, 0
-    sw $t0, bucket_cursors
+    sw list_cursor, bucket_cursors          # the rejected overwrite what has been read, as empty transfers are slow
     li bucket, 4
     li $t1, CLASSES
     loop $t1, placed
@@ -39,7 +39,7 @@ batch:
     vmov read_out_value, [RECORD + POINT_BUCKET]    || jal read_out
     nop
     cursor = $t0
-    words = $t1
+    last_bucket = $t1
     place = $t2
     next_pe = $t3
     value = $t4
@@ -50,14 +50,11 @@ batch:
     lui next_pe, 1
     loop batch_size, scattered
     lw cursor, bucket_cursors(bucket)
-    sltu words, $zero, bucket               # a transfer of no length moves nothing
-    sll words, words, log2(RECORD_WORDS)
-    dmaset LENGTH, words
-    dmastore cursor, place
-    sll words, words, 1
-    addu cursor, cursor, words
-    sw cursor, bucket_cursors(bucket)
+    move last_bucket, bucket
     lhu bucket, 2(value)
+    dmastore cursor, place
+    addiu cursor, cursor, RECORD_BYTES
+    sw cursor, bucket_cursors(last_bucket)
     addiu value, value, 2
     addu place, place, next_pe
 scattered:

@@ -6,7 +6,7 @@
 /* What your system provides. The two copies are where a processor with a cache flushes or invalidates it. */
 struct platform {
   struct twistor_bus bus;
-  uint32_t memory;       /* the bus address of memory for the core; a multiple of 4096 */
+  uint32_t memory; /* the bus address of memory for the core; a multiple of 4096 */
   uint32_t memory_bytes;
   void (*copy_in)(void* context, uint32_t bus_address, const void* from, uint32_t bytes);
   void (*copy_out)(void* context, uint32_t bus_address, void* to, uint32_t bytes);

@@ -18,7 +18,9 @@ constexpr std::uint32_t kCyclesPerMicrosecond = 60;
 // The whole words that one request can hold of the bytes from `address` on.
 struct Piece {
   Piece(std::uint32_t address, std::size_t wanted)
-      : skipped(address % 4), bytes(std::min(wanted, 4 * Link::kMostWords - skipped)), words((skipped + bytes + 3) / 4) {}
+      : skipped(address % 4),
+        bytes(std::min(wanted, 4 * Link::kMostWords - skipped)),
+        words((skipped + bytes + 3) / 4) {}
 
   std::uint32_t skipped;
   std::size_t bytes;
@@ -54,7 +56,8 @@ void BoardDevice::write_register(std::uint32_t address, std::uint32_t value) {
 
 std::uint32_t BoardDevice::allocate(std::uint32_t bytes) {
   if (bytes > kMemoryBytes) {
-    throw std::runtime_error(fmt::format("the work needs {} MiB, and the board has {}", (bytes >> 20) + 1, kMemoryBytes >> 20));
+    throw std::runtime_error(
+        fmt::format("the work needs {} MiB, and the board has {}", (bytes >> 20) + 1, kMemoryBytes >> 20));
   }
   return 0;
 }
@@ -75,7 +78,8 @@ void BoardDevice::write_memory(std::uint32_t bus_address, std::span<const std::u
   while (!bytes.empty()) {
     const Piece piece(bus_address, bytes.size());
     const std::uint32_t start = bus_address - piece.skipped;
-    Link::Words words = piece.bytes == 4 * piece.words ? Link::Words(piece.words) : link_.read(Space::kMemory, start, piece.words);
+    Link::Words words =
+        piece.bytes == 4 * piece.words ? Link::Words(piece.words) : link_.read(Space::kMemory, start, piece.words);
     std::memcpy(std::as_writable_bytes(std::span(words)).data() + piece.skipped, bytes.data(), piece.bytes);
     link_.write(Space::kMemory, start, words);
     bytes = bytes.subspan(piece.bytes);

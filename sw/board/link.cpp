@@ -23,7 +23,9 @@ std::string framed(Link::Words words) {
   words.push_back(checksum(words));
   std::string frame{kEnd};
   for (const char byte : std::string_view(reinterpret_cast<const char*>(words.data()), kWordBytes * words.size())) {
-    frame += byte == kEnd ? std::string{kEscape, kEscapedEnd} : byte == kEscape ? std::string{kEscape, kEscapedEscape} : std::string{byte};
+    frame += byte == kEnd      ? std::string{kEscape, kEscapedEnd}
+             : byte == kEscape ? std::string{kEscape, kEscapedEscape}
+                               : std::string{byte};
   }
   return frame + kEnd;
 }
@@ -46,7 +48,8 @@ Link::Words unframed(std::string_view frame) {
 }  // namespace
 
 // An answer is the header, the words that were read, and a word that is not zero if an access was refused.
-std::optional<Link::Words> Link::await_answer(std::uint32_t header, std::size_t count, std::chrono::milliseconds patience) {
+std::optional<Link::Words> Link::await_answer(std::uint32_t header, std::size_t count,
+                                              std::chrono::milliseconds patience) {
   constexpr std::size_t kMostNoise = 16 * kMostWords * kWordBytes;
   std::string frame;
   for (std::size_t seen = 0; seen < kMostNoise;) {
@@ -64,10 +67,12 @@ std::optional<Link::Words> Link::await_answer(std::uint32_t header, std::size_t 
   return std::nullopt;
 }
 
-Link::Words Link::request(Space space, std::uint32_t address, std::size_t count, std::span<const std::uint32_t> payload) {
+Link::Words Link::request(Space space, std::uint32_t address, std::size_t count,
+                          std::span<const std::uint32_t> payload) {
   constexpr int kTries = 5;
   const bool writes = !payload.empty();
-  const auto header = static_cast<std::uint32_t>((count - 1) << 24 | (space == Space::kMemory ? 1U << 17 : 0U) | (writes ? 1U << 16 : 0U) | ++number_);
+  const auto header = static_cast<std::uint32_t>((count - 1) << 24 | (space == Space::kMemory ? 1U << 17 : 0U) |
+                                                 (writes ? 1U << 16 : 0U) | ++number_);
   Words words{header, address};
   words.insert(words.end(), payload.begin(), payload.end());
   for (int tried = 1; tried <= kTries; ++tried) {
@@ -84,7 +89,9 @@ Link::Words Link::request(Space space, std::uint32_t address, std::size_t count,
   port_.fail(fmt::format("no good answer in {} tries: is the board's bitstream loaded?", kTries));
 }
 
-Link::Words Link::read(Space space, std::uint32_t address, std::size_t count) { return request(space, address, count, {}); }
+Link::Words Link::read(Space space, std::uint32_t address, std::size_t count) {
+  return request(space, address, count, {});
+}
 
 void Link::write(Space space, std::uint32_t address, std::span<const std::uint32_t> words) {
   request(space, address, words.size(), words);

@@ -32,10 +32,13 @@ void SerialPort::configure() {
   cfmakeraw(&settings);
   settings.c_cflag = CS8 | CREAD | CLOCAL;
   settings.c_iflag = 0;
-  if (cfsetspeed(&settings, B3000000) != 0 || tcsetattr(descriptor_, TCSAFLUSH, &settings) != 0) fail(std::strerror(errno));
+  if (cfsetspeed(&settings, B3000000) != 0 || tcsetattr(descriptor_, TCSAFLUSH, &settings) != 0)
+    fail(std::strerror(errno));
 }
 
-void SerialPort::fail(std::string_view cause) const { throw std::runtime_error(fmt::format("{}: {}", path_.string(), cause)); }
+void SerialPort::fail(std::string_view cause) const {
+  throw std::runtime_error(fmt::format("{}: {}", path_.string(), cause));
+}
 
 bool SerialPort::wait_for(short event, std::chrono::milliseconds patience) {
   pollfd request{descriptor_, event, 0};

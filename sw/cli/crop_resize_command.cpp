@@ -65,7 +65,8 @@ class CropResizeCommand : public Subcommand {
       job_.height = static_cast<int>(parse_integer(sides[1], 1, kMaxFileImageSide));
     };
     arguments.paths({"IMAGE", "", "PNG, PGM, PPM or JPEG"}, files_).required();
-    arguments.repeated({"--box", "A,B,C,D[,IMAGE]", "A box, in the first image unless its number from 0 follows"}, read_box)
+    arguments
+        .repeated({"--box", "A,B,C,D[,IMAGE]", "A box, in the first image unless its number from 0 follows"}, read_box)
         .required();
     arguments.once({"--size", "WxH", "The size of every crop"}, read_size).required();
     arguments.path({"-o,--output", "FILE", "Write .png, .pgm, .npy or .txt, not text to standard output"}, output_);
@@ -120,7 +121,8 @@ class CropResizeCommand : public Subcommand {
   // The crops, one below the other.
   [[nodiscard]] std::string picture(const Crops& crops, const std::string& kind) const {
     Image samples{job_.width, job_.height * static_cast<int>(boxes_.size()), std::vector<std::uint8_t>(crops.size())};
-    std::ranges::transform(crops, samples.pixels.begin(), [](int sample) { return (sample + kGreyLevel / 2) / kGreyLevel; });
+    std::ranges::transform(crops, samples.pixels.begin(),
+                           [](int sample) { return (sample + kGreyLevel / 2) / kGreyLevel; });
     if (channels() == 1) return kind == ".png" ? encode_png(samples) : encode_pgm(samples);
     Canvas canvas(samples.width, samples.height);
     const auto at = [&](int x, int y, int channel) {

@@ -68,7 +68,8 @@ class DicCommand : public Subcommand {
     const std::vector<Displacement> field = displacements(job_, fits);
     std::string table = "x,y,u,v,zncc,converged\n";
     for (const Displacement& each : field) {
-      table += fmt::format("{},{},{:.4f},{:.4f},{:.4f},{:d}\n", each.x, each.y, each.u, each.v, each.zncc, each.converged);
+      table +=
+          fmt::format("{},{},{:.4f},{:.4f},{:.4f},{:d}\n", each.x, each.y, each.u, each.v, each.zncc, each.converged);
     }
     std::int64_t iterations = 0;
     for (const dic::Fit& fit : fits) iterations += fit.iterations;

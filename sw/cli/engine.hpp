@@ -58,7 +58,8 @@ class Engine {
     const auto run_job = [&](Processor& processor, const Program& program, const RunOptions& options) {
       return device(processor, program, job, options);
     };
-    return compute(name, name, stats, [&] { return golden(job); }, run_job);
+    return compute(
+        name, name, stats, [&] { return golden(job); }, run_job);
   }
 
   // For a run that only prepares the one that the user asked for.

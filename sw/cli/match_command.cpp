@@ -66,7 +66,8 @@ class MatchCommand : public Subcommand {
 
  private:
   Arguments& declare(Arguments& arguments) {
-    arguments.paths({"FILE", "", "Two images or .key files. Each feature of the first is sought in the second"}, files_);
+    arguments.paths({"FILE", "", "Two images or .key files. Each feature of the first is sought in the second"},
+                    files_);
     arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     arguments.path({"--draw", "FILE", "Draw both images and the matches as a PNG"}, drawing_);
     const auto read_ratio = [this](const std::string& text) {
@@ -115,7 +116,8 @@ class MatchCommand : public Subcommand {
       }
     }
     const match::Job job{sides_[0].descriptors(), sides_[1].descriptors(), ratio_};
-    std::vector<match::Match> matches = engine_.compute_job("match", stats, job, match::golden_matches, match::device_matches);
+    std::vector<match::Match> matches =
+        engine_.compute_job("match", stats, job, match::golden_matches, match::device_matches);
     stats.facts = {{"first_keypoints", std::ssize(job.queries)},
                    {"second_keypoints", std::ssize(job.descriptors)},
                    {"matches", std::ssize(matches)}};

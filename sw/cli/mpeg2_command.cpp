@@ -25,10 +25,12 @@ class Mpeg2Command : public Subcommand {
 
     Stats stats;
     const mpeg2::Frames frames = engine_.compute_job("mpeg2", stats, job, mpeg2::golden_frames, mpeg2::device_frames);
-    stats.facts = {{"width", summary.sequence.width}, {"height", summary.sequence.height}, {"frames", std::ssize(frames)}};
+    stats.facts = {
+        {"width", summary.sequence.width}, {"height", summary.sequence.height}, {"frames", std::ssize(frames)}};
     std::vector<OutputFile> files;
     for (std::size_t n = 0; n < names.size(); ++n) {
-      files.push_back({names[n], as_pictures ? encode_png(mpeg2::to_canvas(summary.sequence, frames[n])) : encode_y4m(summary, frames)});
+      files.push_back({names[n], as_pictures ? encode_png(mpeg2::to_canvas(summary.sequence, frames[n]))
+                                             : encode_y4m(summary, frames)});
     }
     engine_.finish(std::move(files), stats_json(engine_.described(std::move(stats))));
   }
@@ -36,13 +38,15 @@ class Mpeg2Command : public Subcommand {
  private:
   Arguments& declare(Arguments& arguments) {
     arguments.path({"STREAM", "", "An MPEG-2 video elementary stream; - is standard input"}, input_).required();
-    arguments.path({"-o,--output", "FILE", "Write NAME.y4m; or for NAME.png, NAME-0001.png and so on"}, output_).required();
+    arguments.path({"-o,--output", "FILE", "Write NAME.y4m; or for NAME.png, NAME-0001.png and so on"}, output_)
+        .required();
     return arguments;
   }
 
   [[nodiscard]] std::vector<std::filesystem::path> numbered(std::size_t count) const {
     std::vector<std::filesystem::path> names(count, output_);
-    for (std::size_t n = 0; n < count; ++n) names[n].replace_filename(fmt::format("{}-{:04}.png", output_.stem().string(), n + 1));
+    for (std::size_t n = 0; n < count; ++n)
+      names[n].replace_filename(fmt::format("{}-{:04}.png", output_.stem().string(), n + 1));
     return names;
   }
 

@@ -36,7 +36,8 @@ class PhaseCommand : public Subcommand {
 
   void run() override {
     if (files_.size() < phase::kMinFrames || files_.size() > phase::kMaxFrames) {
-      throw UsageError(fmt::format("name {} to {} frames, not {}", phase::kMinFrames, phase::kMaxFrames, files_.size()));
+      throw UsageError(
+          fmt::format("name {} to {} frames, not {}", phase::kMinFrames, phase::kMaxFrames, files_.size()));
     }
     engine_.check({kStandardStream, output_, mask_, drawing_}, files_);
     read_frames();

@@ -61,10 +61,10 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
 
 enum twistor_error twistor_sift_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
   const uint32_t words[] = {
-      job->image_address,  job->image_stride,        job->image_width,        job->image_height,
-      job->doubling,       job->candidate_threshold, job->contrast_threshold, job->edge_threshold,
-      job->max_features,   job->maps_address,        job->map_pitch,          job->first_list,
-      job->second_list,    job->list_capacity,       job->results_address,    job->results_capacity};
+      job->image_address, job->image_stride,        job->image_width,        job->image_height,
+      job->doubling,      job->candidate_threshold, job->contrast_threshold, job->edge_threshold,
+      job->max_features,  job->maps_address,        job->map_pitch,          job->first_list,
+      job->second_list,   job->list_capacity,       job->results_address,    job->results_capacity};
   enum twistor_error error = TWISTOR_OK;
   for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof words / sizeof words[0]; ++index) {
     error = twistor_write_data(core, 4 * index, words[index]);

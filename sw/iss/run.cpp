@@ -7,10 +7,7 @@
 namespace twistor::iss {
 
 Run::Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, std::uint64_t seed)
-    : text_(text),
-      cu_(memories, results_, seed),
-      array_(geometry, memories, results_, seed),
-      timing_(geometry) {
+    : text_(text), cu_(memories, results_, seed), array_(geometry, memories, results_, seed), timing_(geometry) {
   fill_with_garbage(std::span(memories.local), seed, 6);
   memories.ownership.cover_all_but(0);
 }

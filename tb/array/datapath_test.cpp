@@ -41,7 +41,8 @@ std::int64_t alu_result(Alu alu, std::int64_t a, std::int64_t b) {
 
 std::int64_t accumulate(const ArrayOp& op, std::int64_t acc, std::int64_t product) {
   const std::int64_t half = (std::int64_t{1} << (8 * static_cast<int>(op.window))) / 2;
-  const std::int64_t start = std::to_array<std::int64_t>({0, half, acc, acc >> 16}).at(static_cast<std::size_t>(op.start));
+  const std::int64_t start =
+      std::to_array<std::int64_t>({0, half, acc, acc >> 16}).at(static_cast<std::size_t>(op.start));
   return (start + product) << 24 >> 24;
 }
 
@@ -74,7 +75,8 @@ TEST_CASE("A PE computes every operation with every start, window and saturation
     op.saturate = random_value<Saturate>(random);
     op.is_unsigned = random() % 2 == 0;
     op.c_kind = std::to_array({CKind::kConstant, CKind::kRegister, CKind::kRegisterUnsigned})[random() % 3];
-    op.c_value = op.c_kind == CKind::kConstant ? sign_extend(static_cast<std::uint32_t>(random()), 18) >> random() % 18 : 1;
+    op.c_value =
+        op.c_kind == CKind::kConstant ? sign_extend(static_cast<std::uint32_t>(random()), 18) >> random() % 18 : 1;
     if (round % 20 == 0) {
       c = random_plane(random);
       bench.write(2, c);
@@ -90,7 +92,8 @@ TEST_CASE("A PE computes every operation with every start, window and saturation
 
     const Plane expected = plane([&](std::size_t pe) {
       const std::int64_t x = alu_result(op.alu, extend(a[pe], op.is_unsigned), extend(b[pe], op.is_unsigned));
-      const std::int64_t factor = op.c_kind == CKind::kConstant ? op.c_value : extend(c[pe], op.c_kind != CKind::kRegister);
+      const std::int64_t factor =
+          op.c_kind == CKind::kConstant ? op.c_value : extend(c[pe], op.c_kind != CKind::kRegister);
       acc[pe] = accumulate(op, acc[pe], x * factor);
       return saturate(op, acc[pe]);
     });
@@ -118,7 +121,9 @@ TEST_CASE("Conditions choose which PEs write, and what vsel takes") {
   ArrayBench bench;
   bench.run(fmt::format(
       "vmov v1:[0], 7\n vcmp id, 5\n vmov.{0} v1:[0], 9\n vmov [1], v1\n vmov v2, 9\n vsel.{0} [2], v2, 7", name));
-  const Plane expected = plane([&by_order = holds](std::size_t pe) { return by_order[pe < 5 ? 0 : pe == 5 ? 1 : 2] ? 9 : 7; });
+  const Plane expected = plane([&by_order = holds](std::size_t pe) {
+    return by_order[pe < 5 ? 0 : pe == 5 ? 1 : 2] ? 9 : 7;
+  });
   for (int address = 0; address < 3; ++address) CHECK(bench.read(address) == expected);
 }
 
@@ -136,7 +141,8 @@ TEST_CASE("Registers are distinct, and v0 is zero from reset on") {
   for (int n = 0; n < kRegisters; ++n) bench.send(fmt::format("vadd v{}, id, {}", n, 100 * n + 1));
   for (int n = 0; n < kRegisters; ++n) {
     bench.run(fmt::format("vadd [0], v{0}, v{0}", n));
-    CHECK(bench.read(0) == plane([n](std::size_t pe) { return n == 0 ? 0 : 2 * (static_cast<int>(pe) + 100 * n + 1); }));
+    CHECK(bench.read(0) ==
+          plane([n](std::size_t pe) { return n == 0 ? 0 : 2 * (static_cast<int>(pe) + 100 * n + 1); }));
   }
 }
 
@@ -149,10 +155,11 @@ TEST_CASE("An index gives each PE its own address, which wraps") {
 }
 
 TEST_CASE("Routing follows the twisted torus") {
-  const auto [direction, step] =
-      GENERATE(table<std::string, std::size_t>({{"left", kPes - 1}, {"right", 1}, {"up", kPes - kSide}, {"down", kSide}}));
+  const auto [direction, step] = GENERATE(
+      table<std::string, std::size_t>({{"left", kPes - 1}, {"right", 1}, {"up", kPes - kSide}, {"down", kSide}}));
   ArrayBench bench;
-  bench.run(fmt::format("vmov [0], id\n route [0]\n vmov [1], {0} || route {0}\n vmov [2], {0}\n vmov [3], rr", direction));
+  bench.run(
+      fmt::format("vmov [0], id\n route [0]\n vmov [1], {0} || route {0}\n vmov [2], {0}\n vmov [3], rr", direction));
   const auto moved = [](std::size_t by) { return plane([by](std::size_t pe) { return (pe + by) % kPes; }); };
   CHECK(bench.read(1) == moved(step));
   CHECK(bench.read(2) == moved(2 * step));
@@ -176,8 +183,8 @@ TEST_CASE("The trees add signed and unsigned words, in order with the votes") {
   ArrayBench bench;
   std::mt19937 random(3);
   const bool is_unsigned = GENERATE(false, true);
-  for (const Plane& words : {random_plane(random), plane([](std::size_t) { return 0xffff; }),
-                             plane([](std::size_t) { return 0x8000; })}) {
+  for (const Plane& words :
+       {random_plane(random), plane([](std::size_t) { return 0xffff; }), plane([](std::size_t) { return 0x8000; })}) {
     Results columns(kSide);
     for (std::size_t pe = 0; pe < kPes; ++pe) columns[pe % kSide] += static_cast<int>(extend(words[pe], is_unsigned));
     Results expected = columns;

@@ -93,7 +93,8 @@ TEST_CASE("Cycles spent waiting count towards other distances") {
 
 TEST_CASE("The queue holds all that it promises room for") {
   ArrayBench bench;
-  const Seen& seen = bench.run("vmov v1:[0], id\n" + repeated("vadd v1, v1, 1\n vadd [0], [0], 1", 100) + "vmov [1], v1");
+  const Seen& seen =
+      bench.run("vmov v1:[0], id\n" + repeated("vadd v1, v1, 1\n vadd [0], [0], 1", 100) + "vmov [1], v1");
   CHECK(seen.cycles_without_room > 0);
   CHECK(bench.read(0) == counting_from(100));
   CHECK(bench.read(1) == counting_from(100));
@@ -102,7 +103,8 @@ TEST_CASE("The queue holds all that it promises room for") {
 TEST_CASE("Transfers use the second port in the cycles that instructions leave") {
   ArrayBench bench;
   bench.write(0, counting_from(1));
-  bench.send("vmov acc, 0\n" + repeated("vmac acc, [0], 1\n vmac acc, [0], 2\n vmac acc, 0, 0", 100) + "vmac [1], 0, 0");
+  bench.send("vmov acc, 0\n" + repeated("vmac acc, [0], 1\n vmac acc, [0], 2\n vmac acc, 0, 0", 100) +
+             "vmac [1], 0, 0");
   for (int address = 2; address < 8; ++address) {
     bench.write(address, counting_from(1000 * address));
     CHECK(bench.read(address) == counting_from(1000 * address));

@@ -68,8 +68,9 @@ TEST_CASE("the link reaches any bytes of the SDRAM, and nothing beyond it") {
   CHECK(bytes[0] == 1);
 
   Processor processor(device);
-  processor.load(assemble_with_library(".include \"lib/scalar.inc\"\none_record_per_pe $at, 4, 8\ndmaset ROWS, $at\n"
-                                       "lui $t0, 0x200\ndmaload $t0, $zero\nhalt"));
+  processor.load(
+      assemble_with_library(".include \"lib/scalar.inc\"\none_record_per_pe $at, 4, 8\ndmaset ROWS, $at\n"
+                            "lui $t0, 0x200\ndmaload $t0, $zero\nhalt"));
   REQUIRE(twistor_set_window(&processor.core(), 0, 64 << 20) == TWISTOR_OK);
   CHECK_THROWS_WITH(processor.run(), ContainsSubstring("bus"));
   board.switch_off();
@@ -106,7 +107,8 @@ TEST_CASE("the SDRAM model names each breach") {
   give({kRead, 1}, 3);
   CHECK_THROWS_WITH(give({kWrite, 1, 0, 0, 7}, 0), ContainsSubstring("both sides"));
   Sdram other;
-  for (const auto& [command, pause] : {std::pair{kNothing, 12000}, {kPrecharge, 1}, {kRefresh, 4}, {kRefresh, 4}, {kSetMode, 900}}) {
+  for (const auto& [command, pause] :
+       {std::pair{kNothing, 12000}, {kPrecharge, 1}, {kRefresh, 4}, {kRefresh, 4}, {kSetMode, 900}}) {
     other.clock({command, 0, command == kSetMode ? 0x022U : 1U << 10});
     for (int cycle = 0; cycle < pause; ++cycle) other.clock({});
   }

@@ -23,7 +23,9 @@ Sdram::Sdram() : words_(1 << 24) {
   for (Bank& bank : banks_) bank.row = 0;
 }
 
-void Sdram::require_since(double time, double nanoseconds, const char* limit) const { demand(now_ - time >= nanoseconds, limit); }
+void Sdram::require_since(double time, double nanoseconds, const char* limit) const {
+  demand(now_ - time >= nanoseconds, limit);
+}
 
 void Sdram::require_closed() const {
   for (const Bank& bank : banks_) {
@@ -94,7 +96,8 @@ std::optional<std::uint16_t> Sdram::clock(const SdramPins& pins) {
 
   output_ = std::exchange(next_output_, std::nullopt);
   if (burst_words_ == kBurstWords) return output_;
-  std::uint16_t& word = words_[burst_start_ / kBurstWords * kBurstWords + (burst_start_ + burst_words_++) % kBurstWords];
+  std::uint16_t& word =
+      words_[burst_start_ / kBurstWords * kBurstWords + (burst_start_ + burst_words_++) % kBurstWords];
   if (burst_writes_) {
     demand(pins.data.has_value(), "nothing drives a write's data");
     const std::uint32_t kept = (pins.mask & 1) * 0xff | (pins.mask >> 1) * 0xff00;

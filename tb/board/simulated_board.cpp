@@ -21,7 +21,8 @@ class Converter {
   void send(std::string_view bytes) {
     for (const char byte : bytes) {
       const int bits = 0x200 | static_cast<std::uint8_t>(byte) << 1;
-      for (int clock = 0; clock < 10 * kClocksPerBit; ++clock) levels_.push_back((bits >> clock / kClocksPerBit & 1) != 0);
+      for (int clock = 0; clock < 10 * kClocksPerBit; ++clock)
+        levels_.push_back((bits >> clock / kClocksPerBit & 1) != 0);
     }
   }
 
@@ -52,8 +53,9 @@ class Converter {
 void clock_board(Vboard& board, Sdram& sdram) {
   board.clk_i = 1;
   board.eval();
-  const SdramPins pins{static_cast<SdramCommand>(std::min<int>(board.sdram_command_no, 7)), board.sdram_ba_o, board.sdram_a_o,
-                       board.sdram_dqm_o, board.board_drives_o != 0 ? std::optional(board.sdram_dq_o) : std::nullopt};
+  const SdramPins pins{static_cast<SdramCommand>(std::min<int>(board.sdram_command_no, 7)), board.sdram_ba_o,
+                       board.sdram_a_o, board.sdram_dqm_o,
+                       board.board_drives_o != 0 ? std::optional(board.sdram_dq_o) : std::nullopt};
   board.clk_i = 0;
   board.eval();
   if (board.sdram_clk_o == 0 || board.sdram_cke_o == 0) throw std::runtime_error("SDRAM: no clock");
@@ -62,10 +64,12 @@ void clock_board(Vboard& board, Sdram& sdram) {
 
 }  // namespace
 
-SimulatedBoard::SimulatedBoard(Line to_board, Line to_host) : terminal_(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)) {
+SimulatedBoard::SimulatedBoard(Line to_board, Line to_host)
+    : terminal_(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)) {
   if (terminal_ < 0 || unlockpt(terminal_) != 0) throw std::runtime_error("no pseudo-terminal");
   port_ = ptsname(terminal_);
-  simulation_ = std::async(std::launch::async, &SimulatedBoard::simulate, this, std::move(to_board), std::move(to_host));
+  simulation_ =
+      std::async(std::launch::async, &SimulatedBoard::simulate, this, std::move(to_board), std::move(to_host));
 }
 
 SimulatedBoard::~SimulatedBoard() {

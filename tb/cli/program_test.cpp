@@ -81,7 +81,9 @@ TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
 }
 
 TEST_CASE_METHOD(KernelFolder, "the manual page names every subcommand and option") {
-  const std::string unnamed = output("manual=$(tr -d '\\\\' <'" TWISTOR_SOURCE_DIR "/docs/twistor.1')" R"sh(
+  const std::string unnamed = output("manual=$(tr -d '\\\\' <'" TWISTOR_SOURCE_DIR
+                                     "/docs/twistor.1')"
+                                     R"sh(
     for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
       grep -q "^.SS $name" <<<"$manual" || echo "$name"
       for option in $(twistor "$name" --help | grep -oE -- '--[a-z-]+'); do

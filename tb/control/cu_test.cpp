@@ -83,13 +83,13 @@ struct FaultCase {
 std::vector<FaultCase> fault_cases() {
   constexpr Fault kIllegal = Fault::kIllegalInstruction;
   return {
-      {"here: .raw 0x0000000c", kIllegal},  // syscall
-      {"here: .raw 0x88080000", kIllegal},  // lwl
-      {"here: .raw 0x60000000", kIllegal},  // a loop with no body
-      {"here: .raw 0x48803800", kIllegal},  // mtc2 to register 7
-      {"here: .raw 0xac000000, 7", kIllegal},  // sw beside an unknown array instruction
-      {"here: .raw 0x48080000, 7", kIllegal},  // pop beside the same
-      {"beq $zero, $t7, here\n here: .raw 0x0000000d", kIllegal},  // break in a delay slot
+      {"here: .raw 0x0000000c", kIllegal},                                     // syscall
+      {"here: .raw 0x88080000", kIllegal},                                     // lwl
+      {"here: .raw 0x60000000", kIllegal},                                     // a loop with no body
+      {"here: .raw 0x48803800", kIllegal},                                     // mtc2 to register 7
+      {"here: .raw 0xac000000, 7", kIllegal},                                  // sw beside an unknown array instruction
+      {"here: .raw 0x48080000, 7", kIllegal},                                  // pop beside the same
+      {"beq $zero, $t7, here\n here: .raw 0x0000000d", kIllegal},              // break in a delay slot
       {"loop $t7, end\n nop\n here: .raw 0x08000000\n nop\n end:", kIllegal},  // j in a loop
       {"here: lw $t0, 2($zero)", Fault::kAddress},
       {"here: sh $t7, 1($zero)", Fault::kAddress},

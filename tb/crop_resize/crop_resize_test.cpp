@@ -32,9 +32,13 @@ double exact_place(Sampling sampling, double low, double high, double i, double 
 
 double exact_sample(const Job& job, const Image& plane, double x, double y) {
   if (x < 0 || y < 0 || x > plane.width - 1 || y > plane.height - 1) return job.extrapolation / 256.0;
-  const auto at = [&](double column, double row) { return plane.pixels[static_cast<std::size_t>(row * plane.width + column)]; };
+  const auto at = [&](double column, double row) {
+    return plane.pixels[static_cast<std::size_t>(row * plane.width + column)];
+  };
   if (job.nearest) return at(std::round(x), std::round(y));
-  const auto along = [&](double row) { return std::lerp(at(std::floor(x), row), at(std::ceil(x), row), x - std::floor(x)); };
+  const auto along = [&](double row) {
+    return std::lerp(at(std::floor(x), row), at(std::ceil(x), row), x - std::floor(x));
+  };
   return std::lerp(along(std::floor(y)), along(std::ceil(y)), y - std::floor(y));
 }
 
@@ -55,8 +59,10 @@ void check_random_boxes(Job job, int boxes, std::mt19937& random) {
       }
     }
   }
-  const crop_resize::Crops crops = agreed_result("crop-resize", crop_resize::golden_crops, crop_resize::device_crops, job);
-  CHECK(std::ranges::equal(crops, expected, [](double ours, double exact) { return std::abs(ours / 256 - exact) < 0.02; }));
+  const crop_resize::Crops crops =
+      agreed_result("crop-resize", crop_resize::golden_crops, crop_resize::device_crops, job);
+  CHECK(std::ranges::equal(crops, expected,
+                           [](double ours, double exact) { return std::abs(ours / 256 - exact) < 0.02; }));
 }
 
 TEST_CASE("random boxes are as in double precision, in every mode") {
@@ -78,7 +84,8 @@ TEST_CASE("random boxes are as in double precision, in every mode") {
 TEST_CASE("boxes and crops may be wider than local memory") {
   std::mt19937 random(2);
   const int width = GENERATE(2, 9, 1300);
-  check_random_boxes({.images = {{random_plane(3000, 3, random)}}, .boxes = {}, .width = width, .height = 2}, 5, random);
+  check_random_boxes({.images = {{random_plane(3000, 3, random)}}, .boxes = {}, .width = width, .height = 2}, 5,
+                     random);
 }
 
 class CropFolder : public Scratch {
@@ -105,9 +112,10 @@ TEST_CASE_METHOD(CropFolder, "the known answers hold") {
   CHECK(counted("--box=-2,0,6,0 --size 3x1 --spatial-scale 0.5 --extrapolation 99") == "99 2 4\n");
   CHECK(counted("--box 0.4,0,1.6,0 --size 2x1 --method nearest") == "1 3\n");
 
-  write("marks.pgm", pnm_file(5, 6, 5, 255, {0, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 0, 9, 0, 9, 0, 0, 0, 0, 9, 0, 0, 0, 0, 9, 0, 9}));
-  CHECK(output("twistor crop-resize marks.pgm --box 1,1,3,3 --box 4,3,3,3 --size 3x3 --box-mode centre-xy --sampling offset") ==
-        "0 1 0\n1 1 1\n0 1 0\n\n9 0 9\n0 9 0\n9 0 9\n");
+  write("marks.pgm", pnm_file(5, 6, 5, 255, {0, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 1, 0,
+                                             9, 0, 9, 0, 0, 0, 0, 9, 0, 0, 0, 0, 9, 0, 9}));
+  CHECK(output("twistor crop-resize marks.pgm --box 1,1,3,3 --box 4,3,3,3 --size 3x3 --box-mode centre-xy --sampling "
+               "offset") == "0 1 0\n1 1 1\n0 1 0\n\n9 0 9\n0 9 0\n9 0 9\n");
 }
 
 TEST_CASE_METHOD(CropFolder, "colour keeps its channels, in a picture and in an array") {

@@ -41,12 +41,15 @@ Image speckle(int width, int height, const Motion& motion = {}) {
     const double y = ((1 + motion.ux) * down - motion.vx * across) / determinant;
     double sum = 0;
     for (const auto& wave : waves) sum += 6 * std::cos(wave[0] * x + wave[1] * y + 100 * wave[2]);
-    image.pixels.push_back(static_cast<std::uint8_t>(std::clamp(std::round(128 + motion.offset + motion.gain * sum), 0.0, 255.0)));
+    image.pixels.push_back(
+        static_cast<std::uint8_t>(std::clamp(std::round(128 + motion.offset + motion.gain * sum), 0.0, 255.0)));
   }
   return image;
 }
 
-dic::Job moved(int width, int height, const Motion& motion) { return {speckle(width, height), speckle(width, height, motion)}; }
+dic::Job moved(int width, int height, const Motion& motion) {
+  return {speckle(width, height), speckle(width, height, motion)};
+}
 
 Fits agreed_fits(const dic::Job& job) { return agreed_result("dic", dic::golden_fits, dic::device_fits, job); }
 
@@ -75,7 +78,8 @@ TEST_CASE("no fraction of a pixel has a bias") {
 }
 
 TEST_CASE("the engines agree, and follow a stretch, a shear and a change of lighting") {
-  const Motion motion{.u = -4.3, .v = 2.6, .ux = 0.03, .uy = -0.04, .vx = 0.035, .vy = -0.02, .gain = 0.6, .offset = 30};
+  const Motion motion{
+      .u = -4.3, .v = 2.6, .ux = 0.03, .uy = -0.04, .vx = 0.035, .vy = -0.02, .gain = 0.6, .offset = 30};
   dic::Job job = moved(131, 91, motion);
   job.step = 43;
   job.subset = GENERATE(15, 33, 63);
@@ -87,7 +91,8 @@ TEST_CASE("subsets that are flat, striped, unrelated or carried out of the image
   dic::Job job = moved(60, 41, {.u = 5.5});
   job.step = 20;
   const auto paint = [](Image& image, int stripes) {
-    for (std::size_t n = 0; n < image.pixels.size(); ++n) image.pixels[n] = static_cast<std::uint8_t>(static_cast<int>(n % 6) * stripes);
+    for (std::size_t n = 0; n < image.pixels.size(); ++n)
+      image.pixels[n] = static_cast<std::uint8_t>(static_cast<int>(n % 6) * stripes);
   };
   SECTION("at the edge") {
     const Fits fits = agreed_fits(job);
@@ -119,7 +124,8 @@ TEST_CASE("noise at full contrast overflows nothing") {
 
 #if TWISTOR_SIDE == 8
 TEST_CASE("an iteration takes at most 6,000 cycles") {
-  const auto [fits, stats] = on_rtl("dic", dic::device_fits, moved(80, 64, {.u = 0.4, .v = 1.3, .ux = 0.01, .vx = 0.01}));
+  const auto [fits, stats] =
+      on_rtl("dic", dic::device_fits, moved(80, 64, {.u = 0.4, .v = 1.3, .ux = 0.01, .vx = 0.01}));
   std::uint64_t iterations = 0;
   for (const dic::Fit& fit : fits) iterations += static_cast<std::uint64_t>(fit.iterations);
   CHECK(stats.stage("iterate") / iterations <= 6000);

@@ -61,11 +61,13 @@ TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its 
 #endif
 
 TEST_CASE_METHOD(Scratch, "the examples are right at every size of image and array") {
-  const auto [width, height] = GENERATE(std::pair{1, 1}, std::pair{3, 3}, std::pair{65, 1025}, std::pair{126, 2}, std::pair{300, 40});
+  const auto [width, height] =
+      GENERATE(std::pair{1, 1}, std::pair{3, 3}, std::pair{65, 1025}, std::pair{126, 2}, std::pair{300, 40});
   const Image image = textured_image(width, height);
   write("a.pgm", encode_pgm(image));
   std::vector<std::uint8_t> bright = image.pixels;
-  for (std::uint8_t& grey : bright) grey = static_cast<std::uint8_t>(std::lround(255 * std::pow(grey / 255.0, 1 / 2.2)));
+  for (std::uint8_t& grey : bright)
+    grey = static_cast<std::uint8_t>(std::lround(255 * std::pow(grey / 255.0, 1 / 2.2)));
 
   for (const std::string_view engine : {"", "--engine iss --side 4", "--engine iss --side 16"}) {
     CAPTURE(width, engine);
@@ -74,7 +76,8 @@ TEST_CASE_METHOD(Scratch, "the examples are right at every size of image and arr
     };
     CHECK((decode_image(run_example("sobel.s --out edges=-")).pixels == sobel(image)));
     CHECK((decode_image(run_example("gamma.s --out result=-")).pixels == bright));
-    CHECK(run_example("mean.s --print mean") == fmt::format("mean = {}\n", std::reduce(image.pixels.begin(), image.pixels.end(), 0) / (width * height)));
+    CHECK(run_example("mean.s --print mean") ==
+          fmt::format("mean = {}\n", std::reduce(image.pixels.begin(), image.pixels.end(), 0) / (width * height)));
   }
 }
 

@@ -79,8 +79,8 @@ RunStats Bench::run(const std::string& text) {
 }
 
 Values Bench::reports(const std::string& text) {
-  run(fmt::format("la $gp, reports\n{}\n.text\nsw $gp, reports_end\n.data\n.align 4\nreports_end: .word 0\nreports:\n.text",
-                  text));
+  run(fmt::format(
+      "la $gp, reports\n{}\n.text\nsw $gp, reports_end\n.data\n.align 4\nreports_end: .word 0\nreports:\n.text", text));
   Values values((processor_.read_data("reports_end") - program_.data_labels.at("reports")) / sizeof(std::uint32_t));
   for (std::uint32_t n = 0; n < values.size(); ++n) values[n] = processor_.read_data("reports", n);
   return values;

@@ -145,10 +145,10 @@ TEST_CASE("Processor names what is wrong") {
 TEST_CASE("The model stops a program that races with a transfer") {
   // Line 9 queues two words for PE 0, at address 8 of local or data memory.
   const auto outcome = [](std::string_view transfer, std::string_view rest) -> std::string {
-    ModelRun model(fmt::format(
-        "li $t0, 2\ndmaset LENGTH, $t0\nli $t0, 1\ndmaset ROWS, $t0\ndmaset RUN, $zero\nli $t1, 8\n"
-        "vmov v1, id\nvcmp id, 0\n{} $zero, $t1\n{}\nhalt",
-        transfer, rest));
+    ModelRun model(
+        fmt::format("li $t0, 2\ndmaset LENGTH, $t0\nli $t0, 1\ndmaset ROWS, $t0\ndmaset RUN, $zero\nli $t1, 8\n"
+                    "vmov v1, id\nvcmp id, 0\n{} $zero, $t1\n{}\nhalt",
+                    transfer, rest));
     try {
       model.processor.run();
     } catch (const WordError& error) {

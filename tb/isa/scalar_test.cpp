@@ -97,15 +97,24 @@ TEST_CASE("Branches and their delay slots") {
   };
   // Each letter is for $t0 = -1, 0 and 1 in turn, with $t1 = 0: taken or not.
   const std::vector<std::tuple<std::string, std::string_view, std::uint32_t>> branches = {
-      {branch("beq $t0, $t1,"), "nTn", 0}, {branch("bne $t0, $t1,"), "TnT", 0}, {branch("blez $t0,"), "TTn", 0},
-      {branch("bgtz $t0,"), "nnT", 0},     {branch("bltz $t0,"), "Tnn", 0},     {branch("bgez $t0,"), "nTT", 0},
-      {branch("bltzal $t0,"), "Tnn", 1},   {branch("bgezal $t0,"), "nTT", 1},   {branch("j"), "TTT", 0},
+      {branch("beq $t0, $t1,"), "nTn", 0},
+      {branch("bne $t0, $t1,"), "TnT", 0},
+      {branch("blez $t0,"), "TTn", 0},
+      {branch("bgtz $t0,"), "nnT", 0},
+      {branch("bltz $t0,"), "Tnn", 0},
+      {branch("bgez $t0,"), "nTT", 0},
+      {branch("bltzal $t0,"), "Tnn", 1},
+      {branch("bgezal $t0,"), "nTT", 1},
+      {branch("j"), "TTT", 0},
       {branch("jal"), "TTT", 1}};
   std::vector<ScalarCase> cases = {
       {"la $t0, there\njr $t0\nli $v0, 1\nli $v0, 2\nthere:", 0, 0, {1}},
       {"la $t0, there\njalr $t1, $t0\nback = there - 4\nxori $v0, $t1, back\nli $v1, 2\nthere:", 0, 0, {0, 0}},
       {"again: addiu $t0, $t0, -1\nbnez $t0, again\naddu $v0, $v0, $t0", 5, 0, {10}},
-      {"vmov v1, 0\nb over\nvadd v1, v1, 1\nvadd v1, v1, 2\nover: vmov sum, v1\npop $v0\nxori $v0, $v0, PES", 0, 0, {0}},
+      {"vmov v1, 0\nb over\nvadd v1, v1, 1\nvadd v1, v1, 2\nover: vmov sum, v1\npop $v0\nxori $v0, $v0, PES",
+       0,
+       0,
+       {0}},
   };
   for (const auto& [source, taken, links] : branches) {
     for (std::uint32_t n = 0; n < 3; ++n) cases.push_back({source, n - 1, 0, {taken[n] == 'T' ? 1U : 11U, links}});

@@ -67,11 +67,11 @@ void check_layout(Bench& bench, Layout t, bool stores, int element_bytes) {
   Bytes area(kAreaBytes);
   bench.processor().read_memory(kArea, area);
 
-  bench.run(fmt::format(
-      "read_lines LOCAL_WORDS - 16, 32\nset_shape {}, {}, {}, {}, {}, {}\nli $t0, {}\nli $t1, {}\n"
-      "{}{} $t0, $t1\nwrite_lines LOCAL_WORDS - 16, 32",
-      t.length, t.rows, t.stride, t.run, t.row_step, t.row_pe, static_cast<int>(kArea) + t.offset,
-      t.pe << 16 | (t.address & 0xffff), stores ? "dmastore" : "dmaload", element_bytes == 1 ? ".b" : ""));
+  bench.run(
+      fmt::format("read_lines LOCAL_WORDS - 16, 32\nset_shape {}, {}, {}, {}, {}, {}\nli $t0, {}\nli $t1, {}\n"
+                  "{}{} $t0, $t1\nwrite_lines LOCAL_WORDS - 16, 32",
+                  t.length, t.rows, t.stride, t.run, t.row_step, t.row_pe, static_cast<int>(kArea) + t.offset,
+                  t.pe << 16 | (t.address & 0xffff), stores ? "dmastore" : "dmaload", element_bytes == 1 ? ".b" : ""));
 
   for_each_element(t, element_bytes, static_cast<int>(bench.pes()), [&](std::size_t byte, std::size_t word) {
     if (stores) {

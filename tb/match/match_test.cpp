@@ -101,13 +101,15 @@ TEST_CASE_METHOD(PairFolder, "images and .key files give the same true pairs on 
   const std::string pairs = output("twistor match a.key b.key --engine golden");
   std::istringstream lines(pairs);
   int count = 0;
-  for (std::array<double, 7> line{}; lines >> line[0] >> line[1] >> line[2] >> line[3] >> line[4] >> line[5] >> line[6];) {
+  for (std::array<double, 7> line{};
+       lines >> line[0] >> line[1] >> line[2] >> line[3] >> line[4] >> line[5] >> line[6];) {
     CHECK(std::hypot(line[2] - 16 - line[4], line[3] - 8 - line[5]) < 2);
     ++count;
   }
   CHECK(count > 10);
   CHECK(output("twistor match a.key b.key --stats stats.json") == pairs);
-  CHECK_THAT(read("stats.json"), ContainsSubstring(fmt::format("\"matches\": {},", count)) && ContainsSubstring("search"));
+  CHECK_THAT(read("stats.json"),
+             ContainsSubstring(fmt::format("\"matches\": {},", count)) && ContainsSubstring("search"));
   CHECK(output("twistor match a.pgm b.pgm --engine iss --draw both.png | cut -d' ' -f1,2,7") ==
         output("sed 's/$/\\r/' a.key | twistor match - b.pgm --engine golden | cut -d' ' -f1,2,7"));
   CHECK(read_image(path("both.png")).width == 210);
@@ -117,7 +119,8 @@ TEST_CASE_METHOD(PairFolder, "images and .key files give the same true pairs on 
 TEST_CASE_METHOD(PairFolder, "Lowe's command line draws a PGM and counts the matches") {
   const Outcome outcome = run("twistor match -im1 a.pgm -k1 a.key -im2 b.pgm -k2 b.key > out.pgm");
   CHECK(outcome.status == 0);
-  CHECK(outcome.err == "Found " + output("twistor match a.key b.key --engine golden | wc -l | tr -d '\\n'") + " matches.\n");
+  CHECK(outcome.err ==
+        "Found " + output("twistor match a.key b.key --engine golden | wc -l | tr -d '\\n'") + " matches.\n");
   const Image picture = decode_image(read("out.pgm"));
   CHECK(read("out.pgm").starts_with("P5\n120 150\n"));
   CHECK(picture.pixels.back() == 128);

@@ -74,7 +74,8 @@ Block exact_transform(const Block& block, bool inverse, double limit) {
     Reals values{};
     for (int n = 0; n < 64; ++n) {
       const auto [frequency, place] = std::div(n, 8);
-      values.at(static_cast<std::size_t>(n)) = std::cos((2 * place + 1) * frequency * std::numbers::pi / 16) * (frequency == 0 ? std::sqrt(0.125) : 0.5);
+      values.at(static_cast<std::size_t>(n)) =
+          std::cos((2 * place + 1) * frequency * std::numbers::pi / 16) * (frequency == 0 ? std::sqrt(0.125) : 0.5);
     }
     return values;
   }();
@@ -83,12 +84,14 @@ Block exact_transform(const Block& block, bool inverse, double limit) {
   for (int pass = 0; pass < 2; ++pass) {
     Reals transposed{};
     for (std::size_t n = 0; n < 64; ++n) {
-      for (std::size_t k = 0; k < 8; ++k) transposed.at(n) += values.at(n % 8 * 8 + k) * waves.at(inverse ? 8 * k + n / 8 : n / 8 * 8 + k);
+      for (std::size_t k = 0; k < 8; ++k)
+        transposed.at(n) += values.at(n % 8 * 8 + k) * waves.at(inverse ? 8 * k + n / 8 : n / 8 * 8 + k);
     }
     values = transposed;
   }
   Block result{};
-  std::ranges::transform(values, result.begin(), [=](double value) { return std::clamp(std::floor(value + 0.5), -limit, limit - 1); });
+  std::ranges::transform(values, result.begin(),
+                         [=](double value) { return std::clamp(std::floor(value + 0.5), -limit, limit - 1); });
   return result;
 }
 
@@ -101,7 +104,8 @@ TEST_CASE("the inverse DCT passes IEEE 1180") {
   for (Block& block : coefficients) {
     for (std::int16_t& sample : block) {
       state = state * 1103515245 + 12345;
-      sample = static_cast<std::int16_t>(sign * (low + static_cast<int>((state & 0x7ffffffe) / 0x1p31 * (high - low + 1))));
+      sample =
+          static_cast<std::int16_t>(sign * (low + static_cast<int>((state & 0x7ffffffe) / 0x1p31 * (high - low + 1))));
     }
     block = exact_transform(block, false, 2048);
   }

@@ -19,10 +19,11 @@ class Studio : public Scratch {
   // A scene that turns, pans and has grain. Interlaced, its fields are from different moments.
   mpeg2::Job film(std::string_view size, int frames, std::string_view options) const {
     const bool interlaced = options.find("ilme") != std::string_view::npos;
-    output(fmt::format("ffmpeg -v error -y -loop 1 -framerate {} -i '{}/samples/scene.jpg' -frames:v {} "
-                       "-vf 'rotate=t/3,crop=360:240:90+60*sin(9*t):80,scale={},format=yuv420p,noise=alls=6:allf=t{}' "
-                       "-c:v mpeg2video {} in.m2v",
-                       interlaced ? 50 : 25, TWISTOR_SOURCE_DIR, frames, size, interlaced ? ",interlace" : "", options));
+    output(
+        fmt::format("ffmpeg -v error -y -loop 1 -framerate {} -i '{}/samples/scene.jpg' -frames:v {} "
+                    "-vf 'rotate=t/3,crop=360:240:90+60*sin(9*t):80,scale={},format=yuv420p,noise=alls=6:allf=t{}' "
+                    "-c:v mpeg2video {} in.m2v",
+                    interlaced ? 50 : 25, TWISTOR_SOURCE_DIR, frames, size, interlaced ? ",interlace" : "", options));
     return {read("in.m2v")};
   }
 };
@@ -30,7 +31,8 @@ class Studio : public Scratch {
 double psnr(std::string_view one, std::string_view other) {
   REQUIRE(one.size() == other.size());
   double squares = 1e-9;
-  for (std::size_t n = 0; n < one.size(); ++n) squares += std::pow(static_cast<std::uint8_t>(one[n]) - static_cast<std::uint8_t>(other[n]), 2);
+  for (std::size_t n = 0; n < one.size(); ++n)
+    squares += std::pow(static_cast<std::uint8_t>(one[n]) - static_cast<std::uint8_t>(other[n]), 2);
   return 10 * std::log10(255.0 * 255 * static_cast<double>(one.size()) / squares);
 }
 
@@ -38,13 +40,17 @@ TEST_CASE_METHOD(Studio, "every frame is within 50 dB of ffmpeg's") {
   constexpr int kFrames = 16;
   std::string matrix = "8";
   for (int n = 1; n < 64; ++n) matrix += fmt::format(",{}", 9 + n * 37 % 60);
-  const std::string options = GENERATE_COPY(
-      std::string("-q:v 4"), "-q:v 1 -qmin 1 -dc 11 -bf 2", "-q:v 31 -bf 3 -g 30", fmt::format("-q:v 3 -bf 2 {}", kInterlaced),
-      fmt::format("-b:v 400k -bf 2 -lumi_mask 0.3 -scplx_mask 0.5 -non_linear_quant 1 -qmax 28 -intra_vlc 1 -alternate_scan 1 -dc 9 {}", kInterlaced),
-      fmt::format("-q:v 2 -bf 1 -ps 90 -intra_vlc 1 -intra_matrix {0} -inter_matrix {0}", matrix));
+  const std::string options =
+      GENERATE_COPY(std::string("-q:v 4"), "-q:v 1 -qmin 1 -dc 11 -bf 2", "-q:v 31 -bf 3 -g 30",
+                    fmt::format("-q:v 3 -bf 2 {}", kInterlaced),
+                    fmt::format("-b:v 400k -bf 2 -lumi_mask 0.3 -scplx_mask 0.5 -non_linear_quant 1 -qmax 28 "
+                                "-intra_vlc 1 -alternate_scan 1 -dc 9 {}",
+                                kInterlaced),
+                    fmt::format("-q:v 2 -bf 1 -ps 90 -intra_vlc 1 -intra_matrix {0} -inter_matrix {0}", matrix));
   CAPTURE(options);
   film("202:150", kFrames, options);
-  output("twistor mpeg2 in.m2v -o ours.y4m --engine iss; twistor mpeg2 - -o - --engine golden <in.m2v | cmp - ours.y4m");
+  output(
+      "twistor mpeg2 in.m2v -o ours.y4m --engine iss; twistor mpeg2 - -o - --engine golden <in.m2v | cmp - ours.y4m");
   const std::string ours = output("ffmpeg -v error -i ours.y4m -f rawvideo -");
   const std::string theirs = output("ffmpeg -v error -i in.m2v -vsync passthrough -f rawvideo -");
   constexpr std::size_t kFrameBytes = 202 * 150 * 3 / 2;
@@ -52,7 +58,9 @@ TEST_CASE_METHOD(Studio, "every frame is within 50 dB of ffmpeg's") {
   for (std::size_t start = 0; start < ours.size(); start += kFrameBytes) {
     CHECK(psnr(ours.substr(start, kFrameBytes), theirs.substr(start, kFrameBytes)) > 50);
   }
-  CHECK(read("ours.y4m").starts_with(fmt::format("YUV4MPEG2 W202 H150 F25:1 I{} ", options.find("ilme") == std::string::npos ? 'p' : 't')));
+  CHECK(read("ours.y4m")
+            .starts_with(
+                fmt::format("YUV4MPEG2 W202 H150 F25:1 I{} ", options.find("ilme") == std::string::npos ? 'p' : 't')));
 }
 
 TEST_CASE_METHOD(Studio, "the engines agree on interlaced I, P and B pictures, and on their colours") {
@@ -67,7 +75,8 @@ TEST_CASE_METHOD(Studio, "pictures have the colours that the stream's matrix giv
   output("twistor mpeg2 in.m2v -o ours.png --engine iss");
   CHECK(list() == "in.m2v ours-0001.png ours-0002.png");
   CHECK(psnr(output("ffmpeg -v error -i ours-%04d.png -f rawvideo -"),
-             output("ffmpeg -v error -i in.m2v -sws_flags neighbor+accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -")) > 48);
+             output("ffmpeg -v error -i in.m2v -sws_flags neighbor+accurate_rnd+full_chroma_int -pix_fmt rgb24 -f "
+                    "rawvideo -")) > 48);
 }
 
 #if TWISTOR_SIDE == 8

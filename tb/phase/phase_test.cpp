@@ -35,7 +35,8 @@ struct Fringes {
       Image& frame = job.frames.emplace_back(Image{width, height, {}});
       for (int pixel = 0; pixel < width * height; ++pixel) {
         const double grey = 127.5 + amplitude * std::cos(truth(pixel) + shift);
-        frame.pixels.push_back(static_cast<std::uint8_t>(pixel % width < blank ? 20 + random() % 9 : std::lround(grey)));
+        frame.pixels.push_back(
+            static_cast<std::uint8_t>(pixel % width < blank ? 20 + random() % 9 : std::lround(grey)));
       }
     }
     return job;
@@ -51,7 +52,8 @@ struct Fringes {
     double squares = 0;
     for (int pixel = 0; pixel < width * height; ++pixel) {
       const double found = result.phases[static_cast<std::size_t>(pixel)] * kTurn / 65536;
-      if (pixel % width >= blank) squares += std::pow(std::remainder(found - sign * (truth(pixel) + shifts[0]), kTurn), 2);
+      if (pixel % width >= blank)
+        squares += std::pow(std::remainder(found - sign * (truth(pixel) + shifts[0]), kTurn), 2);
     }
     CHECK(std::sqrt(squares / ((width - blank) * height)) < 0.01);
   }
@@ -61,7 +63,8 @@ struct Fringes {
 std::vector<double> random_shifts(std::size_t count, std::mt19937& random) {
   std::vector<double> shifts(count);
   for (std::size_t n = 0; n < count; ++n) {
-    shifts[n] = kTurn * (static_cast<double>(n) + std::uniform_real_distribution(0.0, 0.7)(random)) / static_cast<double>(count);
+    shifts[n] = kTurn * (static_cast<double>(n) + std::uniform_real_distribution(0.0, 0.7)(random)) /
+                static_cast<double>(count);
   }
   std::ranges::shuffle(shifts, random);
   return shifts;
@@ -84,7 +87,8 @@ TEST_CASE("random shifts and even ones are found for every number of frames") {
       CAPTURE(frames, trial);
       Fringes fringes{.shifts = random_shifts(frames, random)};
       // Steps of a third, a quarter and a fifth of a turn
-      for (std::size_t n = 0; n < frames && trial < 3; ++n) fringes.shifts[n] = kTurn * static_cast<double>(n) / static_cast<double>(3 + trial);
+      for (std::size_t n = 0; n < frames && trial < 3; ++n)
+        fringes.shifts[n] = kTurn * static_cast<double>(n) / static_cast<double>(3 + trial);
       fringes.check(phase::golden_phases(fringes.job()));
     }
   }
@@ -109,7 +113,8 @@ TEST_CASE("frames that fix no phase, and too few iterations, are reported") {
 }
 
 TEST_CASE("the largest frames overflow no sum") {
-  phase::Job job = Fringes{.width = phase::kMaxSide, .height = phase::kMaxSide, .amplitude = 127.5, .shifts = {0, 2, 4}}.job();
+  phase::Job job =
+      Fringes{.width = phase::kMaxSide, .height = phase::kMaxSide, .amplitude = 127.5, .shifts = {0, 2, 4}}.job();
   job.iteration_limit = 1;
   CHECK((on_model("phase", phase::device_phases, job, 8).result == phase::golden_phases(job)));
 }

@@ -20,11 +20,12 @@ constexpr Geometry kGeometry{.side = TWISTOR_SIDE};
 
 // Leaves the program beside the command, and says how to run it again.
 std::string repeating_command(const RandomProgram& random, const RtlOptions& options) {
-  const std::string stem = std::filesystem::path(TWISTOR_COMMAND).parent_path().parent_path() / fmt::format("random-{}", options.seed);
+  const std::string stem =
+      std::filesystem::path(TWISTOR_COMMAND).parent_path().parent_path() / fmt::format("random-{}", options.seed);
   write_file(stem + ".img", write_program_image(random.program));
   write_file(stem + ".bin", {random.memory.begin(), random.memory.end()});
-  return fmt::format("{} run {}.img --in-raw memory={}.bin --lock-step --seed {} --stalls {} --latency {}", TWISTOR_COMMAND, stem,
-                     stem, options.seed, options.memory.stall_percent, options.memory.latency);
+  return fmt::format("{} run {}.img --in-raw memory={}.bin --lock-step --seed {} --stalls {} --latency {}",
+                     TWISTOR_COMMAND, stem, stem, options.seed, options.memory.stall_percent, options.memory.latency);
 }
 
 RunStats run_random(std::uint32_t seed, int passes, std::set<std::string>* seen = nullptr) {
@@ -67,7 +68,8 @@ TEST_CASE("random programs run alike, and exercise every instruction, field and 
   const ArrayOp op;
   for_each_field(op, [&]<typename T>(const Field& field, T value) {
     if constexpr (std::is_enum_v<T>) {
-      for (const std::string_view name : value_names(value)) CHECK(seen.contains(fmt::format("{}={}", field.name, name)));
+      for (const std::string_view name : value_names(value))
+        CHECK(seen.contains(fmt::format("{}={}", field.name, name)));
     }
   });
   for (const auto& [name, count] : total.counters) {
@@ -77,7 +79,9 @@ TEST_CASE("random programs run alike, and exercise every instruction, field and 
 }
 
 TEST_CASE("$SOAK_WORDS random words run alike, from $SOAK_SEED on", "[.soak]") {
-  const auto setting = [](const char* name) { return std::stoull(std::getenv(name) != nullptr ? std::getenv(name) : "1"); };
+  const auto setting = [](const char* name) {
+    return std::stoull(std::getenv(name) != nullptr ? std::getenv(name) : "1");
+  };
   std::uint64_t words = 0;
   std::uint64_t array_instructions = 0;
   auto seed = static_cast<std::uint32_t>(setting("SOAK_SEED"));
@@ -86,7 +90,8 @@ TEST_CASE("$SOAK_WORDS random words run alike, from $SOAK_SEED on", "[.soak]") {
     words += stats.counter("words");
     array_instructions += stats.counter("array_instructions");
   }
-  fmt::print("{} programs: {} words, {} with an array instruction\n", seed - setting("SOAK_SEED"), words, array_instructions);
+  fmt::print("{} programs: {} words, {} with an array instruction\n", seed - setting("SOAK_SEED"), words,
+             array_instructions);
   CHECK(array_instructions > words / 2);
 }
 
@@ -96,14 +101,16 @@ TEST_CASE("a difference is reported with its cycle, line, PE and register") {
   processor.load(assemble_with_library("vmov v1, 7\nvmov acc, 0\nvmov v3, rr\nhalt"));
   const std::string scope = "u_array.u_grid.g_row[1].g_column[2].u_pe";
   probe<std::uint16_t>(device.rtl().context(), scope, "rr_o")[0] = 0x55;
-  CHECK_THROWS_WITH(processor.run(), ContainsSubstring("<text>:1: in cycle ") && ContainsSubstring("--wave-from 0") &&
-                                         ContainsSubstring(fmt::format("in PE {}, rr is 0x55 in the RTL and 0x0", TWISTOR_SIDE + 2)));
+  CHECK_THROWS_WITH(processor.run(),
+                    ContainsSubstring("<text>:1: in cycle ") && ContainsSubstring("--wave-from 0") &&
+                        ContainsSubstring(fmt::format("in PE {}, rr is 0x55 in the RTL and 0x0", TWISTOR_SIDE + 2)));
 }
 
 TEST_CASE_METHOD(Scratch, "the command repeats a random program in lock step, with a waveform") {
   RtlOptions options;
   options.seed = 99;
-  output(repeating_command(random_program(kGeometry, 99, 1), options) + " --wave difference.fst --wave-from 900 --wave-cycles 200");
+  output(repeating_command(random_program(kGeometry, 99, 1), options) +
+         " --wave difference.fst --wave-from 900 --wave-cycles 200");
   CHECK(read("difference.fst").size() > 1000);
   write("fault.s", "li $t0, 1\nlw $t0, 0($t0)\nhalt");
   check_fails("twistor run fault.s --lock-step", 1, "fault.s:2: address fault");

@@ -59,7 +59,8 @@ class Generator {
 
   RandomProgram generate(int passes) {
     // The first array instruction must leave nothing undefined for the lock step to see.
-    Program program = assemble_text(fmt::format("vpassa.set acc, id, 5 || route 5\n{}\n.data\nmemory: .word 0", kPrologue), {geometry_});
+    Program program = assemble_text(
+        fmt::format("vpassa.set acc, id, 5 || route 5\n{}\n.data\nmemory: .word 0", kPrologue), {geometry_});
     text_ = program.text;
     for (int number = 1; number < kRegisters; ++number) load(number, number == kDataPointer ? 512 : interesting());
     load(kPassesLeft, static_cast<std::uint32_t>(passes));
@@ -74,7 +75,8 @@ class Generator {
     program.text = text_;
     program.lines.clear();
     for (int word = 0; word < std::ssize(text_); ++word) program.lines.push_back({"word", word, ""});
-    while (program.data.size() < kDataBytes) program.data.push_back(static_cast<std::uint8_t>(interesting() >> below(32)));
+    while (program.data.size() < kDataBytes)
+      program.data.push_back(static_cast<std::uint8_t>(interesting() >> below(32)));
     std::vector<std::uint8_t> memory;
     while (memory.size() < kWindowBytes) {
       const std::uint32_t value = interesting();
@@ -90,7 +92,8 @@ class Generator {
   // Often near a power of two, where saturation and carries happen.
   std::uint32_t interesting() {
     if (one_in(2)) return static_cast<std::uint32_t>(random_());
-    const std::uint32_t value = (1U << (one_in(2) ? 15 + 16 * below(2) : below(32))) + static_cast<std::uint32_t>(below(3) - 1);
+    const std::uint32_t value =
+        (1U << (one_in(2) ? 15 + 16 * below(2) : below(32))) + static_cast<std::uint32_t>(below(3) - 1);
     return one_in(2) ? value : ~value;
   }
 
@@ -98,7 +101,8 @@ class Generator {
   int scalar_source() { return one_in(6) ? below(kRegisters) : 15 + (pool_ + below(4)) % 9; }
   int scalar_destination() {
     const int number = scalar_source();
-    const bool is_reserved = (number >= kTemporary && number <= kPassesLeft) || (beside_transfers_ && number == kBaseRegisterBias + kSafeBase);
+    const bool is_reserved = (number >= kTemporary && number <= kPassesLeft) ||
+                             (beside_transfers_ && number == kBaseRegisterBias + kSafeBase);
     return is_reserved ? 0 : number;
   }
 
@@ -144,7 +148,8 @@ class Generator {
     if (op.b_kind == BKind::kMemory) op.set_b_address(base, offset);
     if (op.b_kind == BKind::kRegister) op.b_value = pe_register(kRegisters);
     if (op.b_kind == BKind::kScalar) op.b_value = scalar_source();
-    if (op.c_kind != CKind::kConstant) op.c_value = op.c_kind == CKind::kScalar ? scalar_source() : pe_register(kNarrowRegisters);
+    if (op.c_kind != CKind::kConstant)
+      op.c_value = op.c_kind == CKind::kScalar ? scalar_source() : pe_register(kNarrowRegisters);
     if (op.c_kind == CKind::kConstant && one_in(3)) op.c_value = 1;
     return op;
   }
@@ -175,7 +180,8 @@ class Generator {
         return bits(op, scalar_destination(), rs, static_cast<int>(interesting()));
       case kMemory: {
         const int size = instruction.name[1] == 'w' ? 4 : instruction.name[1] == 'h' ? 2 : 1;
-        return bits(op, scalar_destination(), kDataPointer, (one_in(4) ? below(kCuDataBytes - 4) - 508 : below(8)) / size * size);
+        return bits(op, scalar_destination(), kDataPointer,
+                    (one_in(4) ? below(kCuDataBytes - 4) - 508 : below(8)) / size * size);
       }
       case kStage:
         return bits(op) | kStageField.put(below(16));
@@ -237,29 +243,38 @@ class Generator {
     const auto target = static_cast<std::uint32_t>(text_.size());
     if (format == kRdRs) text_[branch][0] |= kRdField.put(scalar_destination());
     if (has_target_register) text_[setup][0] |= 4 * target;
-    if (!has_target_register) text_[branch][0] |= format == kJump ? target : target - static_cast<std::uint32_t>(branch) - 1;
+    if (!has_target_register)
+      text_[branch][0] |= format == kJump ? target : target - static_cast<std::uint32_t>(branch) - 1;
   }
 
   void transfer() {
     const int mode = below(3);
     const int length = one_in(20) ? 0 : 1 + below(one_in(3) ? 150 : 12);
     const int unit = mode == static_cast<int>(TransferMode::kBytes) ? 1 : 2;
-    const std::array values{length, below(7), unit * (below(600) - 300), below(one_in(2) ? 3 : 12), below(40) - 20, below(1 << 16)};
+    const std::array values{length,         below(7),      unit * (below(600) - 300), below(one_in(2) ? 3 : 12),
+                            below(40) - 20, below(1 << 16)};
     for (std::size_t n = 0; n < values.size(); ++n) {
       plain(ScalarOp::kAddiu, kTemporary, 0, values.at(n));
       mixed(bits(ScalarOp::kMtc2, kTemporary) | kRdField.put(static_cast<int>(kTransferRegisters.at(n).number)));
     }
     const bool to_data = mode == static_cast<int>(TransferMode::kControl);
-    const int internal = to_data ? kCuDataBytes + 2 * below(600) : below(256) << 16 | (geometry_.local_words * 5 / 8 + below(200));
+    const int internal =
+        to_data ? kCuDataBytes + 2 * below(600) : below(256) << 16 | (geometry_.local_words * 5 / 8 + below(200));
     load(kTemporary, static_cast<std::uint32_t>(4096 + unit * below(one_in(2) ? 20000 : 100)));
     load(kOtherTemporary, static_cast<std::uint32_t>(internal));
-    mixed(bits(one_in(2) ? ScalarOp::kDmaload : ScalarOp::kDmastore, kOtherTemporary, kTemporary) | kShiftField.put(mode));
+    mixed(bits(one_in(2) ? ScalarOp::kDmaload : ScalarOp::kDmastore, kOtherTemporary, kTemporary) |
+          kShiftField.put(mode));
   }
 
   void transfers_beside_blocks() {
     constexpr int kBaseRegister = kBaseRegisterBias + kSafeBase;
-    text_.push_back(encode({.kind = Kind::kCompute, .alu = Alu::kAnd, .a_reg = pe_register(kRegisters), .b_kind = BKind::kConstant,
-                            .b_value = 255, .c_value = 1, .d_reg = kSafeIndex},
+    text_.push_back(encode({.kind = Kind::kCompute,
+                            .alu = Alu::kAnd,
+                            .a_reg = pe_register(kRegisters),
+                            .b_kind = BKind::kConstant,
+                            .b_value = 255,
+                            .c_value = 1,
+                            .d_reg = kSafeIndex},
                            bits(ScalarOp::kAndi, kBaseRegister, kBaseRegister, 255)));
     beside_transfers_ = true;
     for (int count = 1 + below(4); count > 0; --count) {

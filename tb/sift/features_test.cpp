@@ -37,7 +37,8 @@ TEST_CASE("every array size gives the same features, through several strips") {
 
 TEST_CASE("no width has a seam where strips meet") {
   constexpr int kStrip = 10 * TWISTOR_SIDE * TWISTOR_SIDE;
-  for (const int width : {kStrip - 1, kStrip, kStrip + 1, kStrip + 2, 2 * kStrip - 81, 2 * kStrip - 80, 2 * kStrip - 79}) {
+  for (const int width :
+       {kStrip - 1, kStrip, kStrip + 1, kStrip + 2, 2 * kStrip - 81, 2 * kStrip - 80, 2 * kStrip - 79}) {
     CHECK_FALSE(checked_features(textured_image(width, 30, static_cast<unsigned>(width)), kUndoubled).empty());
   }
   const Image image = textured_image(kStrip + 91, 24);
@@ -48,7 +49,8 @@ TEST_CASE("every small size finishes with valid features") {
   const sift::Options options{.first_octave = GENERATE(-1, 0)};
   std::size_t found = 0;
   for (int width = 1; width <= 33; ++width) {
-    for (int height = 1; height <= 33; ++height) found += checked_features(noise_image(width, height, 3, false), options).size();
+    for (int height = 1; height <= 33; ++height)
+      found += checked_features(noise_image(width, height, 3, false), options).size();
   }
   CHECK(found > 200);
   for (const auto& [width, height] : {std::pair{1, 1}, {1, 2000}, {2000, 1}, {5, 33}}) {
@@ -73,13 +75,16 @@ TEST_CASE("an image with more features than the usual buffers hold loses none") 
 
 TEST_CASE("black and white edges saturate and never wrap") {
   const auto square = [](double dark, double light) {
-    return painted(97, 97, [=](int x, int y) { return std::max(std::abs(x - 48), std::abs(y - 48)) <= 6 ? light : dark; });
+    return painted(97, 97,
+                   [=](int x, int y) { return std::max(std::abs(x - 48), std::abs(y - 48)) <= 6 ? light : dark; });
   };
   // Half the contrast cannot overflow, and a descriptor does not depend on contrast.
   for (const bool inverted : {false, true}) {
     const Features full = checked_features(inverted ? square(255, 0) : square(0, 255));
     const Features half = checked_features(inverted ? square(192, 64) : square(64, 192));
-    const auto strongest = [](const Features& features) { return std::ranges::max(features, {}, &sift::Feature::contrast); };
+    const auto strongest = [](const Features& features) {
+      return std::ranges::max(features, {}, &sift::Feature::contrast);
+    };
     CHECK(strongest(full).contrast == Catch::Approx(2 * strongest(half).contrast).epsilon(0.02));
     const Keypoint one = to_keypoint(strongest(full));
     const Keypoint other = to_keypoint(strongest(half));
@@ -109,10 +114,12 @@ TEST_CASE("a round blob is found at its centre and scale") {
 
 TEST_CASE("a limit keeps the features of highest contrast, with ties in the order of output") {
   const Image tile = textured_image(64, 64);
-  const Image image = painted(256, 64, [&](int x, int y) { return tile.pixels[static_cast<std::size_t>(y * 64 + x % 64)]; });
+  const Image image =
+      painted(256, 64, [&](int x, int y) { return tile.pixels[static_cast<std::size_t>(y * 64 + x % 64)]; });
   Features all = checked_features(image);
   std::ranges::stable_sort(all, std::greater{}, &sift::Feature::contrast);
-  for (const std::size_t limit : {std::size_t{1}, std::size_t{2}, std::size_t{63}, std::size_t{65}, all.size() - 1, all.size(), all.size() + 1}) {
+  for (const std::size_t limit :
+       {std::size_t{1}, std::size_t{2}, std::size_t{63}, std::size_t{65}, all.size() - 1, all.size(), all.size() + 1}) {
     Features expected(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(std::min(limit, all.size())));
     std::ranges::sort(expected);
     CHECK((checked_features(image, {.max_features = static_cast<std::uint32_t>(limit)}) == expected));

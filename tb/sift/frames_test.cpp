@@ -93,8 +93,10 @@ TEST_CASE_METHOD(Camera, "a buffer that is too small is reported, and nothing is
   const std::vector<std::uint8_t> spare(4096, 0xa5);
   (shortens_lists ? job.list_capacity : job.results_capacity) = 7;
   const std::vector<std::uint32_t> ends =
-      shortens_lists ? std::vector{job.first_list + 7 * 32, job.second_list + 7 * 32}
-                     : std::vector<std::uint32_t>{job.results_address + std::uint32_t{sizeof(twistor_sift_summary) + 7 * sizeof(twistor_sift_feature)}};
+      shortens_lists
+          ? std::vector{job.first_list + 7 * 32, job.second_list + 7 * 32}
+          : std::vector<std::uint32_t>{job.results_address +
+                                       std::uint32_t{sizeof(twistor_sift_summary) + 7 * sizeof(twistor_sift_feature)}};
   for (const std::uint32_t end : ends) processor().write_memory(end, spare);
   REQUIRE(twistor_sift_submit(&processor().core(), &job) == TWISTOR_OK);
   processor().run();

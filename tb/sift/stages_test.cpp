@@ -1,10 +1,11 @@
 // Stops the microcode after each stage, and compares what it has left in memory with the golden model's stage.
 
+#include "programs/sift/golden/stages.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "programs/sift/golden/stages.hpp"
 #include "sift/engines.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
@@ -64,7 +65,8 @@ class Stages {
     std::vector<std::uint8_t> bytes(2 * static_cast<std::size_t>(count));
     processor_.read_memory(address, bytes);
     Record values;
-    for (std::size_t n = 0; n < bytes.size(); n += 2) values.push_back(static_cast<std::int16_t>(bytes[n] | bytes[n + 1] << 8));
+    for (std::size_t n = 0; n < bytes.size(); n += 2)
+      values.push_back(static_cast<std::int16_t>(bytes[n] | bytes[n + 1] << 8));
     return values;
   }
 

@@ -26,7 +26,8 @@ Words gaussian(const Words& input, int rows) {
     long sum = 0;
     for (int j = -3; j <= 3; ++j) {
       for (int i = -3; i <= 3; ++i) {
-        const long tap = std::lround(256 * std::exp(-(i * i + j * j) / (2 * kVariance)) / (2 * std::numbers::pi * kVariance));
+        const long tap =
+            std::lround(256 * std::exp(-(i * i + j * j) / (2 * kVariance)) / (2 * std::numbers::pi * kVariance));
         sum += tap * pixel_at(input, n % kPes + 3 + i, n / kPes + 3 + j);
       }
     }
@@ -38,7 +39,9 @@ Words gaussian(const Words& input, int rows) {
 Words extrema(const Words& input, int rows) {
   Words output;
   for (int n = 0; n < rows * kPes; ++n) {
-    const auto at = [&](int k) { return pixel_at(input, n % kPes + k % 3 - 1, k / 9 * kPlaneRows + n / kPes + k / 3 % 3); };
+    const auto at = [&](int k) {
+      return pixel_at(input, n % kPes + k % 3 - 1, k / 9 * kPlaneRows + n / kPes + k / 3 % 3);
+    };
     int lower = 0;
     int higher = 0;
     for (int k = 0; k < 27; ++k) {
@@ -58,7 +61,8 @@ Words histograms(const Words& input, int windows) {
     const int dx = at(1) - at(-1);
     const int dy = at(TWISTOR_SIDE) - at(-TWISTOR_SIDE);
     const double turns = std::atan2((dy >> 4) + 0.5, (dx >> 4) + 0.5) / (2 * std::numbers::pi);
-    output.begin()[n / kPes * 36 + static_cast<int>(36 * (turns + 1)) % 36] += static_cast<std::uint16_t>((dx * dx + dy * dy) / 256);
+    output.begin()[n / kPes * 36 + static_cast<int>(36 * (turns + 1)) % 36] +=
+        static_cast<std::uint16_t>((dx * dx + dy * dy) / 256);
   }
   return output;
 }
@@ -94,11 +98,13 @@ std::uint64_t steady_cycles(const Kernel& kernel, bool is_plain) {
 
 TEST_CASE("the thesis's kernels are right, and take no more cycles than it has steps") {
   fmt::print("| kernel | special | thesis | plain | thesis |\n|---|---|---|---|---|\n");
-  for (const Kernel& kernel : {Kernel{"gaussian", gaussian, {70, 196}}, Kernel{"extremum", extrema, {26, 78}}, Kernel{"histogram", histograms, {125, 881}}}) {
+  for (const Kernel& kernel : {Kernel{"gaussian", gaussian, {70, 196}}, Kernel{"extremum", extrema, {26, 78}},
+                               Kernel{"histogram", histograms, {125, 881}}}) {
     CAPTURE(kernel.name);
     const std::uint64_t special = steady_cycles(kernel, false);
     const std::uint64_t plain = steady_cycles(kernel, true);
-    fmt::print("| {} | {} | {} | {} | {} |\n", kernel.name, special, kernel.thesis_steps[0], plain, kernel.thesis_steps[1]);
+    fmt::print("| {} | {} | {} | {} | {} |\n", kernel.name, special, kernel.thesis_steps[0], plain,
+               kernel.thesis_steps[1]);
     CHECK(special <= kernel.thesis_steps[0]);
     CHECK(special < plain);
   }

@@ -104,7 +104,9 @@ std::uint32_t VideoBench::access(std::uint32_t address, bool writes, std::uint32
 
 twistor_bus VideoBench::bus() {
   return {[](void* bench, std::uint32_t address) { return static_cast<VideoBench*>(bench)->access(address, false, 0); },
-          [](void* bench, std::uint32_t address, std::uint32_t value) { static_cast<VideoBench*>(bench)->access(address, true, value); },
+          [](void* bench, std::uint32_t address, std::uint32_t value) {
+            static_cast<VideoBench*>(bench)->access(address, true, value);
+          },
           this};
 }
 

@@ -65,7 +65,8 @@ class Capture {
   static constexpr std::uint32_t kSecond = 0x10000;
 
   Capture(int width, int height, const AxiMemoryOptions& memory = {.stall_percent = 20}, double rate = 0.9)
-      : bench_(memory, rate), format_{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), {kFirst, kSecond}} {
+      : bench_(memory, rate),
+        format_{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), {kFirst, kSecond}} {
     REQUIRE(start() == TWISTOR_OK);
   }
 
@@ -73,7 +74,8 @@ class Capture {
   twistor_error start() { return twistor_video_start(bench_.bus(), &format_); }
   [[nodiscard]] Image image(std::uint32_t number) const {
     Image result{static_cast<int>(format_.width), static_cast<int>(format_.height), {}};
-    for (std::uint32_t n = 0; n < format_.width * format_.height; ++n) result.pixels.push_back(static_cast<std::uint8_t>(1 + (n * 7 + number) % 251));
+    for (std::uint32_t n = 0; n < format_.width * format_.height; ++n)
+      result.pixels.push_back(static_cast<std::uint8_t>(1 + (n * 7 + number) % 251));
     return result;
   }
   [[nodiscard]] Stream frame(std::uint32_t number) const { return VideoBench::frame_of(image(number)); }
@@ -103,7 +105,8 @@ class Capture {
 using Numbers = std::vector<std::uint32_t>;
 
 TEST_CASE("frames of any size arrive whole, back to back") {
-  const auto [width, height] = GENERATE(std::pair{1, 1}, std::pair{1, 9}, std::pair{8, 1}, std::pair{16, 8}, std::pair{127, 1}, std::pair{129, 40});
+  const auto [width, height] = GENERATE(std::pair{1, 1}, std::pair{1, 9}, std::pair{8, 1}, std::pair{16, 8},
+                                        std::pair{127, 1}, std::pair{129, 40});
   Capture capture(width, height);
   CHECK(capture.collect({capture.frame(0), capture.frame(1)}) == Numbers{0, 1});
   CHECK(capture.collect({capture.frame(2)}, 0.5) == Numbers{2});

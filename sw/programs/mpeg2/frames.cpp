@@ -16,7 +16,8 @@ Summary survey(const Job& job) {
   try {
     parse_stream(job.bytes, [&](const Sequence& sequence, const Picture& picture) {
       if (summary.pictures == 0) summary.sequence = sequence;
-      if (summary.interlacing == 'p' && !picture.is_progressive) summary.interlacing = picture.top_field_first ? 't' : 'b';
+      if (summary.interlacing == 'p' && !picture.is_progressive)
+        summary.interlacing = picture.top_field_first ? 't' : 'b';
       if (job.makes_rgb) chroma_weights(sequence);
       if (++summary.pictures * picture.macroblocks.size() * kMacroblockSide * kMacroblockSide > kMostPixels) {
         throw std::runtime_error("the video is over the limit of 2^30 pixels: split it");
@@ -29,7 +30,8 @@ Summary survey(const Job& job) {
   return summary;
 }
 
-Frames decode_in_order(const Job& job, const std::function<Frame(const Sequence&, const Picture&, const Stores&)>& decode) {
+Frames decode_in_order(const Job& job,
+                       const std::function<Frame(const Sequence&, const Picture&, const Stores&)>& decode) {
   constexpr std::size_t kUnreferenced = 2;
   Frames frames;
   std::optional<Frame> held;  // until the B pictures that are shown before it have passed
@@ -53,7 +55,8 @@ std::array<int, 4> chroma_weights(const Sequence& sequence) {
       {1, {0.2126, 0.0722}}, {4, {0.30, 0.11}}, {5, {0.299, 0.114}}, {6, {0.299, 0.114}}, {7, {0.212, 0.087}}};
   const bool is_unstated = sequence.colour_matrix == 0 || sequence.colour_matrix == 2;
   const auto found = shares.find(!is_unstated ? sequence.colour_matrix : sequence.height > 576 ? 1 : 5);
-  if (found == shares.end()) throw std::runtime_error(fmt::format("colour matrix {} is not supported", sequence.colour_matrix));
+  if (found == shares.end())
+    throw std::runtime_error(fmt::format("colour matrix {} is not supported", sequence.colour_matrix));
   const auto [red, blue] = found->second;
   const double green = 1 - red - blue;
   const auto weight = [](double value) { return static_cast<int>(std::lround(32768 * 2 * value * 255 / 224)); };

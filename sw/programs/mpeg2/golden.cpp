@@ -18,7 +18,8 @@ Block dequantised(const Block& levels, const Macroblock& macroblock, const Pictu
   for (std::size_t n = 0; n < block.size(); ++n) {
     const Wide level = levels.at(n);
     const Wide half_step = is_intra ? 0 : std::clamp<Wide>(level, -1, 1);
-    const Wide value = (2 * level + half_step) * picture.matrices.at(is_intra ? 1 : 0).at(n) * macroblock.quantiser / 32;
+    const Wide value =
+        (2 * level + half_step) * picture.matrices.at(is_intra ? 1 : 0).at(n) * macroblock.quantiser / 32;
     block.at(n) = static_cast<std::int16_t>(saturate(is_intra && n == 0 ? level * picture.dc_multiplier : value, 12));
     sum += block.at(n);
   }
@@ -54,18 +55,21 @@ int predicted(const Planes& planes, const Frame& reference, const Macroblock& ma
   const int line = macroblock.predicts_fields != 0 ? y - y % 2 + macroblock.source_fields.at(direction).at(field) : y;
   int sum = 2;
   for (const int dy : {down >> 1, (down + 1) >> 1}) {
-    for (const int dx : {across >> 1, (across + 1) >> 1}) sum += reference.at(planes.index(component, x + dx, line + line_step * dy));
+    for (const int dx : {across >> 1, (across + 1) >> 1})
+      sum += reference.at(planes.index(component, x + dx, line + line_step * dy));
   }
   return sum / 4;
 }
 
 using FrameStores = std::array<Frame, 3>;
 
-void decode_macroblock(const Planes& planes, const Picture& picture, int number, const Stores& stores, FrameStores& frames) {
+void decode_macroblock(const Planes& planes, const Picture& picture, int number, const Stores& stores,
+                       FrameStores& frames) {
   const Macroblock& macroblock = picture.macroblocks[static_cast<std::size_t>(number)];
   const auto [row, column] = std::div(number, planes.width() / kMacroblockSide);
   for (int block = 0; block < 6; ++block) {
-    const Block residual = golden_inverse_dct(dequantised(macroblock.blocks.at(static_cast<std::size_t>(block)), macroblock, picture));
+    const Block residual =
+        golden_inverse_dct(dequantised(macroblock.blocks.at(static_cast<std::size_t>(block)), macroblock, picture));
     const int component = std::max(0, block - 3);
     for (int n = 0; n < 64; ++n) {
       const int luma_line = macroblock.has_field_dct != 0 ? n / 8 * 2 + block / 2 : n / 8 + block / 2 * 8;
@@ -79,7 +83,8 @@ void decode_macroblock(const Planes& planes, const Picture& picture, int number,
         ++count;
       }
       const int prediction = count == 2 ? (sum + 1) / 2 : sum;
-      frames.at(stores.target)[planes.index(component, x, y)] = clamped(prediction + residual.at(static_cast<std::size_t>(n)));
+      frames.at(stores.target)[planes.index(component, x, y)] =
+          clamped(prediction + residual.at(static_cast<std::size_t>(n)));
     }
   }
 }
@@ -109,7 +114,8 @@ Block golden_inverse_dct(const Block& coefficients) {
     std::array<Wide, 64> values{};
     for (int n = 0; n < 64; ++n) {
       const auto [place, frequency] = std::div(n, 8);
-      const double wave = frequency == 0 ? std::sqrt(0.5) : std::cos((2 * place + 1) * frequency * std::numbers::pi / 16);
+      const double wave =
+          frequency == 0 ? std::sqrt(0.5) : std::cos((2 * place + 1) * frequency * std::numbers::pi / 16);
       values.at(static_cast<std::size_t>(n)) = std::lround(32768 * wave);
     }
     return values;

@@ -19,7 +19,8 @@ class DeviceDecoder {
     processor.allocate(plan.bytes());
   }
 
-  Measured<Frame> decode(const Sequence& sequence, const Picture& picture, const Stores& stores, const RunOptions& options) {
+  Measured<Frame> decode(const Sequence& sequence, const Picture& picture, const Stores& stores,
+                         const RunOptions& options) {
     write_records(*processor_, macroblocks_, picture.macroblocks);
     processor_->write_data({{"macroblocks", macroblocks_},
                             {"macroblock_count", std::ssize(picture.macroblocks)},
@@ -52,7 +53,8 @@ class DeviceDecoder {
 
 }  // namespace
 
-Measured<Frames> device_frames(Processor& processor, const Program& program, const Job& job, const RunOptions& options) {
+Measured<Frames> device_frames(Processor& processor, const Program& program, const Job& job,
+                               const RunOptions& options) {
   processor.load(program);
   DeviceDecoder decoder(processor, survey(job).sequence, job.makes_rgb);
   RunStats total;

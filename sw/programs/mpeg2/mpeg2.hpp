@@ -41,7 +41,8 @@ struct Stores {
   std::array<std::size_t, 2> references{};
   std::size_t target = 0;
 };
-Frames decode_in_order(const Job& job, const std::function<Frame(const Sequence&, const Picture&, const Stores&)>& decode);
+Frames decode_in_order(const Job& job,
+                       const std::function<Frame(const Sequence&, const Picture&, const Stores&)>& decode);
 
 // Cr's part in red, Cb's and Cr's in green, and Cb's in blue, / 32768.
 std::array<int, 4> chroma_weights(const Sequence& sequence);

@@ -41,7 +41,8 @@ struct RunAndLevel {
 
 RunAndLevel read_coefficient(Bits& bits, bool has_intra_codes) {
   constexpr int kEscape = 111;
-  static const std::array codes{Code("a coefficient", kCoefficientCodes), Code("a coefficient", kIntraCoefficientCodes)};
+  static const std::array codes{Code("a coefficient", kCoefficientCodes),
+                                Code("a coefficient", kIntraCoefficientCodes)};
   int value = codes.at(has_intra_codes ? 1 : 0).read(bits);
   if (value > kEscape) return {};
   if (value == kEscape) {
@@ -95,9 +96,11 @@ class SliceParser {
     const int lines = macroblock.predicts_fields != 0 ? kMacroblockSide / 2 : kMacroblockSide;
     for (std::size_t direction = 0; direction < 2; ++direction) {
       if (macroblock.uses_direction.at(direction) == 0) continue;
-      if (!coding_->has_reference.at(direction)) throw std::runtime_error("a picture refers to one that the stream lacks");
+      if (!coding_->has_reference.at(direction))
+        throw std::runtime_error("a picture refers to one that the stream lacks");
       for (const Vector& vector : macroblock.vectors.at(direction)) {
-        if (!is_inside(column, vector.x, kMacroblockSide, sequence_->columns) || !is_inside(row, vector.y, lines, sequence_->rows)) {
+        if (!is_inside(column, vector.x, kMacroblockSide, sequence_->columns) ||
+            !is_inside(row, vector.y, lines, sequence_->rows)) {
           throw std::runtime_error("the data is damaged: a motion vector leaves the picture");
         }
       }
@@ -114,7 +117,8 @@ class SliceParser {
       return macroblock;
     }
     const Macroblock& before = picture_->macroblocks.back();
-    if (before.is_intra != 0) throw std::runtime_error("the data is damaged: a skipped macroblock follows an intra one");
+    if (before.is_intra != 0)
+      throw std::runtime_error("the data is damaged: a skipped macroblock follows an intra one");
     macroblock.uses_direction = before.uses_direction;
     macroblock.vectors = {{{predictors_[0][0], predictors_[0][0]}, {predictors_[1][0], predictors_[1][0]}}};
     return macroblock;
@@ -198,7 +202,8 @@ class SliceParser {
     const int bits = bits_->read(size);
     int& dc = dc_.at(component);
     dc += 2 * bits >= 1 << size ? bits : bits + 1 - (1 << size);
-    if (dc < 0 || dc * picture_->dc_multiplier > 2047) throw std::runtime_error("the data is damaged: a DC value is out of range");
+    if (dc < 0 || dc * picture_->dc_multiplier > 2047)
+      throw std::runtime_error("the data is damaged: a DC value is out of range");
     return static_cast<std::int16_t>(dc);
   }
 
@@ -231,10 +236,10 @@ class SliceParser {
 }  // namespace
 
 const std::array<std::uint8_t, 64>& scan_order(bool alternate) {
-  static constexpr std::array<std::uint8_t, 64> kZigzag{
-      0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
-      41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
-      30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
+  static constexpr std::array<std::uint8_t, 64> kZigzag{0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,
+                                                        12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13, 6,  7,  14, 21, 28,
+                                                        35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
+                                                        58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
   static constexpr std::array<std::uint8_t, 64> kAlternate{
       0,  8,  16, 24, 1,  9,  2,  10, 17, 25, 32, 40, 48, 56, 57, 49, 41, 33, 26, 18, 3,  11,
       4,  12, 19, 27, 34, 42, 50, 58, 35, 43, 51, 59, 20, 28, 5,  13, 6,  14, 21, 29, 36, 44,

@@ -98,7 +98,8 @@ class StreamParser {
   }
 
   void read_sequence_extension(Bits& bits) {
-    constexpr std::array<std::string_view, 4> kRefused{"the 4:2:2 or multi-view", "the High", "the spatially scalable", "the SNR scalable"};
+    constexpr std::array<std::string_view, 4> kRefused{"the 4:2:2 or multi-view", "the High", "the spatially scalable",
+                                                       "the SNR scalable"};
     const auto profile = static_cast<std::size_t>(bits.read(8) >> 4);
     if (profile != 4 && profile != 5) {
       throw std::runtime_error(fmt::format("{} profile is not supported", kRefused.at(profile < 4 ? profile : 0)));
@@ -116,7 +117,9 @@ class StreamParser {
     header_.frame_rate = lowest_terms(header_.frame_rate[0] * numerator, header_.frame_rate[1] * (bits.read(5) + 1));
     header_.columns = (header_.width + 15) / 16;
     header_.rows = is_progressive ? (header_.height + 15) / 16 : (header_.height + 31) / 32 * 2;
-    const auto form = [](const Sequence& each) { return std::tuple(each.width, each.height, each.rows, each.frame_rate); };
+    const auto form = [](const Sequence& each) {
+      return std::tuple(each.width, each.height, each.rows, each.frame_rate);
+    };
     require(pictures_ == 0 || form(header_) == form(sequence_), "a change of size or frame rate is not supported");
     sequence_ = header_;
     set_pixel_aspect(sequence_.width, sequence_.height);
@@ -166,7 +169,8 @@ class StreamParser {
   void read_extension(Bits& bits) {
     const int kind = bits.read(4);
     const bool is_awaited = std::exchange(awaited_extension_, 0) == kind;
-    require(is_awaited || (kind != kSequenceExtension && kind != kPictureExtension), "the data is damaged: an extension is out of place");
+    require(is_awaited || (kind != kSequenceExtension && kind != kPictureExtension),
+            "the data is damaged: an extension is out of place");
     require(kind != 5 && kind != 9 && kind != 10, "scalable streams are not supported");
     if (kind == kSequenceExtension) read_sequence_extension(bits);
     if (kind == 2) read_display_extension(bits);

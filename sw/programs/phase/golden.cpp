@@ -168,7 +168,8 @@ Sums sums_over_pixels(const Job& job, const Vectors& weights, const std::vector<
     if (mask[pixel] == 0) continue;
     const Vector unit = fit_pixel(job, weights, pixel);
     std::array<Wide, kPlanes> planes{unit.x, unit.y, kUnit};
-    for (std::size_t frame = 0; frame < weights.size(); ++frame) planes.at(kFactors + frame) = job.frames[frame].pixels[pixel];
+    for (std::size_t frame = 0; frame < weights.size(); ++frame)
+      planes.at(kFactors + frame) = job.frames[frame].pixels[pixel];
     for (std::size_t n = 0; n < sums.size(); ++n) sums[n] += planes.at(n / kPlanes) * planes.at(n % kPlanes);
   }
   return sums;
@@ -207,7 +208,8 @@ Result golden_phases(const Job& job) {
 
   const Wide first = shifts[0].angle;
   const Wide direction = wrap(shifts[1].angle - first, 32) < 0 ? -1 : 1;
-  for (const Shift& shift : shifts) result.shifts.push_back(static_cast<std::uint32_t>(direction * (shift.angle - first)));
+  for (const Shift& shift : shifts)
+    result.shifts.push_back(static_cast<std::uint32_t>(direction * (shift.angle - first)));
   for (std::size_t pixel = 0; pixel < ranges.size(); ++pixel) {
     const Wide theta = angle_of(fit_pixel(job, *weights, pixel));
     result.phases.push_back(static_cast<std::int16_t>(direction * ((first >> 16) - theta)));

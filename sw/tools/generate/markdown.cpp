@@ -90,7 +90,8 @@ std::string counters() {
 std::string with_current_tables(std::string page) {
   const std::map<std::string, std::string> tables = {{"scalar-extensions", scalar_extensions()},
                                                      {"array-fields", array_fields()},
-                                                     {"registers", registers(kHostRegisters)}, {"video-registers", registers(kVideoRegisters)},
+                                                     {"registers", registers(kHostRegisters)},
+                                                     {"video-registers", registers(kVideoRegisters)},
                                                      {"faults", faults()},
                                                      {"counters", counters()}};
   constexpr std::string_view kOpening = "<!-- generated: ";

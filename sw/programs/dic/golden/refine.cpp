@@ -83,10 +83,12 @@ Reference prepare(const Image& image, Subset subset) {
   for (const Plane& one : reference.changes) {
     for (const Plane& other : reference.changes) entries.push_back(covariance(one, other));
   }
-  reference.common_shift = std::max(bits_needed(entries) - 21, bits_needed({covariance(reference.values, reference.values)}) - 29);
+  reference.common_shift =
+      std::max(bits_needed(entries) - 21, bits_needed({covariance(reference.values, reference.values)}) - 29);
   reference.deviation = deviation_of(reference.values, reference.common_shift);
   Matrix hessian{};
-  for (std::size_t n = 0; n < entries.size(); ++n) hessian.at(n / kParameters).at(n % kParameters) = shifted(entries[n], reference.common_shift);
+  for (std::size_t n = 0; n < entries.size(); ++n)
+    hessian.at(n / kParameters).at(n % kParameters) = shifted(entries[n], reference.common_shift);
   if (reference.deviation.root != 0) reference.inverse_hessian = inverse_of(hessian);
   return reference;
 }
@@ -102,7 +104,8 @@ void compose(Warp& warp, const Row& increment, int offset_bits) {
   for (const std::size_t first : {0U, 3U}) {
     const Wide by_x = product(product(warp.at(first + 1), yy) - product(warp.at(first + 2), yx), reciprocal);
     const Wide by_y = product(product(warp.at(first + 2), xx) - product(warp.at(first + 1), xy), reciprocal);
-    warp.at(first) = static_cast<std::int32_t>(warp.at(first) - product(by_x, increment[0]) - product(by_y, increment[3]));
+    warp.at(first) =
+        static_cast<std::int32_t>(warp.at(first) - product(by_x, increment[0]) - product(by_y, increment[3]));
     warp.at(first + 1) = static_cast<std::int32_t>(by_x);
     warp.at(first + 2) = static_cast<std::int32_t>(by_y);
   }
@@ -119,14 +122,16 @@ bool take_step(const Reference& reference, const Plane& warped, Fit& fit) {
   const Wide gain = reference.deviation.root * 65536 / deviation.root * 16 >> -reference.deviation.shift;
   Row residuals{};
   std::ranges::transform(reference.changes, residuals.begin(), [&](const Plane& change) {
-    return product(shifted(covariance(change, warped), shift), gain) - shifted(covariance(change, reference.values), reference.common_shift);
+    return product(shifted(covariance(change, warped), shift), gain) -
+           shifted(covariance(change, reference.values), reference.common_shift);
   });
   Row increment{};
   std::ranges::transform(*reference.inverse_hessian, increment.begin(), [&](const Row& row) {
     return wrap(std::inner_product(row.begin(), row.end(), residuals.begin(), Wide{0}, std::plus{}, product), 32);
   });
   compose(fit.warp, increment, reference.offset_bits);
-  fit.converged = std::ranges::all_of(increment, [](Wide step) { return step >= -kTolerance && step < kTolerance; }) ? 1 : 0;
+  fit.converged =
+      std::ranges::all_of(increment, [](Wide step) { return step >= -kTolerance && step < kTolerance; }) ? 1 : 0;
   ++fit.iterations;
   return true;
 }
@@ -153,7 +158,8 @@ std::vector<Fit> golden_fits(const Job& job) {
   const golden::Spline target(job.target);
   std::vector<Fit> fits;
   for (const int y : grid(job, job.reference.height)) {
-    for (const int x : grid(job, job.reference.width)) fits.push_back(golden::fit_subset(job, target, {x, y, job.subset / 2}));
+    for (const int x : grid(job, job.reference.width))
+      fits.push_back(golden::fit_subset(job, target, {x, y, job.subset / 2}));
   }
   return fits;
 }

@@ -15,7 +15,8 @@ Wide sharpened(Sample sample, int place, int size, double unit) {
   double tap = unit * std::sqrt(3);
   for (int k = 1; k <= kRadius; ++k) {
     tap *= std::sqrt(3) - 2;
-    sum += std::lround(tap) * (sample(std::max(place - k, 0)) + sample(std::min(place + k, size - 1)) - 2 * sample(place));
+    sum +=
+        std::lround(tap) * (sample(std::max(place - k, 0)) + sample(std::min(place + k, size - 1)) - 2 * sample(place));
   }
   return sum;
 }
@@ -23,7 +24,9 @@ Wide sharpened(Sample sample, int place, int size, double unit) {
 // They add up to 6 * 4096.
 std::array<Wide, 4> spline_weights(Wide place) {
   const auto outer = [](Wide t) { return round_shift(round_shift(t, 4) * (t * t >> 16), 16); };
-  const auto inner = [](Wide t, Wide s) { return 16384 + round_shift(round_shift(-3 * (s + 65535), 4) * (t * t >> 16), 16); };
+  const auto inner = [](Wide t, Wide s) {
+    return 16384 + round_shift(round_shift(-3 * (s + 65535), 4) * (t * t >> 16), 16);
+  };
   const Wide t = place & 65535;
   const Wide s = 65535 - t;
   return {outer(s), inner(t, s), inner(s, t), outer(t)};
@@ -68,7 +71,8 @@ Wide Spline::at(Wide x, Wide y) const {
   Wide sum = 0;
   for (const Wide weight : spline_weights(y)) {
     Wide along = 0;
-    for (std::size_t n = 0; n < across.size(); ++n) along += across.at(n) * coefficients_[static_cast<std::size_t>(corner) + n];
+    for (std::size_t n = 0; n < across.size(); ++n)
+      along += across.at(n) * coefficients_[static_cast<std::size_t>(corner) + n];
     sum += 2 * weight * round_shift(along, 16);
     corner += width_;
   }
@@ -78,7 +82,8 @@ Wide Spline::at(Wide x, Wide y) const {
 std::optional<Plane> Spline::warped(Subset subset, const Warp& warp) const {
   const Coordinate x{Wide{subset.x} * 65536 + (warp[0] >> 4), warp[1] >> 4, warp[2] >> 4, subset.half};
   const Coordinate y{Wide{subset.y} * 65536 + (warp[3] >> 4), warp[4] >> 4, warp[5] >> 4, subset.half};
-  if (!x.is_reasonable() || !y.is_reasonable() || x.strip_pixels() * y.strip_pixels() > kStripWords) return std::nullopt;
+  if (!x.is_reasonable() || !y.is_reasonable() || x.strip_pixels() * y.strip_pixels() > kStripWords)
+    return std::nullopt;
   Plane plane;
   for (int j = -subset.half; j <= subset.half; ++j) {
     if (!x.strip_fits(j, width_) || !y.strip_fits(j, height_)) return std::nullopt;
