@@ -52,7 +52,8 @@ def time_opencv(image: Path) -> None:
     grey = opencv.imread(str(image), opencv.IMREAD_GRAYSCALE)
     sift = opencv.SIFT_create()
     seconds = min(timeit.repeat(lambda: sift.detectAndCompute(grey, None), number=1, repeat=10))
-    print(f"One thread of OpenCV {opencv.__version__}, doubling: {len(sift.detect(grey))} keypoints, {1 / seconds:.1f} frames a second.\n")
+    found = len(sift.detect(grey))
+    print(f"One thread of OpenCV {opencv.__version__}, doubled: {found} keypoints, {1 / seconds:.1f} a second.\n")
 
 
 def sift(bench: Bench, image: Path) -> None:
@@ -81,7 +82,9 @@ def memory(bench: Bench, image: Path) -> None:
     latencies = [10, 30, 100]
 
     def rate(bits: int, latency: int) -> str:
-        return bench.rate(bench.run("sift", image, "--first-octave", 0, "--beat-cycles", 64 // bits, "--latency", latency)["cycles"])
+        return bench.rate(
+            bench.run("sift", image, "--first-octave", 0, "--beat-cycles", 64 // bits, "--latency", latency)["cycles"]
+        )
 
     rows = [[f"{bits} bits", *(rate(bits, latency) for latency in latencies)] for bits in (64, 32, 16)]
     print_table(["width", *(f"latency {latency}" for latency in latencies)], rows)
@@ -111,9 +114,17 @@ def programs(bench: Bench) -> None:
             ["`match`", "1,000 against 1,000 descriptors", f"{match['cycles']:,}"],
             ["`crop-resize`", "300x300 to 224x224, three channels", f"{crop['cycles']:,}"],
             ["`mpeg2`", "An interlaced 720x480 frame at 5 Mbit/s", f"{video['cycles'] // video['frames']:,}"],
-            ["`phase`", "An iteration, for each pixel of 13 frames of 640x480", f"{phase_iteration / phase['pixels'] / 13:.3f}"],
+            [
+                "`phase`",
+                "An iteration, for each pixel of 13 frames of 640x480",
+                f"{phase_iteration / phase['pixels'] / 13:.3f}",
+            ],
             ["`dic`", "An iteration on a 33x33 subset", f"{dic['stages']['iterate'] // dic['iterations']:,}"],
-            ["`dic`", "A whole subset, with its search", f"{(dic['cycles'] - dic['stages']['spline']) // dic['subsets']:,}"],
+            [
+                "`dic`",
+                "A whole subset, with its search",
+                f"{(dic['cycles'] - dic['stages']['spline']) // dic['subsets']:,}",
+            ],
         ],
     )
 

@@ -40,18 +40,10 @@ $(FPGA)/xilinx.txt: $(SYNTHESIS_INPUTS)
 	  -p 'setattr -mod -unset keep_hierarchy; flatten -noscopeinfo; opt_clean; tee -q -o $@ stat -tech xilinx'
 
 ROUTED := $(FPGA)/seed$(SEED)
-$(ROUTED)/placed.json: $(FPGA)/netlist.json $(FPGA_PINS)
-	$(call announce,PLACE,'$@ (follow $(@D)/place.log)')
-	$(Q)$(NEXTPNR) --quiet --log $(@D)/place.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
-	  --json $< --no-route --write $@
-
-# Placing follows the timing, but routing must not. Nearly every path here is close to critical, so the router would let
-# each rip up the others, and take hours. Its option for that yields to the setting in the placed design.
-$(ROUTED)/timing.json: $(ROUTED)/placed.json
-	$(call announce,ROUTE,'$@ (follow $(@D)/route.log)')
-	$(Q)sed '/"timing_driven":/s/1"/0"/' $< >$(@D)/unrouted.json
-	$(Q)$(NEXTPNR) --quiet --log $(@D)/route.log $(FPGA_PART) --json $(@D)/unrouted.json --no-pack --no-place \
-	  --no-tmdriv --textcfg $(@D)/routed.config --report $@
+$(ROUTED)/timing.json: $(FPGA)/netlist.json $(FPGA_PINS)
+	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
+	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
+	  --json $< --textcfg $(@D)/routed.config --report $@
 
 BITSTREAM := $(FPGA)/twistor.bit
 $(BITSTREAM): $(ROUTED)/timing.json

@@ -6,12 +6,13 @@ import json
 import shlex
 import subprocess
 from pathlib import Path
+from typing import TypeAlias
 
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 
 SIDES = {4: "n4", 8: ".", 16: "n16"}
 ROWS = 8
@@ -72,7 +73,9 @@ def main() -> None:
 
     dx, dy = gradients(arguments.picture)
     sizes = [64, 256, 1024, 4096, 16384, 65536]
-    direct, folded = ([mean_error(way(dx, dy, size), dx, dy) for size in sizes] for way in (direct_angles, folded_angles))
+    direct, folded = (
+        [mean_error(way(dx, dy, size), dx, dy) for size in sizes] for way in (direct_angles, folded_angles)
+    )
     print("| entries | direct | folded | block RAMs | LUT4 |\n|---|---|---|---|---|")
     for size, one, other in zip(sizes, direct, folded, strict=True):
         rams, luts = table_area(arguments.yosys, arguments.build, size)

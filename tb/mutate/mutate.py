@@ -75,7 +75,12 @@ def mutants_of(file: str) -> list[list[Mutant]]:
 
 def choose(files: list[str], count: int, seed: int) -> list[Mutant]:
     generator = random.Random(seed)
-    groups = [group for file in files if re.search(r"/tw_(?!video|crossing)\w+(?<!_pkg)\.sv$", file) for group in mutants_of(file)]
+    groups = [
+        group
+        for file in files
+        if re.search(r"/tw_(?!video|crossing)\w+(?<!_pkg)\.sv$", file)
+        for group in mutants_of(file)
+    ]
     return [generator.choice(group) for group in generator.sample(groups, count)]
 
 
@@ -96,7 +101,11 @@ def first_to_fail(tests: list[str], number: int) -> str | None:
     for test in tests:
         try:
             subprocess.run(
-                [test, "--abort"], env=os.environ | {"MUTANT": str(number)}, capture_output=True, timeout=120, check=True
+                [test, "--abort"],
+                env=os.environ | {"MUTANT": str(number)},
+                capture_output=True,
+                timeout=120,
+                check=True,
             )
         except (subprocess.CalledProcessError, subprocess.TimeoutExpired):
             return Path(test).name
