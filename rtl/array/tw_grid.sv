@@ -1,4 +1,5 @@
-// The PEs on their twisted torus, with a look-up table and a copy of the controls for each row.
+// The PEs on their twisted torus, with a look-up table for each row and a copy of the controls for
+// each column. A column also shares its adder tree and its transfers, so placing keeps it together.
 //
 // A look-up needs nothing in the PEs. The row's routing registers shift left, out of the first PE,
 // through the table and into the last PE, until each entry is where its index was.
@@ -27,25 +28,27 @@ module tw_grid
   localparam int IndexBits = $clog2(TableWords);
 
   word_t rr[Pes];
+  pe_control_t controls[Side];
 
-  for (genvar row = 0; row < Side; row++) begin : g_row
-    pe_control_t control;
-    word_t entry;
-    logic looking_up_q;
-
-    always_ff @(posedge clk_i) looking_up_q <= control.operand.looking_up;
-
+  for (genvar column = 0; column < Side; column++) begin : g_controls
     tw_repeater #(.Width($bits(pe_control_t))) u_control (
         .clk_i,
         .value_i(control_i),
-        .value_o(control)
+        .value_o(controls[column])
     );
+  end
+
+  logic looking_up_q;
+  always_ff @(posedge clk_i) looking_up_q <= controls[Side-1].operand.looking_up;
+
+  for (genvar row = 0; row < Side; row++) begin : g_row
+    word_t entry;
 
     tw_row_table #(.TableWords(TableWords)) u_table (
         .clk_i,
-        .write_i      (control.table_write.write),
-        .write_index_i(control.table_write.address[IndexBits-1:0]),
-        .write_entry_i(control.factor.c_constant[15:0]),
+        .write_i      (controls[0].table_write.write),
+        .write_index_i(controls[0].table_write.address[IndexBits-1:0]),
+        .write_entry_i(controls[0].factor.c_constant[15:0]),
         .index_i      (rr[row*Side][IndexBits-1:0]),
         .entry_o      (entry)
     );
@@ -56,7 +59,7 @@ module tw_grid
 
       tw_pe #(.LocalWords(LocalWords)) u_pe (
           .clk_i,
-          .control_i     (control),
+          .control_i     (controls[column]),
           .id_i          (8'(Id)),
           .left_i        (rr[(Id+Pes-1)%Pes]),
           .right_i       (IsLast && looking_up_q ? entry : rr[(Id+1)%Pes]),
