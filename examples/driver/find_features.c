@@ -1,7 +1,7 @@
 /* SIFT on one image, with nothing but the installed driver. */
 #include "find_features.h"
 
-int find_features(const struct platform* platform, const uint8_t* pixels, uint32_t width, uint32_t height,
+int find_features(const struct twistor_platform* platform, const uint8_t* pixels, uint32_t width, uint32_t height,
                   struct twistor_sift_feature* features, uint32_t capacity) {
   struct twistor_core core;
   if (twistor_probe(&core, platform->bus) || twistor_load(&core, &twistor_sift_program)) return -1;

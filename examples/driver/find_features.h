@@ -4,7 +4,7 @@
 #include "twistor_sift.h"
 
 /* What your system provides. The two copies are where a processor with a cache flushes or invalidates it. */
-struct platform {
+struct twistor_platform {
   struct twistor_bus bus;
   uint32_t memory; /* the bus address of memory for the core; a multiple of 4096 */
   uint32_t memory_bytes;
@@ -13,7 +13,7 @@ struct platform {
 };
 
 /* Returns the number of features, or -1 if anything fails or they do not fit. */
-int find_features(const struct platform* platform, const uint8_t* pixels, uint32_t width, uint32_t height,
+int find_features(const struct twistor_platform* platform, const uint8_t* pixels, uint32_t width, uint32_t height,
                   struct twistor_sift_feature* features, uint32_t capacity);
 
 #endif

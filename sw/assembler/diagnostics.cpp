@@ -37,6 +37,7 @@ std::string note_for(const Frame& frame) {
 
 std::string explain(const SourceError& error, const Frame* frame, const std::vector<const Expr*>& calls) {
   std::vector<std::string> notes;
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile the reverse_view that it asks for
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
     notes.push_back(fmt::format("{}: note: in the function `{}`, called here", to_text((*call)->where), (*call)->name));
   }

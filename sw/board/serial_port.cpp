@@ -25,7 +25,7 @@ SerialPort::SerialPort(std::filesystem::path path)
 
 SerialPort::~SerialPort() { close(descriptor_); }
 
-void SerialPort::configure() {
+void SerialPort::configure() const {
   termios settings{};
   if (tcgetattr(descriptor_, &settings) != 0) fail("not a serial port");
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) fail("another program is using it");

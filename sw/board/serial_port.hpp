@@ -22,7 +22,7 @@ class SerialPort {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  void configure();
+  void configure() const;
   bool wait_for(short event, std::chrono::milliseconds patience);
 
   std::filesystem::path path_;

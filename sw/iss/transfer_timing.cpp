@@ -11,7 +11,7 @@ constexpr std::uint64_t kMemoryLatency = 30;
 constexpr std::uint32_t kLanes = kTransferLanes;
 
 // Depths of the I/O controller's pipelines.
-constexpr std::uint64_t kStartCycles = 12;
+constexpr std::uint64_t kPlanningCycles = 12;
 constexpr std::uint64_t kLoadCycles = 10;
 constexpr std::uint64_t kStoreCycles = 10;
 
@@ -45,7 +45,7 @@ void TransferTiming::time_oldest() {
   const bool drains = transfer.is_empty() || transfer.is_store != storing_ || in_data_memory != in_data_memory_;
   storing_ = transfer.is_store;
   in_data_memory_ = in_data_memory;
-  next_request_ = std::max(next_request_, std::max(released_at, drains ? last_finish_ : 0) + kStartCycles);
+  next_request_ = std::max(next_request_, std::max(released_at, drains ? last_finish_ : 0) + kPlanningCycles);
   last_finish_ = std::max(last_finish_ + 1, next_request_);
   port_.forget_before(next_request_);
 

@@ -220,7 +220,7 @@ TEST_CASE_METHOD(SiftFolder, "a wrong or useless option is refused") {
   check_refused("a.pgm --unknown", 2, "--unknown");
   check_refused("a.pgm a.pgm", 2, "name it with -d");
   check_refused("a.pgm --latency 5", 2, "--latency needs --engine rtl");
-  check_refused("a.pgm --cycle-limit 5", 2, "--cycle-limit needs --engine rtl or iss");
+  check_refused("a.pgm --cycle-limit 5", 2, "--cycle-limit needs --engine rtl, iss or board");
   check_refused("a.pgm --stats -", 1, "two outputs");
   CHECK(list() == "a.pgm");
 }

@@ -106,12 +106,12 @@ TEST_CASE("a malformed .key file is refused with its name, line and cause") {
 TEST_CASE("an output keeps its link and its permissions") {
   const Scratch scratch;
   scratch.write("real", "old");
-  fs::permissions(scratch.path("real"), fs::perms(0640));
+  fs::permissions(scratch.path("real"), static_cast<fs::perms>(0640));
   fs::create_symlink("real", scratch.path("link"));
   write_file(scratch.path("link"), "new");
   CHECK(scratch.read("real") == "new");
   CHECK(fs::is_symlink(scratch.path("link")));
-  CHECK(fs::status(scratch.path("real")).permissions() == fs::perms(0640));
+  CHECK(fs::status(scratch.path("real")).permissions() == static_cast<fs::perms>(0640));
   CHECK(scratch.list() == "link real");
 }
 

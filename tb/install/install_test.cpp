@@ -14,7 +14,7 @@
 namespace twistor::test {
 namespace {
 
-platform platform_of(RtlCore& core, std::uint32_t bytes) {
+twistor_platform platform_of(RtlCore& core, std::uint32_t bytes) {
   static constexpr auto kCore = [](void* context) { return static_cast<RtlCore*>(context); };
   return {
       {[](void* context, std::uint32_t offset) { return kCore(context)->read_register(offset); },
@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manua
   void* example = dlopen(path("example.so").c_str(), RTLD_NOW);
   REQUIRE(example != nullptr);
   RtlCore core;
-  const platform system = platform_of(core, 1 << 20);
+  const twistor_platform system = platform_of(core, 1 << 20);
   std::vector<twistor_sift_feature> found(100);
   const int count = reinterpret_cast<decltype(&find_features)>(dlsym(example, "find_features"))(
       &system, image.pixels.data(), 67, 45, found.data(), 100);

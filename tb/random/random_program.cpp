@@ -121,7 +121,7 @@ class Generator {
     index = !one_in(3) ? 0 : beside_transfers_ ? kSafeIndex : pe_register(kNarrowRegisters);
   }
 
-  ArrayOp array_instruction() {
+  ArrayOp legal_fields() {
     ArrayOp op;
     do {
       for_each_field(op, [&]<typename T>(const Field& field, T& member) {
@@ -136,7 +136,11 @@ class Generator {
       if (one_in(2)) op.cond = Cond::kAlways;
       if (!one_in(4)) op.tree = Tree::kNone;
     } while (!is_legal(op));
+    return op;
+  }
 
+  ArrayOp array_instruction() {
+    ArrayOp op = legal_fields();
     op.a_reg = pe_register(kRegisters);
     op.d_reg = pe_register(kRegisters);
     if (beside_transfers_ && op.d_reg == kSafeIndex) op.d_reg = 0;
