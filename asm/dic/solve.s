@@ -11,7 +11,7 @@ ROW_BYTES = 4 * (PARAMETERS + 1)
 .align 4
 wide:               .space 8 * FIXED_PLANES * FIXED_PLANES
 plane_sums:         .space 4 * (FIXED_PLANES + 1)
-hessian:            .space PARAMETERS * ROW_BYTES   # then its inverse; each row ends with the covariance with the reference
+hessian:            .space PARAMETERS * ROW_BYTES   # then its inverse; a last column has the reference
 common_shift:       .word 0                 # that has brought these into 32 bits
 reference_shift:    .word 0                 # and the further one of reference_deviation
 reference_deviation: .word 0

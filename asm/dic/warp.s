@@ -169,7 +169,8 @@ strip:
     .for axis, 0, 2
         vadd.u fraction(axis, 0), row_fraction(axis), place(axis)   || srl axis == 0 ? $t0 : $t1, place(axis), 16
         vmac.h carry(axis), v0, 0
-        vadd.mul fraction(axis, 1), row_fraction_after(axis), place(axis), -1 || addu place(axis), place(axis), change(axis)
+        moving = place(axis)
+        vadd.mul fraction(axis, 1), row_fraction_after(axis), moving, -1    || addu moving, moving, change(axis)
     .endfor
     vmul.u.cu.h square(0, 0), fraction(0, 0), fraction(0, 0)        || multu $t1, strip_width
     .for n, 0, 4

@@ -3,7 +3,8 @@
 .include "lib/scalar.inc"
 .include "layout.inc"
 
-.function basis(place, frequency) = round(32768 * (frequency == 0 ? sqrt(0.5) : cos((2 * place + 1) * frequency * PI / 16)))
+.function wave(place, frequency) = frequency == 0 ? sqrt(0.5) : cos((2 * place + 1) * frequency * PI / 16)
+.function basis(place, frequency) = round(32768 * wave(place, frequency))
 
 # Eight values, `pitch` words apart from $s1 on, to result(0..7). Mirrored places share their even frequencies, so one
 # follows from the other by taking the odd ones away twice.

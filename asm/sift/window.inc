@@ -18,7 +18,7 @@ CHUNK_WORDS = BUFFER_WORDS - RECORD_WORDS
 # A stage describes itself with these words.
 WINDOW_OPEN = 0                             # called for each batch, with the point at RECORD
 WINDOW_ROW = 4                              # called for each row, and for one more sample to empty a pipeline
-WINDOW_CLOSE = 8                            # called after the last row; waits for all transfers before it queues its own
+WINDOW_CLOSE = 8                            # called after the last row; waits for all transfers before its own
 WINDOW_SHAPES = 12
 WINDOW_STEPS = 16                           # steps_factor(the Gaussian's deviation in sigmas)
 

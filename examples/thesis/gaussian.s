@@ -5,7 +5,8 @@
 
 LINES = 128
 RESULT = LINES + 8
-.function tap(i, j) = round(256 * exp(-((i - 3) * (i - 3) + (j - 3) * (j - 3)) / (2 * 1.3 * 1.3)) / (2 * PI * 1.3 * 1.3))
+VARIANCE = 1.3 * 1.3
+.function tap(i, j) = round(256 * exp(-(pow(i - 3, 2) + pow(j - 3, 2)) / (2 * VARIANCE)) / (2 * PI * VARIANCE))
 
     stage load
     move_lines input, 0, LINES, 0

@@ -92,8 +92,12 @@ module tw_link
 
   always_ff @(posedge clk_i) begin
     access_o <= state_q == FETCHING;
-    if (frame_ends) {received_q, spoiled_q} <= '0;
-    else if (word_valid) {received_q, spoiled_q} <= {received_q + 1'b1, spoiled_q || state_q != LISTENING || received_q == '1};
+    if (frame_ends) begin
+      {received_q, spoiled_q} <= '0;
+    end else if (word_valid) begin
+      received_q <= received_q + 1'b1;
+      spoiled_q <= spoiled_q || state_q != LISTENING || received_q == '1;
+    end
 
     case (state_q)
       LISTENING: begin

@@ -46,9 +46,13 @@ module tw_uart #(
 
   always_ff @(posedge clk_i) begin
     send_wait_q <= ready_o || send_wait_q == '0 ? clocks_t'(ClocksPerBit - 1) : send_wait_q - 1'b1;
-    if (!rst_ni) {bits_to_send_q, sending_q} <= {4'd0, 9'h1ff};
-    else if (ready_o && send_i) {bits_to_send_q, sending_q} <= {4'd10, byte_i, 1'b0};
-    else if (!ready_o && send_wait_q == '0) {bits_to_send_q, sending_q} <= {bits_to_send_q - 1'b1, 1'b1, sending_q[8:1]};
+    if (!rst_ni) begin
+      {bits_to_send_q, sending_q} <= {4'd0, 9'h1ff};
+    end else if (ready_o) begin
+      if (send_i) {bits_to_send_q, sending_q} <= {4'd10, byte_i, 1'b0};
+    end else if (send_wait_q == '0) begin
+      {bits_to_send_q, sending_q} <= {bits_to_send_q - 1'b1, 1'b1, sending_q[8:1]};
+    end
   end
 
 endmodule

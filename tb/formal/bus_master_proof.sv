@@ -1,5 +1,6 @@
 // The AXI4 master holds what it offers, ends each write after its length, never pauses within one, and says that it is
-// quiet only when nothing is open. All of that holds through a flush at any cycle. Every burst has one arbitrary length.
+// quiet only when nothing is open. All of that holds through a flush at any cycle. Every burst has one arbitrary
+// length.
 module bus_master_proof
   import tw_dma_pkg::*;
 (
@@ -35,9 +36,15 @@ module bus_master_proof
       .m_axi_rresp_i({error_i, 1'b0}), .m_axi_rlast_i(1'b1)
   );
 
-  proof_holds #(40) u_aw (.clk_i, .started_i(started), .valid_i(awvalid), .ready_i(awready_i), .data_i({awlen, awaddr}), .fails_o(aw_fails));
-  proof_holds #(40) u_ar (.clk_i, .started_i(started), .valid_i(arvalid), .ready_i(arready_i), .data_i({arlen, araddr}), .fails_o(ar_fails));
-  proof_holds #(2) u_w (.clk_i, .started_i(started), .valid_i(wvalid), .ready_i(wready_i), .data_i({wlast, wdata[0]}), .fails_o(w_fails));
+  proof_holds #(40) u_aw (
+      .clk_i, .started_i(started), .valid_i(awvalid), .ready_i(awready_i), .data_i({awlen, awaddr}), .fails_o(aw_fails)
+  );
+  proof_holds #(40) u_ar (
+      .clk_i, .started_i(started), .valid_i(arvalid), .ready_i(arready_i), .data_i({arlen, araddr}), .fails_o(ar_fails)
+  );
+  proof_holds #(2) u_w (
+      .clk_i, .started_i(started), .valid_i(wvalid), .ready_i(wready_i), .data_i({wlast, wdata[0]}), .fails_o(w_fails)
+  );
 
   always_ff @(posedge clk_i) begin
     {store_q, length_q} <= {store_q, length_q};
@@ -58,6 +65,7 @@ module bus_master_proof
     wvalid && lasts_q >= addresses_q + 4'(awvalid),
     quiet && (awvalid || arvalid || wvalid || addresses_q != '0)
   };
-  assign covers_o = {4{started}} & {flush_q && wvalid && sent_q, addresses_q == 4'd3, fault && !quiet, bvalid && length_q};
+  assign covers_o =
+      {4{started}} & {flush_q && wvalid && sent_q, addresses_q == 4'd3, fault && !quiet, bvalid && length_q};
 
 endmodule

@@ -27,7 +27,8 @@ module fifo_proof (
     assign kept = count_q - 3'(pop);
 
     tw_fifo #(.Width(1), .Depth(Depth), .Margin(Margin), .BlockRam(kind)) u_fifo (
-        .clk_i, .clear_i(clear), .push_i(push), .data_i, .room_o(room), .valid_o(valid), .data_o(data), .pop_i(pop_i[kind])
+        .clk_i, .clear_i(clear), .push_i(push), .data_i, .room_o(room), .valid_o(valid), .data_o(data),
+        .pop_i(pop_i[kind])
     );
 
     always_ff @(posedge clk_i) begin
@@ -39,7 +40,8 @@ module fifo_proof (
     end
 
     assign fails_o[kind] = {4{started}} &
-        {valid && count_q == '0, valid && data != entries_q[0], hidden_q == 2'd3, !room && count_q <= 3'(Depth - Margin)};
+        {valid && count_q == '0, valid && data != entries_q[0], hidden_q == 2'd3,
+        !room && count_q <= 3'(Depth - Margin)};
     assign covers_o[kind] = {2{started}} & {count_q > 3'(Depth), push && pop};
   end
 

@@ -21,7 +21,9 @@ module host_port_proof (
       .write_o(write), .partial_o(), .address_o(), .wdata_o(), .rdata_i(32'(rdata_i)), .error_i
   );
 
-  proof_holds #(2) u_b (.clk_i, .started_i(started), .valid_i(bvalid), .ready_i(bready_i), .data_i(bresp), .fails_o(b_fails));
+  proof_holds #(2) u_b (
+      .clk_i, .started_i(started), .valid_i(bvalid), .ready_i(bready_i), .data_i(bresp), .fails_o(b_fails)
+  );
   proof_holds #(34) u_r (
       .clk_i, .started_i(started), .valid_i(rvalid), .ready_i(rready_i), .data_i({rresp, rdata}), .fails_o(r_fails)
   );

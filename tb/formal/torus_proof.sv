@@ -21,7 +21,8 @@ module torus_proof
   always_comb begin
     control = '0;
     {control.operand.rr_write, control.operand.rr_routed} = '1;
-    {control.operand.from.down, control.operand.from.up, control.operand.from.right, control.operand.from.left} = 4'd1 << direction_i;
+    {control.operand.from.down, control.operand.from.up, control.operand.from.right, control.operand.from.left} =
+        4'd1 << direction_i;
   end
 
   tw_grid #(.Side(Side), .LocalWords(2), .TableWords(2)) u_grid (
@@ -36,7 +37,8 @@ module torus_proof
 
   for (genvar pe = 0; pe < Pes; pe++) begin : g_pe
     word_t [3:0] neighbours;
-    assign neighbours = {before_q[(pe+Side)%Pes], before_q[(pe+Pes-Side)%Pes], before_q[(pe+1)%Pes], before_q[(pe+Pes-1)%Pes]};
+    assign neighbours =
+        {before_q[(pe+Side)%Pes], before_q[(pe+Pes-Side)%Pes], before_q[(pe+1)%Pes], before_q[(pe+Pes-1)%Pes]};
     assign fails_o[pe] = started && u_grid.rr[pe] != neighbours[directions_q[2]];
   end
 

@@ -26,7 +26,8 @@ module window_proof
 
   tw_dma_rows #(.TallyBits(2)) u_rows (
       .clk_i, .flush_i(flush_i || !started), .window_base_i({base_q, 12'd0}), .window_size_i(size_q), .job_valid_i,
-      .job_i(job_q), .started_o(), .done_o(done), .finished_i, .skipped_o(), .fault_o(fault), .mode_o(), .valid_o(valid),
+      .job_i(job_q), .started_o(), .done_o(done), .finished_i, .skipped_o(), .fault_o(fault), .mode_o(),
+      .valid_o(valid),
       .row_o(row), .ready_i
   );
 
@@ -39,7 +40,8 @@ module window_proof
   logic [15:0] length;
   logic [32:0] job_end;
 
-  assign offset = {row.bus_address[31:12] - base_q, row.bus_address[11:2], row.bytes ? row.first : {row.first[0], 1'b0}};
+  assign offset =
+      {row.bus_address[31:12] - base_q, row.bus_address[11:2], row.bytes ? row.first : {row.first[0], 1'b0}};
   assign length = 16'(row.to_last - dma_countdown_t'(row.first) + dma_countdown_t'(GroupSize + 1));
   assign job_end = end_of(u_rows.external_q, job_q.length, job_q.bytes);
 
