@@ -1,6 +1,6 @@
 # Measurements on the RTL. Their output makes the tables of docs/.
 
-# The routed clock of docs/fpga.md
+# The routed clock of docs/performance.md
 MHZ := 100
 GIVEN_IMAGE = $(if $(filter command,$(origin IMAGE)),$(IMAGE))
 BENCH = bench/bench.py $(TWISTOR) --mhz $(MHZ)

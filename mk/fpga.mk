@@ -1,4 +1,4 @@
-# Synthesis, placing and routing. docs/fpga.md has the results.
+# Synthesis, placing and routing. docs/performance.md has the results.
 #
 # BOARD=NAME reads fpga/NAME/board.mk, which may change the settings below. Its top has a parameter Side, and the core
 # is its instance FPGA_CORE.
