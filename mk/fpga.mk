@@ -20,7 +20,7 @@ NEXTPNR := fpga/run-tool $(BUILD)/fpga-tools nextpnr-ecp5
 
 # $(call read_design,TOP,ARRAY,FILES) is the Yosys script that elaborates TOP, whose tw_array is at the path ARRAY.
 # Slang makes a module of each instance. All PEs then share the first one's, so that it is synthesised only once.
-read_design = read_slang --best-effort-hierarchy --top $(1) -G Side=$(N) $(RTL_FILES) $(3); \
+read_design = read_slang --threads 1 --best-effort-hierarchy --top $(1) -G Side=$(N) $(RTL_FILES) $(3); \
   rename tw_pe$$$(1).$(2).u_grid.g_row[0].g_column[0].u_pe tw_pe; chtype -set tw_pe t:tw_pe$$*; hierarchy -top $(1); \
   script fpga/units.ys
 # Slang does not know the parameters of vendor cells, so Yosys's own front end reads the file that has them.
