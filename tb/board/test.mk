@@ -5,4 +5,4 @@ $(call test_needs,board,$(TWISTOR))
 
 .PHONY: bench-board
 bench-board: ## Run SIFT on the simulated ULX3S, with its SDRAM: IMAGE=file
-	@IMAGE="$(abspath $(or $(GIVEN_IMAGE),samples/mosaic.png))" $(MAKE) $(PARALLEL) test-board ARGS='[bench]'
+	@$(MAKE) $(PARALLEL) test-board IMAGE="$(abspath $(or $(GIVEN_IMAGE),samples/mosaic.png))" ARGS='[bench]'
