@@ -1,7 +1,7 @@
 # Measurements on the RTL. Their output makes the tables of docs/.
 
-# The routed clock of docs/performance.md
-MHZ := 100
+# The clock of docs/performance.md
+MHZ := 95
 GIVEN_IMAGE = $(if $(filter command,$(origin IMAGE)),$(IMAGE))
 BENCH = bench/bench.py $(TWISTOR) --mhz $(MHZ)
 

@@ -28,7 +28,7 @@ coverage: ## Measure which lines of the RTL the tests reach, and fail under 98%
 	@mk/install-packages build test
 	@$(MAKE) $(PARALLEL) N=4 OUT=$(COVERAGE) MODEL_FLAGS=--coverage-line $(call core_tests,$(COVERAGE),video)
 	@rm -rf $(COVERAGE)/counts && mkdir $(COVERAGE)/counts
-	TWISTOR_COVERAGE=$(COVERAGE)/counts mk/run-tests $(call core_tests,$(COVERAGE),video)
+	TWISTOR_COVERAGE=$(abspath $(COVERAGE))/counts mk/run-tests $(call core_tests,$(COVERAGE),video)
 	$(Q)verilator_coverage --write-info $(COVERAGE)/lines.info $(COVERAGE)/counts/*.dat
 	@awk -F '[:,]' '/^SF:/ { file = $$2 } /^DA:/ && file ~ /^rtl/ { lines++; if ($$3 > 0) reached++; else print file ":" $$2 ": not reached" } \
 	  END { printf "%d of %d lines: %.1f%%\n", reached, lines, 100 * reached / lines; exit reached < 0.98 * lines }' $(COVERAGE)/lines.info
