@@ -14,7 +14,10 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 override CXXFLAGS += -g1 -D_GLIBCXX_ASSERTIONS $(SANITIZERS)
 override LDFLAGS += $(SANITIZERS)
 WERROR :=
+export LSAN_OPTIONS := suppressions=$(CURDIR)/tb/leaks.supp:print_suppressions=0
 endif
+# AddressSanitizer's frames are several times as large, and the assembler's deepest expression needs room for them.
+LARGE_STACK := ulimit -s 65536;
 
 sources_in = $(sort $(shell find $(1) -name '*.cpp' 2>/dev/null))
 shared_objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))

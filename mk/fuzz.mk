@@ -25,7 +25,7 @@ fuzz: ## Fuzz each parser for FUZZ_SECONDS (60) under sanitizers; fuzz-NAME does
 
 $(FUZZERS:%=fuzz-%): fuzz-%: $(FUZZ)/bin/%
 	@mkdir -p $(FUZZ)/corpus/$*
-	$(Q)$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(FUZZ)/$*- \
+	$(Q)$(LARGE_STACK) $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(FUZZ)/$*- \
 	  $(addprefix -dict=,$(wildcard tb/fuzz/$*.dict)) $(FUZZ)/corpus/$* $(wildcard tb/fuzz/$*/) 2>$(FUZZ)/$*.log \
 	  || { tail -n 60 $(FUZZ)/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"

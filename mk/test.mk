@@ -57,13 +57,13 @@ include $(wildcard tb/*/test.mk)
 
 .PHONY: test test-programs $(TEST_FOLDERS:%=test-%)
 test: test-programs ## Build and run every test; SANITIZE=1 does so under AddressSanitizer and UBSan
-	@mk/run-tests $(TEST_PROGRAMS)
+	@$(if $(SANITIZE),$(LARGE_STACK)) mk/run-tests $(TEST_PROGRAMS)
 
 test-programs:
 	@mk/install-packages build test
 	@$(MAKE) $(PARALLEL) $(TEST_PROGRAMS)
 
 $(TEST_FOLDERS:%=test-%): test-%: $(call test_program,%)
-	@$< $(ARGS)
+	@$(if $(SANITIZE),$(LARGE_STACK)) $< $(ARGS)
 test-%: ## Build and run the tests of tb/NAME; ARGS goes to Catch2
 	$(error There is no test folder $*: choose from $(TEST_FOLDERS))
