@@ -179,6 +179,7 @@ TEST_CASE("Stages are numbered as their names first appear") {
 
 TEST_CASE("Comments, blank lines and line ends do not matter") {
   check_same("\xef\xbb\xbf# caf\xc3\xa9\r\n\r\n\tone: two:\tli $t0, 1#x\r\n.assert 1, \"a # b\"", "li $t0, 1");
+  check_same("# a comment\rli $t0, 1\r", "li $t0, 1");
   CHECK(assemble_text("").text.empty());
 }
 
