@@ -50,8 +50,9 @@ def mean_error(angles: Floats, dx: Floats, dy: Floats) -> float:
 def table_area(yosys: str, build: Path, entries: int) -> tuple[int, int]:
     statistics = build / "table.json"
     script = (
-        f"read_slang --threads 1 --top tw_row_table -G TableWords={entries} rtl/tw_isa_pkg.sv rtl/array/tw_array_pkg.sv "
-        f"rtl/array/tw_row_table.sv; synth_ecp5 -nowidelut; tee -q -o {statistics} stat -json"
+        f"read_slang --threads 1 --top tw_row_table -G TableWords={entries} rtl/tw_isa_pkg.sv "
+        "rtl/array/tw_array_pkg.sv rtl/array/tw_row_table.sv; "
+        f"synth_ecp5 -nowidelut; tee -q -o {statistics} stat -json"
     )
     subprocess.run([*shlex.split(yosys), "-q", "-p", script], check=True, stdout=subprocess.DEVNULL)
     cells = json.loads(statistics.read_text())["design"]["num_cells_by_type"]
