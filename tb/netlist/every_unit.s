@@ -36,7 +36,7 @@ filled:
 
     stage compute
     vand v1, [0], 7                         || lb $t1, words + 3
-    vadd.mul.r.m v2, [1], [v1], 30011       || route [2]
+    vadd.mul.r.m v2, [1], [v1], 30011       || route [1]
     smdmra v3, left, 1234
     smdmra v3, up, $t1
     vsub.mac.h.s v4, v2, right, v3          || route right
@@ -48,7 +48,7 @@ filled:
     ands v3, v4
     ors id, 9
     vsel.ne [8 + v1], v7, v5
-    vmax.gt [3], [8 + v1], v2
+    vmax.gt [3], v2, [8 + v1]
     vgate [4], v7, v3
     vmin sum, v7, v4
     vor columns, v5, v6
