@@ -29,11 +29,20 @@ STORE_DELAY = 7
 # The centre tap needs no port b, so `centre_slot` should be the cycle that an earlier store lands in.
 .macro gaussian result, centre, step, sigma, window, centre_slot, pointer, advance
     radius = gaussian_radius(sigma)
+    final = [centre + radius * step]
+    final_slot = centre_slot == radius ? radius - 1 : radius
+    gaussian_up_to final, final_slot, result, centre, step, sigma, window, centre_slot, pointer, advance
+.endmacro
+
+# The same, with the last sample given as `final` and used in `final_slot`. A register there frees port b once more.
+.macro gaussian_up_to final, final_slot, result, centre, step, sigma, window, centre_slot, pointer, advance
+    radius = gaussian_radius(sigma)
     .for slot, 0, radius + 1
-        k = slot == centre_slot ? 0 : slot < centre_slot ? slot + 1 : slot
+        inner = slot + 1 - (slot > centre_slot) - (slot > final_slot)
+        k = slot == centre_slot ? 0 : slot == final_slot ? radius : inner
         closes = slot == radius
         before = [centre - k * step]
-        after = k == 0 ? 0 : [centre + k * step]
+        after = k == 0 ? 0 : k == radius ? final : [centre + k * step]
         target = closes ? result : acc
         filter_step target, before, after, gaussian_tap(k, sigma), slot == 0, window, pointer, closes ? advance : 0
     .endfor

@@ -1,64 +1,65 @@
-# One row of a Gaussian level, and of the difference below it. Levels are in grey levels / 256.
+# The parts that make one row of a Gaussian level, and of the difference below it: filter down the columns, exchange
+# columns with the neighbours, and filter across. Levels are in grey levels / 256.
+# They take the flags of `vcmp strip_side, 0`, and `column` at the ring's base.
 
 .include "ring.inc"
 
-# The vertically filtered row, with the neighbours' columns on both sides.
-BETWEEN = radius_of(LAST_LEVEL)
-.assert 2 * BETWEEN + MAX_BLOCK <= SCRATCH_ROWS * ROW, "the scratch rows are too few"
+# A row that has been filtered down, with room for the neighbours' columns on both sides. Levels take turns at two
+# places, since one is read while the next is written.
+.function between(level) = radius_of(LAST_LEVEL - 1) * (1 + level % 2) + MAX_BLOCK * (level % 2)
+.assert between(LAST_LEVEL) + MAX_BLOCK + radius_of(LAST_LEVEL) <= SCRATCH_ROWS * ROW, "the scratch rows are too few"
+first_filtered = v1
+last_filtered = v2
 
-# Extends BETWEEN by `radius` columns each way. Beyond the strip's edges its last pixel repeats.
-# A block that is narrower than the radius passes on what it has just received.
-.macro exchange_columns radius, first, last
-    vcmp strip_side, 0                      || addiu column, ring_last, 1
-    loop padding, padded
-    vmov.gt [column + BETWEEN], last        || addiu column, column, 1
-padded:
-    route [ring_end + BETWEEN - 1]          || move column, ring
-    .for k, 0, radius
-        vsel.lt [ring + BETWEEN - 1 - k], first, left   || route [ring + BETWEEN + k]
-        .if k < radius - 1
-            vsel.gt [ring_end + BETWEEN + k], last, right   || route [ring_end + BETWEEN - 2 - k]
-        .else
-            vsel.gt [ring_end + BETWEEN + k], last, right
-        .endif
-    .endfor
-.endmacro
-
-# Blurs the buffer whose newest row is at `source`, or goes to `idle` with the row in $t0 if that is outside the octave.
-# Takes (2 radius + 3) block + 2 radius cycles, and about 20 more.
-.macro blur_row level, source, sigma, window, idle
-    first = v1
-    last = v2
-    radius = gaussian_radius(sigma)
-    centre = [column + source - radius * ROW]
-    filtered = [column + BETWEEN]
-    store_slot = (STORE_DELAY - 1) % (radius + 1)
-
+# Goes to `idle` with the level's row in $t0, if that is outside the octave.
+.macro unless_inside level, idle
     addiu $t0, step, -lag(level)
     sltu $t1, $t0, height
     beqz $t1, idle
-    addiu column, ring_end, -1
-    loop block, down_done
-    gaussian filtered, centre, ROW, sigma, window, store_slot, column, -1
-down_done:
-    filter_step first, v0, 0, 0, 0, window, column, 0
-    vmov last, [ring_last + BETWEEN]
-    exchange_columns radius, first, last
+    move column, ring
+.endmacro
 
-    loop block, across_done
-    .if level == 0
-        gaussian [column + level_row(0, 0)], filtered, 1, sigma, 16, store_slot, column, 1
-    .else
-        # The difference takes one more cycle, and the last level is needed for nothing else.
-        is_kept = level < LAST_LEVEL
-        slot = is_kept and radius >= STORE_DELAY - 2 ? STORE_DELAY - 2 : (STORE_DELAY - 1) % (radius + 2)
-        gaussian is_kept ? [column + level_row(level, 0)] : acc, filtered, 1, sigma, 16, slot, column, 0
-        vmac.u.h [column + difference_row(level - 1, 0)], centre, -65536    || addiu column, column, 1
-    .endif
-across_done:
+# Filters the buffer whose newest row is at `source`. The caller then loads first_filtered.
+.macro filter_down level, source, sigma, window
+    radius = gaussian_radius(sigma)
+    result = last_filtered:[column + between(level)]
+    loop block, done
+    gaussian result, [column + source - radius * ROW], ROW, sigma, window, (STORE_DELAY - 1) % (radius + 1), column, 1
+done:
+.endmacro
+
+# Extends the filtered row by `radius` columns each way. Beyond the strip's edges its last pixel repeats.
+# A block that is narrower than the radius passes on what it has just received.
+# Its spare scalar slots do `unless_inside level + 1, next_idle`, if that is not 0.
+.macro exchange_columns level, radius, next_idle
+    .function left_of(k) = [ring + between(level) - k]
+    .function right_of(k) = [ring_end + between(level) - 1 + k]
+    route left_of(0)                        || beqz padding, padded
+    move column, ring
+    vmov last_filtered, [ring_last + between(level)]    || move second_column, ring_last
+    loop padding, padded
+    vmov.gt [second_column + between(level) + 1], last_filtered || addiu second_column, second_column, 1
+padded:
+    vsel.gt right_of(1), last_filtered, right   || route right_of(0)    || addiu $t0, step, -lag(min(level + 1, LAST_LEVEL))
+    .for k, 1, radius
+        vsel.lt left_of(k), first_filtered, left    || route left_of(-k)    || sltu $t1, $t0, height
+        .if k < radius - 1 or next_idle == 0
+            vsel.gt right_of(k + 1), last_filtered, right   || route right_of(-k)
+        .else
+            vsel.gt right_of(k + 1), last_filtered, right   || route right_of(-k)   || beqz $t1, next_idle
+        .endif
+    .endfor
+    vsel.lt left_of(radius), first_filtered, left
+.endmacro
+
+# Gives a new row of differences its neighbours' columns, once `route` has had the first one.
+.macro exchange_differences plane
+    vmov [ring_end + difference_row(plane, 0)], right   || route [ring_end + difference_row(plane, 0) - 1]
+    vmov [ring + difference_row(plane, 0) - 1], left
 .endmacro
 
 # Repeats the first row of the source just before the level starts, and the level's last row after it has ended.
+# In: $t0, the level's row.
 .macro idle_row level, source, sigma, next_level
     radius = gaussian_radius(sigma)
     bltz $t0, above
@@ -84,4 +85,20 @@ above:                                      # so are all later levels
 filled:
     j find_extrema
     nop
+.endmacro
+
+# The whole of a step's level 0, from a source whose values need a shift of `window`. Goes on to blur_levels.
+.macro blur_source sigma, window
+    radius = gaussian_radius(sigma)
+    unless_inside 0, idle
+    filter_down 0, SOURCE_ROW, sigma, window
+    vmov first_filtered, [ring + between(0)]
+    exchange_columns 0, radius, 0
+    loop block, done
+    gaussian [column + level_row(0, 0)], [column + between(0)], 1, sigma, 16, (STORE_DELAY - 1) % (radius + 1), column, 1
+done:
+    j blur_levels
+    nop
+idle:
+    idle_row 0, SOURCE_ROW, sigma, blur_levels
 .endmacro

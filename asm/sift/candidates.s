@@ -1,104 +1,125 @@
-# Extrema leave the array through the adder trees, one at a time, with their derivatives. They gather in one of two
-# buffers in data memory, while the other is on its way to first_list.
+# Each PE with a hit writes its record into the ring, and a transfer takes that to the end of first_list.
 
 .include "extrema.s"
 
-BUFFER_BYTES = 16 * RECORD_BYTES
+# Below the ring's base. A pair of steps has two places, which last until the next pair's wait for transfers.
+ODD_STEP_SHIFT = RECORD_WORDS - ROW
+CANDIDATE = -RECORD_WORDS - ODD_STEP_SHIFT
+.assert RING_WORDS - CANDIDATE + 2 * ROW <= LOCAL_WORDS, "the candidates' records do not fit"
 
-.data
-.align 4
-candidate_count:    .word 0
-other_buffer:       .word 0
-candidate_buffers:  .space 2 * BUFFER_BYTES
-.text
+# Every hit adds this and its PE's number to one sum, which then tells how many there are, and the last of them.
+TALLY_UNIT = 32768
+.assert PES * (PES - 1) / 2 < TALLY_UNIT, "the PEs' numbers reach the count"
 
-.routine open_candidates
-    sw $zero, candidate_count
-    la next_candidate, candidate_buffers
-    addiu candidates_full, next_candidate, BUFFER_BYTES
-    jr $ra
-    sw candidates_full, other_buffer
-.endroutine
+# Tests what is left of the lists, and records the hits.
+.macro finish_extrema is_odd_step
+    pop lists_go_on
+    pop $t0
+    addiu second_column, ring, is_odd_step ? ODD_STEP_SHIFT : 0
+    subu $t0, $t0, lists_go_on
+    bltzal $t0, record_candidates
+    stage extrema
+.endmacro
+lists_go_on = $t1
 
-# Queues the buffer, or only counts it if the list is full. All earlier transfers must have finished.
-# Changes $t0..$t4.
-.routine flush_candidates
-    start = $t0
-    bytes = $t1
-    count = $t2
-    addiu start, candidates_full, -BUFFER_BYTES
-    beq start, next_candidate, done
-    subu bytes, next_candidate, start
-    lw count, candidate_count
-    lw next_candidate, other_buffer
-    lw $t4, list_capacity
-    sw start, other_buffer
-    srl $t3, bytes, RECORD_SHIFT
-    addu $t3, $t3, count
-    sw $t3, candidate_count
-    sltu $t4, $t4, $t3
-    bnez $t4, done
-    addiu candidates_full, next_candidate, BUFFER_BYTES
-    lw $t3, first_list
-    srl bytes, bytes, 1
-    dmaset LENGTH, bytes
-    one_row_in_one_pe
-    sll count, count, RECORD_SHIFT
-    addu $t3, $t3, count
-    dmastore.c $t3, start
-done:
-    return_from $ra
-.endroutine
-
-# Records every hit of one test, at about 60 cycles each. Changes $t0..$t4 and $t6.
+# Takes the newest hit of every PE at a time. Only counts them if the list is full.
 .routine record_candidates
-    centre = v19
-    at = [ring + LINKS + hit_link]
+    slot = v1
+    earlier_hits = v2
+    centre = v16
+    hit_id = v17                            # each PE's number if it has a hit, else -1
+    .function after(axis) = v(18 + axis)
+    .function before(axis) = v(21 + axis)
+    .function twist(pair) = v(24 + pair)
     .function along(axis) = axis == 0 ? 1 : axis == 1 ? ROW : PLANE
+    .function field(word) = [second_column + CANDIDATE + word]
+    at = [ring + LINKS + hits]
+    hit_pe = $t0
+    tally = $t1
+    has_earlier = $t2
+    place = $t3
+    cursor = $t4
+    source = $t5
+    room = $t6
+    map_rows = $a0
+    width = $a1
 
-    vcmp hit_id, hit_pe                     || lw $t0, earlier_map_rows
-    vfirst.gt                               || lw $t1, octave_width
-    vmov centre, at                         || sh step, 2 * CANDIDATE_STEP + 0(next_candidate)
-    vadd.eq sum, hit_slot, octave_slots     || sh height, 2 * CANDIDATE_HEIGHT + 0(next_candidate)
-    vmov.eq sum, block_x                    || sh $t0, 2 * CANDIDATE_MAP_ROWS + 0(next_candidate)
-    vmov.eq sum, at                         || sh $t1, 2 * CANDIDATE_WIDTH + 0(next_candidate)
-    .for axis, 0, 3
-        vmov acc, [at + along(axis)]
-        vmac.s.eq sum, [at - along(axis)], -1
-    .endfor
-    .for axis, 0, 3
-        vsub.mul acc, centre, [at + along(axis)], -4
-        vsub.mac.s.eq sum, centre, [at - along(axis)], -4
-    .endfor
+    bnez lists_go_on, test
+round:
+    vsrl slot, hits, SLOT_SHIFT             || li $at, 1
+    vcmp hits, 0                            || dmaset ROWS, $at
+    vfirst.ne                               || dmaset RUN, $zero
+    vadd.u.ne sum, id, TALLY_UNIT           || li $at, RECORD_WORDS
+    vsel.ne hit_id, id, -1                  || dmaset LENGTH, $at
+    vmov centre, at                         || lw cursor, first_list
+    vmov after(0), [at + along(0)]          || lw room, list_capacity
+    vmov after(1), [at + along(1)]          || lw map_rows, earlier_map_rows
+    vmov after(2), [at + along(2)]          || lw width, octave_width
+    vmov earlier_hits, [ring + LINKS + slot]    || sll $at, candidate_count, RECORD_SHIFT
+    vmov before(0), [at - along(0)]         || addu cursor, cursor, $at
+    vmov before(1), [at - along(1)]         || addiu place, second_column, CANDIDATE
+    vmov before(2), [at - along(2)]         || andi place, place, LOCAL_WORDS - 1
     .for pair, 0, 3
         a = along(pair // 2)
         b = along(min(pair + 1, 2))
         vmov acc, [at + a + b]
         vmac acc, [at + a - b], -1
         vmac acc, [at - a + b], -1
-        vmac.s.eq sum, [at - a - b], 1
+        vmac.s twist(pair), [at - a - b], 1
+        .if pair == 0
+            vmov.u sum, earlier_hits
+        .endif
     .endfor
 
-    pop hit_pe
-    .for word, 0, CANDIDATE_STEP / 3
-        pop $t0
-        pop $t1
-        pop $t2
-        sh $t0, 6 * word + 0(next_candidate)
-        sh $t1, 6 * word + 2(next_candidate)
-        sh $t2, 6 * word + 4(next_candidate)
+    # The stores come last, as an indexed load would wait for each.
+    .for axis, 0, 3
+        vsub.s field(CANDIDATE_SLOPE + axis), after(axis), before(axis)
+        vmul acc, centre, -8
+        vadd.mac.s field(CANDIDATE_CURVATURE + axis), after(axis), before(axis), 4
     .endfor
-    addiu next_candidate, next_candidate, RECORD_BYTES
-    beq next_candidate, candidates_full, flush
-    move $t6, $ra
+    vmov field(CANDIDATE_CURVATURE + 3), twist(0)   || pop hit_pe
+    vmov field(CANDIDATE_CURVATURE + 4), twist(1)   || pop tally
+    vmov field(CANDIDATE_CURVATURE + 5), twist(2)
+    vadd field(CANDIDATE_SLOT), slot, octave_slots  || sll source, hit_pe, 16
+    vmov field(CANDIDATE_BLOCK_X), block_x  || srl $at, tally, log2(TALLY_UNIT)
+    vmov field(CANDIDATE_VALUE), centre     || addu candidate_count, candidate_count, $at
+    vmov field(CANDIDATE_STEP), step        || subu room, room, candidate_count
+    vmov field(CANDIDATE_HEIGHT), height    || or $at, room, hit_pe
+    vmov field(CANDIDATE_MAP_ROWS), map_rows    || pop has_earlier
+    vmov field(CANDIDATE_WIDTH), width      || bltz $at, recorded
+    vmov hits, earlier_hits                 || addiu tally, tally, -TALLY_UNIT
+transfer:
+    or source, source, place
+    bne tally, hit_pe, next_hit
+    dmastore cursor, source
 recorded:
-    bgez hit_pe, record_candidates
+    bnez has_earlier, again
     nop
     return_from $ra
 
-flush:
-    jal flush_candidates
+next_hit:
+    vcmp hit_id, hit_pe                     || subu tally, tally, hit_pe
+    addiu tally, tally, -TALLY_UNIT
+    srl $at, tally, log2(TALLY_UNIT)
+    bnez $at, ask
+    addiu cursor, cursor, RECORD_BYTES
+    sll source, tally, 16
+    b transfer
+    move hit_pe, tally
+ask:
+    vfirst.gt                               || pop hit_pe
+    b transfer
+    sll source, hit_pe, 16
+
+again:
+    b round
     dmawait 0
-    b recorded
-    move $ra, $t6
+
+test:
+    test_listed
+    pop lists_go_on
+    beqz lists_go_on, round
+    nop
+    b test
+    nop
 .endroutine

@@ -228,7 +228,9 @@ written:
     lw $t0, next_result
     li $t1, OUTPUT
     dmastore $t0, $t1
-    li $t1, 2 * FEATURE_WORDS * PES
+    li $t1, 2 * FEATURE_WORDS
+    multu $t1, batch_size
+    mflo $t1
     addu $t0, $t0, $t1
     jr link
     sw $t0, next_result

@@ -6,8 +6,8 @@
 .routine double_image_row
     ARRIVING = SOURCE_ROW + SOURCE_ROWS_AHEAD * ROW
     ARRIVED = ARRIVING - 2 * ROW
-    ODD = SOURCE_ROW + ROW
-    EVEN = SOURCE_ROW + 2 * ROW
+    ODD = SOURCE_ROW + 2 * ROW
+    EVEN = SOURCE_ROW + 3 * ROW
 
     lw $t0, strip_width
     addiu $t0, $t0, 1
@@ -34,9 +34,5 @@ done:
 .routine blur_doubled_image
     sigma = blur_between(2 * CAMERA_SIGMA, BASE_SIGMA)
     .assert gaussian_radius(sigma) == SOURCE_LEAD - 1, "the rows above are placed for a lead of 4"
-    blur_row 0, SOURCE_ROW, sigma, 16, idle
-    j blur_levels
-    nop
-idle:
-    idle_row 0, SOURCE_ROW, sigma, blur_levels
+    blur_source sigma, 16
 .endroutine

@@ -22,7 +22,7 @@ GRADIENT_INTERVAL = 20
     slope = v9
     excess = v10
     length = v11
-    angle = v12
+    angle = v23
 
     .if time == 0
         vsub.u.set dx, [here + 1], [here - 1]
@@ -81,8 +81,8 @@ GRADIENT_INTERVAL = 20
     .endfor
 .endmacro
 
-.routine take_gradients
-    half_turn_mirror = v13
+.macro take_gradients
+    half_turn_mirror = v22
     vmov half_turn_mirror, 0x7fff           || route [ring_end + gradient_row(1) - 1]   || move column, ring
     vmov [ring + gradient_row(1) - 1], left || route [ring_end + gradient_row(2) - 1]   || move second_column, ring
     vmov [ring + gradient_row(2) - 1], left || route [ring_end + gradient_row(3) - 1]
@@ -93,5 +93,4 @@ GRADIENT_INTERVAL = 20
 last_pass:
     addiu second_column, second_column, 1
     gradient_pass 0
-    return_from $ra
-.endroutine
+.endmacro

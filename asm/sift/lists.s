@@ -6,6 +6,7 @@
 RECORD = 0                                  # the record in work
 OUTPUT = RECORD + RECORD_WORDS
 OUTPUT_WORDS = FEATURE_WORDS
+NEXT_RECORD = OUTPUT + RECORD_WORDS         # in the stages that put out one record at most
 WORKSPACE = OUTPUT + OUTPUT_WORDS
 
 batch_size = $k0
@@ -17,14 +18,33 @@ records_left = $s7
 appended_count:     .word 0
 .text
 
-# Loads the next batch to RECORD, and leaves the transfer registers ready to store it. list_cursor stays.
-.routine load_batch
-    at_most batch_size, records_left, PES
-    one_record_per_pe batch_size, RECORD_WORDS, RECORD_BYTES
-    li $t0, RECORD
-    dmaload list_cursor, $t0
+.macro request_batch cursor, records
+    at_most $t1, records, PES
+    one_record_per_pe $t1, RECORD_WORDS, RECORD_BYTES
+    li $t1, NEXT_RECORD
+    dmaload cursor, $t1
+.endmacro
+
+# Starts on the $v0 records of first_list, and waits for the first batch.
+.routine open_list
+    lw list_cursor, first_list
+    move records_left, $v0
+    request_batch list_cursor, records_left
     jr $ra
     dmawait 0
+.endroutine
+
+# Moves the batch that has arrived to RECORD, and queues the one after. Leaves the transfer registers ready to store it.
+.routine take_batch
+    .for word, 0, RECORD_WORDS
+        vmov [RECORD + word], [NEXT_RECORD + word]
+    .endfor
+    at_most batch_size, records_left, PES
+    subu $t0, records_left, batch_size
+    addiu $t2, list_cursor, PES * RECORD_BYTES
+    request_batch $t2, $t0
+    jr $ra
+    dmaset ROWS, batch_size
 .endroutine
 
 .macro next_batch batch

@@ -26,7 +26,7 @@ source_height:      .word 0
     la $a0, reciprocal_table
     jal load_table
     li $a1, RECIPROCALS
-    call open_candidates
+    li candidate_count, 0
     lw extremum_threshold, candidate_threshold
     li octave_slots, 0
     sw $zero, earlier_map_rows
@@ -99,7 +99,7 @@ strip:
     la $t1, halved_level
 
 done:
-    lw $v0, candidate_count
+    move $v0, candidate_count
     lw $ra, pyramid_link
     return_from $ra
 .endroutine

@@ -205,13 +205,14 @@ fit_margin = v4
     jal load_table
     li $a1, POINT_ENTRIES
     clear_local $s1, BUCKET_SIZES, BUCKET_END
-    lw list_cursor, first_list
+    call open_list
     beqz $v0, done
-    move records_left, $v0
+    nop
 batch:
-    call load_batch
+    call take_batch
     call fit_quadratic
-    call make_point
+    jal make_point
+    dmawait 0
     li $t0, OUTPUT
     dmastore list_cursor, $t0
     next_batch batch

@@ -24,11 +24,11 @@ LAST_LEVEL = SCALES + 2
 .function gradient_lag(level) = 2 * (lag(level) // 2 + 1)
 # Step t has row t + SOURCE_LEAD of the source, and that of later steps is on its way.
 SOURCE_LEAD = 5
-SOURCE_ROWS_AHEAD = 5
+SOURCE_ROWS_AHEAD = 6
 
 # The ring in rows. A buffer is named by its newest row, with the older ones below. The differences are spaced so that
 # one row of two neighbouring ones is always PLANE_ROWS apart, and other buffers fill the gaps.
-SCRATCH_ROWS = 3
+SCRATCH_ROWS = 4
 PLANE_ROWS = 13
 .function difference_head(plane) = SCRATCH_ROWS + 2 + (4 - plane) * PLANE_ROWS + lag(LAST_LEVEL) - lag(plane + 1)
 .function difference_rows(plane) = extremum_lag(min(plane + 1, SCALES)) + 2 - lag(plane + 1)
@@ -38,11 +38,11 @@ SOURCE_HEAD = difference_head(0) + 2 * SOURCE_LEAD + 1
 .function upper_level_head(level) = SOURCE_HEAD + SOURCE_ROWS_AHEAD + series(m, 1, level + 1, level_rows(m))
 .function level_head(level) = level == 0 ? difference_head(4) + level_rows(0) : upper_level_head(level)
 OUTPUT_HEAD = difference_head(1) + 4        # two rows being written, above two being stored
+RING_WORDS = (level_head(4) + 1) * ROW
 
 .assert level_head(0) < difference_tail(3), "level 0 overlaps a difference"
 .assert difference_head(3) < difference_tail(2) and difference_head(2) < difference_tail(1), "differences overlap"
 .assert OUTPUT_HEAD < difference_tail(0), "the output rows overlap a difference"
-.assert (level_head(4) + 1) * ROW <= LOCAL_WORDS, "the ring does not fit local memory"
 
 # The same in words: the offset of column 0.
 .function row_offset(row) = row * ROW + 1
@@ -62,8 +62,7 @@ block = $s7
 step = $s0
 half_block = $t8
 padding = $t9                               # unused columns in the strip's last PE
-next_candidate = $k0
-candidates_full = $k1
+candidate_count = $k0
 first_level = $gp                           # the routine that starts a step
 extremum_threshold = $fp
 octave_slots = $sp                          # 32 * octaves since the first

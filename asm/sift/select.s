@@ -122,10 +122,10 @@ decided:
 
     load_rank_bound
     sw $zero, appended_count
-    lw list_cursor, first_list
-    move records_left, $v0
+    call open_list
 batch:
-    call load_batch
+    jal take_batch
+    dmawait 0
     compare_rank [RECORD]
     vmcc read_out_value, v0, 0              || li $a0, RECORD
     vand read_out_value, read_out_value, RECORD_WORDS   || jal append_records

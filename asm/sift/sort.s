@@ -13,8 +13,7 @@ bucket_cursors:     .space BUCKET_END
     link = $fp
     stage sort
     move link, $ra
-    move records_left, $v0
-    lw list_cursor, first_list
+    call open_list
 
     # Each bucket starts where the one before ends.
     bucket = $s1
@@ -35,7 +34,8 @@ placed:
     nop
 
 batch:
-    call load_batch
+    jal take_batch
+    dmawait 0
     vmov read_out_value, [RECORD + POINT_BUCKET]    || jal read_out
     nop
     cursor = $t0

@@ -65,13 +65,13 @@ source_rows_left:   .word 0                 # below that one
 
 .routine load_image_rows
     lw $t0, strip_width
-    load_source_rows 2, SOURCE_ROW + 3 * ROW, $t0, block, 1
+    load_source_rows 2, SOURCE_ROW + 4 * ROW, $t0, block, 1
     return_from $ra
 .endroutine
 
 .routine load_level_rows
     lw $t0, strip_width
-    load_source_rows 2, SOURCE_ROW + 3 * ROW, $t0, block, 0
+    load_source_rows 2, SOURCE_ROW + 4 * ROW, $t0, block, 0
     return_from $ra
 .endroutine
 
@@ -79,11 +79,7 @@ source_rows_left:   .word 0                 # below that one
 .routine blur_image
     sigma = blur_between(CAMERA_SIGMA, BASE_SIGMA)
     .assert gaussian_radius(sigma) == SOURCE_LEAD, "the source must lead by the first filter's radius"
-    blur_row 0, SOURCE_ROW, sigma, 8, idle
-    j blur_levels
-    nop
-idle:
-    idle_row 0, SOURCE_ROW, sigma, blur_levels
+    blur_source sigma, 8
 .endroutine
 
 .routine copy_halved_level

@@ -1,7 +1,8 @@
 # A strip is as many columns of an octave as the array holds, and is filtered as an image of its own. Where another
 # strip adjoins, the columns that the false edge reaches are a margin, whose results are dropped.
 
-.include "ring.inc"
+.include "candidates.s"
+.include "gradients.s"
 
 MARGIN = 40
 .assert MARGIN > SOURCE_LEAD + lag(LAST_LEVEL) and MARGIN % MAX_BLOCK == 0, "the margin must cover every filter"
@@ -12,7 +13,6 @@ FIRST_GRADIENT_STEP = gradient_lag(1)
 
 .data
 .align 4
-strip_link:         .word 0
 strip_width:        .word 0
 owned_end:          .word 0                 # the octave's first column that no strip has owned yet
 output_address:     .word 0
@@ -91,6 +91,8 @@ planned:
     move $a0, first_x
 .endroutine
 
+strip_link = $k1
+
 .macro next_step
     addiu ring, ring, ROW
     addiu ring_end, ring_end, ROW
@@ -98,60 +100,60 @@ planned:
     addiu step, step, 1
 .endmacro
 
-# Two steps at a time. The transfers that one pair queues run beside all of the next.
+# Two steps at a time. Each fills the wait for its extrema: the odd one queues the source's rows, and the even one takes
+# the gradients. Those are stored beside all of the next pair.
 .routine walk_strip
-    sw $ra, strip_link
+    lw $t0, map_bytes
+    li $t1, OUTPUT_STEP
+    dmaset ROW_STEP, $t1                    # the other transfers have one row, so these three stay
+    dmaset ROW_PE, $zero
+    dmaset STRIDE, $t0
+    move strip_link, $ra
     li step, FIRST_STEP - 1
 pair:
     next_step
     jalr first_level
+    vcmp strip_side, 0                      || stage pyramid
+    lw $t7, source_loader
+    jalr $t7
     stage pyramid
+    finish_extrema 1
+
     next_step
     jalr first_level
-    stage pyramid
-
+    vcmp strip_side, 0                      || stage pyramid
     addiu $t0, step, -FIRST_GRADIENT_STEP
     addiu $t1, height, gradient_lag(SCALES) - FIRST_GRADIENT_STEP
     sltu $t0, $t0, $t1
-    beqz $t0, transfer
-    nop
-    jal take_gradients
+    beqz $t0, no_gradients
     stage gradients
+    take_gradients
 
     lw $t0, output_length
-    lw $t1, map_bytes
-    lw $t2, output_address
-    lw $t3, output_place
-    lw $t4, map_pitch
+    lw $t1, output_address
+    lw $t2, output_place
+    lw $t3, map_pitch
     dmaset LENGTH, $t0
-    dmaset STRIDE, $t1
     dmaset RUN, half_block
-    dmaset ROW_PE, $zero
     li $t0, MAPS
     dmaset ROWS, $t0
-    li $t0, OUTPUT_STEP
-    dmaset ROW_STEP, $t0
     addiu $t0, ring, OUTPUT_ROW
     andi $t0, $t0, LOCAL_WORDS - 1
-    or $t0, $t0, $t3
-    addu $t4, $t2, $t4
-    sw $t4, output_address
+    or $t0, $t0, $t2
+    addu $t3, $t1, $t3
+    sw $t3, output_address
     dmawait 0
-    b queue_rest
-    dmastore $t2, $t0
-transfer:
-    dmawait 0
-queue_rest:
-    lw $t7, source_loader
-    jal flush_candidates
-    stage pyramid
-    jalr $t7
-    nop
-
+    dmastore $t1, $t0
+queued:
+    finish_extrema 0
     addiu $t0, height, lag(LAST_LEVEL) - 1
     slt $t0, step, $t0
     bnez $t0, pair
-    lw $ra, strip_link
-    jr $ra
+    nop
+    jr strip_link
+    dmawait 0
+
+no_gradients:
+    b queued
     dmawait 0
 .endroutine

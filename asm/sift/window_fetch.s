@@ -24,12 +24,22 @@ next_plan:          .word 0
 plans:              .space 2 * PLAN_BYTES
 .text
 
+# The one batch that is not full comes first, where the windows are smallest. No records give a batch of none.
+.macro next_batch_size size, records
+    beqz records, done
+    andi size, records, PES - 1
+    bnez size, done
+    nop
+    li size, PES
+done:
+.endmacro
+
 # Queues the plan of the first unopened batch.
 .macro request_plan
     lw $t0, unopened_records
     lw $t1, unopened_cursor
     lw $t2, next_plan
-    at_most $t3, $t0, PES
+    next_batch_size $t3, $t0
     one_record_per_pe $t3, PLAN_WORDS, RECORD_BYTES
     addiu $t1, $t1, 2 * POINT_ADDRESS
     dmaload.c $t1, $t2
@@ -116,13 +126,14 @@ open_batch:
     lw $t1, unopened_cursor
     beqz $t0, done
     sw $zero, chunk_rows
-    at_most size, $t0, PES
+    next_batch_size size, $t0
     sw size, chunk_batch_size
     one_record_per_pe size, RECORD_WORDS, RECORD_BYTES
     dmaload $t1, buffer
     subu $t0, $t0, size
     sw $t0, unopened_records
-    addiu $t1, $t1, PES * RECORD_BYTES
+    sll $t0, size, RECORD_SHIFT
+    addu $t1, $t1, $t0
     sw $t1, unopened_cursor
     lw $t0, current_plan
     lw $t1, next_plan
