@@ -1,6 +1,6 @@
 # The parts that make one row of a Gaussian level, and of the difference below it: filter down the columns, exchange
 # columns with the neighbours, and filter across. Levels are in grey levels / 256.
-# They take the flags of `vcmp strip_side, 0`, and `column` at the ring's base.
+# They take the flags of `vcmp strip_side, 0`.
 
 .include "ring.inc"
 
@@ -30,26 +30,29 @@ done:
 
 # Extends the filtered row by `radius` columns each way. Beyond the strip's edges its last pixel repeats.
 # A block that is narrower than the radius passes on what it has just received.
-# Its spare scalar slots do `unless_inside level + 1, next_idle`, if that is not 0.
-.macro exchange_columns level, radius, next_idle
+# Goes to `near_edge`, if that is not 0, unless the next level's row is its radius clear of the top and the bottom.
+.macro exchange_columns level, radius, near_edge
     .function left_of(k) = [ring + between(level) - k]
     .function right_of(k) = [ring_end + between(level) - 1 + k]
+    clearance = radius_of(level + 1)
     route left_of(0)                        || beqz padding, padded
-    move column, ring
-    vmov last_filtered, [ring_last + between(level)]    || move second_column, ring_last
+    subu $t1, height, step
+    vmov last_filtered, [ring_last + between(level)]    || move column, ring_last
     loop padding, padded
-    vmov.gt [second_column + between(level) + 1], last_filtered || addiu second_column, second_column, 1
+    vmov.gt [column + between(level) + 1], last_filtered    || addiu column, column, 1
 padded:
-    vsel.gt right_of(1), last_filtered, right   || route right_of(0)    || addiu $t0, step, -lag(min(level + 1, LAST_LEVEL))
-    .for k, 1, radius
-        vsel.lt left_of(k), first_filtered, left    || route left_of(-k)    || sltu $t1, $t0, height
-        .if k < radius - 1 or next_idle == 0
-            vsel.gt right_of(k + 1), last_filtered, right   || route right_of(-k)
-        .else
-            vsel.gt right_of(k + 1), last_filtered, right   || route right_of(-k)   || beqz $t1, next_idle
-        .endif
+    vsel.gt right_of(1), last_filtered, right   || route right_of(0)    || addiu $t0, step, -lag(level + 1) - clearance
+    vsel.lt left_of(1), first_filtered, left    || route left_of(-1)    || addiu $t1, $t1, lag(level + 1) - clearance - 1
+    .for k, 2, radius
+        vsel.gt right_of(k), last_filtered, right   || route right_of(1 - k)    || or $t0, $t0, $t1
+        vsel.lt left_of(k), first_filtered, left    || route left_of(-k)
     .endfor
-    vsel.lt left_of(radius), first_filtered, left
+    .if near_edge == 0
+        vsel.gt right_of(radius), last_filtered, right  || route right_of(1 - radius)
+    .else
+        vsel.gt right_of(radius), last_filtered, right  || route right_of(1 - radius)   || bltz $t0, near_edge
+    .endif
+    vsel.lt left_of(radius), first_filtered, left   || move column, ring
 .endmacro
 
 # Gives a new row of differences its neighbours' columns, once `route` has had the first one.

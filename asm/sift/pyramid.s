@@ -1,7 +1,7 @@
 # One step of levels 1 to 5 and their differences. Goes on to find_extrema.
 #
-# One loop filters a level across and the next one down, which halves the loops and the waits at their ends. Near the
-# top and the bottom of an octave, where some levels have no row to make, each filter has a loop to itself.
+# One loop filters a level across and the next one down, the latter with sparse taps. Near the top and the bottom of an
+# octave, whose repeated rows are not smooth enough for those, each filter has all its taps and a loop to itself.
 
 .include "blur.inc"
 
@@ -11,36 +11,36 @@
     vmov first_filtered, [ring + between(level)]
 .endmacro
 
-# One column of a level, to `result`, and of the difference below it.
-.macro column_across level, result, centre_slot, advance
+# One column of a level, to `result`, and of the difference below it. Moves on to the next column.
+.macro column_across level, result, centre_slot
     below = [column + level_row(level - 1, radius_of(level))]
     gaussian result, [column + between(level)], 1, blur_of(level), 16, centre_slot, column, 0
-    vmac.u.h [column + difference_row(level - 1, 0)], below, -65536 || addiu column, column, advance
+    vmac.u.h [column + difference_row(level - 1, 0)], below, -65536 || addiu column, column, 1
 .endmacro
 
 .macro level_across level, result
     radius = radius_of(level)
     centre_slot = result != acc and radius >= STORE_DELAY - 2 ? STORE_DELAY - 2 : (STORE_DELAY - 1) % (radius + 2)
     loop block, done
-    column_across level, result, centre_slot, 1
+    column_across level, result, centre_slot
 done:
 .endmacro
 
-# Goes to `alone`, still to filter across, if the next level has no row.
+# Goes to `alone`, still to filter across, unless the next level has a row that is a radius clear of both edges.
 .macro across_and_down level, alone
-    made = v3
+    .function made(x) = v(3 + x)
     next = level + 1
-    radius = radius_of(next)
     exchange_columns level, radius_of(level), alone
 
-    # A column's three stores land in the three slots that need no port b: those of `made` and of the two centres.
-    across_slot = radius < STORE_DELAY - 1 ? 0 : min(STORE_DELAY - 1, radius_of(level))
-    down_slot = (STORE_DELAY - 1) % (radius + 1)
-    centre = [column + level_row(level, radius)]
-    result = last_filtered:[column + between(next)]
-    loop block, done
-    column_across level, made:[column + level_row(level, 0)], across_slot, 0
-    gaussian_up_to made, STORE_DELAY - 2, result, centre, ROW, blur_of(next), 16, down_slot, column, 1
+    # Two columns at a time, with the slots that need no port b where the six stores land.
+    loop half_block, done
+    column_across level, made(0):[column + level_row(level, 0)], 2
+    column_across level, made(1):[column + level_row(level, 0)], radius_of(level) < 5 ? 0 : 5
+    .for x, 0, 2
+        centre = [column - 2 + x + level_row(level, radius_of(next))]
+        result = last_filtered:[column - 2 + x + between(next)]
+        sparse_gaussian result, centre, made(x), ROW, blur_of(next), x, column, 0
+    .endfor
 done:
     vmov first_filtered, [ring + between(next)] || route [ring + difference_row(level - 1, 0)]
     exchange_differences level - 1
@@ -52,13 +52,13 @@ done:
     exchange_differences level - 1
 .endmacro
 
-# An idle level, and then the next one's own start.
-.macro skip_level level, next_idle, next_across
-    idle_row level, level_row(level - 1, 0), blur_of(level), next
-next:
-    level_down level + 1, next_idle
-    j next_across
+# A level's own start, or its idle step.
+.macro start_level level, across, next_level
+    level_down level, idle
+    j across
     nop
+idle:
+    idle_row level, level_row(level - 1, 0), blur_of(level), next_level
 .endmacro
 
 .routine blur_levels
@@ -77,21 +77,21 @@ across_5:
     nop
 
 idle_1:
-    skip_level 1, idle_2, across_2
+    idle_row 1, level_row(0, 0), blur_of(1), start_2
 alone_1:
     across_alone 1
-idle_2:
-    skip_level 2, idle_3, across_3
+start_2:
+    start_level 2, across_2, start_3
 alone_2:
     across_alone 2
-idle_3:
-    skip_level 3, idle_4, across_4
+start_3:
+    start_level 3, across_3, start_4
 alone_3:
     across_alone 3
-idle_4:
-    skip_level 4, idle_5, across_5
+start_4:
+    start_level 4, across_4, start_5
 alone_4:
     across_alone 4
-idle_5:
-    idle_row 5, level_row(4, 0), blur_of(5), find_extrema
+start_5:
+    start_level 5, across_5, find_extrema
 .endroutine
