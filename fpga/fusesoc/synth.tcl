@@ -7,5 +7,5 @@ source edalize_yosys_procs.tcl
 read_files
 set_params
 
-yosys read_slang --top $top {*}$arguments
+yosys read_slang --threads 1 --top $top {*}$arguments
 yosys synth_ecp5 -nowidelut -top $top -json $name.json

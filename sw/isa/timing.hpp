@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <string_view>
 
 namespace twistor {
@@ -24,7 +25,9 @@ inline constexpr int kLoopPenalty = 4;
 inline constexpr int kLoadUsePenalty = 2;
 inline constexpr int kMultiplyCycles = 3;
 inline constexpr int kDivideCycles = 34;
-inline constexpr int kResultLatency = 27;
+
+// From an instruction that queues a result to its pop. Each doubling of the side adds a level to both trees.
+constexpr int result_latency(int side) { return 21 + 2 * std::countr_zero(static_cast<unsigned>(side)); }
 
 inline constexpr int kArrayQueueDepth = 32;
 inline constexpr int kResultQueueDepth = 32;

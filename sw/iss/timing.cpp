@@ -164,7 +164,7 @@ void Timing::expect_results(const ArrayPart& op, std::uint64_t issued_at) {
   const bool by_column = op.tree == Tree::kColumns;
   if (by_column) tree_ready_ = after(issued_at, columns_latency(side_));
   for (int result = 0; result < (by_column ? side_ : 1); ++result) {
-    result_ready_[results_asked_++ % result_ready_.size()] = after(issued_at, kResultLatency + result);
+    result_ready_[results_asked_++ % result_ready_.size()] = after(issued_at, result_latency(side_) + result);
   }
 }
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <bit>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -33,8 +32,6 @@ TEST_CASE("the CU keeps to the manual's timing") {
     std::string_view body;
     int extra;
   };
-  // Each doubling of the side adds a level to both trees.
-  const int result_latency = kResultLatency + 2 * (std::countr_zero(unsigned{TWISTOR_SIDE}) - 3);
   const std::vector<Case> cases = {
       {"addu $t1, $t0, $t0\n sllv $t1, $t1, $t1\n slt $t1, $t1, $t0\n sw $t1, 0($t0)\n lw $t2, 0($t0)", 0},
       {"addiu $t1, $t0, 0\n bne $t1, $t0, next\n nop\n next:", 0},
@@ -50,8 +47,8 @@ TEST_CASE("the CU keeps to the manual's timing") {
       {"mult $t0, $t0\n mflo $t1\n move $t2, $t1", kMultiplyCycles},
       {"divu $t0, $t0\n mfhi $t1", kDivideCycles},
       {"dmaset LENGTH, $t0\n dmawait 0\n stage first", 0},
-      {"vmov sum, 1\n pop $t1", result_latency},
-      {"vmov sum, 1\n pop $t1\n move $t2, $t1", result_latency + kLoadUsePenalty},
+      {"vmov sum, 1\n pop $t1", result_latency(TWISTOR_SIDE)},
+      {"vmov sum, 1\n pop $t1\n move $t2, $t1", result_latency(TWISTOR_SIDE) + kLoadUsePenalty},
   };
   Bench bench;
   for (const Case& each : cases) {

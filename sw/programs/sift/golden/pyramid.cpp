@@ -70,7 +70,8 @@ Plane blurred(const Plane& source, double from_sigma, double to_sigma) {
   Plane result(source.width(), source.height());
   for (int y = 0; y < source.height(); ++y) {
     const bool is_inner = y >= radius && y < source.height() - radius;
-    for (int x = 0; x < source.width(); ++x) between.set(x, y, filtered(source, is_inner ? inner_taps : taps, x, y, 0, 1));
+    for (int x = 0; x < source.width(); ++x)
+      between.set(x, y, filtered(source, is_inner ? inner_taps : taps, x, y, 0, 1));
     for (int x = 0; x < source.width(); ++x) result.set(x, y, filtered(between, taps, x, y, 1, 0));
   }
   return result;
