@@ -1,7 +1,7 @@
 // A controller for 32 MiB of 16-bit SDRAM at 60 MHz. It moves one 64-bit beat in four cycles, in
 // order, and leaves each bank's row open. docs/board.md lists the timings.
 //
-// The SDRAM's clock is this one inverted, so it takes a command in the middle of its cycle.
+// Its outputs and `data_i` pass through tw_ulx3s_sdram_pins.
 module tw_sdram #(
     parameter int TagBits = 1
 ) (
@@ -36,7 +36,7 @@ module tw_sdram #(
   // Cycles of 16.7 ns
   localparam logic [13:0] PowerUpCycles = 12500, RefreshInterval = 450;
   localparam int PrechargeCycles = 2, ActivateCycles = 2, RefreshCycles = 5, BurstCycles = 4;
-  localparam int RowOpenCycles = 3, AccessToPrecharge = 5, ReadToWrite = 7, ReadToData = 7;
+  localparam int RowOpenCycles = 3, AccessToPrecharge = 5, ReadToWrite = 7, ReadToData = 9;
   localparam logic [3:0] FirstRefreshes = 8;
 
   logic pending_q, write_q;
@@ -113,19 +113,16 @@ module tw_sdram #(
     end
   end
 
-  // Data. A read's first word is taken from the pins two and a half cycles after the command.
+  // Data. A read's first word is taken from the pins two and a half cycles after the command is on them.
   logic [47:0] later_data_q;
   logic [5:0] later_masks_q;
   logic [2:0] later_drives_q;
-  logic [15:0] pins_q;
-
-  always_ff @(negedge clk_i) pins_q <= data_i;
 
   always_ff @(posedge clk_i) begin
     {later_data_q, data_o} <= command == Write ? wdata_q : 64'(later_data_q);
     {later_masks_q, mask_o} <= command == Write ? ~strobes_q : !mode_set_q ? '1 : 8'(later_masks_q);
     {later_drives_q, drive_o} <= command == Write ? '1 : rst_ni ? 4'(later_drives_q) : '0;
-    rdata_o <= {pins_q, rdata_o[63:16]};
+    rdata_o <= {data_i, rdata_o[63:16]};
   end
 
   tw_delay #(.Width(1 + TagBits), .Cycles(ReadToData)) u_reads (

@@ -30,11 +30,10 @@ module tw_ulx3s #(
       .clk_25mhz_i,
       .button_ni,
       .clk_o (clk),
-      .rst_no(rst_n),
-      .sdram_clk_o
+      .rst_no(rst_n)
   );
 
-  assign {wifi_gpio0_o, led_o[0], sdram_cke_o, sdram_cs_no} = {1'b1, rst_n, 1'b1, !rst_n};
+  assign {wifi_gpio0_o, led_o[0], sdram_cke_o} = {1'b1, rst_n, 1'b1};
 
   // The link's words go to memory, or to the core's AXI4-Lite port.
 
@@ -120,12 +119,11 @@ module tw_ulx3s #(
       .m_axi_rlast_i   (rlast)
   );
 
-  logic beat_valid, beat_ready, beat_write, read_valid, drive;
+  logic beat_valid, beat_ready, beat_write, read_valid;
   logic [24:3] beat_address;
   logic [63:0] beat_wdata, beat_rdata;
   logic [7:0] beat_strobes;
   logic [2:0] beat_tag, read_tag;
-  logic [15:0] pins;
 
   tw_sdram_port u_port (
       .clk_i         (clk),
@@ -169,6 +167,12 @@ module tw_ulx3s #(
       .tag_i         (read_tag)
   );
 
+  logic drive;
+  logic [2:0] command_n;
+  logic [1:0] bank, mask;
+  logic [12:0] row_or_column;
+  logic [15:0] data_out, data_in;
+
   tw_sdram #(.TagBits(3)) u_sdram (
       .clk_i       (clk),
       .rst_ni      (rst_n),
@@ -182,15 +186,30 @@ module tw_ulx3s #(
       .read_valid_o(read_valid),
       .rdata_o     (beat_rdata),
       .tag_o       (read_tag),
-      .command_no  ({sdram_ras_no, sdram_cas_no, sdram_we_no}),
-      .bank_o      (sdram_ba_o),
-      .address_o   (sdram_a_o),
-      .mask_o      (sdram_dqm_o),
-      .data_o      (pins),
+      .command_no  (command_n),
+      .bank_o      (bank),
+      .address_o   (row_or_column),
+      .mask_o      (mask),
+      .data_o      (data_out),
       .drive_o     (drive),
-      .data_i      (sdram_dq_io)
+      .data_i      (data_in)
   );
 
-  assign sdram_dq_io = drive ? pins : 'z;
+  tw_ulx3s_sdram_pins u_pins (
+      .clk_i     (clk),
+      .command_ni({!rst_n, command_n}),
+      .bank_i    (bank),
+      .address_i (row_or_column),
+      .mask_i    (mask),
+      .data_i    (data_out),
+      .drive_i   (drive),
+      .data_o    (data_in),
+      .clk_o     (sdram_clk_o),
+      .command_no({sdram_cs_no, sdram_ras_no, sdram_cas_no, sdram_we_no}),
+      .bank_o    (sdram_ba_o),
+      .address_o (sdram_a_o),
+      .mask_o    (sdram_dqm_o),
+      .data_io   (sdram_dq_io)
+  );
 
 endmodule

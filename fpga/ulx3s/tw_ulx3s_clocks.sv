@@ -1,10 +1,9 @@
-// The board's 60 MHz clock, its reset, and the SDRAM's clock. Only this file has vendor primitives.
+// The board's 60 MHz clock and its reset.
 module tw_ulx3s_clocks (
     input  logic clk_25mhz_i,
     input  logic button_ni,
     output logic clk_o,
-    output logic rst_no,       // low for at least 16 cycles
-    output logic sdram_clk_o
+    output logic rst_no        // low for at least 16 cycles
 );
 
   logic feedback, locked;
@@ -41,13 +40,5 @@ module tw_ulx3s_clocks (
   end
 
   assign rst_no = settled_q[4];
-
-  ODDRX1F u_sdram_clock (
-      .SCLK(clk_o),
-      .RST (1'b0),
-      .D0  (1'b0),
-      .D1  (1'b1),
-      .Q   (sdram_clk_o)
-  );
 
 endmodule

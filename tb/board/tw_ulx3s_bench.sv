@@ -20,7 +20,7 @@ module tw_ulx3s_bench #(
 
   wire [15:0] dq;
 
-  assign board_drives_o = u_board.drive;
+  assign board_drives_o = !u_board.u_pins.g_data[0].floats_q;
   assign dq = board_drives_o ? 'z : sdram_dq_i;
   assign sdram_dq_o = dq;
 
