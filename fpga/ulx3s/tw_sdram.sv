@@ -36,7 +36,7 @@ module tw_sdram #(
   // Cycles of 16.7 ns
   localparam logic [13:0] PowerUpCycles = 12500, RefreshInterval = 450;
   localparam int PrechargeCycles = 2, ActivateCycles = 2, RefreshCycles = 5, BurstCycles = 4;
-  localparam int RowOpenCycles = 3, AccessToPrecharge = 5, ReadToWrite = 7, ReadToData = 9;
+  localparam int RowOpenCycles = 3, AccessToPrecharge = 5, ReadToWrite = 7, ReadToData = 10;
   localparam logic [3:0] FirstRefreshes = 8;
 
   logic pending_q, write_q;

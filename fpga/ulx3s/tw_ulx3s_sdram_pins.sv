@@ -1,7 +1,8 @@
 // The SDRAM's pins, each with a register in its own I/O cell. nextpnr does not time a path to a pin,
 // and one from the fabric can take most of a cycle; it fails if it cannot pack one of these.
 //
-// Outputs follow by a cycle. `data_o` is what the pins held a cycle and a half before its next edge.
+// Outputs follow by a cycle. The data pins are taken at a falling edge, and reach `data_o` a cycle
+// and a half later.
 module tw_ulx3s_sdram_pins (
     input logic clk_i,
 
@@ -38,7 +39,7 @@ module tw_ulx3s_sdram_pins (
 
   for (genvar pin = 0; pin < 16; pin++) begin : g_data
     logic floats_q = 1'b1;
-    logic out_q, in, in_q;
+    logic out_q, in, in_q, falling_q;
 
     (* syn_useioff, ioff_dir = "output", keep *)
     always_ff @(posedge clk_i) {floats_q, out_q} <= {!drive_i, data_i[pin]};
@@ -53,8 +54,10 @@ module tw_ulx3s_sdram_pins (
     (* syn_useioff, ioff_dir = "input" *)
     always_ff @(negedge clk_i) in_q <= in;
 
-    // nextpnr takes every I/O register for a rising one. That errs on the safe side only before a falling one.
-    always_ff @(negedge clk_i) data_o[pin] <= in_q;
+    // nextpnr takes every I/O register for a rising one, which errs on the safe side only before a
+    // falling one. The last register lets both stay by the pin, as they have half a cycle each.
+    always_ff @(negedge clk_i) falling_q <= in_q;
+    always_ff @(posedge clk_i) data_o[pin] <= falling_q;
   end
 
 endmodule
