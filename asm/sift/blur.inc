@@ -11,6 +11,9 @@
 first_filtered = v1
 last_filtered = v2
 
+# Where the store that ends a loop's body of that many words lands in a later pass.
+.function own_store_slot(words) = (STORE_DELAY - 1) % words
+
 # Goes to `idle` with the level's row in $t0, if that is outside the octave.
 .macro unless_inside level, idle
     addiu $t0, step, -lag(level)
@@ -24,7 +27,7 @@ last_filtered = v2
     radius = gaussian_radius(sigma)
     result = last_filtered:[column + between(level)]
     loop block, done
-    gaussian result, [column + source - radius * ROW], ROW, sigma, window, (STORE_DELAY - 1) % (radius + 1), column, 1
+    gaussian result, [column + source - radius * ROW], ROW, sigma, window, own_store_slot(radius + 1), column, 1
 done:
 .endmacro
 
@@ -34,23 +37,27 @@ done:
 .macro exchange_columns level, radius, near_edge
     .function left_of(k) = [ring + between(level) - k]
     .function right_of(k) = [ring_end + between(level) - 1 + k]
-    clearance = radius_of(level + 1)
+    rows_above = $t0                        # beyond that radius
+    rows_below = $t1
+    first_clear = lag(level + 1) + radius_of(level + 1)
+    last_clear = lag(level + 1) - radius_of(level + 1) - 1      # + height
+
     route left_of(0)                        || beqz padding, padded
-    subu $t1, height, step
+    subu rows_below, height, step
     vmov last_filtered, [ring_last + between(level)]    || move column, ring_last
     loop padding, padded
     vmov.gt [column + between(level) + 1], last_filtered    || addiu column, column, 1
 padded:
-    vsel.gt right_of(1), last_filtered, right   || route right_of(0)    || addiu $t0, step, -lag(level + 1) - clearance
-    vsel.lt left_of(1), first_filtered, left    || route left_of(-1)    || addiu $t1, $t1, lag(level + 1) - clearance - 1
+    vsel.gt right_of(1), last_filtered, right   || route right_of(0)    || addiu rows_above, step, -first_clear
+    vsel.lt left_of(1), first_filtered, left    || route left_of(-1)    || addiu rows_below, rows_below, last_clear
     .for k, 2, radius
-        vsel.gt right_of(k), last_filtered, right   || route right_of(1 - k)    || or $t0, $t0, $t1
+        vsel.gt right_of(k), last_filtered, right   || route right_of(1 - k)    || or $t2, rows_above, rows_below
         vsel.lt left_of(k), first_filtered, left    || route left_of(-k)
     .endfor
     .if near_edge == 0
         vsel.gt right_of(radius), last_filtered, right  || route right_of(1 - radius)
     .else
-        vsel.gt right_of(radius), last_filtered, right  || route right_of(1 - radius)   || bltz $t0, near_edge
+        vsel.gt right_of(radius), last_filtered, right  || route right_of(1 - radius)   || bltz $t2, near_edge
     .endif
     vsel.lt left_of(radius), first_filtered, left   || move column, ring
 .endmacro
@@ -98,7 +105,7 @@ filled:
     vmov first_filtered, [ring + between(0)]
     exchange_columns 0, radius, 0
     loop block, done
-    gaussian [column + level_row(0, 0)], [column + between(0)], 1, sigma, 16, (STORE_DELAY - 1) % (radius + 1), column, 1
+    gaussian [column + level_row(0, 0)], [column + between(0)], 1, sigma, 16, own_store_slot(radius + 1), column, 1
 done:
     j blur_levels
     nop

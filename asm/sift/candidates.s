@@ -11,6 +11,8 @@ CANDIDATE = -RECORD_WORDS - ODD_STEP_SHIFT
 TALLY_UNIT = 32768
 .assert PES * (PES - 1) / 2 < TALLY_UNIT, "the PEs' numbers reach the count"
 
+lists_go_on = $t1
+
 # Tests what is left of the lists, and records the hits.
 .macro finish_extrema is_odd_step
     pop lists_go_on
@@ -20,9 +22,9 @@ TALLY_UNIT = 32768
     bltzal $t0, record_candidates
     stage extrema
 .endmacro
-lists_go_on = $t1
 
-# Takes the newest hit of every PE at a time. Only counts them if the list is full.
+# A round takes the newest hit of every PE, and only counts them if the list is full.
+# In: lists_go_on; second_column, the base of the step's place for records.
 .routine record_candidates
     slot = v1
     earlier_hits = v2

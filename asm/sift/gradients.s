@@ -1,6 +1,6 @@
 # Gradients at the even pixels of one row of levels 1 to 3, and those pixels of level 3 for the next octave.
 # Out: half_block samples for each map, from OUTPUT_ROW on. A sample is 7 bits of angle above 9 of magnitude.
-# Takes 61 cycles for each pair of columns, and about 60 more.
+# Takes 61 cycles for each pair of columns, and about 60 more. Keeps the registers that extrema.s lists.
 
 .include "ring.inc"
 

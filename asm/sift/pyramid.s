@@ -20,7 +20,7 @@
 
 .macro level_across level, result
     radius = radius_of(level)
-    centre_slot = result != acc and radius >= STORE_DELAY - 2 ? STORE_DELAY - 2 : (STORE_DELAY - 1) % (radius + 2)
+    centre_slot = result != acc and radius >= STORE_DELAY - 2 ? STORE_DELAY - 2 : own_store_slot(radius + 2)
     loop block, done
     column_across level, result, centre_slot
 done:

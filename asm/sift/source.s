@@ -1,6 +1,5 @@
 # Level 0 of an octave comes from the image, the doubled image, or the halved level 3 of the octave before.
 
-.include "ring.inc"
 .include "blur.inc"
 
 CAMERA_SIGMA = 0.5

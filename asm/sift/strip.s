@@ -101,7 +101,7 @@ strip_link = $k1
 .endmacro
 
 # Two steps at a time. Each fills the wait for its extrema: the odd one queues the source's rows, and the even one takes
-# the gradients. Those are stored beside all of the next pair.
+# the gradients. Their transfer runs beside all of the next pair.
 .routine walk_strip
     lw $t0, map_bytes
     li $t1, OUTPUT_STEP
