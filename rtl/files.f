@@ -37,6 +37,7 @@ rtl/control/tw_cu_decoder.sv
 rtl/control/tw_cu_execute.sv
 rtl/control/tw_cu_fetch.sv
 rtl/control/tw_cu_issue.sv
+rtl/control/tw_cu_access_check.sv
 rtl/control/tw_cu_load_store.sv
 rtl/control/tw_cu_muldiv.sv
 rtl/control/tw_cu_operand.sv

@@ -28,31 +28,27 @@ module tw_cu_load_store
 
   // Execute stage
 
-  logic [31:AddressBits] base_high, offset_high;
-  logic [AddressBits-1:0] address, offset_low;
-  logic carry, in_range, aligned;
+  logic [AddressBits-1:0] address;
   logic [3:0] bytes;
 
-  assign base_high = base_i[31:AddressBits];
-  assign {offset_high, offset_low} = 32'(signed'(offset_i));
-  assign {carry, address} = {1'b0, base_i[AddressBits-1:0]} + {1'b0, offset_low};
-
-  // The high bits sum to zero if each pair's parity equals the carry into it, and in such a sum a
-  // pair carries if either bit is set. So no carry needs to ripple through them.
-  assign in_range = (base_high ^ offset_high) ==
-      {base_high[30:AddressBits] | offset_high[30:AddressBits], carry};
-  assign aligned = (address[1:0] & size_i) == '0;
+  tw_cu_access_check #(.AddressBits(AddressBits)) u_check (
+      .size_i,
+      .base_i,
+      .offset_i,
+      .address_o(address),
+      .bytes_o  (bytes)
+  );
 
   always_comb begin
     case (size_i)
-      SIZE_BYTE: {bytes, wdata_o} = {4'b0001 << address[1:0], {4{store_value_i[7:0]}}};
-      SIZE_HALF: {bytes, wdata_o} = {address[1] ? 4'b1100 : 4'b0011, {2{store_value_i[15:0]}}};
-      default:   {bytes, wdata_o} = {4'b1111, store_value_i};
+      SIZE_BYTE: wdata_o = {4{store_value_i[7:0]}};
+      SIZE_HALF: wdata_o = {2{store_value_i[15:0]}};
+      default:   wdata_o = store_value_i;
     endcase
   end
 
   assign address_o = address[AddressBits-1:2];
-  assign write_o = store_i && !cancel_i && aligned && in_range ? bytes : '0;
+  assign write_o = store_i && !cancel_i ? bytes : '0;
 
   // Memory stage
 
@@ -61,7 +57,7 @@ module tw_cu_load_store
   logic [1:0] first_q, last;
 
   always_ff @(posedge clk_i) begin
-    fault_o <= (load_i || store_i) && !(aligned && in_range);
+    fault_o <= (load_i || store_i) && bytes == '0;
     load_q <= load_i;
     extends_q <= !zero_extend_i;
     size_q <= size_i;

@@ -28,9 +28,11 @@ module tw_cu_results
   (* ram_style = "distributed" *) logic [31:0] entries[ResultQueueDepth];
   logic [31:0] data_q;
   index_t head_q, tail_q;
-  count_t owed_q, asked;
+  count_t owed_q, owed, asked;
+  logic full_q, columns_overflow_q;  // a cycle ahead, as they can cancel a store
 
   assign asked = asks_i == ASKS_COLUMNS ? count_t'(Side) : count_t'(asks_i == ASKS_ONE);
+  assign owed = owed_q + asked - count_t'(pops_i);
 
   always_ff @(posedge clk_i) begin
     arrives_o <= push_i;
@@ -38,16 +40,17 @@ module tw_cu_results
     if (arrives_o) entries[tail_q] <= data_q;
 
     if (!run_i) begin
-      {head_q, tail_q, owed_q} <= '0;
+      {head_q, tail_q, owed_q, full_q, columns_overflow_q} <= '0;
     end else begin
       if (arrives_o) tail_q <= tail_q + 1'b1;
       if (take_i) head_q <= head_q + 1'b1;
-      owed_q <= owed_q + asked - count_t'(pops_i);
+      owed_q <= owed;
+      full_q <= owed == count_t'(ResultQueueDepth);
+      columns_overflow_q <= owed > count_t'(ResultQueueDepth - Side);
     end
   end
 
-  assign too_many_o = (asks_i == ASKS_ONE && owed_q == count_t'(ResultQueueDepth)) ||
-      (asks_i == ASKS_COLUMNS && owed_q > count_t'(ResultQueueDepth - Side));
+  assign too_many_o = (asks_i == ASKS_ONE && full_q) || (asks_i == ASKS_COLUMNS && columns_overflow_q);
   assign nothing_owed_o = owed_q == '0;
   assign oldest_o = entries[head_q];
 
