@@ -1,7 +1,7 @@
 # Measurements on the RTL. Their output makes the tables of docs/.
 
 # The clock of docs/performance.md
-MHZ := 114.57
+MHZ := 135.89
 GIVEN_IMAGE = $(if $(filter command,$(origin IMAGE)),$(IMAGE))
 BENCH = bench/bench.py $(TWISTOR) --mhz $(MHZ)
 
