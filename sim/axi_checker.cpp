@@ -1,6 +1,6 @@
 #include "axi_checker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace twistor {
 namespace {

@@ -1,7 +1,7 @@
 #include "rtl_core.hpp"
 
 #include <Vtw_core.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

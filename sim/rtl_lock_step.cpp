@@ -1,6 +1,6 @@
 #include "rtl_lock_step.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

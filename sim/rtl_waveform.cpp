@@ -1,7 +1,7 @@
 #include "rtl_waveform.hpp"
 
 #include <Vtw_core.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <verilated_fst_c.h>
 
 #include <cerrno>

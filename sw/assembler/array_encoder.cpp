@@ -1,6 +1,6 @@
 #include "assembler/array_encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/array_operands.hpp"
 #include "assembler/suffixes.hpp"

@@ -1,6 +1,6 @@
 #include "assembler/assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/pass.hpp"
 

@@ -1,6 +1,6 @@
 #include "assembler/evaluator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/arithmetic.hpp"
 

@@ -1,6 +1,6 @@
 #include "assembler/loader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "assembler/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/assembler.hpp"
 #include "assembler/flow.hpp"

@@ -1,6 +1,6 @@
 #include "assembler/part.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "assembler/scalar_encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "assembler/scalar_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/scalar_syntax.hpp"
 

@@ -1,6 +1,6 @@
 #include "assembler/symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace twistor::assembly {
 

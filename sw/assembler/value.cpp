@@ -1,6 +1,6 @@
 #include "assembler/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "assembler/word_encoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/array_encoder.hpp"
 #include "assembler/scalar_encoder.hpp"

@@ -1,6 +1,6 @@
 #include "board/board_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

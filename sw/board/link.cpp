@@ -1,6 +1,6 @@
 #include "board/link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "board/serial_port.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <termios.h>

@@ -1,6 +1,6 @@
 #include "cli/buffers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

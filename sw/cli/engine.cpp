@@ -1,6 +1,6 @@
 #include "cli/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "board/board_device.hpp"
 #include "cli/program_file.hpp"

@@ -1,6 +1,6 @@
 #include "features/pyramid_pictures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

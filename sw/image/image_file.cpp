@@ -1,6 +1,6 @@
 #include "image/image_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 // PGM and PPM, plain and raw. Of a file with several images, the first is read.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

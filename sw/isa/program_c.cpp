@@ -1,5 +1,5 @@
 // A program as C source for the freestanding driver.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "isa/program_image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "iss/external_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

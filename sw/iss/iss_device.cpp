@@ -1,6 +1,6 @@
 #include "iss/iss_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "iss/ownership.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace twistor::iss {
 

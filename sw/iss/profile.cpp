@@ -1,6 +1,6 @@
 #include "iss/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

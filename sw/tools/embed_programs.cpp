@@ -1,6 +1,6 @@
 // Usage: embed_programs OUTPUT.cpp SIDE INCLUDE_FOLDER [FOLDER/main.s ...]
 // Assembles each program, and writes the source that defines what isa/builtin.hpp declares.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // What the PEs, tables and trees compute, against the formulas of docs/instructions.md.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

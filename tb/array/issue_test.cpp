@@ -1,5 +1,5 @@
 // When instructions issue ("Timing" in docs/instructions.md), and how they share the array with transfers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "array/array_bench.hpp"
 #include "support/catch.hpp"

@@ -1,5 +1,5 @@
 // The bits of each instruction: against the manual, against GNU as, and back through the disassembler.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <random>

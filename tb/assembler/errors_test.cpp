@@ -1,5 +1,5 @@
 // What the assembler refuses, and where it says the mistake is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

@@ -1,5 +1,5 @@
 // Programs as images, as C, and as source again.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <string>

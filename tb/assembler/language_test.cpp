@@ -1,5 +1,5 @@
 // The language of docs/assembler.md. Most cases pair a source with the plain one that it must equal.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <string>

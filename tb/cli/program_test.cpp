@@ -1,6 +1,6 @@
 // `twistor asm`, `disasm` and `run`, and the options that all engines share.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

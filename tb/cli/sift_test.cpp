@@ -1,6 +1,6 @@
 // `twistor sift` as a user runs it. tb/sift tests the features themselves.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The CU's pipeline: its timing, its faults, and compiled C. tb/isa checks what each instruction computes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstring>

@@ -1,6 +1,6 @@
 // The host's side of the core: its port, the course of a run, the counters and the waveform.
 #include <Vtw_core.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "dma_bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The tutorial's code and commands, and the examples.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

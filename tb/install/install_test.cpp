@@ -1,7 +1,7 @@
 // What `make install` leaves, used as someone without the checkout would.
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../../examples/driver/find_features.h"
 #include "image/image_file.hpp"

@@ -1,5 +1,5 @@
 // What the PEs do together: votes, trees, the address modifier and skewed storage.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "isa/bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/assembler.hpp"
 #include "iss/iss_device.hpp"

@@ -1,5 +1,5 @@
 // The driver and Processor, and what only the model offers: race detection, the profile and the observer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembler/assembler.hpp"
 #include "isa/bench.hpp"

@@ -1,5 +1,5 @@
 // What one array instruction does to each PE. All of a PE's state is compared, so a stray write shows too.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The scalar instructions, and the faults of a word.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/array_op.hpp"
 #include "isa/bench.hpp"

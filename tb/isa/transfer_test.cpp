@@ -1,5 +1,5 @@
 // Transfers: their layouts, their order and their faults.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/bench.hpp"
 #include "iss/iss_device.hpp"

@@ -1,6 +1,6 @@
 #include "programs/match/match.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <sstream>

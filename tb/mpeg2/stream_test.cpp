@@ -1,6 +1,6 @@
 // Streams that the system's ffmpeg makes from a sample picture, against its own decoding of them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <random>

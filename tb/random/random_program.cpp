@@ -1,6 +1,6 @@
 #include "random/random_program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -2,7 +2,7 @@
 
 #include "programs/sift/golden/stages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <jpeglib.h>
 // clang-format on
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Compiled once, and read before every test file. A test still includes what it uses.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The thesis's three kernels on the RTL, each against a reference. `make thesis` shows the table that this prints.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 // The order of frames, and their files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

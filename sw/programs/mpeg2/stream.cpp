@@ -1,6 +1,6 @@
 #include "programs/mpeg2/stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <tuple>

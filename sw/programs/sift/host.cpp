@@ -1,6 +1,6 @@
 #include "programs/sift/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
