@@ -6,8 +6,12 @@ CXXFLAGS ?= -O2
 WARNINGS := -Wall -Wextra -Wconversion
 # Other compilers warn about other things, so only a checkout treats warnings as errors. WERROR= turns that off.
 WERROR ?= $(if $(wildcard .git),-Werror)
-BASE_FLAGS := -std=c++20 $(WARNINGS) -Isw
+# Every object can go into a shared library. Nothing replaces its functions there, so they may still be inlined.
+PIC := -fPIC -fno-semantic-interposition
+BASE_FLAGS := -std=c++20 $(WARNINGS) $(PIC) -Isw
+# The other files of mk/ add to these. A program keeps only those that it uses.
 LIBRARIES := -lfmt -lpng -ljpeg -lz -pthread
+LINKER := $(if $(shell command -v mold),$(shell $(CXX) -fuse-ld=mold -Wl,--version >/dev/null 2>&1 && echo -fuse-ld=mold))
 
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -35,7 +39,8 @@ endef
 
 define link
 $(call announce,LINK)
-$(Q)$(CXX) $(LDFLAGS) -o $@ $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(LIBRARIES)
+$(Q)$(CXX) $(LINKER) $(LDFLAGS) -o $@ $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group \
+  -Wl,--as-needed $(LIBRARIES)
 endef
 
 $(BUILD)/obj/sw/%.o: sw/%.cpp
@@ -47,7 +52,7 @@ DRIVER := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sw/driver/*.c))
 DRIVER_FLAGS = -std=c99 -ffreestanding -nostdinc -isystem $(shell $(CC) -print-file-name=include) -fexceptions
 $(DRIVER): $(BUILD)/obj/%.o: %.c
 	$(call announce,CC,$<)
-	$(Q)$(CCACHE) $(CC) $(DRIVER_FLAGS) $(WARNINGS) $(WERROR) -O2 $(SANITIZERS) -MMD -MP -c $< -o $@
+	$(Q)$(CCACHE) $(CC) $(DRIVER_FLAGS) $(PIC) $(WARNINGS) $(WERROR) -O2 $(SANITIZERS) -MMD -MP -c $< -o $@
 
 LIBRARY := $(BUILD)/lib/libtwistor.a
 LIBRARY_SOURCES := $(filter-out sw/cli/% sw/tools/%,$(call sources_in,sw))
