@@ -8,21 +8,22 @@ $(OUT)/generated/twistor_sift_program.c: $(shell find asm -type f) | all
 	$(call announce,ASSEMBLE)
 	$(Q)$(TWISTOR) asm asm/sift/main.s --c-array twistor_sift_program -o $@
 
-$(OUT)/generated/twistor.1: docs/twistor.1
+MANUAL_PAGES := $(patsubst docs/%,$(OUT)/generated/%,$(wildcard docs/*.1))
+$(OUT)/generated/%.1: docs/%.1
 	$(call announce,MAN)
 	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 .PHONY: install uninstall dist
-install: all $(OUT)/generated/twistor.1 $(DRIVER_FILES) ## Install the command, microcode, C driver and manual under PREFIX (/usr/local)
+install: all $(MANUAL_PAGES) $(DRIVER_FILES) ## Install the command, microcode, C driver and manual under PREFIX (/usr/local)
 	install -D $(TWISTOR) "$(INSTALLED)/bin/twistor"
-	install -D -m 644 $(OUT)/generated/twistor.1 "$(INSTALLED)/share/man/man1/twistor.1"
+	install -D -m 644 -t "$(INSTALLED)/share/man/man1" $(MANUAL_PAGES)
 	install -D -m 644 -t "$(INSTALLED)/share/twistor/driver" $(DRIVER_FILES)
 	install -D -m 644 -t "$(INSTALLED)/share/doc/twistor" LICENSE $(wildcard *.md)
 	find asm -type f -exec install -D -m 644 {} "$(INSTALLED)/share/twistor/{}" \;
 	find docs -type f ! -name '*.1' -exec install -D -m 644 {} "$(INSTALLED)/share/doc/twistor/{}" \;
 
 uninstall: ## Remove them again
-	rm -rf "$(INSTALLED)"/{bin/twistor,share/man/man1/twistor.1,share/twistor,share/doc/twistor}
+	rm -rf "$(INSTALLED)"/{bin/twistor,share/man/man1/twistor{,-*}.1,share/twistor,share/doc/twistor}
 
 DIST := twistor-$(VERSION)
 dist: ## Pack the last commit as build/twistor-VERSION.tar.gz

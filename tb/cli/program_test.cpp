@@ -80,12 +80,13 @@ TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
   check_fails("twistor sfit", 2, "sfit");
 }
 
-TEST_CASE_METHOD(KernelFolder, "the manual page names every subcommand and option") {
-  const std::string unnamed = output("manual=$(tr -d '\\\\' <'" TWISTOR_SOURCE_DIR
-                                     "/docs/twistor.1')"
+TEST_CASE_METHOD(KernelFolder, "the manual pages name every subcommand and option") {
+  const std::string unnamed = output("cd '" TWISTOR_SOURCE_DIR
+                                     "/docs'"
                                      R"sh(
     for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
-      grep -q "^.SS $name" <<<"$manual" || echo "$name"
+      grep -q "^.BR twistor-$name " twistor.1 || echo "$name"
+      manual=$(cat twistor.1 "twistor-$name.1" | tr -d '\\')
       for option in $(twistor "$name" --help | grep -oE -- '--[a-z-]+'); do
         grep -qE -- "$option([^a-z-]|$)" <<<"$manual" || echo "$name $option"
       done

@@ -41,7 +41,9 @@ TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manua
   CHECK(output("usr/bin/twistor sift a.pgm --engine iss") == output("twistor sift a.pgm --engine golden"));
   CHECK_THAT(output("echo '.include \"sift/main.s\"' | usr/bin/twistor asm - -l -"),
              Catch::Matchers::ContainsSubstring(path("usr/share/twistor/asm/sift")));
-  CHECK(read("usr/share/man/man1/twistor.1").find("@VERSION@") == std::string::npos);
+  for (const std::string page : {"twistor.1", "twistor-sift.1"}) {
+    CHECK(read("usr/share/man/man1/" + page).find("@VERSION@") == std::string::npos);
+  }
 
   output("cp '" TWISTOR_SOURCE_DIR
          "'/examples/driver/* .; driver=usr/share/twistor/driver;"
