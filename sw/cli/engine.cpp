@@ -63,13 +63,21 @@ void Engine::require(const std::string& name, const Option& option) {
   name_ = name;
 }
 
-void Engine::check(std::vector<std::filesystem::path> outputs, const std::vector<std::filesystem::path>& inputs) const {
+void Engine::check(const std::vector<std::filesystem::path>& outputs,
+                   const std::vector<std::filesystem::path>& inputs) const {
+  std::vector<Output> unnamed;
+  unnamed.reserve(outputs.size());
+  for (const std::filesystem::path& path : outputs) unnamed.push_back({path, kRawBytes});
+  check_files(unnamed, inputs);
+}
+
+void Engine::check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const {
   if (!is("rtl")) refuse_given(rtl_only_, "rtl");
   if (is("golden")) refuse_given(device_only_, "rtl, iss or board");
   if (is("board") == port_.empty()) throw UsageError("--engine board and --port need each other");
   if (rtl_.trace.file == "-") throw UsageError("--wave needs a file, as FST is not written in order");
-  outputs.insert(outputs.end(), {stats_file_, rtl_.trace.file});
-  check_outputs(outputs, inputs);
+  outputs.insert(outputs.end(), {{stats_file_, ".json"}, {rtl_.trace.file, ".fst"}});
+  cli::check_files(outputs, inputs);
 }
 
 RtlOptions Engine::rtl_options(const Program& program) const {

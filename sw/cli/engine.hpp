@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "cli/outputs.hpp"
 #include "cli/stats.hpp"
 #include "device/processor.hpp"
 #include "files/output.hpp"
@@ -32,7 +33,8 @@ class Engine {
   void require(const std::string& name, const Option& option);
 
   // Call this before any work. It refuses options that the engine would ignore, and outputs that cannot be written.
-  void check(std::vector<std::filesystem::path> outputs, const std::vector<std::filesystem::path>& inputs) const;
+  void check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const;
+  void check(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs) const;
 
   // Does `work` on a new device. `subject` names it in the progress line.
   RunStats run(const Program& program, const std::string& subject, const Work& work) const;
