@@ -7,12 +7,13 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <list>
 #include <optional>
+#include <random>
 #include <set>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 #include "files/input.hpp"
 
@@ -56,21 +57,6 @@ void check_permission(const fs::path& path, const fs::path& file) {
   if (access(file.parent_path().c_str(), W_OK | X_OK) != 0) fail(path, errno);
 }
 
-// Closes the descriptor, and returns the first error or 0.
-int write_and_close(int descriptor, std::string_view bytes) {
-  int error = 0;
-  while (!bytes.empty() && error == 0) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      error = errno;
-    }
-  }
-  if (close(descriptor) != 0 && error == 0) error = errno;
-  return error;
-}
-
 int open_stream(const fs::path& path) {
   // Opened anew, these would lose their place in a file, and a socket could not be opened at all.
   if (path == kStandardStream || path == "/dev/stdout") return dup(STDOUT_FILENO);
@@ -78,54 +64,59 @@ int open_stream(const fs::path& path) {
   return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
 }
 
-void write_stream(const OutputFile& output) {
-  const int descriptor = open_stream(output.path);
-  const int error = descriptor < 0 ? errno : write_and_close(descriptor, output.bytes);
-  if (error != 0) fail(output.path, error);
+// Beside the file, so that renaming replaces it in one step.
+fs::path temporary_name(const fs::path& file) {
+  return file.parent_path() / fmt::format(".twistor-{:08x}", std::random_device()());
 }
-
-mode_t permissions_for(const fs::path& file) {
-  struct stat existing {};
-  if (stat(file.c_str(), &existing) == 0) return existing.st_mode & ACCESSPERMS;
-  const mode_t mask = umask(0);
-  umask(mask);
-  return DEFFILEMODE & ~mask;
-}
-
-// A file's new content, which waits beside it under a temporary name.
-class Replacement {
- public:
-  Replacement(const OutputFile& output, const fs::path& file)
-      : name_(output.path), file_(file), temporary_(file.parent_path() / ".twistor-XXXXXX") {
-    check_permission(name_, file_);
-    const int descriptor = mkstemp(temporary_.data());
-    if (descriptor < 0) fail(name_, errno);
-    fchmod(descriptor, permissions_for(file_));  // some file systems have no permissions, which is no error
-    if (const int error = write_and_close(descriptor, output.bytes); error != 0) {
-      unlink(temporary_.c_str());
-      fail(name_, error);
-    }
-  }
-  Replacement(const Replacement&) = delete;
-  Replacement(Replacement&&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-  Replacement& operator=(Replacement&&) = delete;
-  ~Replacement() {
-    if (!temporary_.empty()) unlink(temporary_.c_str());
-  }
-
-  void commit() {
-    if (rename(temporary_.c_str(), file_.c_str()) != 0) fail(name_, errno);
-    temporary_.clear();
-  }
-
- private:
-  fs::path name_;
-  fs::path file_;
-  std::string temporary_;
-};
 
 }  // namespace
+
+OutputStream::OutputStream(fs::path path) : path_(std::move(path)) {
+  if (const std::optional<fs::path> file = file_behind(path_)) {
+    check_permission(path_, *file);
+    file_ = *file;
+    // A file without a name leaves nothing behind if the process is killed, but not all file systems have them.
+    descriptor_ = open(file_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
+    if (descriptor_ < 0) {
+      temporary_ = temporary_name(file_);
+      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    }
+  } else {
+    descriptor_ = open_stream(path_);
+  }
+  if (descriptor_ < 0) fail(path_, errno);
+  // Some file systems have no permissions, which is no error.
+  if (struct stat old{}; stat(file_.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+}
+
+OutputStream::~OutputStream() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputStream::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(path_, errno);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void OutputStream::close() {
+  if (descriptor_ < 0) return;
+  if (!file_.empty() && temporary_.empty()) {
+    temporary_ = temporary_name(file_);
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(path_, errno);
+  }
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(path_, errno);
+}
+
+void OutputStream::commit() {
+  close();
+  if (!temporary_.empty() && rename(temporary_.c_str(), file_.c_str()) != 0) fail(path_, errno);
+  temporary_.clear();
+}
 
 void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
   std::set<fs::path> read;
@@ -145,14 +136,19 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
 }
 
 void write_files(const std::vector<OutputFile>& files) {
-  std::list<Replacement> replacements;
+  std::list<OutputStream> replacements;
   for (const OutputFile& output : files) {
-    if (const std::optional<fs::path> file = file_behind(output.path)) replacements.emplace_back(output, *file);
+    if (!file_behind(output.path)) continue;
+    replacements.emplace_back(output.path).write(output.bytes);
+    replacements.back().close();
   }
-  for (Replacement& replacement : replacements) replacement.commit();
+  for (OutputStream& replacement : replacements) replacement.commit();
   // Streams go last: a reader such as `head` may end the process.
   for (const OutputFile& output : files) {
-    if (!file_behind(output.path)) write_stream(output);
+    if (file_behind(output.path)) continue;
+    OutputStream stream(output.path);
+    stream.write(output.bytes);
+    stream.commit();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace twistor {
@@ -9,6 +10,26 @@ namespace twistor {
 struct OutputFile {
   std::filesystem::path path;  // a file, a device, a pipe, or "-" for standard output
   std::string bytes;
+};
+
+// An output that is written bit by bit. A regular file grows out of sight, and takes the old one's place at
+// commit(); anything else is written at once. Throws std::runtime_error with the name and the cause.
+class OutputStream {
+ public:
+  explicit OutputStream(std::filesystem::path path);
+  OutputStream(const OutputStream&) = delete;
+  OutputStream& operator=(const OutputStream&) = delete;
+  ~OutputStream();
+
+  void write(std::string_view bytes);
+  void close();  // ends the writing, and so finds its last errors, but replaces nothing yet
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path file_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
 };
 
 // Finds before a long run what would spoil it afterwards: an output that cannot be written, is named twice, or is also

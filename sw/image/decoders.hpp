@@ -1,34 +1,49 @@
+// The decoders behind frames.hpp. They throw std::runtime_error with the cause.
 #pragma once
 
-// What the decoders behind image_file.hpp share.
-
-#include <array>
-#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 
-#include "image/image.hpp"
+#include "files/input.hpp"
+#include "image/stored_image.hpp"
 
 namespace twistor {
 
-enum class Channel { kGrey, kRed, kGreen, kBlue };
+// Gives the images of one file in turn.
+class Decoder {
+ public:
+  Decoder() = default;
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  virtual ~Decoder() = default;
 
-struct Decoded {
-  Image image;
-  bool has_colour = false;  // the file's kind, whatever its pixels
+  virtual std::optional<StoredImage> next() = 0;
 };
 
-Decoded decode_jpeg(std::string_view bytes, Channel channel);
-Decoded decode_png(std::string_view bytes, Channel channel);
-Decoded decode_pnm(std::string_view bytes, Channel channel);
+// Files that stand one after another in memory. A decoder has taken its own off `rest` when it gives no more images.
+struct Source {
+  std::string_view rest;
+  Request request;
+  std::function<void(const std::string&)> note;
+};
 
-// Throws unless both sides are within the limits.
-void check_image_size(std::uint64_t width, std::uint64_t height);
+StoredImage decode_jpeg(Source& source);
+StoredImage decode_png(Source& source);
+StoredImage decode_pnm(Source& source);
+std::unique_ptr<Decoder> open_tiff(Source& source);
+std::unique_ptr<Decoder> open_webp(Source& source);
 
-// One channel in 8 bits, from samples whose full scale is `maximum`. Grey is Rec. 601 luma.
-constexpr std::uint8_t to_byte(Channel channel, std::array<std::uint64_t, 3> colour, std::uint64_t maximum) {
-  const std::uint64_t thousandths = channel == Channel::kGrey ? 299 * colour[0] + 587 * colour[1] + 114 * colour[2]
-                                                              : 1000 * colour.at(static_cast<std::size_t>(channel) - 1);
-  return static_cast<std::uint8_t>((255 * thousandths + 500 * maximum) / (1000 * maximum));
-}
+// Whatever FFmpeg reads, BMP and GIF included. It takes its bytes from `input`, as it needs them.
+std::unique_ptr<Decoder> open_video(InputStream& input, const Source& source);
+
+// The orientation in a block of EXIF data, or 1.
+int exif_orientation(std::string_view block);
+
+inline constexpr std::string_view kExifHeader{"Exif\0\0", 6};
+inline constexpr const char* kTruncated = "the file is truncated";
 
 }  // namespace twistor

@@ -2,73 +2,52 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <stdexcept>
 
-#include "files/input.hpp"
-#include "image/decoders.hpp"
+#include "image/frames.hpp"
 
 namespace twistor {
 namespace {
 
-using Decoder = Decoded (*)(std::string_view, Channel);
-
-struct Format {
-  std::string_view signature;
-  Decoder decode;
-};
-
-constexpr std::array<Format, 6> kFormats{{
-    {"\x89PNG", decode_png},
-    {"\xff\xd8\xff", decode_jpeg},
-    {"P2", decode_pnm},
-    {"P3", decode_pnm},
-    {"P5", decode_pnm},
-    {"P6", decode_pnm},
-}};
-
-Decoder find_decoder(std::string_view start) {
-  for (const Format& format : kFormats) {
-    if (start.starts_with(format.signature)) return format.decode;
-  }
-  return nullptr;
-}
-
-void check_signature(std::string_view start) {
-  if (start.empty()) throw std::runtime_error("the file is empty");
-  if (!looks_like_image(start)) throw std::runtime_error("not a PNG, PGM, PPM or JPEG image");
-}
+// All of a measurement is in memory at once, and a film would not fit.
+constexpr std::size_t kMaxMeasurementMegapixels = 512;
 
 }  // namespace
 
-void check_image_size(std::uint64_t width, std::uint64_t height) {
-  if (width == 0 || height == 0) throw std::runtime_error(fmt::format("a {}x{} image has no pixels", width, height));
-  if (width > kMaxFileImageSide || height > kMaxFileImageSide) {
-    throw std::runtime_error(
-        fmt::format("the image is {0}x{1}, over the limit of {2}x{2}", width, height, kMaxFileImageSide));
+Image read_image(const std::filesystem::path& path, const ReadOptions& options) {
+  return FrameReader(path, options).only_image();
+}
+
+Image decode_image(std::string_view bytes, const ReadOptions& options) {
+  return FrameReader(InputStream::of_bytes(bytes), "", options).only_image();
+}
+
+std::vector<Image> read_channels(const std::filesystem::path& path, const ReadOptions& options) {
+  return FrameReader(path, options).only_channels();
+}
+
+std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
+  std::vector<StoredImage> stored;
+  std::size_t pixels = 0;
+  for (const std::filesystem::path& path : paths) {
+    FrameReader reader(path, options);
+    while (std::optional<StoredImage> image = reader.next_stored()) {
+      pixels += stored.emplace_back(std::move(*image)).planes.front().size();
+      if (pixels > kMaxMeasurementMegapixels * 1000000) {
+        throw std::runtime_error(fmt::format("{}: the images of one measurement are limited to {} megapixels in all",
+                                             input_name(path), kMaxMeasurementMegapixels));
+      }
+    }
   }
-}
-
-bool looks_like_image(std::string_view start) { return find_decoder(start) != nullptr; }
-
-Image decode_image(std::string_view bytes) {
-  check_signature(bytes);
-  return find_decoder(bytes)(bytes, Channel::kGrey).image;
-}
-
-Image read_image(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path, check_signature);
-  return naming_input(path, [&] { return decode_image(bytes); });
-}
-
-std::vector<Image> read_channels(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path, check_signature);
-  return naming_input(path, [&]() -> std::vector<Image> {
-    const Decoder decode = find_decoder(bytes);
-    const Decoded red = decode(bytes, Channel::kRed);
-    if (!red.has_colour) return {red.image};
-    return {red.image, decode(bytes, Channel::kGreen).image, decode(bytes, Channel::kBlue).image};
-  });
+  const ChosenLevels chosen =
+      options.levels ? ChosenLevels{std::vector(stored.size(), *options.levels), ""} : choose_levels(stored);
+  if (!chosen.note.empty()) options.note(chosen.note);
+  std::vector<DeepImage> images;
+  for (std::size_t n = 0; n < stored.size(); ++n) {
+    images.push_back(to_deep(stored[n], chosen.levels[n]));
+    stored[n] = {};
+  }
+  return images;
 }
 
 }  // namespace twistor

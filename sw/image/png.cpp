@@ -1,5 +1,7 @@
 #include <png.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 #include <new>
 #include <stdexcept>
@@ -9,6 +11,10 @@
 
 namespace twistor {
 namespace {
+
+// Our PNGs name their maker straight after the header. This is the whole chunk, with its length and CRC.
+constexpr std::size_t kHeaderBytes = 33;
+constexpr std::string_view kSignedChunk{"\0\0\0\x10tEXtSoftware\0Twistor\x96\x8d\xf4\x79", 28};
 
 // The pixels that one pass of a file holds. Without interlacing there is one pass, of all pixels.
 struct Pass {
@@ -21,9 +27,8 @@ struct Pass {
 // libpng leaves by longjmp, so all that has a destructor is a member.
 class PngDecoder {
  public:
-  PngDecoder(std::string_view bytes, Channel channel)
-      : rest_(bytes),
-        channel_(channel),
+  explicit PngDecoder(Source& source)
+      : source_(&source),
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
         info_(png_create_info_struct(png_)) {}
   PngDecoder(const PngDecoder&) = delete;
@@ -32,7 +37,7 @@ class PngDecoder {
   PngDecoder& operator=(PngDecoder&&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  Decoded decode() {
+  StoredImage decode() {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) throw std::runtime_error("bad PNG: " + error_);
     read_header();
@@ -43,76 +48,81 @@ class PngDecoder {
         read_pass({PNG_PASS_START_COL(n), PNG_PASS_START_ROW(n), PNG_PASS_COL_OFFSET(n), PNG_PASS_ROW_OFFSET(n)});
       }
     }
-    png_read_end(png_, nullptr);
-    return {std::move(image_), has_colour_};
+    png_read_end(png_, info_);
+    return result();
   }
 
  private:
-  static constexpr std::size_t kPixelBytes = 6;
-
   static void on_error(png_structp png, png_const_charp message) {
     static_cast<PngDecoder*>(png_get_error_ptr(png))->error_ = message;
     png_longjmp(png, 1);
   }
 
-  // Warnings are about metadata, which is not used.
+  // Warnings are about metadata, which is then left out.
   static void on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
   static void on_read(png_structp png, png_bytep out, std::size_t size) {
-    std::string_view& rest = static_cast<PngDecoder*>(png_get_io_ptr(png))->rest_;
-    if (rest.size() < size) png_error(png, "the file is truncated");
+    std::string_view& rest = static_cast<PngDecoder*>(png_get_io_ptr(png))->source_->rest;
+    if (rest.size() < size) png_error(png, kTruncated);
     std::memcpy(out, rest.data(), size);
     rest.remove_prefix(size);
   }
 
-  // Has every kind of file deliver 16-bit RGB, which loses nothing.
+  // Has every kind of file deliver samples of 8 or 16 bits.
   void read_header() {
     png_set_read_fn(png_, this, on_read);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours is lower, and has the better message
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_AS_DEFAULT, reinterpret_cast<png_const_bytep>("sBIT\0eXIf"), 2);
     png_read_info(png_, info_);
-    const png_uint_32 width = png_get_image_width(png_, info_);
-    const png_uint_32 height = png_get_image_height(png_, info_);
-    check_image_size(width, height);
-    has_colour_ = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
+    const bool has_colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
+    raster_ = Raster(png_get_image_width(png_, info_), png_get_image_height(png_, info_), has_colour,
+                     is_deep() ? 0 : UINT8_MAX, source_->request);
 
-    png_set_expand_16(png_);
-    png_set_gray_to_rgb(png_);
-    png_set_strip_alpha(png_);
+    png_set_expand(png_);
+    if (std::endian::native == std::endian::little) png_set_swap(png_);
     png_read_update_info(png_, info_);
     row_.resize(png_get_rowbytes(png_, info_));
-    image_.width = static_cast<int>(width);
-    image_.height = static_cast<int>(height);
   }
 
+  [[nodiscard]] bool is_deep() const { return png_get_bit_depth(png_, info_) == 16; }
+
   void read_pass(const Pass& pass) {
-    if (pass.left >= image_.width) return;
-    const auto width = static_cast<std::size_t>(image_.width);
-    for (int y = pass.top; y < image_.height; y += pass.row_step) {
-      png_read_row(png_, row_.data(), nullptr);
-      grow_to_row(y);
-      std::size_t in = 0;
-      for (int x = pass.left; x < image_.width; x += pass.column_step, in += kPixelBytes) {
-        image_.pixels[static_cast<std::size_t>(y) * width + static_cast<std::size_t>(x)] =
-            to_byte(channel_, {sample(in), sample(in + 2), sample(in + 4)}, 65535);
+    if (pass.left >= raster_.width()) return;
+    const std::size_t channels = png_get_channels(png_, info_);
+    const auto pixels = static_cast<std::size_t>((raster_.width() - pass.left - 1) / pass.column_step + 1);
+    auto* bytes = reinterpret_cast<png_bytep>(row_.data());
+    for (int y = pass.top; y < raster_.height(); y += pass.row_step) {
+      png_read_row(png_, bytes, nullptr);
+      const Run run{y, pass.left, pass.column_step};
+      if (is_deep()) {
+        raster_.set(run, std::span(row_.data(), pixels * channels), channels);
+      } else {
+        raster_.set(run, std::span(bytes, pixels * channels), channels);
       }
     }
   }
 
-  // Memory follows the rows that are really there, not the header's claim.
-  void grow_to_row(int y) {
-    const std::size_t size = static_cast<std::size_t>(y + 1) * static_cast<std::size_t>(image_.width);
-    if (image_.pixels.size() < size) image_.pixels.resize(size);
+  StoredImage result() {
+    StoredImage image = raster_.take();
+    // Samples of fewer significant bits should be scaled up to 16, and some programs store them as they are.
+    if (png_color_8p bits = nullptr; is_deep() && png_get_sBIT(png_, info_, &bits) != 0) {
+      const bool has_colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
+      const int depth = has_colour ? std::max({bits->red, bits->green, bits->blue}) : bits->gray;
+      const int white = (1 << depth) - 1;
+      if (depth < 16) image.full_scale = raster_.peak() <= white ? white : UINT16_MAX;
+    }
+    png_uint_32 size = 0;
+    if (png_bytep exif = nullptr; png_get_eXIf_1(png_, info_, &size, &exif) != 0) {
+      image.orientation = exif_orientation({reinterpret_cast<const char*>(exif), size});
+    }
+    return image;
   }
 
-  [[nodiscard]] std::uint64_t sample(std::size_t at) const { return std::uint64_t{row_[at]} << 8 | row_[at + 1]; }
-
-  std::string_view rest_;
-  Channel channel_;
-  bool has_colour_ = false;
+  Source* source_;
   std::string error_;
-  std::vector<png_byte> row_;
-  Image image_;
+  std::vector<std::uint16_t> row_;
+  Raster raster_;
   png_structp png_;
   png_infop info_;
 };
@@ -129,12 +139,16 @@ std::string encode(int width, int height, png_uint_32 format, const std::uint8_t
     throw std::runtime_error(std::string("cannot encode a PNG: ") + png.message);
   }
   bytes.resize(size);
-  return bytes;
+  return bytes.insert(kHeaderBytes, kSignedChunk);
 }
 
 }  // namespace
 
-Decoded decode_png(std::string_view bytes, Channel channel) { return PngDecoder(bytes, channel).decode(); }
+StoredImage decode_png(Source& source) { return PngDecoder(source).decode(); }
+
+bool is_own_png(std::string_view start) {
+  return start.size() > kHeaderBytes && start.substr(kHeaderBytes).starts_with(kSignedChunk);
+}
 
 std::string encode_png(const Image& image) {
   return encode(image.width, image.height, PNG_FORMAT_GRAY, image.pixels.data());

@@ -1,107 +1,103 @@
-// PGM and PPM, plain and raw. Of a file with several images, the first is read.
+// PBM, PGM, PPM and PAM, plain and raw.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <stdexcept>
+#include <csetjmp>
+#include <mutex>
+#include <new>
 
 #include "image/decoders.hpp"
 #include "image/image_file.hpp"
 
+// Last, as it defines macros with everyday names.
+#include <netpbm/pam.h>
+
 namespace twistor {
 namespace {
 
-constexpr std::uint64_t kLargestMaximum = 65535;
+// libnetpbm has one error handler for the whole process.
+std::mutex netpbm_mutex;
+std::string netpbm_error;
 
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-[[noreturn]] void truncated() { throw std::runtime_error("the file is truncated"); }
-
+// libnetpbm leaves by longjmp, so all that has a destructor is a member.
 class PnmDecoder {
  public:
-  explicit PnmDecoder(std::string_view bytes)
-      : plain_(bytes[1] == '2' || bytes[1] == '3'),
-        colour_(bytes[1] == '3' || bytes[1] == '6'),
-        rest_(bytes.substr(2)) {}
-
-  Decoded decode(Channel channel) {
-    const std::uint64_t width = number("the width");
-    const std::uint64_t height = number("the height");
-    check_image_size(width, height);
-    maximum_ = number("the maximum value");
-    if (maximum_ == 0 || maximum_ > kLargestMaximum) {
-      throw std::runtime_error(fmt::format("the maximum value is {}, not within 1..{}", maximum_, kLargestMaximum));
-    }
-
-    const std::uint64_t samples = width * height * (colour_ ? 3 : 1);
-    const std::uint64_t least_bytes = samples * (plain_ || maximum_ > 255 ? 2 : 1);
-    if (!plain_) end_raw_header(least_bytes);
-    if (rest_.size() < least_bytes) truncated();
-
-    Image image{static_cast<int>(width), static_cast<int>(height), std::vector<std::uint8_t>(width * height)};
-    std::ranges::generate(image.pixels, [&] { return pixel(channel); });
-    return {std::move(image), colour_};
+  PnmDecoder(std::string_view bytes, const Request& request)
+      : bytes_(bytes), request_(request), file_(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb")) {
+    if (file_ == nullptr) throw std::bad_alloc();
+    pm_setusererrormsgfn([](const char* message) { netpbm_error = message; });
+    pm_setjmpbuf(&escape_);
   }
+  PnmDecoder(const PnmDecoder&) = delete;
+  PnmDecoder& operator=(const PnmDecoder&) = delete;
+  ~PnmDecoder() {
+    pm_setjmpbuf(nullptr);
+    pm_setusererrormsgfn(nullptr);
+    if (tuples_ != nullptr) pnm_freepamrow(tuples_);
+    std::fclose(file_);
+  }
+
+  StoredImage decode() {
+    if (setjmp(escape_) != 0) throw std::runtime_error(std::feof(file_) != 0 ? kTruncated : "bad PNM: " + netpbm_error);
+    pnm_readpaminit(file_, &header_, sizeof header_);
+    // Programs write 65535 for any data that they hold in 16 bits.
+    const double full_scale = header_.maxval == UINT16_MAX ? 0 : static_cast<double>(header_.maxval);
+    raster_ = Raster(static_cast<unsigned>(header_.width), static_cast<unsigned>(header_.height), header_.depth >= 3,
+                     full_scale, request_);
+    if (header_.depth > 4) throw std::runtime_error(fmt::format("the image has {} channels", header_.depth));
+    skip_line_feed();
+    tuples_ = pnm_allocpamrow(&header_);
+    for (int y = 0; y < header_.height; ++y) read_row(y);
+    return raster_.take();
+  }
+
+  [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(std::ftell(file_)); }
 
  private:
-  void skip_comment() {
-    if (rest_.starts_with('#')) rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
-  }
-
-  std::uint64_t number(std::string_view what) {
-    for (skip_comment(); !rest_.empty() && is_space(rest_.front()); skip_comment()) rest_.remove_prefix(1);
-    if (rest_.empty()) truncated();
-
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    if (error == std::errc::result_out_of_range) throw std::runtime_error(fmt::format("{} is too large", what));
-    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-    if (error != std::errc() || !(rest_.empty() || is_space(rest_.front()) || rest_.front() == '#')) {
-      throw std::runtime_error(fmt::format("{} is not a whole number", what));
-    }
-    return value;
-  }
+  [[nodiscard]] std::size_t row_samples() const { return static_cast<std::size_t>(header_.width) * header_.depth; }
 
   // One white-space byte ends the header. Some Windows programs write CRLF, which shows as exactly one byte too many.
-  void end_raw_header(std::uint64_t raster_bytes) {
-    skip_comment();
-    if (rest_.empty()) truncated();
-    const bool crlf = rest_.starts_with("\r\n") && rest_.size() == raster_bytes + 2;
-    rest_.remove_prefix(crlf ? 2 : 1);
+  void skip_line_feed() {
+    const std::size_t raster_bytes =
+        row_samples() * static_cast<std::size_t>(header_.height) * header_.bytes_per_sample;
+    const std::string_view end = bytes_.substr(position() - 1);
+    if (end.starts_with("\r\n") && end.size() == raster_bytes + 2) std::fgetc(file_);
   }
 
-  std::uint64_t byte() {
-    const auto value = static_cast<std::uint8_t>(rest_.front());
-    rest_.remove_prefix(1);
-    return value;
+  void read_row(int y) {
+    pnm_readpamrow(&header_, tuples_);
+    row_.clear();
+    for (int x = 0; x < header_.width; ++x) row_.insert(row_.end(), tuples_[x], tuples_[x] + header_.depth);
+    raster_.set({y}, std::span(row_), header_.depth);
   }
 
-  std::uint64_t sample() {
-    std::uint64_t value = plain_ ? number("a sample") : byte();
-    if (!plain_ && maximum_ > 255) value = value << 8 | byte();
-    if (value > maximum_) {
-      throw std::runtime_error(fmt::format("a sample is {}, above the maximum value {}", value, maximum_));
-    }
-    return value;
-  }
-
-  std::uint8_t pixel(Channel channel) {
-    const std::uint64_t red = sample();
-    const std::uint64_t green = colour_ ? sample() : red;
-    const std::uint64_t blue = colour_ ? sample() : red;
-    return to_byte(channel, {red, green, blue}, maximum_);
-  }
-
-  bool plain_;
-  bool colour_;
-  std::string_view rest_;
-  std::uint64_t maximum_ = 1;
+  std::scoped_lock<std::mutex> lock_{netpbm_mutex};
+  std::string_view bytes_;
+  Request request_;
+  std::FILE* file_;
+  std::jmp_buf escape_{};
+  pam header_{};
+  tuple* tuples_ = nullptr;
+  std::vector<sample> row_;
+  Raster raster_;
 };
 
 }  // namespace
 
-Decoded decode_pnm(std::string_view bytes, Channel channel) { return PnmDecoder(bytes).decode(channel); }
+StoredImage decode_pnm(Source& source) {
+  // libnetpbm wants white space after a plain file's last number, and ends a number at any other byte too.
+  const bool is_plain = source.rest[1] <= '3';
+  const std::string ended = is_plain && source.rest.back() != '\n' ? std::string(source.rest) + '\n' : "";
+  PnmDecoder decoder(ended.empty() ? source.rest : ended, source.request);
+  StoredImage image = decoder.decode();
+  source.rest.remove_prefix(std::min(decoder.position(), source.rest.size()));
+  const std::size_t next = source.rest.find_first_not_of(" \t\r\n");
+  if (is_plain && next != std::string_view::npos && source.rest[next] >= '0' && source.rest[next] <= '9') {
+    throw std::runtime_error("bad PNM: it has too many samples, or they are not whole numbers");
+  }
+  return image;
+}
 
 std::string encode_pgm(const Image& image) {
   std::string bytes = fmt::format("P5\n{} {}\n255\n", image.width, image.height);

@@ -165,7 +165,7 @@ TEST_CASE_METHOD(SiftFolder, "a bad image is named with its cause, and the old o
   const std::string files = list();
   check_refused("-o old.key cut.pgm", 1, "twistor: cut.pgm: the file is truncated\n");
   check_refused("-o old.key empty.png", 1, "empty.png: the file is empty");
-  check_refused("-o old.key notes.txt", 1, "notes.txt: not a PNG, PGM, PPM or JPEG image");
+  check_refused("-o old.key notes.txt", 1, "notes.txt: not a PNG, JPEG, TIFF, BMP, WebP or PNM image");
   check_refused("-o old.key wide.pgm", 1, "wide.pgm: the image is 9000x9000, over the limit of 8192x8192");
   check_refused("-o old.key absent.png", 1, "absent.png: No such file");
   check_refused("-o old.key .", 1, ".: Is a directory");

@@ -69,7 +69,9 @@ TEST_CASE("a raw PGM's pixels may look like white space or a comment") {
   CHECK(pixels_of("P5 3 1 255\n\n# ") == Pixels{'\n', '#', ' '});
   CHECK(pixels_of("P5 2 1 255\r\n#") == Pixels{'\n', '#'});
   CHECK(pixels_of("P5\r\n2 1\r\n255\r\nab") == Pixels{'a', 'b'});
-  CHECK(pixels_of("P5 1 1 255\naP5 1 1 255\nb") == Pixels{'a'});
+  CHECK(pixels_of("P5 1 1 255# a comment\na") == Pixels{'a'});
+  CHECK(pixels_of("P2 2 1 255 7 # a comment\n9") == Pixels{7, 9});
+  CHECK(pixels_of("P1 2 1 1 0\n") == Pixels{0, 255});
 }
 
 TEST_CASE("a file that is cut anywhere is refused") {
@@ -77,13 +79,26 @@ TEST_CASE("a file that is cut anywhere is refused") {
   const std::vector<int> samples(image.pixels.begin(), image.pixels.end());
   for (const std::string& file :
        {pnm_file(5, 12, 9, 255, samples), pnm_file(6, 4, 9, 4095, samples), png_file({12, 9}, samples),
-        jpeg_file(12, 9, 1, samples), jpeg_file(12, 9, 1, samples, true)}) {
-    for (std::size_t size = 4; size < file.size(); ++size) {
+        jpeg_file(12, 9, 1, samples), jpeg_file(12, 9, 1, samples, true), webp_file(image)}) {
+    const std::size_t end_marker = file.ends_with("\xff\xd9") ? 2 : 0;
+    for (std::size_t size = 12; size < file.size() - end_marker; ++size) {
       INFO(file.substr(1, 1) << " cut to " << size << " of " << file.size());
       REQUIRE_THROWS_WITH(decode_image(file.substr(0, size)), ContainsSubstring("truncated"));
     }
   }
   CHECK_THROWS_WITH(decode_image("P2 2 2 255 100 100 100"), ContainsSubstring("truncated"));
+  for (const std::string& file : {bmp_file(image, 8), tiff_file({{12, 9, {samples.begin(), samples.end()}}})}) {
+    CHECK_THROWS_WITH(decode_image(file.substr(0, file.size() - 30)), ContainsSubstring("truncated"));
+  }
+}
+
+TEST_CASE("a JPEG that lacks only its end marker is read") {
+  const Image image = textured_image(40, 40);
+  const std::string file = jpeg_file(40, 40, 1, {image.pixels.begin(), image.pixels.end()}, GENERATE(false, true));
+  CHECK(pixels_of(file.substr(0, file.size() - 2)) == pixels_of(file));
+  CHECK(pixels_of(file.substr(0, file.size() - 1)) == pixels_of(file));
+  // As a download that stopped leaves it.
+  CHECK_THROWS(decode_image(file.substr(0, file.size() - 50) + std::string(4000, '\0')));
 }
 
 TEST_CASE("a bad image is refused with its cause") {
@@ -91,15 +106,18 @@ TEST_CASE("a bad image is refused with its cause") {
   damaged[damaged.find("IEND") - 5] ^= 1;
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "empty"},
-      {"GIF89a", "not a PNG, PGM, PPM or JPEG"},
+      {"a letter, not a picture", "not a PNG, JPEG, TIFF, BMP, WebP or PNM image"},
+      {std::string(4, '\0') + "ftypheic", "HEIC"},
+      {tiff_file({{1, 1, {0, 0, 0, 0, 0}}}), "5 channels"},
       {damaged, "CRC"},
-      {"P5 0 4 255\n", "no pixels"},
-      {"P5 -3 4 255\n", "the width is not a whole number"},
-      {"P5 4 99999999999999999999 255\n", "the height is too large"},
-      {"P5 1 1 0\na", "maximum value is 0"},
-      {"P5 1 1 65536\naa", "maximum value is 65536"},
-      {"P2 1 1 15 16", "above the maximum"},
-      {"P2 1 1 15 1.5", "not a whole number"},
+      {"P5 0 4 255\n", "Width is zero"},
+      {"P5 -3 4 255\n", "unsigned integer"},
+      {"P5 4 99999999999999999999 255\n", "too large"},
+      {"P5 1 1 0\na", "maxval of input image is zero"},
+      {"P5 1 1 65536\naa", "(65536) is too large"},
+      {"P2 1 1 15 16", "maxval"},
+      {"P5 1 1 15\na", "maxval"},
+      {"P2 2 1 15 1.5 2.5", "not whole numbers"},
   };
   for (const auto& bad : cases) CHECK_THROWS_WITH(decode_image(bad.first), ContainsSubstring(bad.second));
 }
@@ -113,7 +131,7 @@ TEST_CASE("the size limit is exact, and is applied to the header") {
   jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\xea\x60\xea\x60");
   CHECK_THROWS_WITH(decode_image(jpeg), ContainsSubstring("60000x60000, over the limit of 8192x8192"));
   CHECK_THROWS_WITH(decode_image("P5 8193 1 255\n"), ContainsSubstring("8193x1, over the limit"));
-  CHECK_THROWS_WITH(decode_image("P5 4294967297 4294967297 255\na"), ContainsSubstring("over the limit"));
+  CHECK_THROWS_WITH(decode_image("P5 4294967297 4294967297 255\na"), ContainsSubstring("too large"));
   CHECK_THROWS_WITH(decode_image(png_file({0x7fffffff, 0x7fffffff}, {})), ContainsSubstring("over the limit"));
 }
 

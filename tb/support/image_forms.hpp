@@ -1,4 +1,4 @@
-// Writes image files in their many forms. The PNG and PNM writers share nothing with the readers that they test.
+// Writes image files in their many forms. The PNG, PNM and BMP writers share nothing with the readers that they test.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,27 @@ std::string pnm_file(int kind, int width, int height, int maximum, const std::ve
 
 // At the highest quality, with `channels` of 1 (grey), 3 (RGB) or 4 (inverted CMYK).
 std::string jpeg_file(int width, int height, int channels, const std::vector<int>& samples, bool progressive = false);
+
+// With a palette of greys for 8 bits, or blue, green and red for 24.
+std::string bmp_file(const Image& image, int depth);
+
+// Lossless, with these EXIF data if any.
+std::string webp_file(const Image& image, const std::string& exif = "");
+
+// A block of EXIF data that holds the orientation alone.
+std::string exif_block(int orientation);
+
+struct TiffPage {
+  int width = 1;
+  int height = 1;
+  std::vector<double> samples = {};  // each pixel's channels, row by row
+  int depth = 8;
+  std::vector<std::pair<std::uint32_t, int>> tags = {};  // beyond those of plain grey strips
+  std::vector<std::uint16_t> grey_palette = {};
+};
+
+// `mode` is libtiff's: "wb" is big-endian, and "w8" BigTIFF.
+std::string tiff_file(const std::vector<TiffPage>& pages, const char* mode = "w");
 
 // Names and contents of lossless files that all hold this picture.
 std::vector<std::pair<std::string, std::string>> forms_of(const Image& image);

@@ -1,0 +1,172 @@
+#include "image/frames.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "image/decoders.hpp"
+#include "image/image_file.hpp"
+
+namespace twistor {
+namespace {
+
+using namespace std::string_view_literals;
+
+// For the formats whose file is one image.
+template <StoredImage (*Decode)(Source&)>
+std::unique_ptr<Decoder> open_single(Source& source) {
+  struct Single : Decoder {
+    std::optional<StoredImage> image;
+    std::optional<StoredImage> next() override { return std::exchange(image, std::nullopt); }
+  };
+  auto single = std::make_unique<Single>();
+  single->image = Decode(source);
+  return single;
+}
+
+std::unique_ptr<Decoder> refuse_heif(Source& /*source*/) {
+  throw std::runtime_error("HEIC and AVIF photos are not read: convert them to JPEG or PNG");
+}
+
+struct Format {
+  std::string_view signature;                 // a ? stands for any byte
+  std::unique_ptr<Decoder> (*open)(Source&);  // null if FFmpeg reads it
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"\x89PNG", open_single<decode_png>},
+    {"\xff\xd8\xff", open_single<decode_jpeg>},
+    {"II*\0"sv, open_tiff},
+    {"MM\0*"sv, open_tiff},
+    {"II+\0"sv, open_tiff},
+    {"MM\0+"sv, open_tiff},
+    {"RIFF????WEBP", open_webp},
+    {"P1", open_single<decode_pnm>},
+    {"P2", open_single<decode_pnm>},
+    {"P3", open_single<decode_pnm>},
+    {"P4", open_single<decode_pnm>},
+    {"P5", open_single<decode_pnm>},
+    {"P6", open_single<decode_pnm>},
+    {"P7", open_single<decode_pnm>},
+    {"BM????\0\0\0\0"sv, nullptr},
+    {"GIF8", nullptr},
+    // FFmpeg would give one tile of these.
+    {"????ftyphei", refuse_heif},
+    {"????ftypmif1", refuse_heif},
+    {"????ftypavif", refuse_heif},
+});
+
+const Format* find_format(std::string_view start) {
+  const auto* format = std::ranges::find_if(kFormats, [&](const Format& each) {
+    return std::ranges::equal(each.signature, start.substr(0, each.signature.size()),
+                              [](char wanted, char found) { return wanted == '?' || wanted == found; });
+  });
+  return format == kFormats.end() ? nullptr : format;
+}
+
+// libpng would give its first frame alone.
+bool is_animated_png(std::string_view start) {
+  return start.starts_with("\x89PNG") && start.substr(0, start.find("IDAT")).find("\0\0\0\10acTL"sv) != start.npos;
+}
+
+}  // namespace
+
+bool looks_like_image(std::string_view start) { return find_format(start) != nullptr; }
+
+// Passes from one file of the input to the next.
+class FrameReader::Files {
+ public:
+  Files(InputStream input, Source source) : input_(std::move(input)), source_(std::move(source)) {}
+
+  void keep_colour() { source_.request.colour = true; }
+
+  std::optional<StoredImage> next() {
+    if (!std::exchange(is_open_, true)) open();
+    while (decoder_) {
+      if (std::optional<StoredImage> image = decoder_->next()) return image;
+      decoder_ = open_following();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void open() {
+    if (input_.start().empty()) throw std::runtime_error("the file is empty");
+    const Format* format = find_format(input_.start());
+    if (format == nullptr || format->open == nullptr || is_animated_png(input_.start())) {
+      decoder_ = open_video(input_, source_);
+    } else {
+      bytes_ = input_.read_all();
+      source_.rest = bytes_;
+      decoder_ = format->open(source_);
+    }
+  }
+
+  // What follows an image and is no image is a camera's own data, or padding.
+  std::unique_ptr<Decoder> open_following() {
+    source_.rest.remove_prefix(std::min(source_.rest.find_first_not_of(" \t\r\n\0"sv), source_.rest.size()));
+    const Format* format = find_format(source_.rest);
+    if (format == nullptr) return nullptr;
+    if (format->open != nullptr) return format->open(source_);
+    input_ = InputStream::of_bytes(std::exchange(source_.rest, {}));
+    return open_video(input_, source_);
+  }
+
+  InputStream input_;
+  std::string bytes_;
+  Source source_;
+  bool is_open_ = false;
+  std::unique_ptr<Decoder> decoder_;
+};
+
+FrameReader::FrameReader(const std::filesystem::path& path, ReadOptions options)
+    : FrameReader(naming_input(path, [&] { return InputStream(path); }), path, std::move(options)) {}
+
+FrameReader::FrameReader(InputStream input, const std::filesystem::path& name, ReadOptions options)
+    : name_(input_name(name)), options_(std::move(options)) {
+  const auto note = [this](const std::string& line) { options_.note(named(line)); };
+  files_ = std::make_unique<Files>(std::move(input), Source{{}, {false, options_.max_side}, note});
+}
+
+FrameReader::~FrameReader() = default;
+
+std::string FrameReader::named(const std::string& text) const { return name_.empty() ? text : name_ + ": " + text; }
+
+std::optional<StoredImage> FrameReader::next_stored() {
+  try {
+    std::optional<StoredImage> image = files_->next();
+    if (image && options_.as_shown) turn_upright(*image);
+    return image;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(named(error.what()));
+  }
+}
+
+std::vector<Image> FrameReader::levelled(const StoredImage& image) {
+  const ChosenLevels chosen = options_.levels ? ChosenLevels{{*options_.levels}, ""} : choose_levels({&image, 1});
+  if (!chosen.note.empty() && !std::exchange(has_noted_levels_, true)) options_.note(named(chosen.note));
+  std::vector<Image> planes;
+  for (std::size_t n = 0; n < image.planes.size(); ++n) planes.push_back(to_bytes(image, chosen.levels.front(), n));
+  return planes;
+}
+
+std::optional<Image> FrameReader::next() {
+  const std::optional<StoredImage> image = next_stored();
+  if (!image) return std::nullopt;
+  return std::move(levelled(*image).front());
+}
+
+std::vector<Image> FrameReader::only_planes() {
+  const std::optional<StoredImage> image = next_stored();
+  if (!image || next_stored()) throw std::runtime_error(named("it holds several images, where one is needed"));
+  return levelled(*image);
+}
+
+Image FrameReader::only_image() { return std::move(only_planes().front()); }
+
+std::vector<Image> FrameReader::only_channels() {
+  files_->keep_colour();
+  return only_planes();
+}
+
+}  // namespace twistor

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace twistor {
+
+// An image in the numbers that its file or array holds, before black and white are chosen.
+struct StoredImage {
+  int width = 0;
+  int height = 0;
+  std::vector<std::vector<float>> planes;  // grey, or red, green and blue; each row by row
+  double full_scale = 0;                   // the sample that the file calls white; 0 if it does not say
+  bool has_fractions = false;              // whether any sample was not a whole number
+  bool is_widened = false;                 // 8-bit samples in 16, each with its byte repeated
+  int orientation = 1;                     // as in EXIF: 1 is upright, and 6 is shown turned clockwise
+};
+
+// Turns and mirrors the image as its orientation asks.
+void turn_upright(StoredImage& image);
+
+// What a reader wants of a decoder.
+struct Request {
+  bool colour = false;  // or else colour becomes Rec. 601 luma
+  int max_side = 0;
+};
+
+// Throws std::runtime_error unless the size is within the limits.
+void check_image_size(std::uint64_t width, std::uint64_t height, int max_side);
+
+// Where in the image a run of pixels goes.
+struct Run {
+  int y = 0;
+  int left = 0;
+  int step = 1;
+};
+
+// Gathers a StoredImage from runs of pixels. Memory follows the rows that are really there, not a header's claim.
+class Raster {
+ public:
+  Raster() = default;
+  Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request);
+
+  // Each pixel has `channels` samples: grey or red, green and blue, and then any that are ignored, as alpha is.
+  template <typename Sample>
+  void set(const Run& run, std::span<Sample> samples, std::size_t channels) {
+    std::size_t at = grow_to(run.y) + static_cast<std::size_t>(run.left);
+    for (std::size_t in = 0; in < samples.size(); in += channels, at += static_cast<std::size_t>(run.step)) {
+      const auto sample = [&](std::size_t channel) { return noted(static_cast<double>(samples[in + channel])); };
+      if (has_colour_ && image_.planes.size() == 1) {
+        image_.planes[0][at] = static_cast<float>((299 * sample(0) + 587 * sample(1) + 114 * sample(2)) / 1000);
+      } else {
+        for (std::size_t n = 0; n < image_.planes.size(); ++n) image_.planes[n][at] = static_cast<float>(sample(n));
+      }
+    }
+  }
+
+  [[nodiscard]] int width() const { return image_.width; }
+  [[nodiscard]] int height() const { return image_.height; }
+  [[nodiscard]] double peak() const { return peak_; }  // the highest sample, if the full scale is not known
+
+  StoredImage take();
+
+ private:
+  std::size_t grow_to(int y);
+
+  double noted(double sample) {
+    if (image_.full_scale != 0 || !std::isfinite(sample)) return sample;
+    if (sample > peak_) peak_ = sample;
+    image_.has_fractions = image_.has_fractions || sample != std::floor(sample);
+    widened_ = widened_ && sample >= 0 && std::fmod(sample, 257) == 0;
+    return sample;
+  }
+
+  StoredImage image_;
+  bool has_colour_ = false;
+  double peak_ = 0;
+  bool widened_ = true;  // so far, every sample is an 8-bit one with its byte repeated
+};
+
+// For a palette of greys, which is how some formats store a grey image.
+void merge_equal_planes(StoredImage& image);
+
+}  // namespace twistor

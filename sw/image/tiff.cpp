@@ -1,0 +1,233 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "image/decoders.hpp"
+#include "image/tiff_file.hpp"
+
+namespace twistor {
+namespace {
+
+// How a row holds its samples, once libtiff has put their bytes in the host's order.
+struct SampleForm {
+  unsigned bits = 1;
+  unsigned format = SAMPLEFORMAT_UINT;
+
+  [[nodiscard]] bool is_unsigned() const { return format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID; }
+
+  [[nodiscard]] bool is_known() const {
+    if (format == SAMPLEFORMAT_IEEEFP) return bits == 32 || bits == 64;
+    if (format == SAMPLEFORMAT_INT) return bits == 8 || bits == 16 || bits == 32;
+    return is_unsigned() && (bits <= 16 || bits == 32);
+  }
+
+  template <typename Value>
+  static double whole(const std::uint8_t* row, std::size_t index) {
+    Value value{};
+    std::memcpy(&value, row + index * sizeof value, sizeof value);
+    return value;
+  }
+
+  [[nodiscard]] double at(const std::uint8_t* row, std::size_t index) const {
+    if (format == SAMPLEFORMAT_IEEEFP) return bits == 32 ? whole<float>(row, index) : whole<double>(row, index);
+    if (bits == 8) return is_unsigned() ? row[index] : whole<std::int8_t>(row, index);
+    if (bits == 16) return is_unsigned() ? whole<std::uint16_t>(row, index) : whole<std::int16_t>(row, index);
+    if (bits == 32) return is_unsigned() ? whole<std::uint32_t>(row, index) : whole<std::int32_t>(row, index);
+    unsigned value = 0;
+    for (std::size_t bit = index * bits; bit < (index + 1) * bits; ++bit) {
+      value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+    }
+    return value;
+  }
+};
+
+// The current page of a file.
+class TiffPage {
+ public:
+  explicit TiffPage(const TiffFile& file)
+      : file_(&file),
+        width_(file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
+        height_(file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)),
+        form_{short_tag(TIFFTAG_BITSPERSAMPLE, 1), short_tag(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)},
+        samples_(short_tag(TIFFTAG_SAMPLESPERPIXEL, 1)),
+        meaning_(short_tag(TIFFTAG_PHOTOMETRIC, samples_ >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK)),
+        orientation_(short_tag(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)) {}
+
+  StoredImage decode(const Request& request) {
+    check_image_size(width_, height_, request.max_side);
+    StoredImage image = meaning_ <= PHOTOMETRIC_PALETTE ? read_samples(request) : read_as_rgb(request);
+    image.orientation = orientation_;
+    return image;
+  }
+
+ private:
+  [[nodiscard]] std::uint16_t short_tag(std::uint32_t number, std::uint16_t otherwise) const {
+    return file_->tag(number, otherwise);
+  }
+
+  // YCbCr, CMYK and Lab.
+  [[nodiscard]] StoredImage read_as_rgb(const Request& request) const {
+    static_assert(std::endian::native == std::endian::little);
+    const auto rgba = std::make_unique_for_overwrite<std::uint32_t[]>(std::size_t{width_} * height_);
+    // Asked for the orientation that the file has, libtiff leaves the pixels as they are stored.
+    if (TIFFReadRGBAImageOriented(file_->get(), width_, height_, rgba.get(), orientation_, 1) == 0) file_->fail();
+    Raster raster(width_, height_, true, UINT8_MAX, request);
+    for (std::size_t y = 0; y < height_; ++y) {
+      raster.set({static_cast<int>(y)}, std::span(reinterpret_cast<std::uint8_t*>(&rgba[y * width_]), 4 * width_), 4);
+    }
+    return raster.take();
+  }
+
+  // Grey, RGB and a palette, at their own depth.
+  StoredImage read_samples(const Request& request) {
+    const bool has_palette = meaning_ == PHOTOMETRIC_PALETTE;
+    channels_ = meaning_ == PHOTOMETRIC_RGB ? 3 : 1;
+    if (!form_.is_known() || (has_palette && (!form_.is_unsigned() || form_.bits > 16))) {
+      throw std::runtime_error(
+          fmt::format("TIFF samples of {} bits in format {} are not read", form_.bits, form_.format));
+    }
+    if (samples_ != channels_ && samples_ != channels_ + 1) {
+      throw std::runtime_error(fmt::format("the image has {} channels, which are neither grey nor RGB", samples_));
+    }
+    if (has_palette) read_palette();
+    const bool states_scale = form_.is_unsigned() && form_.bits < 16;
+    const double full_scale = has_palette ? palette_white_ : states_scale ? highest() : 0;
+    raster_ = Raster(width_, height_, has_palette || channels_ == 3, full_scale, request);
+    read_blocks();
+
+    StoredImage image = raster_.take();
+    if (has_palette) merge_equal_planes(image);
+    // Any other value than 2^n - 1 is just the highest sample of this one frame.
+    const unsigned stated = short_tag(TIFFTAG_MAXSAMPLEVALUE, 0);
+    if (full_scale == 0 && stated != 0 && stated != UINT16_MAX && std::has_single_bit(stated + 1) &&
+        form_.is_unsigned() && raster_.peak() <= stated) {
+      image.full_scale = stated;
+    }
+    return image;
+  }
+
+  [[nodiscard]] double highest() const {
+    return form_.is_unsigned() ? std::ldexp(1, static_cast<int>(form_.bits)) - 1 : 0;
+  }
+
+  // Its entries should have 16 bits. Programs put 8 in the high byte, in the low one, or in both.
+  void read_palette() {
+    std::array<std::uint16_t*, 3> colours{};
+    if (TIFFGetField(file_->get(), TIFFTAG_COLORMAP, colours.data(), &colours[1], &colours[2]) == 0) file_->fail();
+    unsigned used_bits = 0;
+    for (std::size_t index = 0; index < std::size_t{1} << form_.bits; ++index) {
+      for (const std::uint16_t* colour : colours) used_bits |= palette_.emplace_back(colour[index]);
+    }
+    if (used_bits > UINT8_MAX && (form_.bits <= 8 || (used_bits & UINT8_MAX) == 0)) {
+      for (std::uint16_t& value : palette_) value >>= 8;
+      used_bits >>= 8;
+    }
+    palette_white_ = used_bits > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
+  }
+
+  // A block is a tile or a strip. Each channel may have blocks of its own.
+  void read_blocks() {
+    TIFF* tiff = file_->get();
+    const bool is_tiled = TIFFIsTiled(tiff) != 0;
+    const auto columns = is_tiled ? file_->tag<std::uint32_t>(TIFFTAG_TILEWIDTH, 0) : width_;
+    const auto rows = std::min(height_, file_->tag(is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, height_));
+    row_bytes_ = is_tiled ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff);
+    if (columns == 0 || rows == 0 || row_bytes_ == 0 || row_bytes_ > kMaxInputBytes / rows) {
+      throw std::runtime_error("bad TIFF: its tiles or strips have an impossible size");
+    }
+    blocks_.resize(short_tag(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE ? channels_ : 0);
+    is_planar_ = !blocks_.empty();
+    if (!is_planar_) blocks_.resize(1);
+    for (auto& block : blocks_) block = std::make_unique_for_overwrite<std::uint8_t[]>(row_bytes_ * rows);
+
+    for (std::uint32_t top = 0; top < height_; top += rows) {
+      const std::uint32_t rows_here = std::min(rows, height_ - top);
+      for (std::uint32_t left = 0; left < width_; left += std::min(columns, width_)) {
+        read_block(left, top, static_cast<tmsize_t>(row_bytes_ * rows_here));
+        for (std::uint32_t row = 0; row < rows_here; ++row) {
+          take_row({static_cast<int>(top + row), static_cast<int>(left)}, row, std::min(columns, width_ - left));
+        }
+      }
+    }
+  }
+
+  void read_block(std::uint32_t left, std::uint32_t top, tmsize_t bytes) {
+    TIFF* tiff = file_->get();
+    std::uint16_t plane = 0;
+    for (const auto& block : blocks_) {
+      const tmsize_t got =
+          TIFFIsTiled(tiff) != 0
+              ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), block.get(), bytes)
+              : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block.get(), bytes);
+      if (got != bytes) file_->fail();
+      ++plane;
+    }
+  }
+
+  void take_row(const Run& run, std::size_t row, std::size_t pixels) {
+    values_.clear();
+    for (std::size_t x = 0; x < pixels; ++x) {
+      for (std::size_t channel = 0; channel < channels_; ++channel) {
+        const double value = is_planar_ ? form_.at(&blocks_[channel][row * row_bytes_], x)
+                                        : form_.at(&blocks_[0][row * row_bytes_], x * samples_ + channel);
+        if (palette_.empty()) {
+          values_.push_back(meaning_ == PHOTOMETRIC_MINISWHITE ? highest() - value : value);
+        } else {
+          const auto entry = palette_.begin() + 3 * static_cast<std::ptrdiff_t>(value);
+          values_.insert(values_.end(), entry, entry + 3);
+        }
+      }
+    }
+    raster_.set(run, std::span(values_), values_.size() / pixels);
+  }
+
+  const TiffFile* file_;
+  std::uint32_t width_;
+  std::uint32_t height_;
+  SampleForm form_;
+  std::size_t samples_;  // in a pixel, with alpha
+  std::uint16_t meaning_;
+  std::uint16_t orientation_;
+  std::size_t channels_ = 1;
+  std::vector<std::uint16_t> palette_;
+  double palette_white_ = 0;
+  bool is_planar_ = false;
+  std::size_t row_bytes_ = 0;
+  std::vector<std::unique_ptr<std::uint8_t[]>> blocks_;
+  std::vector<double> values_;
+  Raster raster_;
+};
+
+class TiffDecoder : public Decoder {
+ public:
+  explicit TiffDecoder(Source& source) : source_(&source), file_(source.rest) {}
+
+  std::optional<StoredImage> next() override {
+    while (std::exchange(is_at_start_, false) || file_.turn_page()) {
+      // Thumbnails and transparency masks are no pages.
+      if ((file_.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) continue;
+      has_page_ = true;
+      return TiffPage(file_).decode(source_->request);
+    }
+    if (!has_page_)
+      throw std::runtime_error("the TIFF has only a preview: a camera's raw file must be developed first");
+    source_->rest.remove_prefix(file_.extent());
+    return std::nullopt;
+  }
+
+ private:
+  Source* source_;
+  TiffFile file_;
+  bool is_at_start_ = true;
+  bool has_page_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> open_tiff(Source& source) { return std::make_unique<TiffDecoder>(source); }
+
+}  // namespace twistor

@@ -1,0 +1,55 @@
+#include <webp/decode.h>
+#include <webp/demux.h>
+
+#include "image/decoders.hpp"
+
+namespace twistor {
+namespace {
+
+// A still picture is an animation of one frame.
+class WebpDecoder : public Decoder {
+ public:
+  explicit WebpDecoder(Source& source) : request_(source.request) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(source.rest.data());
+    const std::size_t size = 8 + (bytes[4] | bytes[5] << 8 | bytes[6] << 16 | std::size_t{bytes[7]} << 24);
+    if (size > source.rest.size()) throw std::runtime_error(kTruncated);
+    source.rest.remove_prefix(size);
+
+    if (WebPGetInfo(bytes, size, &width_, &height_) == 0) throw std::runtime_error("bad WebP: its header is damaged");
+    check_image_size(static_cast<unsigned>(width_), static_cast<unsigned>(height_), request_.max_side);
+    const WebPData data{bytes, size};
+    webp_.reset(WebPAnimDecoderNew(&data, nullptr));
+    if (!webp_) throw std::runtime_error("bad WebP: its chunks are damaged");
+    if (WebPChunkIterator exif{}; WebPDemuxGetChunk(WebPAnimDecoderGetDemuxer(webp_.get()), "EXIF", 1, &exif) != 0) {
+      orientation_ = exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+      WebPDemuxReleaseChunkIterator(&exif);
+    }
+  }
+
+  std::optional<StoredImage> next() override {
+    if (WebPAnimDecoderHasMoreFrames(webp_.get()) == 0) return std::nullopt;
+    std::uint8_t* rgba = nullptr;
+    if (int time = 0; WebPAnimDecoderGetNext(webp_.get(), &rgba, &time) == 0) {
+      throw std::runtime_error("bad WebP: its pixels are damaged");
+    }
+    Raster raster(static_cast<unsigned>(width_), static_cast<unsigned>(height_), true, UINT8_MAX, request_);
+    const std::size_t row = 4 * static_cast<std::size_t>(width_);
+    for (int y = 0; y < height_; ++y, rgba += row) raster.set({y}, std::span(rgba, row), 4);
+    StoredImage image = raster.take();
+    image.orientation = orientation_;
+    return image;
+  }
+
+ private:
+  Request request_;
+  int width_ = 0;
+  int height_ = 0;
+  int orientation_ = 1;
+  std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> webp_{nullptr, WebPAnimDecoderDelete};
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> open_webp(Source& source) { return std::make_unique<WebpDecoder>(source); }
+
+}  // namespace twistor
