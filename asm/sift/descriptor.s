@@ -1,5 +1,5 @@
 # Sums each feature's gradients into 4 x 4 x 8 bins in its own frame, and writes its record.
-# In: $v0 features in first_list.
+# In: $v0 features in current_list.
 
 .include "window.inc"
 
@@ -36,7 +36,7 @@ descriptor_shapes:
     sw $t0, next_result
     la $a0, descriptor_window
     j walk_windows
-    lw $a1, first_list
+    lw $a1, current_list
 .endroutine
 
 step_along = v1                             # cells that one sample moves along the feature's direction, and across it
@@ -223,7 +223,12 @@ clipped:
         vmin.mac [packed], bin_value(2 * pair + 1), 255, 256    || addiu packed, packed, 1
     .endfor
 written:
+    lw $t0, root_sift
+    beqz $t0, store
+    nop
+    call take_roots
 
+store:
     one_record_per_pe batch_size, FEATURE_WORDS, 2 * FEATURE_WORDS
     lw $t0, next_result
     li $t1, OUTPUT
@@ -234,4 +239,48 @@ written:
     addu $t0, $t0, $t1
     jr link
     sw $t0, next_result
+.endroutine
+
+.data
+byte_roots:
+    .for value, 0, 256
+        .half round(256 * sqrt(value))
+    .endfor
+.text
+
+# Replaces each byte of the record by 512 sqrt(byte / their sum).
+.routine take_roots
+    link = $a3
+    packed = $s5
+    inverse = v9
+    move link, $ra
+    vmov square_high, 0                     || li $t1, 256
+    vmov square_low, 0                      || li packed, VALUES
+    la $t0, byte_roots
+    loop $t1, copied
+    lhu $t2, 0($t0)
+    addiu $t0, $t0, 2
+    vmov [packed], $t2                      || addiu packed, packed, 1
+copied:
+    vmov acc, 0                             || li $t2, CELLS * CELLS * CELL_BINS / 2
+    li packed, OUTPUT + FEATURE_HEADER_WORDS
+    loop $t2, summed
+    vand.mac acc, [packed], 255, 65536
+    vand.u.mac.h square_high, [packed], 0xff00, 256     || addiu packed, packed, 1
+summed:
+    vmax square_high, square_high, 255      || jal square_root
+    nop
+    vmov numerator(0), 1024
+    vmov denominator(0), root               || jal divide
+    nop
+    vmov inverse, quotient(0)               || li packed, OUTPUT + FEATURE_HEADER_WORDS
+    loop $t2, done
+    vand v1, [packed], 255
+    vsrl v2, [packed], 8
+    vpassb.mul.r.h.cu v1, v0, [VALUES + v1], inverse
+    vpassb.mul.r.h.cu v2, v0, [VALUES + v2], inverse
+    vmin acc, v1, 255
+    vmin.mac [packed], v2, 255, 256         || addiu packed, packed, 1
+done:
+    return_from link
 .endroutine

@@ -18,6 +18,10 @@ second_list:            .word 0
 list_capacity:          .word 0             # records in each list
 results_address:        .word 0
 results_capacity:       .word 0             # features
+root_sift:              .word 0
+upright:                .word 0
+mask_address:           .word 0
+mask_stride:            .word 0             # 0 for no mask
 
 # The results begin with a copy of this.
 summary:

@@ -16,6 +16,7 @@ records_left = $s7
 .data
 .align 4
 appended_count:     .word 0
+current_list:       .word 0
 .text
 
 .macro request_batch cursor, records
@@ -25,9 +26,9 @@ appended_count:     .word 0
     dmaload cursor, $t1
 .endmacro
 
-# Starts on the $v0 records of first_list, and waits for the first batch.
+# Starts on the $v0 records of current_list, and waits for the first batch.
 .routine open_list
-    lw list_cursor, first_list
+    lw list_cursor, current_list
     move records_left, $v0
     request_batch list_cursor, records_left
     jr $ra
@@ -53,7 +54,7 @@ appended_count:     .word 0
     addiu list_cursor, list_cursor, PES * RECORD_BYTES
 .endmacro
 
-# Queues whole records from local address $a0 to the end of first_list, or only counts them if it is full.
+# Queues whole records from local address $a0 to the end of current_list, or only counts them if it is full.
 # In: read_out_value, the words that each PE of the batch has. Changes $a0, $a1 and $t0..$t5.
 .routine append_records
     cursor = $t0
@@ -70,7 +71,7 @@ appended_count:     .word 0
     bnez $t3, done
     sw $t2, appended_count
 
-    lw $t2, first_list
+    lw $t2, current_list
     sll cursor, cursor, RECORD_SHIFT
     addu cursor, cursor, $t2
     one_row_in_one_pe

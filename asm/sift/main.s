@@ -11,9 +11,15 @@
     call check_list
     call refine_candidates                  # -> points, in place
     call sort_points                        # -> second_list, by scale
+    call apply_mask
+    call keep_strongest
+    lw $t0, upright
+    bnez $t0, oriented
+    nop
     call orient_points                      # -> features without descriptors in first_list
     call check_list
-    call select_features                    # -> the strongest, in place
+    call keep_strongest
+oriented:
 
     sw count, summary_needed
     lw $t0, results_capacity

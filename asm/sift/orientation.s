@@ -31,6 +31,8 @@ orientation_shapes:
     stage orientation
     sw $ra, orientation_link
     sw $zero, appended_count
+    lw $t0, first_list
+    sw $t0, current_list
     la $a0, orientation_window
     jal walk_windows
     lw $a1, second_list

@@ -166,6 +166,7 @@ fit_margin = v4
         vmov.ge map_row, gradient_lag(level) / 2
     .endfor
     vadd [OUTPUT + POINT_LEVEL], plane, 1
+    vmov [OUTPUT + POINT_ANGLE], 0
     vadd.mul.r.m acc, fitted_offset(2), 16384 + 8192, 1
     vmac.m scale:[OUTPUT + POINT_SCALE], plane, 16384
     vsub y:[OUTPUT + POINT_Y], [RECORD + CANDIDATE_STEP], behind
@@ -201,6 +202,8 @@ fit_margin = v4
     link = $fp
     stage refine
     move link, $ra
+    lw $t0, first_list
+    sw $t0, current_list
     la $a0, point_table
     jal load_table
     li $a1, POINT_ENTRIES

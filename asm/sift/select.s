@@ -1,55 +1,54 @@
-# Keeps the max_features features of highest contrast, with ties by output order.
-# In and out: $v0 features in first_list, whose order stays.
+# Keeps the max_features records of highest contrast, with ties by output order.
+# In and out: $v0 records in current_list, whose order stays.
 #
-# A feature's first words are one long number that ranks it. The rank of the first feature to drop is found a bit at
-# a time, by counting the features ahead of a trial value.
+# A record's first words are one long number that ranks it. The rank of the first record to drop, the bound, is found
+# a digit at a time, from a histogram of that digit over the records that agree with the bound so far.
 
 .include "lists.s"
 
-RESIDENT_BATCHES = (LOCAL_WORDS - WORKSPACE) // POINT_RANK_WORDS
+DIGIT_BITS = 4
+DIGITS = 1 << DIGIT_BITS
+DIGIT_COUNTS = WORKSPACE                    # one more takes the records that do not agree
+RANKS = DIGIT_COUNTS + DIGITS + 1
+RESIDENT_BATCHES = (LOCAL_WORDS - RANKS) // POINT_RANK_WORDS
 
 .data
 .align 4
 selection_link:     .word 0
+digit_totals:       .space 4 * DIGITS
+rank_weights:       .space 4 * POINT_RANK_WORDS
 rank_bound:         .space 2 * POINT_RANK_WORDS
 .text
 
-.function bound_word(k) = k == 0 ? $t8 : k == 1 ? $t9 : k == 2 ? $a2 : k == 3 ? $a3 : k == 4 ? $k1 : $gp
+.function bound_word(k) = v(16 + k)
+.function weight_word(k) = k == 0 ? $t8 : k == 1 ? $t9 : k == 2 ? $a2 : k == 3 ? $a3 : k == 4 ? $k1 : $gp
 
 .macro load_rank_bound
     .for k, 0, POINT_RANK_WORDS
-        lhu bound_word(k), rank_bound + 2 * k
+        lhu $t0, rank_bound + 2 * k
+        vmov bound_word(k), $t0             || lw weight_word(k), rank_weights + 4 * k
     .endfor
-.endmacro
-
-# Leaves acc >> 16 at -1 if the record ranks ahead of the bound, else at 0.
-.macro compare_rank record
-    vsub.u acc, [record + POINT_ANGLE], bound_word(POINT_ANGLE)
-    vsub.u.mcc acc, [record + POINT_LEVEL], bound_word(POINT_LEVEL), 1
-    vsub.u.mcc acc, [record + POINT_X], bound_word(POINT_X), 1
-    vsub.u.mcc acc, [record + POINT_Y], bound_word(POINT_Y), 1
-    vsub.mcc acc, [record + POINT_OCTAVE], bound_word(POINT_OCTAVE), 1
-    vsub.u.mcc acc, [record + POINT_CONTRAST], bound_word(POINT_CONTRAST), -1
 .endmacro
 
 resident_cursor = $s0                       # the part of the list whose ranks are in local memory
 
-# Out: $v1, how many of the $v0 features rank ahead of the bound.
-.routine count_ahead
+# Fills digit_totals. rank_weights move the digit in work to bit 12, and any difference before it further up.
+.routine count_digits
     records = $t6
     place = $s1
-    tally = v1
+    digit = v1
 
     load_rank_bound
-    li $v1, 0
-    lw list_cursor, first_list
+    .for k, 0, DIGITS
+        sw $zero, digit_totals + 4 * k
+    .endfor
+    lw list_cursor, current_list
     move records_left, $v0
 part:
-    li records, RESIDENT_BATCHES * PES / 4  # in range of an immediate at every array size
-    sll records, records, 2
+    li records, RESIDENT_BATCHES * PES
     sltu $t0, records_left, records
     beqz $t0, sized
-    li place, WORKSPACE
+    li place, RANKS
     move records, records_left
 sized:
     beq resident_cursor, list_cursor, count
@@ -57,7 +56,9 @@ sized:
     move resident_cursor, list_cursor
     move $t1, list_cursor
 load:
-    vmov [place + POINT_CONTRAST], 0        # ranks last, for a PE that gets no record
+    .for k, 0, POINT_RANK_WORDS             # ranks last, for a PE that gets no record
+        vmov [place + k], 0
+    .endfor
     at_most $t2, $t0, PES
     one_record_per_pe $t2, POINT_RANK_WORDS, RECORD_BYTES
     dmaload $t1, place
@@ -68,25 +69,45 @@ load:
     dmawait 0
 
 count:
-    vmov tally, 0                           || addiu $t0, records, PES - 1
+    .for k, 0, DIGITS + 1
+        vmov [DIGIT_COUNTS + k], 0
+    .endfor
+    vmov digit, DIGITS                      || addiu $t0, records, PES - 1
     srl $t0, $t0, log2(PES)
-    li place, WORKSPACE
+    li place, RANKS
     loop $t0, counted
-    compare_rank [place]
-    vmcc tally, tally, 1                    || addiu place, place, POINT_RANK_WORDS
+    vxor.u.mul acc, [place], bound_word(0), weight_word(0)
+    .for k, 1, POINT_RANK_WORDS
+        vxor.u.mac.m.us v3, [place + k], bound_word(k), weight_word(k)
+    .endfor
+    vmov acc, 1                             || addiu place, place, POINT_RANK_WORDS
+    vmac [DIGIT_COUNTS + digit], [DIGIT_COUNTS + digit], 1
+    vmin.u.mul.h digit, v3, DIGITS * DIGITS, 65536 / DIGITS
 counted:
-    vmov sum, tally                         || sll $t0, records, RECORD_SHIFT
-    addu list_cursor, list_cursor, $t0
+    vmov acc, 1
+    vmac [DIGIT_COUNTS + digit], [DIGIT_COUNTS + digit], 1
+    .for k, 0, DIGITS
+        vmov sum, [DIGIT_COUNTS + k]
+    .endfor
+    li $t2, DIGITS
+    la place, digit_totals
+    loop $t2, added
     pop $t0
+    lw $t1, 0(place)
+    addiu place, place, 4
+    addu $t0, $t0, $t1
+    sw $t0, -4(place)
+added:
+    sll $t0, records, RECORD_SHIFT
     subu records_left, records_left, records
     bnez records_left, part
-    subu $v1, $v1, $t0
+    addu list_cursor, list_cursor, $t0
     return_from $ra
 .endroutine
 
-.routine select_features
+.routine keep_strongest
     word = $s2
-    bit = $s3
+    shift = $s3
     wanted = $s4
 
     lw wanted, max_features
@@ -101,32 +122,53 @@ counted:
     sw $t0, rank_bound
     sw $zero, rank_bound + 4
     sw $zero, rank_bound + 8
+    .for k, 0, POINT_RANK_WORDS
+        sw $zero, rank_weights + 4 * k
+    .endfor
     li resident_cursor, -1
     li word, 0
 next_word:
-    li bit, 0x8000
-next_bit:
-    lhu $s5, rank_bound(word)
-    xor $t0, $s5, bit
-    jal count_ahead
+    li shift, 16 - DIGIT_BITS
+next_digit:
+    li $t0, 4096
+    srlv $t0, $t0, shift
+    sll $s5, word, 1
+    jal count_digits
+    sw $t0, rank_weights($s5)
+    li $t1, -4
+pass:
+    lw $t0, digit_totals + 4($t1)
+    addiu $t1, $t1, 4
+    subu wanted, wanted, $t0
+    bgez wanted, pass
+    srl $t2, $t1, 2
+    addu wanted, wanted, $t0
+    lhu $t0, rank_bound(word)
+    sllv $t2, $t2, shift
+    xor $t0, $t0, $t2
+    beqz wanted, found
     sh $t0, rank_bound(word)
-    sltu $t0, wanted, $v1
-    beqz $t0, decided
-    srl bit, bit, 1
-    sh $s5, rank_bound(word)
-decided:
-    bnez bit, next_bit
-    sltiu $t0, word, 2 * (POINT_RANK_WORDS - 1)
-    bnez $t0, next_word
+    bnez shift, next_digit
+    addiu shift, shift, -DIGIT_BITS
+    lui $t0, 1
+    sw $t0, rank_weights($s5)
+    b next_word
     addiu word, word, 2
 
+found:
     load_rank_bound
     sw $zero, appended_count
     call open_list
 batch:
     jal take_batch
     dmawait 0
-    compare_rank [RECORD]
+    # The borrow is -1 if the record ranks ahead of the bound.
+    vsub.u acc, [RECORD + POINT_ANGLE], bound_word(POINT_ANGLE)
+    vsub.u.mcc acc, [RECORD + POINT_LEVEL], bound_word(POINT_LEVEL), 1
+    vsub.u.mcc acc, [RECORD + POINT_X], bound_word(POINT_X), 1
+    vsub.u.mcc acc, [RECORD + POINT_Y], bound_word(POINT_Y), 1
+    vsub.mcc acc, [RECORD + POINT_OCTAVE], bound_word(POINT_OCTAVE), 1
+    vsub.u.mcc acc, [RECORD + POINT_CONTRAST], bound_word(POINT_CONTRAST), -1
     vmcc read_out_value, v0, 0              || li $a0, RECORD
     vand read_out_value, read_out_value, RECORD_WORDS   || jal append_records
     nop

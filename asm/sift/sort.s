@@ -19,6 +19,7 @@ bucket_cursors:     .space BUCKET_END
     bucket = $s1
     lw $t0, second_list
     li $v0, 0
+    sw $t0, current_list
     sw list_cursor, bucket_cursors          # the rejected overwrite what has been read, as empty transfers are slow
     li bucket, 4
     li $t1, CLASSES

@@ -20,5 +20,6 @@
 .include "window.s"
 .include "window_fetch.s"
 .include "orientation.s"
+.include "mask.s"
 .include "select.s"
 .include "descriptor.s"

@@ -40,7 +40,7 @@ static uint32_t take(uint64_t* end, uint64_t bytes) {
 
 uint32_t twistor_sift_place(struct twistor_sift_job* job) {
   if (job->image_width - 1 >= TWISTOR_SIFT_MAX_SIDE || job->image_height - 1 >= TWISTOR_SIFT_MAX_SIDE ||
-      job->image_stride < job->image_width) {
+      job->image_stride < job->image_width || (job->mask_stride != 0 && job->mask_stride < job->image_width)) {
     return 0;
   }
   const uint32_t width = first_octave_side(job->image_width, job->doubling != 0);
@@ -51,6 +51,7 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
 
   uint64_t end = 0;
   job->image_address = take(&end, (uint64_t)job->image_stride * job->image_height);
+  job->mask_address = take(&end, (uint64_t)job->mask_stride * job->image_height);
   job->results_address = take(&end, sizeof(struct twistor_sift_summary) + feature_bytes);
   job->first_list = take(&end, list_bytes);
   job->second_list = take(&end, list_bytes);
@@ -61,10 +62,10 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
 
 enum twistor_error twistor_sift_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
   const uint32_t words[] = {
-      job->image_address, job->image_stride,        job->image_width,        job->image_height,
-      job->doubling,      job->candidate_threshold, job->contrast_threshold, job->edge_threshold,
-      job->max_features,  job->maps_address,        job->map_pitch,          job->first_list,
-      job->second_list,   job->list_capacity,       job->results_address,    job->results_capacity};
+      job->image_address,       job->image_stride,       job->image_width,    job->image_height,  job->doubling,
+      job->candidate_threshold, job->contrast_threshold, job->edge_threshold, job->max_features,  job->maps_address,
+      job->map_pitch,           job->first_list,         job->second_list,    job->list_capacity, job->results_address,
+      job->results_capacity,    job->root_sift,          job->upright,        job->mask_address,  job->mask_stride};
   enum twistor_error error = TWISTOR_OK;
   for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof words / sizeof words[0]; ++index) {
     error = twistor_write_data(core, 4 * index, words[index]);

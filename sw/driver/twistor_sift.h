@@ -29,6 +29,10 @@ struct twistor_sift_job {
   uint32_t list_capacity;
   uint32_t results_address;
   uint32_t results_capacity;
+  uint32_t root_sift; /* 1 for RootSIFT descriptors */
+  uint32_t upright;   /* 1 for one feature at each point, at angle 0 */
+  uint32_t mask_address;
+  uint32_t mask_stride; /* 0 for no mask. Otherwise a feature whose nearest byte in the mask is 0 is dropped */
 };
 
 enum twistor_sift_status {

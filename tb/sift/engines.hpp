@@ -17,6 +17,6 @@ Features checked_features(const Image& image, const sift::Options& options = {})
 
 Image painted(int width, int height, const std::function<double(int x, int y)>& grey);
 
-inline constexpr sift::Options kUndoubled{.first_octave = 0};
+inline const sift::Options kUndoubled{.first_octave = 0};
 
 }  // namespace twistor::test

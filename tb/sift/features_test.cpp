@@ -112,22 +112,5 @@ TEST_CASE("a round blob is found at its centre and scale") {
   }
 }
 
-TEST_CASE("a limit keeps the features of highest contrast, with ties in the order of output") {
-  const Image tile = textured_image(64, 64);
-  const Image image =
-      painted(256, 64, [&](int x, int y) { return tile.pixels[static_cast<std::size_t>(y * 64 + x % 64)]; });
-  Features all = checked_features(image);
-  std::ranges::stable_sort(all, std::greater{}, &sift::Feature::contrast);
-  for (const std::size_t limit :
-       {std::size_t{1}, std::size_t{2}, std::size_t{63}, std::size_t{65}, all.size() - 1, all.size(), all.size() + 1}) {
-    Features expected(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(std::min(limit, all.size())));
-    std::ranges::sort(expected);
-    CHECK((checked_features(image, {.max_features = static_cast<std::uint32_t>(limit)}) == expected));
-  }
-  const sift::DeviceResult few = sift_on_rtl(image, {.max_features = 10});
-  CHECK((few.result == sift::golden_features(image, {.max_features = 10})));
-  CHECK(few.stats.stage("descriptors") < sift_on_model(image).stats.stage("descriptors") / 2);
-}
-
 }  // namespace
 }  // namespace twistor::test

@@ -1,13 +1,15 @@
 // Nearest-neighbour matching of descriptors, with Lowe's ratio test.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "device/processor.hpp"
-#include "features/keypoint.hpp"
 
 namespace twistor::match {
+
+using Descriptor = std::array<std::uint8_t, 128>;
 
 inline constexpr int kLoweRatio = 60;
 

@@ -35,16 +35,20 @@ twistor_sift_job job_for(const Image& image, const Options& options) {
   job.contrast_threshold = static_cast<std::uint32_t>(thresholds.contrast);
   job.edge_threshold = static_cast<std::uint32_t>(thresholds.edge);
   job.max_features = options.max_features;
+  job.root_sift = options.root_sift ? 1 : 0;
+  job.upright = options.upright ? 1 : 0;
+  job.mask_stride = options.mask.pixels.empty() ? 0 : job.image_width;
   return job;
 }
 
-void submit(Processor& processor, twistor_sift_job& job, const Image& image) {
+void submit(Processor& processor, twistor_sift_job& job, const Image& image, const Image& mask) {
   const std::uint32_t bytes = twistor_sift_place(&job);
   if (bytes == 0) {
     throw std::runtime_error("the image and its features need more than the 4 GiB that the core can address");
   }
   processor.allocate(bytes);
   processor.write_memory(job.image_address, image.pixels);
+  processor.write_memory(job.mask_address, mask.pixels);
   if (const twistor_error error = twistor_sift_submit(&processor.core(), &job); error != TWISTOR_OK) {
     throw std::runtime_error(twistor_error_text(error));
   }
@@ -73,7 +77,7 @@ DeviceResult device_features(Processor& processor, const Program& program, const
   twistor_sift_job job = job_for(image, options);
   processor.load(program);
   while (true) {
-    submit(processor, job, image);
+    submit(processor, job, image, options.mask);
     const RunStats stats = processor.run(run_options);
     const twistor_sift_summary summary = read_summary(processor, job);
     if (summary.status == TWISTOR_SIFT_COMPLETE) {

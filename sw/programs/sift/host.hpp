@@ -19,7 +19,7 @@ DeviceResult device_features(Processor& processor, const Program& program, const
 
 // The steps of that, for a caller who chooses the capacities or looks at the working memory.
 twistor_sift_job job_for(const Image& image, const Options& options);
-void submit(Processor& processor, twistor_sift_job& job, const Image& image);
+void submit(Processor& processor, twistor_sift_job& job, const Image& image, const Image& mask = {});
 twistor_sift_summary read_summary(Processor& processor, const twistor_sift_job& job);
 std::vector<Feature> read_features(Processor& processor, const twistor_sift_job& job, std::uint32_t count);
 

@@ -12,6 +12,11 @@ Thresholds checked_thresholds(const Image& image, const Options& options) {
     throw std::invalid_argument(
         fmt::format("the image is {}x{}, and each side must be 1 to {}", image.width, image.height, kMaxImageSide));
   }
+  const Image& mask = options.mask;
+  if (!mask.pixels.empty() && (mask.width != image.width || mask.height != image.height)) {
+    throw std::invalid_argument(fmt::format("the mask is {}x{}, and must have the image's size, {}x{}", mask.width,
+                                            mask.height, image.width, image.height));
+  }
   if (options.first_octave != -1 && options.first_octave != 0) {
     throw std::invalid_argument(fmt::format("the first octave is {}, and must be -1 or 0", options.first_octave));
   }

@@ -17,6 +17,9 @@ struct Options {
   double contrast_threshold = 0.04 / 3;  // of full scale
   double edge_ratio = 10;
   std::uint32_t max_features = 0;  // 0 keeps all
+  bool root_sift = false;
+  bool upright = false;  // one feature for each point, at angle 0
+  Image mask{};          // empty, or of the image's size: a feature whose nearest pixel is 0 here is dropped
 };
 
 // A feature in the device's own numbers. The member order is the order of output.

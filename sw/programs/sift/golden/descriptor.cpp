@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "programs/sift/golden/fixed.hpp"
 #include "programs/sift/golden/window.hpp"
@@ -78,7 +79,7 @@ int norm(const Values& values) {
 
 }  // namespace
 
-std::array<std::uint8_t, kDescriptorLength> describe(const GradientMap& map, const Point& point, int angle) {
+Descriptor describe(const GradientMap& map, const Point& point, int angle) {
   Values values = histograms(map, point, angle);
   const int ceiling = std::max(1, scaled(norm(values), nearest(0.2 * 65536)));
   for (int& value : values) {
@@ -88,12 +89,23 @@ std::array<std::uint8_t, kDescriptorLength> describe(const GradientMap& map, con
   const int length = std::clamp(norm(values), 1, 32767);
   const int factor = normaliser(length);
   const int inverse = quotient(16384, length * factor);
-  std::array<std::uint8_t, kDescriptorLength> descriptor{};
+  Descriptor descriptor{};
   std::ranges::transform(values, descriptor.begin(), [&](Wide value) {
     const int share = scaled(value * factor, inverse);  // of the length, / 8192
     return static_cast<std::uint8_t>(std::min(255, rounded(share, 4)));
   });
   return descriptor;
+}
+
+// 512 sqrt(value / the sum of all values).
+Descriptor take_roots(const Descriptor& descriptor) {
+  const int sum = std::max(255, std::accumulate(descriptor.begin(), descriptor.end(), 0));  // less only if all are 0
+  const int inverse = quotient(1024, static_cast<int>(256 * std::sqrt(sum)));
+  Descriptor roots{};
+  std::ranges::transform(descriptor, roots.begin(), [&](int value) {
+    return static_cast<std::uint8_t>(std::min(255, scaled(nearest(256 * std::sqrt(value)), inverse)));
+  });
+  return roots;
 }
 
 }  // namespace twistor::sift::golden

@@ -66,6 +66,8 @@ struct Point {
 
 inline constexpr int kMaxScale = 320;
 
+using Descriptor = std::array<std::uint8_t, kDescriptorLength>;
+
 // Gradients at the even pixels of one level: 7 bits of angle above 9 bits of magnitude.
 struct GradientMap {
   static constexpr int kAngleMask = 0xfe00;
@@ -80,6 +82,7 @@ std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& t
 std::optional<Point> refine(const Octave& octave, const Candidate& candidate, const Thresholds& thresholds);
 int sigma_of(int scale);
 std::vector<int> orientations(const GradientMap& map, const Point& point);
-std::array<std::uint8_t, kDescriptorLength> describe(const GradientMap& map, const Point& point, int angle);
+Descriptor describe(const GradientMap& map, const Point& point, int angle);
+Descriptor take_roots(const Descriptor& descriptor);
 
 }  // namespace twistor::sift::golden
