@@ -44,7 +44,7 @@ class CropResizeCommand : public Subcommand {
     if (kind != ".png" && kind != ".pgm" && kind != ".npy" && kind != ".txt") {
       throw UsageError(fmt::format("{} is not a .png, .pgm, .npy or .txt file", output_.string()));
     }
-    engine_.check({output_}, files_);
+    engine_.check_files({{output_, ".png .pgm .npy .txt"}}, files_);
     complete_job();
     if (kind == ".pgm" && channels() != 1) throw UsageError("a PGM has no colour: write a .png or .npy file");
 

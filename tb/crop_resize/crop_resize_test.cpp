@@ -22,10 +22,11 @@ Image random_plane(int width, int height, std::mt19937& random) {
 }
 
 double exact_place(Sampling sampling, double low, double high, double i, double count) {
+  if (high < low) return exact_place(sampling, high, low, count - 1 - i, count);
   const double length = high - low;
   if (sampling == Sampling::kOffsetCorners) return low + (i + 0.5) * std::max(1.0, length) / count;
-  if (sampling == Sampling::kDefault) return low + i * (length + 1) / count;
-  if (sampling == Sampling::kUnalignCorners) return low + (i + 0.5) * (length + 1) / count - 0.5;
+  if (sampling == Sampling::kDefault) return std::min(low + i * (length + 1) / count, high);
+  if (sampling == Sampling::kUnalignCorners) return std::clamp(low + (i + 0.5) * (length + 1) / count - 0.5, low, high);
   if (count > 1) return low + i * length / (count - 1);
   return sampling == Sampling::kAlignCorners ? (low + high) / 2 : low;
 }
@@ -116,6 +117,16 @@ TEST_CASE_METHOD(CropFolder, "the known answers hold") {
                                              9, 0, 9, 0, 0, 0, 0, 9, 0, 0, 0, 0, 9, 0, 9}));
   CHECK(output("twistor crop-resize marks.pgm --box 1,1,3,3 --box 4,3,3,3 --size 3x3 --box-mode centre-xy --sampling "
                "offset") == "0 1 0\n1 1 1\n0 1 0\n\n9 0 9\n0 9 0\n9 0 9\n");
+}
+
+TEST_CASE_METHOD(CropFolder, "an enlarged box keeps to its edges, and a reversed one is its mirror") {
+  write("two.pgm", pnm_file(5, 2, 1, 255, {100, 200}));
+  const auto resized = [&](const std::string& arguments) { return output("twistor crop-resize two.pgm " + arguments); };
+  CHECK(resized("--box 0,0,1,0 --box 1,0,0,0 --size 5x1 --sampling default") ==
+        "100 140 180 200 200\n\n200 200 180 140 100\n");
+  CHECK(resized("--box 0,0,1,0 --size 5x2 --sampling unalign") == "100 110 150 190 200\n100 110 150 190 200\n");
+  CHECK(counted("--box 3,0,1,1 --size 2x1 --sampling offset") == "5.5 4.5\n");
+  CHECK(counted("--box 2,2,1,1 --size 1x1 --sampling strict-align") == "6\n");
 }
 
 TEST_CASE_METHOD(CropFolder, "colour keeps its channels, in a picture and in an array") {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "programs/arithmetic.hpp"
@@ -11,6 +12,8 @@ using golden::round_shift;
 using golden::Wide;
 
 Wide sample_place(Sampling sampling, Extent box, Wide i, Wide count) {
+  if (box.high < box.low) return sample_place(sampling, {box.high, box.low}, count - 1 - i, count);
+  const auto limited = [box](Wide place) { return std::clamp<Wide>(place, box.low, box.high); };
   const Wide length = Wide{box.high} - box.low;
   switch (sampling) {
     case Sampling::kAlignCorners:
@@ -20,11 +23,11 @@ Wide sample_place(Sampling sampling, Extent box, Wide i, Wide count) {
     case Sampling::kOffsetCorners:
       return box.low + floor_divide((2 * i + 1) * std::max<Wide>(kPixel, length), 2 * count);
     case Sampling::kDefault:
-      return box.low + floor_divide(i * (length + kPixel), count);
+      return limited(box.low + floor_divide(i * (length + kPixel), count));
     case Sampling::kUnalignCorners:
       break;
   }
-  return box.low + floor_divide((2 * i + 1) * (length + kPixel), 2 * count) - kPixel / 2;
+  return limited(box.low + floor_divide((2 * i + 1) * (length + kPixel), 2 * count) - kPixel / 2);
 }
 
 std::optional<Wide> place_inside(const Job& job, Extent box, int i, int count, int side) {
