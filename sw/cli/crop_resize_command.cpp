@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cli/engine.hpp"
+#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "files/npy.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 using crop_resize::Crops;
 using crop_resize::kGreyLevel;
-
-// In the order of crop_resize::Sampling.
-constexpr std::string_view kSamplings = "align|strict-align|offset|default|unalign";
 
 struct TypedBox {
   std::array<double, 4> numbers{};
@@ -37,7 +35,7 @@ TypedBox parse_box(const std::string& text) {
 
 class CropResizeCommand : public Subcommand {
  public:
-  explicit CropResizeCommand(Arguments& arguments) : engine_(declare(arguments)) {}
+  explicit CropResizeCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
     const std::string kind = output_ == kStandardStream ? ".txt" : output_.extension().string();
@@ -64,16 +62,17 @@ class CropResizeCommand : public Subcommand {
       job_.width = static_cast<int>(parse_integer(sides[0], 1, kMaxFileImageSide));
       job_.height = static_cast<int>(parse_integer(sides[1], 1, kMaxFileImageSide));
     };
-    arguments.paths({"IMAGE", "", "PNG, PGM, PPM or JPEG"}, files_).required();
+    arguments.paths({"IMAGE", "", "Grey or colour, as a viewer shows it"}, files_).required();
     arguments
         .repeated({"--box", "A,B,C,D[,IMAGE]", "A box, in the first image unless its number from 0 follows"}, read_box)
         .required();
     arguments.once({"--size", "WxH", "The size of every crop"}, read_size).required();
     arguments.path({"-o,--output", "FILE", "Write .png, .pgm, .npy or .txt, not text to standard output"}, output_);
-    arguments.choice({"--box-mode", "corners-xy|corners-yx|centre-xy|centre-yx", "What A,B,C,D are"}, box_mode_);
-    arguments.flag("--normalised", notation_.normalised, "0 is the first pixel, and 1 the last");
-    arguments.real({"--spatial-scale", "X", "Multiplies the boxes"}, notation_.scale, 1e-6, 1e6);
-    arguments.choice({"--sampling", std::string(kSamplings), "Where the samples lie in a box"}, sampling_);
+    arguments.choice({"--box-mode", std::string(crop_resize::kBoxModeNames), "What A,B,C,D are"}, box_mode_);
+    arguments.flag("--normalised", normalised_, "0 is the first pixel, and 1 the last");
+    arguments.real({"--spatial-scale", "X", "Multiplies the boxes"}, spatial_scale_, 1e-6, 1e6);
+    arguments.choice({"--sampling", std::string(crop_resize::kSamplingNames), "Where the samples lie in a box"},
+                     sampling_);
     arguments.choice({"--method", "bilinear|nearest", "How a sample is taken"}, method_);
     arguments.real({"--extrapolation", "X", "The value outside the image"}, extrapolation_, 0, 255);
     return arguments;
@@ -82,23 +81,18 @@ class CropResizeCommand : public Subcommand {
   [[nodiscard]] std::size_t channels() const { return job_.images.front().size(); }
 
   void complete_job() {
-    for (const auto& file : files_) job_.images.push_back(read_channels(file));
-    const std::size_t most = std::ranges::max_element(job_.images, {}, &std::vector<Image>::size)->size();
-    for (std::vector<Image>& planes : job_.images) planes.resize(most, Image(planes.front()));
-
-    notation_.has_centre = box_mode_.starts_with("centre");
-    notation_.height_first = box_mode_.ends_with("yx");
+    for (const auto& file : files_) add_image(job_, read_channels(file, images_.as_shown()));
+    const crop_resize::Notation notation = crop_resize::notation_named(box_mode_, normalised_, spatial_scale_);
     for (const TypedBox& box : boxes_) {
       if (box.image >= files_.size()) throw UsageError(fmt::format("--box: there is no image number {}", box.image));
-      job_.boxes.push_back(make_box(box.numbers, notation_, box.image, job_.images[box.image].front()));
+      job_.boxes.push_back(make_box(box.numbers, notation, box.image, job_.images[box.image].front()));
     }
     for (std::size_t n = 0; n < files_.size(); ++n) {
       if (std::ranges::count(boxes_, n, &TypedBox::image) == 0) {
         throw UsageError(fmt::format("no box is in {}: end a --box with \",{}\"", files_[n].string(), n));
       }
     }
-    const std::vector<std::string_view> samplings = split(kSamplings, '|');
-    job_.sampling = static_cast<crop_resize::Sampling>(std::ranges::find(samplings, sampling_) - samplings.begin());
+    job_.sampling = crop_resize::sampling_named(sampling_);
     job_.nearest = method_ == "nearest";
     job_.extrapolation = static_cast<std::uint16_t>(std::lround(extrapolation_ * kGreyLevel));
   }
@@ -107,8 +101,7 @@ class CropResizeCommand : public Subcommand {
     const auto width = static_cast<std::size_t>(job_.width);
     const auto height = static_cast<std::size_t>(job_.height);
     if (kind == ".png" || kind == ".pgm") return picture(crops, kind);
-    std::vector<float> values(crops.size());
-    std::ranges::transform(crops, values.begin(), [](float sample) { return sample / kGreyLevel; });
+    const std::vector<float> values = crop_resize::grey_levels(crops);
     if (kind == ".npy") return encode_npy({boxes_.size(), channels(), height, width}, values);
     std::string text;
     for (std::size_t n = 0; n < values.size(); ++n) {
@@ -142,8 +135,10 @@ class CropResizeCommand : public Subcommand {
   std::string sampling_ = "align";
   std::string method_ = "bilinear";
   double extrapolation_ = 0;
-  crop_resize::Notation notation_;
+  bool normalised_ = false;
+  double spatial_scale_ = 1;
   crop_resize::Job job_;
+  ImageOptions images_;
   Engine engine_;
 };
 

@@ -129,6 +129,11 @@ TEST_CASE_METHOD(CropFolder, "an enlarged box keeps to its edges, and a reversed
   CHECK(counted("--box 2,2,1,1 --size 1x1 --sampling strict-align") == "6\n");
 }
 
+TEST_CASE_METHOD(CropFolder, "a box is in the picture as it is shown") {
+  write("turned.webp", webp_file({3, 2, {1, 2, 3, 4, 5, 6}}, exif_block(6)));
+  CHECK(output("twistor crop-resize turned.webp --box 0,0,1,2 --size 2x3").starts_with("4 1\n5 2\n6 3\n"));
+}
+
 TEST_CASE_METHOD(CropFolder, "colour keeps its channels, in a picture and in an array") {
   output("twistor crop-resize count.pgm colour.ppm --box 0,0,1,0,1 --box 0,0,2,0 --size 3x1 -o out.png");
   const std::vector<Image> planes = read_channels(path("out.png"));

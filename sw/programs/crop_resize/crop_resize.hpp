@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "device/processor.hpp"
@@ -14,6 +15,11 @@ inline constexpr int kPixel = 65536;
 inline constexpr int kGreyLevel = 256;
 
 enum class Sampling { kAlignCorners, kStrictAlignCorners, kOffsetCorners, kDefault, kUnalignCorners };
+
+// The users' names. Any other is refused with std::invalid_argument.
+inline constexpr std::string_view kSamplingNames = "align|strict-align|offset|default|unalign";
+inline constexpr std::string_view kBoxModeNames = "corners-xy|corners-yx|centre-xy|centre-yx";
+Sampling sampling_named(std::string_view name);
 
 // From one edge of a box to the other, in pixels / 65536. `high` may be the smaller.
 struct Extent {
@@ -35,6 +41,8 @@ struct Notation {
   double scale = 1;
 };
 
+Notation notation_named(std::string_view box_mode, bool normalised, double scale);
+
 // Throws std::invalid_argument for an edge that is too far out.
 Box make_box(const std::array<double, 4>& numbers, const Notation& notation, std::size_t image, const Image& plane);
 
@@ -48,8 +56,13 @@ struct Job {
   std::uint16_t extrapolation = 0;  // grey levels / 256
 };
 
+// Adds an image's one or three planes. Once any image has colour, the grey ones get three channels too.
+void add_image(Job& job, std::vector<Image> planes);
+
 // Grey levels / 256, by box, channel, row and column.
 using Crops = std::vector<std::uint16_t>;
+
+std::vector<float> grey_levels(const Crops& crops);
 
 Crops golden_crops(const Job& job);
 Measured<Crops> device_crops(Processor& processor, const Program& program, const Job& job,
