@@ -1,7 +1,8 @@
-# Finds the strict extrema in one row of each of the three inner differences.
+# Finds the extrema in one row of each of the three inner differences. Of equal neighbours, the first in the order of
+# level, row and column wins: a value is moved away from zero before it meets the later ones.
 #
 # Few pixels pass their six nearest neighbours. Each PE chains those of its own into a list, at 7 cycles a pixel. Then
-# all PEs walk their lists together for the other twenty, each at its own address, and chain those that pass again.
+# all PEs walk their lists together for all 26, each at its own address, and chain those that pass again.
 
 .include "blur.inc"
 
@@ -14,6 +15,12 @@ LINKS = 1
 SLOT_SHIFT = log2(LOCAL_WORDS)
 .function tested_row(level) = difference_row(level, extremum_lag(level) - lag(level + 1))
 
+# / 65536. Moves every value beyond the threshold at least one unit away from zero.
+.data
+.align 4
+nudge_factor:       .word 0
+.text
+
 # These last from find_extrema to finish_extrema.
 listed_slot = v12
 hits = v13
@@ -24,21 +31,25 @@ listed_value = v26
 .macro test_listed
     next = v4
     bound = v18
+    nudged = v19
     pixel = [ring + LINKS + list]
     vmin bound, listed_value, extremum_threshold    || negu $t0, extremum_threshold
-    # The nearest neighbours all lie on one side of the value, so one of them stands for the six.
-    smdslgt listed_value, [pixel + 1]
+    vmin nudged, listed_value, 1
+    smdslgt listed_value, [pixel - 1]
     vmul next, [ring + LINKS - 1 + listed_slot], is_owned
     .for s, -1, 2
         .for j, -1, 2
             .for i, -1, 2
-                .if abs(s) + abs(j) + abs(i) > 1
-                    ands listed_value, [pixel + s * PLANE + j * ROW + i]
+                order = 9 * s + 3 * j + i
+                .if order < -1 or order > 0
+                    ands order < 0 ? listed_value : nudged, [pixel + s * PLANE + j * ROW + i]
                 .endif
             .endfor
             .if s == -1 and j == 0
                 vmov.u sum, next
                 vmax bound, bound, $t0
+                vmov acc, listed_value
+                vmax.mac nudged, nudged, -1, 1
             .endif
         .endfor
     .endfor
@@ -57,20 +68,23 @@ listed_value = v26
     .function pixel(level, x) = v(18 + 2 * level + x % 2)
     LINK_STEP = 1 + (SCALES << SLOT_SHIFT)
 
+    lw $t4, nudge_factor
     slti $t0, step, extremum_lag(1) + 1
     bnez $t0, too_early
     stage extrema
     vmov [ring + LINKS - 1], 0              || addiu $t0, height, -2
     vmov list:[ring + LINKS], 0             || move second_column, ring
 
-    # A row without a neighbour on each side reads as all zero, so that it has no strict extremum.
+    # A row without a neighbour on each side reads as all zero, so that it has no extremum.
     .for level, 1, SCALES + 1
         row = [ring + tested_row(level)]
         first_link = tested_row(level) - LINKS + (level << SLOT_SHIFT)
         addiu is_inside(level), step, -extremum_lag(level) - 1
         sltu is_inside(level), is_inside(level), $t0
-        vmul pixel(level, 1), [row - 1], is_inside(level)   || li link_of(level), first_link - LINK_STEP
-        vmul pixel(level, 0), row, is_inside(level)         || move column, ring
+        negu is_inside(level), is_inside(level)
+        and is_inside(level), is_inside(level), $t4
+        vmul.r.h pixel(level, 1), [row - 1], is_inside(level)   || li link_of(level), first_link - LINK_STEP
+        vmul.r.h pixel(level, 0), row, is_inside(level)         || move column, ring
     .endfor
     route [ring + difference_row(LAST_LEVEL - 1, 0)]
     exchange_differences LAST_LEVEL - 1
@@ -82,7 +96,7 @@ listed_value = v26
             beside = pixel(level, x + 1)
             closes = x == 1 and level == SCALES
             smdslgt centre, beside          || addiu link_of(level), link_of(level), LINK_STEP
-            vpassb.ands.mul beside, centre, [here + 1], is_inside(level)
+            vpassb.ands.mul.r.h beside, centre, [here + 1], is_inside(level)
             ands centre, [here - ROW]
             ands centre, [here + ROW]
             ands centre, [here - PLANE]

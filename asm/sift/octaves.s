@@ -28,6 +28,13 @@ source_height:      .word 0
     li $a1, RECIPROCALS
     li candidate_count, 0
     lw extremum_threshold, candidate_threshold
+    addiu $t0, extremum_threshold, 1
+    li $t1, 32768
+    divu $t1, $t0
+    mflo $t0
+    li $t1, 65536 + 1
+    addu $t0, $t0, $t1
+    sw $t0, nudge_factor
     li octave_slots, 0
     sw $zero, earlier_map_rows
     lw $t1, maps_address

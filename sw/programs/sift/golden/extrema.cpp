@@ -1,9 +1,12 @@
+#include <tuple>
+
 #include "programs/sift/golden/fixed.hpp"
 #include "programs/sift/golden/stages.hpp"
 
 namespace twistor::sift::golden {
 namespace {
 
+// Of equal neighbours, the first in the order of level, row and column wins.
 bool is_extremum(const Octave& octave, int x, int y, int level, int threshold) {
   const int value = octave.difference(x, y, level);
   if (std::abs(value) <= threshold) {
@@ -13,8 +16,8 @@ bool is_extremum(const Octave& octave, int x, int y, int level, int threshold) {
     for (int j = -1; j <= 1; ++j) {
       for (int i = -1; i <= 1; ++i) {
         const int neighbour = octave.difference(x + i, y + j, level + s);
-        const bool is_centre = i == 0 && j == 0 && s == 0;
-        if (!is_centre && (value > 0 ? neighbour >= value : neighbour <= value)) {
+        const bool is_earlier = std::tuple(s, j, i) < std::tuple(0, 0, 0);
+        if (neighbour == value ? is_earlier : (neighbour > value) == (value > 0)) {
           return false;
         }
       }
