@@ -5,85 +5,127 @@
 .include "layout.inc"
 
 .data
-reference:          .word 0
-target:             .word 0
 image_width:        .word 0
 image_height:       .word 0
-transposed:         .word 0                 # working memory, two bytes a pixel each
-spline:             .word 0
-subset_half:        .word 0
-search_range:       .word 0
-grid_start:         .word 0                 # the first centre's x and y; the last is half + 2 from the edges
-grid_step:          .word 0
-results:            .word 0                 # row by row
+reference:          .word 0                 # signed 16-bit samples
+spline:             .word 0                 # the target's samples, which the first run turns into its spline
+transposed:         .word 0                 # working memory, two bytes a pixel
+has_spline:         .word 0
+tasks:              .word 0                 # a run does either searches or fits
+results:            .word 0
+search_count:       .word 0
+fit_count:          .word 0
 
-result:
+search_task:
+subset_corner:      .word 0                 # in images of bytes
+window_corner:      .word 0
+search_half:        .word 0
+search_columns:     .word 0
+search_rows:        .word 0
+best_shift:         .word 0, 0
+
+start:
+start_subset:       .word 0, 0, 0           # x, y, half
+start_shift:        .word 0, 0
+iteration_limit:    .word 0
 warp:               .word 0, 0, 0, 0, 0, 0  # u, 1 + ux, uy, v, vx, 1 + vy
-correlation:        .word 0                 # / 32768
+outcome:            .word 0
 iterations:         .word 0
-converged:          .word 0
-RESULT_BYTES = 36
+correlation:        .word 0                 # / 32768
+texture_scale:      .word 0
+texture_variance:   .word 0
+texture_rows:       .space 2 * 4 * PARAMETERS
+fit_end:
 .text
 
-ITERATION_LIMIT = 20
+PATIENCE = 5
+HOPELESS = 16384
 
-    jal fit_spline
-    stage spline
-    clear_local $s1, TOTALS, STRIP - TOTALS
-    lw half, subset_half
-    lw width, image_width
-    lw centre_y, grid_start
-    sll subset, half, 1
-    addiu subset, subset, 1
-row:
-    lw centre_x, grid_start
-point:
-    stage search
+# Moves a record between data memory and the list whose next address is at `cursor`.
+.macro move_record cursor, first, end, is_store
+    one_row_in_one_pe
+    li $t0, (end - first) / 2
+    dmaset LENGTH, $t0
+    lw $t0, cursor
+    la $t1, first
+    .if is_store
+        dmastore.c $t0, $t1
+    .else
+        dmaload.c $t0, $t1
+    .endif
+    addiu $t0, $t0, end - first
+    sw $t0, cursor
     dmawait 0
-    .for word, 0, RESULT_BYTES / 4
-        sw $zero, result + 4 * word
-    .endfor
-    li $t0, ONE
-    sw $t0, warp + 4
+.endmacro
+
+.macro count_down counter, finished
+    lw $t0, counter
+    beqz $t0, finished
+    addiu $t0, $t0, -1
+    sw $t0, counter
+.endmacro
+
+    stage spline
+    lw $t0, has_spline
+    bnez $t0, next_search
+    lw width, image_width
+    jal fit_spline
+    sw width, has_spline
+
+next_search:
+    count_down search_count, searched
+    stage search
+    move_record tasks, search_task, best_shift, 0
+    lw half, search_half
+    sll subset, half, 1
     jal search
-    sw $t0, warp + 20
-    jal prepare_reference
+    addiu subset, subset, 1
+    move_record results, best_shift, start, 1
+    b next_search
+    nop
+searched:
+    clear_local $s1, TOTALS, STRIP - TOTALS
+
+next_fit:
+    count_down fit_count, fitted
     stage prepare
+    move_record tasks, start, outcome, 0
+    .for word, 0, 5 + 2 * PARAMETERS
+        sw $zero, outcome + 4 * word
+    .endfor
+    lw centre_x, start_subset
+    lw centre_y, start_subset + 4
+    lw half, start_subset + 8
+    sll subset, half, 1
+    jal prepare_reference
+    addiu subset, subset, 1
 iterate:
-    jal warp_target
     stage iterate
-    call update_warp
+    li $t0, OUT_OF_VIEW
+    jal warp_target
+    sw $t0, outcome
+    li $t0, UNSETTLED
+    jal update_warp
+    sw $t0, outcome
     lw $t0, iterations
-    sw $v0, converged
+    lw $t1, iteration_limit
+    addiu $t2, $v0, UNSETTLED
+    sw $t2, outcome
     addiu $t0, $t0, 1
     bnez $v0, finish_point
     sw $t0, iterations
-    sltiu $t0, $t0, ITERATION_LIMIT
+    beq $t0, $t1, finish_point
+    lw $t1, correlation
+    sltiu $t0, $t0, PATIENCE
     bnez $t0, iterate
+    slti $t1, $t1, HOPELESS
+    beqz $t1, iterate
     nop
-
 finish_point:                               # the stages jump here when they give up on a subset
-    one_row_in_one_pe
-    li $t0, RESULT_BYTES / 2
-    dmaset LENGTH, $t0
-    lw $t0, results
-    la $t1, result
-    dmastore.c $t0, $t1
-    addiu $t0, $t0, RESULT_BYTES
-    sw $t0, results
-
-    lw $t0, grid_step
-    lw $t1, image_height
-    addiu $t2, half, 2
-    addu centre_x, centre_x, $t0
-    addu $t3, centre_x, $t2
-    slt $t3, $t3, width
-    bnez $t3, point
-    addu $t3, centre_y, $t0
-    addu $t2, $t2, $t3
-    slt $t2, $t2, $t1
-    bnez $t2, row
-    move centre_y, $t3
+    move_record results, warp, fit_end, 1
+    b next_fit
+    nop
+fitted:
     halt
 
 .include "spline.s"

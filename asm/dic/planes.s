@@ -48,16 +48,18 @@ pe_row = v15                                # from the centre
     one_record_per_pe row_count, 0, 0
     addiu $t0, subset, 4
     dmaset LENGTH, $t0
-    dmaset STRIDE, width
+    sll $t3, width, 1
+    dmaset STRIDE, $t3
     mflo $t0
-    addu $t0, $t0, $t1
     addu $t0, $t0, centre_x
     subu $t0, $t0, half
     addiu $t0, $t0, -2
+    sll $t0, $t0, 1
+    addu $t0, $t0, $t1
     .for row, 0, 5
         li $t1, STRIP + row * SOURCE_PITCH
-        dmaload.b $t0, $t1
-        addu $t0, $t0, width
+        dmaload $t0, $t1
+        addu $t0, $t0, $t3
     .endfor
 
     lw $t0, offset_bits
@@ -84,11 +86,11 @@ padded:
     .for axis, 0, 2
         along = axis == 0 ? 1 : SOURCE_PITCH
         vmov gradient(axis):plane(3 * axis), 0
-        vsub.mul acc, [here + along], [here - along], 64
-        vsub.mac.lt gradient(axis):plane(3 * axis), [here + 2 * along], [here - 2 * along], -8
+        vsub.mul.r.h acc, [here + along], [here - along], 16384
+        vsub.mac.h.lt gradient(axis):plane(3 * axis), [here + 2 * along], [here - 2 * along], -2048
     .endfor
     vmov plane(REFERENCE_PLANE), 0
-    vmul.lt plane(REFERENCE_PLANE), here, 96
+    vmul.r.h.lt plane(REFERENCE_PLANE), here, 24576
     vmov plane(ONES_PLANE), has_row
     vmov plane(WARPED_PLANE), 0
     .for axis, 0, 2

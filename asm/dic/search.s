@@ -1,6 +1,6 @@
 # The whole-pixel shift with the least zero-mean sum of squared differences, over every second row of the subset.
 # Each PE tries one vertical shift and all horizontal ones. Of equals, the first in reading order wins.
-# Out: u and v in `warp`.
+# Out: best_shift.
 
 .include "lib/scalar.inc"
 .include "layout.inc"
@@ -16,7 +16,6 @@ PRODUCTS_END = PRODUCTS + 2 * (2 * MAX_RANGE + 1)
 .data
 .align 4
 search_link:        .word 0
-lowest_dx:          .word 0
 shifts_left:        .word 0                 # vertical ones
 reference_sum:      .word 0
 least_cost:         .word 0
@@ -29,51 +28,22 @@ reference_row = $s5
 .function best_cost(word) = v(20 + word)
 best_dx = v22
 
-# The shifts along one axis that leave room for the spline's four pixels.
-.macro clip_shifts lowest, count, centre, size
-    lw $t2, search_range
-    subu lowest, centre, half
-    addiu lowest, lowest, -1
-    sltu $at, lowest, $t2
-    bnez $at, bounded_below
-    subu count, size, centre
-    move lowest, $t2
-bounded_below:
-    subu count, count, half
-    addiu count, count, -3
-    sltu $at, count, $t2
-    bnez $at, bounded_above
-    nop
-    move count, $t2
-bounded_above:
-    addu count, count, lowest
-    addiu count, count, 1
-    negu lowest, lowest
-.endmacro
-
 .routine search
     sw $ra, search_link
-    clip_shifts $t0, shift_count, centre_x, width
-    sw $t0, lowest_dx
-    lw $t1, image_height
-    clip_shifts first_dy, $t0, centre_y, $t1
+    lw shift_count, search_columns
+    lw $t0, search_rows
+    li first_dy, 0
     sw $t0, shifts_left
     li $t0, 0x7fffffff
     sw $t0, least_cost
 
     # Data memory takes whole words, so a row may start at its second byte.
-    subu $t0, centre_y, half
-    multu $t0, width
-    lw $t1, reference
     addiu $t2, half, 1
     dmaset ROWS, $t2
     dmaset LENGTH, $t2
     sll $t0, width, 1
     dmaset STRIDE, $t0
-    mflo $t0
-    addu $t0, $t0, $t1
-    addu $t0, $t0, centre_x
-    subu $t0, $t0, half
+    lw $t0, subset_corner
     andi $t3, $t0, 1
     subu $t0, $t0, $t3
     la $t1, reference_rows
@@ -90,7 +60,6 @@ next_round:
 
     li $t3, 0
     lw $t4, least_cost
-    lw $t5, lowest_dx
 candidate:
     vcmp id, $t3
     vmov.eq.u sum, best_cost(0)
@@ -103,13 +72,10 @@ candidate:
     or $t0, $t0, $t1
     slt $at, $t0, $t4
     beqz $at, compared
-    addu $t2, $t2, $t5
+    addu $t1, $t3, first_dy
     move $t4, $t0
-    sll $t2, $t2, log2(ONE)
-    sw $t2, warp
-    addu $t2, $t3, first_dy
-    sll $t2, $t2, log2(ONE)
-    sw $t2, warp + 12
+    sw $t2, best_shift
+    sw $t1, best_shift + 4
 compared:
     addiu $t3, $t3, 1
     bne $t3, row_count, candidate
@@ -134,11 +100,8 @@ compared:
     pixel_sum = $v0
     square = v2
 
-    subu $t0, centre_y, half
-    addu $t0, $t0, first_dy
-    multu $t0, width
-    lw address, target
-    lw $t1, lowest_dx
+    multu first_dy, width
+    lw address, window_corner
     addu target_columns, subset, shift_count
     addiu target_columns, target_columns, -1
     one_record_per_pe row_count, 0, 0
@@ -146,9 +109,6 @@ compared:
     dmaset STRIDE, width
     mflo $t0
     addu address, address, $t0
-    addu address, address, $t1
-    addu address, address, centre_x
-    subu address, address, half
     li buffer, TARGET_ROWS
     dmaload.b address, buffer
     clear_local $s1, COLUMN_SUMS - MAX_SUBSET, PRODUCTS_END - COLUMN_SUMS + MAX_SUBSET

@@ -5,6 +5,7 @@
 
 LEAST_PIVOT = ONE / 512
 TOLERANCE = round(0.001 * ONE)
+STRICT_STEPS = 10
 ROW_BYTES = 4 * (PARAMETERS + 1)
 
 .data
@@ -187,6 +188,23 @@ subtracted:
     sltiu $at, pivot, 4 * PARAMETERS
     bnez $at, eliminate
     addiu row, row, ROW_BYTES
+
+    lw $t0, common_shift
+    lw $t1, reference_deviation
+    lw $t2, reference_shift
+    sw $t0, texture_scale
+    negu $t2, $t2
+    srlv $t0, $t1, $t2
+    multu $t0, $t1
+    .for n, 0, PARAMETERS
+        lw $t0, hessian + 4 * n
+        lw $t1, hessian + 3 * ROW_BYTES + 4 * n
+        sw $t0, texture_rows + 4 * n
+        sw $t1, texture_rows + 4 * (PARAMETERS + n)
+    .endfor
+    mflo $t0
+    srlv $t0, $t0, $t2
+    sw $t0, texture_variance
     return_from $s5
 .endroutine
 
@@ -238,6 +256,14 @@ subtracted:
         product $t0, $t0, gain
         subu residual(n), $t0, $t1
     .endfor
+    lw $t0, iterations
+    li $t5, TOLERANCE
+    sltiu $t0, $t0, STRICT_STEPS
+    bnez $t0, strict
+    nop
+    li $t5, 16 * TOLERANCE
+strict:
+    sll $t6, $t5, 1
     li $t0, PARAMETERS
     la $t3, hessian
     la $t4, increment
@@ -257,8 +283,8 @@ subtracted:
         addu $t2, $t2, $at
     .endfor
     sw $t2, 0($t4)
-    addiu $t2, $t2, TOLERANCE
-    sltiu $t2, $t2, 2 * TOLERANCE
+    addu $t2, $t2, $t5
+    sltu $t2, $t2, $t6
     and is_small, is_small, $t2
     addiu $t3, $t3, ROW_BYTES
     addiu $t4, $t4, 4

@@ -1,4 +1,4 @@
-# The coefficients of the cubic B-spline through the target's pixels, about its middle grey, in grey levels / 64.
+# The coefficients of the cubic B-spline through the target's samples, in samples / 4.
 
 .include "lib/scalar.inc"
 
@@ -8,7 +8,7 @@ SPLINE_ROWS = LOCAL_WORDS / 2 - 2 * SPLINE_RADIUS
 .function spline_sides(unit) = 2 * series(j, 1, SPLINE_RADIUS + 1, spline_side_tap(j, unit))
 
 # Filters down the columns, one in each PE, and stores each as a row. Twice makes an upright image again.
-.macro filter_and_transpose source, source_width, source_height, destination, is_bytes
+.macro filter_and_transpose source, source_width, source_height, destination, unit
     across = $s4
     tall = $s5
     x = $s6
@@ -16,12 +16,11 @@ SPLINE_ROWS = LOCAL_WORDS / 2 - 2 * SPLINE_RADIUS
     count = $t4
     rows = $t5
     stride = $t6
-    unit = is_bytes ? 16384 : 65536
 
     lw across, source_width
     lw tall, source_height
     li x, 0
-    sll stride, across, 1 - is_bytes
+    sll stride, across, 1
 strip:
     li y, 0
 part:
@@ -41,7 +40,7 @@ part:
     and $t0, $t0, $t1
     multu $t0, stride
     lw $t2, source
-    sll $t0, x, 1 - is_bytes
+    sll $t0, x, 1
     addu $t2, $t2, $t0
     mflo $t0
     addu $t2, $t2, $t0
@@ -49,11 +48,7 @@ part:
     addiu $t0, rows, 2 * SPLINE_RADIUS
     li $t3, 0
     loop $t0, requested
-    .if is_bytes
-        dmaload.b $t2, $t3
-    .else
-        dmaload $t2, $t3
-    .endif
+    dmaload $t2, $t3
     sltu $t0, $t1, $t7
     negu $t0, $t0
     and $t0, $t0, stride
@@ -65,19 +60,11 @@ requested:
     dmawait 0
     filtered = [$s1 + SPLINE_ROWS + SPLINE_RADIUS]
     loop rows, done
-    .if is_bytes
-        vmul.r.m acc, 128, -unit
-    .else
-        vmul.r.h acc, 0, 0
-    .endif
+    vmul.r.h acc, 0, 0
     .for k, 1, SPLINE_RADIUS + 1
         vadd.mac acc, [$s1 - k], [$s1 + k], spline_side_tap(k, unit)
     .endfor
-    .if is_bytes
-        vmac.m.s filtered, [$s1], unit - spline_sides(unit)     || addiu $s1, $s1, 1
-    .else
-        vmac.h.s filtered, [$s1], unit - spline_sides(unit)     || addiu $s1, $s1, 1
-    .endif
+    vmac.h.s filtered, [$s1], unit - spline_sides(unit)     || addiu $s1, $s1, 1
 done:
     multu x, tall
     one_record_per_pe count, 0, 0
@@ -99,8 +86,8 @@ done:
 .endmacro
 
 .routine fit_spline
-    filter_and_transpose target, image_width, image_height, transposed, 1
-    filter_and_transpose transposed, image_height, image_width, spline, 0
+    filter_and_transpose spline, image_width, image_height, transposed, 16384
+    filter_and_transpose transposed, image_height, image_width, spline, 65536
     jr $ra
     dmawait 0
 .endroutine

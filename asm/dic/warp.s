@@ -36,16 +36,31 @@ axes:               .space 2 * AXIS_BYTES
         subu $t4, $t4, $t3
         multu $t4, half
         sra $t5, $t2, 31
-        xor $t5, $t5, $t2
-        or $t5, $t5, $t4
+        xor $t6, $t5, $t2
+        subu $t6, $t6, $t5
+        or $t5, $t6, $t4
         srl $t5, $t5, 17                    # a gradient of 2 is no deformation any more
-        bnez $t5, abandon_warp
+        bnez $t5, finish_point
         sra $t0, $t0, 4
-        sll $t1, axis == 0 ? centre_x : centre_y, 16
+        lw $t1, start_shift + 4 * axis
+        lw $t7, axis == 0 ? image_width : image_height
         mflo $t4
+        multu $t6, half
+        addu $t1, $t1, axis == 0 ? centre_x : centre_y
+        sll $t1, $t1, 16
         addu $t0, $t0, $t1
-        subu $t0, $t0, $t4
-        sw $t0, axis_word(axis, AXIS_LEAST)
+        subu $t1, $t0, $t4
+        sw $t1, axis_word(axis, AXIS_LEAST)
+        mflo $t6
+        subu $t1, $t1, $t6
+        sra $t1, $t1, 16
+        blez $t1, finish_point
+        addu $t0, $t0, $t4
+        addu $t0, $t0, $t6
+        sra $t0, $t0, 16
+        addiu $t7, $t7, -2
+        slt $t0, $t0, $t7
+        beqz $t0, finish_point
         sll $t4, $t4, 1
         and $t3, $t3, $t4
         sw $t3, axis_word(axis, AXIS_START)
@@ -58,7 +73,7 @@ axes:               .space 2 * AXIS_BYTES
     multu $t0, $t4
     mflo $t0
     sltiu $t0, $t0, STRIP_WORDS + 1
-    beqz $t0, abandon_warp
+    beqz $t0, finish_point
     first_round
 
 round_of_rows:
@@ -77,17 +92,9 @@ round_of_rows:
     move $ra, $s5
 .endroutine
 
-# The warp has left the image, or is beyond reason.
-.routine abandon_warp
-    clear_local $s1, TOTALS, (FIXED_PLANES + 1) * TOTAL_WORDS
-    j finish_point
-    nop
-.endroutine
-
 .routine request_strips
     .function place(axis) = axis == 0 ? $t4 : $t5
     .function change(axis) = axis == 0 ? $t6 : $t7
-    .function room(axis) = axis == 0 ? $t8 : $t9
     rows_left = $a0
     pe = $a1
     base = $a2
@@ -97,15 +104,12 @@ round_of_rows:
         lw place(axis), axis_word(axis, AXIS_LEAST)
         lw $t1, axis_word(axis, AXIS_PIXELS)
         mult change(axis), first_row
-        lw room(axis), axis == 0 ? image_width : image_height
         .if axis == 0
             dmaset LENGTH, $t1
             dmaset ROW_STEP, $t1
         .else
             dmaset ROWS, $t1
         .endif
-        subu room(axis), room(axis), $t1
-        bltz room(axis), abandon_warp
         mflo $t0
         addu place(axis), place(axis), $t0
         vmul acc, id, change(axis)          || lui $t0, 1
@@ -124,10 +128,6 @@ strip:
     sra $t1, place(1), 16
     multu $t1, width
     sra $t0, place(0), 16
-    sltu $t2, room(0), $t0
-    sltu $t3, room(1), $t1
-    or $t2, $t2, $t3
-    bnez $t2, abandon_warp
     mflo $t1
     addu $t0, $t0, $t1
     sll $t0, $t0, 1
@@ -141,8 +141,8 @@ strip:
     return_from $ra
 .endroutine
 
-# About 55 cycles a pixel. With s = 1 - t, the four weights are s^3, 4 - 3 t^2 (1 + s), 4 - 3 s^2 (1 + t) and t^3,
-# / 4096; they add up to 6.
+# About 55 cycles a pixel. With s = 1 - t, the four weights are s^3, 6 - 6 t - 2 s^3 + t^3, 6 t + s^3 - 2 t^3 and t^3,
+# / 8192.
 .routine interpolate_row
     .function place(axis) = axis == 0 ? $t4 : $t5       # from the row's least
     .function change(axis) = axis == 0 ? $t6 : $t7
@@ -152,7 +152,7 @@ strip:
     .function fraction(axis, side) = v(1 + 2 * axis + side)     # t, s
     .function square(axis, side) = v(5 + 2 * axis + side)
     .function coarse(axis, side) = v(20 + 2 * axis + side)
-    .function rest(axis, side) = v(24 + 2 * axis + side)
+    .function line(axis) = v(24 + axis)
     .function carry(axis) = v(9 + axis)
     index = v11
     .function weight(axis, n) = axis == 0 ? v(1 + n) : v(28 + n)
@@ -176,31 +176,37 @@ strip:
     .for n, 0, 4
         axis = n // 2
         side = n % 2
-        vmul.u.r.h coarse(axis, side), fraction(axis, side), 4096
-        vadd.u.mul.r.h rest(axis, 1 - side), fraction(axis, side), 0xffff, -3 * 4096
+        vmul.u.r.h coarse(axis, side), fraction(axis, side), 8192
         .if n > 0
             vmul.u.cu.h square(axis, side), fraction(axis, side), fraction(axis, side)
         .endif
     .endfor
+    vmul.u.r.h line(0), fraction(0, 0), 49152
+    vmul.u.r.h line(1), fraction(1, 0), 49152
     vmul acc, carry(1), strip_width         || mflo $t1
     vmac index, carry(0), 1                 || addu corner, $t0, $t1
     .for n, 0, 4
         axis = n // 2
         side = n % 2
         vmul.r.h.cu weight(axis, 3 - 3 * side), coarse(axis, side), square(axis, side)
-        vmul.r.h acc, 4 * 4096, 65536
-        vmac.h.cu weight(axis, 1 + side), rest(axis, side), square(axis, side)
+    .endfor
+    .for axis, 0, 2
+        vsub.u.mul acc, line(axis), 49152, -1
+        vmac acc, weight(axis, 0), -2
+        vmac weight(axis, 1), weight(axis, 3), 1
+        vsub.u acc, line(axis), weight(axis, 3)
+        vsub.mac weight(axis, 2), weight(axis, 0), weight(axis, 3), 1
     .endfor
     .for row, 0, 4
         vmul.r.h acc, [corner + STRIP + index], weight(0, 0)
-        vmac acc, [corner + STRIP + 1 + index], weight(0, 1)
-        vmac acc, [corner + STRIP + 2 + index], weight(0, 2)
-        vmac.h along(row), [corner + STRIP + 3 + index], weight(0, 3)   || addu corner, corner, strip_width
+        vmac acc, [corner + STRIP + 3 + index], weight(0, 3)
+        vmac.cu acc, [corner + STRIP + 1 + index], weight(0, 1)
+        vmac.cu.h along(row), [corner + STRIP + 2 + index], weight(0, 2)    || addu corner, corner, strip_width
     .endfor
-    vadd.mul.r.h acc, weight(1, 0), weight(1, 0), along(0)
-    vadd.mac acc, weight(1, 1), weight(1, 1), along(1)
-    vadd.mac acc, weight(1, 2), weight(1, 2), along(2)
-    vadd.mac.h.lt [column + WARPED_PLANE * PITCH], weight(1, 3), weight(1, 3), along(3) || addiu column, column, 1
+    vadd.u.mul.r.h acc, weight(1, 0), weight(1, 0), along(0)
+    vadd.u.mac acc, weight(1, 1), weight(1, 1), along(1)
+    vadd.u.mac acc, weight(1, 2), weight(1, 2), along(2)
+    vadd.u.mac.h.s.lt [column + WARPED_PLANE * PITCH], weight(1, 3), weight(1, 3), along(3) || addiu column, column, 1
 done:
     return_from $ra
 .endroutine

@@ -1,122 +1,140 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/engine.hpp"
+#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "image/image_file.hpp"
-#include "programs/dic/dic.hpp"
+#include "programs/dic/report.hpp"
 
 namespace twistor::cli {
 namespace {
 
-struct Displacement {
-  int x;
-  int y;
-  double u;
-  double v;
-  double zncc;
-  bool converged;
-};
-
-std::vector<Displacement> displacements(const dic::Job& job, const std::vector<dic::Fit>& fits) {
-  std::vector<Displacement> field;
-  for (const int y : grid(job, job.reference.height)) {
-    for (const int x : grid(job, job.reference.width)) {
-      const dic::Fit& fit = fits.at(field.size());
-      field.push_back({x, y, fit.warp[0] / double{dic::kOne}, fit.warp[3] / double{dic::kOne},
-                       std::clamp(fit.correlation / 32768.0, -1.0, 1.0), fit.converged != 0});
-    }
-  }
-  return field;
-}
-
-// Lines are scaled so that a median one is most of a step long. A red ring marks a subset that did not converge.
-Canvas draw_field(const dic::Job& job, const std::vector<Displacement>& field) {
-  constexpr Colour kYellow{255, 220, 0};
-  constexpr Colour kRed{255, 40, 40};
-  std::vector<double> lengths(field.size());
-  std::ranges::transform(field, lengths.begin(), [](const Displacement& each) { return std::hypot(each.u, each.v); });
-  std::ranges::sort(lengths);
-  const double scale = 0.6 * job.step / std::max(lengths[lengths.size() / 2], 0.05);
-
-  Image dimmed = job.reference;
-  for (std::uint8_t& pixel : dimmed.pixels) pixel /= 2;
-  Canvas canvas(dimmed.width, dimmed.height);
-  canvas.draw_image(dimmed, 0, 0);
-  for (const Displacement& each : field) {
-    const Point centre{static_cast<double>(each.x), static_cast<double>(each.y)};
-    canvas.draw_circle(centre, each.converged ? 1 : 3, each.converged ? kYellow : kRed);
-    if (each.converged) canvas.draw_line(centre, {centre.x + scale * each.u, centre.y + scale * each.v}, kYellow);
-  }
-  return canvas;
-}
-
 class DicCommand : public Subcommand {
  public:
-  explicit DicCommand(Arguments& arguments) : engine_(declare(arguments)) {}
+  explicit DicCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
     if (job_.subset % 2 == 0) throw UsageError("--subset: the side must be odd");
-    engine_.check({output_, drawing_}, {reference_, target_});
     read_images();
+    std::vector<Output> outputs{{output_, ".csv .txt"}};
+    for (std::size_t n = 0; n < job_.targets.size(); ++n) outputs.push_back({drawing_of(n), ".png"});
+    std::vector<std::filesystem::path> inputs = files_;
+    if (!mask_.empty()) inputs.push_back(mask_);
+    engine_.check_files(outputs, inputs);
+    dic::check(job_);
 
     Stats stats;
-    const std::vector<dic::Fit> fits = engine_.compute_job("dic", stats, job_, dic::golden_fits, dic::device_fits);
-    const std::vector<Displacement> field = displacements(job_, fits);
-    std::string table = "x,y,u,v,zncc,converged\n";
-    for (const Displacement& each : field) {
-      table +=
-          fmt::format("{},{},{:.4f},{:.4f},{:.4f},{:d}\n", each.x, each.y, each.u, each.v, each.zncc, each.converged);
+    const auto on_device = [](Processor& processor, const Program& program, const dic::Job& job,
+                              const RunOptions& options) {
+      return dic::device_fields(processor, {program, builtin_program("sift"), builtin_program("match")}, job, options);
+    };
+    const std::vector<dic::Field> fields = engine_.compute_job("dic", stats, job_, dic::golden_fields, on_device);
+    stats.facts = facts_of(fields);
+    std::vector<OutputFile> files{{output_, dic::table(fields)}};
+    if (!drawing_.empty()) {
+      const dic::FieldPainter painter(job_, fields, quantity_);
+      for (std::size_t n = 0; n < fields.size(); ++n)
+        files.push_back({drawing_of(n), encode_png(painter.paint(fields[n]))});
     }
-    std::int64_t iterations = 0;
-    for (const dic::Fit& fit : fits) iterations += fit.iterations;
-    stats.facts = {{"subsets", std::ssize(fits)},
-                   {"converged", std::ranges::count(field, true, &Displacement::converged)},
-                   {"iterations", iterations}};
-    std::vector<OutputFile> files{{output_, table}};
-    if (!drawing_.empty()) files.push_back({drawing_, encode_png(draw_field(job_, field))});
     engine_.finish(std::move(files), stats_json(engine_.described(std::move(stats))));
+    tell_failures(fields);
   }
 
  private:
   Arguments& declare(Arguments& arguments) {
-    arguments.path({"REFERENCE", "", "The image before the deformation"}, reference_).required();
-    arguments.path({"TARGET", "", "The image after it"}, target_).required();
+    arguments.paths({"IMAGE", "", "The reference, then one target or a series"}, files_).required();
     arguments.path({"-o,--output", "FILE", "Write the CSV here, not to standard output"}, output_);
-    arguments.path({"--draw", "FILE", "Draw the field as a PNG"}, drawing_);
-    arguments.integer({"--step", "N", "Subsets are centred at multiples of this"}, job_.step, 1, kMaxFileImageSide);
+    const Option draw = arguments.path({"--draw", "FILE", "Draw a field as a PNG; a series' are numbered"}, drawing_);
+    arguments.choice({"--field", std::string(dic::kQuantities), "What to draw"}, quantity_).needs(draw);
+    arguments.path({"--mask", "IMAGE", "Measure only where this is not black"}, mask_);
+    arguments.integer({"--step", "N", "Points lie at multiples of this"}, job_.step, 1, kMaxFileImageSide);
     arguments.integer({"--subset", "N", "A subset's side, odd"}, job_.subset, dic::kMinSubset, dic::kMaxSubset);
-    arguments.integer({"--range", "N", "Pixels that the integer search goes each way"}, job_.range, 0, dic::kMaxRange);
+    arguments.integer({"--range", "N", "Pixels that the first search goes each way"}, job_.range, 0, dic::kMaxRange);
+    arguments.integer({"--max-shift", "N", "No point has moved further, which settles a pattern that repeats"},
+                      job_.max_shift, 1, kMaxFileImageSide);
+    arguments.integer({"--strain-radius", "N", "Pixels around a point that give its strain; by default two steps"},
+                      job_.strain_radius, 1, kMaxFileImageSide);
     return arguments;
   }
 
   void read_images() {
-    job_.reference = read_image(reference_);
-    job_.target = read_image(target_);
-    const int width = job_.reference.width;
-    const int height = job_.reference.height;
-    if (job_.target.width != width || job_.target.height != height) {
-      throw std::runtime_error(fmt::format("{}: the image is {}x{}, but the reference is {}x{}", input_name(target_),
-                                           job_.target.width, job_.target.height, width, height));
-    }
-    if (grid(job_, std::min(width, height)).empty()) {
-      throw std::runtime_error(fmt::format("{}: no subset of side {} fits {}x{} pixels at a multiple of {}",
-                                           input_name(reference_), job_.subset, width, height, job_.step));
-    }
+    job_.targets = read_measurement(files_, images_.as_shown());
+    if (job_.targets.size() < 2) throw UsageError("name a reference and at least one target");
+    job_.reference = std::move(job_.targets.front());
+    job_.targets.erase(job_.targets.begin());
+    for (std::size_t n = 0; n < job_.targets.size(); ++n) check_size(job_.targets[n], name_of(n));
+    if (mask_.empty()) return;
+
+    // Compression leaves a mask's black a little grey.
+    ReadOptions options = images_.as_shown();
+    options.levels.reset();
+    job_.mask = read_image(mask_, options);
+    check_size(job_.mask, input_name(mask_));
+    const int black = std::ranges::max(job_.mask.pixels) / 8;
+    for (std::uint8_t& pixel : job_.mask.pixels) pixel = pixel > black ? 1 : 0;
   }
 
-  std::filesystem::path reference_;
-  std::filesystem::path target_;
+  void check_size(const auto& image, const std::string& name) const {
+    if (image.width == job_.reference.width && image.height == job_.reference.height) return;
+    throw std::runtime_error(fmt::format("{}: the image is {}x{}, but the reference is {}x{}", name, image.width,
+                                         image.height, job_.reference.width, job_.reference.height));
+  }
+
+  [[nodiscard]] std::string name_of(std::size_t target) const {
+    const bool has_own_file = files_.size() == job_.targets.size() + 1;
+    return has_own_file ? input_name(files_[target + 1]) : fmt::format("target {}", target + 1);
+  }
+
+  [[nodiscard]] std::filesystem::path drawing_of(std::size_t target) const {
+    if (drawing_.empty() || job_.targets.size() == 1) return drawing_;
+    if (drawing_ == kStandardStream) throw UsageError("--draw: a series needs a file's name, to number its pictures");
+    const std::size_t digits = std::to_string(job_.targets.size()).size();
+    return drawing_.parent_path() /
+           fmt::format("{}-{:0{}}{}", drawing_.stem().string(), target + 1, digits, drawing_.extension().string());
+  }
+
+  static decltype(Stats::facts) facts_of(const std::vector<dic::Field>& fields) {
+    std::int64_t subsets = 0;
+    std::int64_t converged = 0;
+    std::int64_t iterations = 0;
+    for (const dic::Field& field : fields) {
+      subsets += std::ssize(field.points);
+      converged += std::ranges::count_if(field.points, &dic::FieldPoint::converged);
+      iterations += field.iterations;
+    }
+    return {{"subsets", subsets}, {"converged", converged}, {"iterations", iterations}};
+  }
+
+  // The table has been written by now, so that one spoilt target does not cost a series.
+  void tell_failures(const std::vector<dic::Field>& fields) const {
+    std::string fatal;
+    for (std::size_t n = 0; n < fields.size(); ++n) {
+      const std::string causes = dic::failures(fields[n]);
+      if (causes.empty()) continue;
+      const std::string message = fmt::format("{}: {}", name_of(n), causes);
+      if (fatal.empty() && std::ranges::none_of(fields[n].points, &dic::FieldPoint::converged)) {
+        fatal = message;
+      } else {
+        fmt::print(stderr, "{}\n", message);
+      }
+    }
+    if (!fatal.empty()) throw std::runtime_error(fatal);
+  }
+
+  std::vector<std::filesystem::path> files_;
   std::filesystem::path output_ = kStandardStream;
   std::filesystem::path drawing_;
+  std::filesystem::path mask_;
+  std::string quantity_ = "displacement";
   dic::Job job_;
+  ImageOptions images_;
   Engine engine_;
 };
 
-const Registration<DicCommand> kDic("dic", "Measure displacements by digital image correlation");
+const Registration<DicCommand> kDic("dic", "Measure displacement and strain by digital image correlation");
 
 }  // namespace
 }  // namespace twistor::cli

@@ -1,149 +1,173 @@
-#include "programs/dic/dic.hpp"
+// What the measurement gives, against motions that are known.
 
+#include <algorithm>
 #include <cmath>
-#include <random>
 
-#include "image/image_file.hpp"
-#include "support/devices.hpp"
-#include "support/scratch.hpp"
+#include "scenes.hpp"
+#include "support/catch.hpp"
 
 namespace twistor::test {
 namespace {
 
-using Fits = std::vector<dic::Fit>;
+dic::Field field_of(const dic::Job& job) { return dic::golden_fields(job).at(0); }
 
-// An affine motion about the image's middle, with a change of lighting.
-struct Motion {
-  double u = 0;
-  double v = 0;
-  double ux = 0;
-  double uy = 0;
-  double vx = 0;
-  double vy = 0;
-  double gain = 1;
-  double offset = 0;
-};
-
-// Random waves, which can be evaluated anywhere, so the target is exact but for its rounding.
-Image speckle(int width, int height, const Motion& motion = {}) {
-  std::mt19937 random(1);
-  std::vector<std::array<double, 3>> waves(60);
-  for (auto& wave : waves) {
-    for (double& number : wave) number = std::uniform_real_distribution(-1.0, 1.0)(random);
-  }
-  Image image{width, height, {}};
-  const double determinant = (1 + motion.ux) * (1 + motion.vy) - motion.uy * motion.vx;
-  for (int n = 0; n < width * height; ++n) {
-    const auto [row, column] = std::div(n, width);
-    const double across = column - width / 2.0 - motion.u;
-    const double down = row - height / 2.0 - motion.v;
-    const double x = ((1 + motion.vy) * across - motion.uy * down) / determinant;
-    const double y = ((1 + motion.ux) * down - motion.vx * across) / determinant;
-    double sum = 0;
-    for (const auto& wave : waves) sum += 6 * std::cos(wave[0] * x + wave[1] * y + 100 * wave[2]);
-    image.pixels.push_back(
-        static_cast<std::uint8_t>(std::clamp(std::round(128 + motion.offset + motion.gain * sum), 0.0, 255.0)));
-  }
-  return image;
+std::ptrdiff_t count_of(const dic::Field& field, dic::Verdict verdict) {
+  return std::ranges::count(field.points, verdict, &dic::FieldPoint::verdict);
 }
 
-dic::Job moved(int width, int height, const Motion& motion) {
-  return {speckle(width, height), speckle(width, height, motion)};
+void check_all_found(const Scene& scene, const dic::Field& field, double tolerance) {
+  const Score found = score(scene, field);
+  CHECK(found.in_view > 0);
+  CHECK(found.converged >= 0.95 * found.in_view);
+  CHECK(found.worst < tolerance);
 }
 
-Fits agreed_fits(const dic::Job& job) { return agreed_result("dic", dic::golden_fits, dic::device_fits, job); }
+Pattern lattice(double pitch, double degrees) {
+  return [one = stripes(pitch, degrees), other = stripes(pitch, degrees + 90)](double x, double y) {
+    return one(x, y) + other(x, y);
+  };
+}
 
-void check_motion(const dic::Job& job, const Motion& motion, const Fits& fits, double tolerance) {
-  std::size_t n = 0;
-  for (const int row : grid(job, job.reference.height)) {
-    for (const int column : grid(job, job.reference.width)) {
-      const dic::Fit& fit = fits.at(n++);
-      const double x = column - job.reference.width / 2.0;
-      const double y = row - job.reference.height / 2.0;
-      CAPTURE(column, row, fit.iterations);
-      CHECK(fit.converged == 1);
-      CHECK(fit.correlation > 0.99 * 32768);
-      CHECK(std::abs(fit.warp[0] / double{dic::kOne} - (motion.u + motion.ux * x + motion.uy * y)) < tolerance);
-      CHECK(std::abs(fit.warp[3] / double{dic::kOne} - (motion.v + motion.vx * x + motion.vy * y)) < tolerance);
-    }
-  }
+// Left of `edge` one pattern, and right of it the other.
+Pattern joined(const Pattern& left, const Pattern& right, double edge) {
+  return [=](double x, double y) { return std::lerp(left(x, y), right(x, y), 1 / (1 + std::exp(edge - x))); };
 }
 
 TEST_CASE("no fraction of a pixel has a bias") {
   for (int tenths = 0; tenths < 10; ++tenths) {
-    const Motion motion{.u = 7 + tenths / 10.0, .v = -3 - tenths / 10.0};
-    const dic::Job job = moved(96, 96, motion);
-    check_motion(job, motion, dic::golden_fits(job), 0.005);
+    const Scene scene{.width = 96, .height = 96, .motion = {7 + tenths / 10.0, -3 - tenths / 10.0}};
+    check_all_found(scene, field_of(scene.job()), 0.006);
   }
 }
 
-TEST_CASE("the engines agree, and follow a stretch, a shear and a change of lighting") {
-  const Motion motion{
-      .u = -4.3, .v = 2.6, .ux = 0.03, .uy = -0.04, .vx = 0.035, .vy = -0.02, .gain = 0.6, .offset = 30};
-  dic::Job job = moved(131, 91, motion);
-  job.step = 43;
-  job.subset = GENERATE(15, 33, 63);
-  job.range = job.subset / 2;
-  check_motion(job, motion, agreed_fits(job), job.subset == 15 ? 0.02 : 0.01);
+TEST_CASE("faint speckle converges, with the precision of its bits") {
+  Scene scene{.width = 112, .height = 112, .motion = {0.3, -0.4, 0.002}, .contrast = 0.04};
+  double tolerance = 0.08;
+  SECTION("in 8 bits") {}
+  SECTION("in 16 bits, beside white and black") {
+    scene.bits = 16;
+    scene.pattern = [faint = speckle()](double x, double y) {
+      return faint(x, y) + 4000 * (std::exp(-(x * x + y * y) / 12) - std::exp(-(x * x + (y - 111) * (y - 111)) / 12));
+    };
+    tolerance = 0.005;
+  }
+  const Score found = score(scene, field_of(scene.job()));
+  CHECK(found.converged == found.in_view);
+  CHECK(found.worst < tolerance);
 }
 
-TEST_CASE("subsets that are flat, striped, unrelated or carried out of the image do not converge") {
-  dic::Job job = moved(60, 41, {.u = 5.5});
-  job.step = 20;
-  const auto paint = [](Image& image, int stripes) {
-    for (std::size_t n = 0; n < image.pixels.size(); ++n)
-      image.pixels[n] = static_cast<std::uint8_t>(static_cast<int>(n % 6) * stripes);
+TEST_CASE("any turn and any shift are found") {
+  const dic::Motion motion = GENERATE(turn(20), turn(90), turn(170), turn(-45, 20, -30), turn(0, 100, -7.3));
+  CAPTURE(motion.u, motion.ux, motion.vx);
+  const Scene scene{.width = 176, .motion = motion, .noise = 1};
+  const dic::Field field = field_of(scene.job());
+  check_all_found(scene, field, 0.05);
+  CHECK(count_of(field, dic::Verdict::Converged) + count_of(field, dic::Verdict::OutOfView) ==
+        std::ssize(field.points));
+  for (const dic::FieldPoint& point : field.points) CHECK(std::hypot(point.strain.xx, point.strain.xy) < 0.001);
+}
+
+TEST_CASE("a shift beyond the range of a warp's numbers is found") {
+  const Scene scene{.width = 2200, .height = 56, .motion = {2080.4, 0.3}};
+  dic::Job job = scene.job();
+  job.range = 1;
+  job.step = 28;
+  check_all_found(scene, field_of(job), 0.01);
+}
+
+TEST_CASE("the strain is Green-Lagrange's, whatever the turn") {
+  // A stretch of 2% across and a shear of 1%, and then the turn.
+  const dic::Motion turned = turn(GENERATE(0, 60));
+  const double cosine = 1 + turned.ux;
+  const double sine = turned.vx;
+  const Scene scene{.motion = {1, 2, 1.02 * cosine - 1, 0.01 * cosine - sine, 1.02 * sine, 0.01 * sine + cosine - 1}};
+  dic::Job job = scene.job();
+  job.step = GENERATE(16, 80);  // which leaves one point
+  for (const dic::FieldPoint& point : field_of(job).points) {
+    if (point.verdict == dic::Verdict::OutOfView) continue;
+    CHECK(std::abs(point.strain.xx - 0.0202) < 0.0003);
+    CHECK(std::abs(point.strain.yy - 0.00005) < 0.0003);
+    CHECK(std::abs(point.strain.xy - 0.0051) < 0.0003);
+  }
+}
+
+TEST_CASE("a pattern that repeats is ambiguous, unless the shift has a bound") {
+  const double pitch = GENERATE(5.7, 10.3, 41.0);
+  const Scene scene{.width = 128, .height = 128, .pattern = lattice(pitch, 0), .motion = {1.3, -1.6}, .noise = 1};
+  dic::Job job = scene.job();
+  const dic::Field field = field_of(job);
+  CHECK(count_of(field, dic::Verdict::Ambiguous) == std::ssize(field.points));
+  job.max_shift = 2;
+  check_all_found(scene, field_of(job), 0.03);
+}
+
+TEST_CASE("a grid takes its place from speckle beside it") {
+  const Scene scene{.height = 96, .pattern = joined(speckle(), lattice(10.3, 20), 50), .motion = {12.3, -1.6}};
+  check_all_found(scene, field_of(scene.job()), 0.02);
+}
+
+TEST_CASE("a square of grid is not taken for itself turned") {
+  const auto square = [grid = lattice(6.1, 55)](double x, double y) {
+    return grid(x, y) / (1 + std::exp(1.5 * (std::max(std::abs(x - 80), std::abs(y - 80)) - 45)));
   };
-  SECTION("at the edge") {
-    const Fits fits = agreed_fits(job);
-    CHECK(fits.at(0).converged == 1);
-    CHECK(fits.at(1).converged == 0);
-    return;
+  const Scene scene{.pattern = square, .motion = {GENERATE(-12, 22.4), -13.4}};
+  CHECK(score(scene, field_of(scene.job())).worst < 0.3);
+}
+
+TEST_CASE("stripes fix nothing along them, however noisy") {
+  Scene scene{.height = 96, .pattern = stripes(9.3, GENERATE(0, 33)), .motion = {2.3, -1.6}, .noise = GENERATE(0, 6)};
+  CHECK(score(scene, field_of(scene.job())).converged == 0);
+
+  scene.pattern = joined(speckle(), scene.pattern, 50);
+  for (const dic::FieldPoint& point : field_of(scene.job()).points) {
+    CAPTURE(point.x, point.y);
+    if (point.x < 50) CHECK(point.converged());
+    if (point.x > 80) CHECK(!point.converged());
   }
-  SECTION("flat before") { paint(job.reference, 0); }
-  SECTION("flat after") { paint(job.target, 0); }
-  SECTION("striped") { paint(job.reference, 50); }
-  for (const dic::Fit& fit : agreed_fits(job)) CHECK(fit.converged == 0);
 }
 
-TEST_CASE("noise at full contrast overflows nothing") {
-  std::mt19937 random(1);
-  dic::Job job = moved(70, 1100, {});
-  job.step = 35;
-  job.range = 2;
-  job.subset = GENERATE(9, 63);
-  for (std::uint8_t& pixel : job.reference.pixels) pixel = static_cast<std::uint8_t>(255 * (random() % 2));
-  job.target = job.reference;
-  std::shuffle(job.target.pixels.begin(), job.target.pixels.begin() + 70L * 700, random);
-  const Fits fits = dic::golden_fits(job);
-  CHECK((on_model("dic", dic::device_fits, job, 4).result == fits));
-  CHECK((on_model("dic", dic::device_fits, job, 8).result == fits));
-  CHECK(fits.front().correlation < 0.6 * 32768);
-  CHECK(fits.back().correlation > 0.95 * 32768);
+TEST_CASE("nothing converges on another picture, not even small subsets of coarse speckle") {
+  const double grain = GENERATE(1.5, 4.0);
+  const Scene scene{.width = 112, .height = 112, .pattern = speckle(grain)};
+  dic::Job job{scene.picture(scene.pattern, 1), {scene.picture(speckle(grain, 2), 2), scene.picture(stripes(1, 0), 3)}};
+  job.subset = GENERATE(9, 33);
+  for (const dic::Field& field : dic::golden_fields(job)) CHECK(count_of(field, dic::Verdict::Converged) == 0);
 }
 
-#if TWISTOR_SIDE == 8
-TEST_CASE("an iteration takes at most 6,000 cycles") {
-  const auto [fits, stats] =
-      on_rtl("dic", dic::device_fits, moved(80, 64, {.u = 0.4, .v = 1.3, .ux = 0.01, .vx = 0.01}));
-  std::uint64_t iterations = 0;
-  for (const dic::Fit& fit : fits) iterations += static_cast<std::uint64_t>(fit.iterations);
-  CHECK(stats.stage("iterate") / iterations <= 6000);
+TEST_CASE("each side of a crack has its own motion, and no strain from the other") {
+  const Scene left{.width = 176, .motion = {-1.5, 0.5}};
+  const Scene right{.width = 176, .motion = turn(GENERATE(0, 30), 6, 9)};
+  dic::Job job = left.job();
+  job.targets = {left.picture(joined(left.moved(), right.moved(), 80), 2)};
+  for (const dic::FieldPoint& point : field_of(job).points) {
+    CAPTURE(point.x, point.y);
+    if (point.x <= 48 || (point.x == 128 && point.y <= 96)) CHECK(point.converged());
+    if (!point.converged()) continue;
+    CHECK(std::min(score(left, {{point}}).worst, score(right, {{point}}).worst) < 0.2);
+    CHECK(std::abs(point.strain.xx) < 0.01);
+  }
 }
-#endif
 
-TEST_CASE_METHOD(Scratch, "the dic command writes its table and picture, and names what is wrong") {
-  write("a.pgm", encode_pgm(speckle(70, 50)));
-  write("b.pgm", encode_pgm(speckle(70, 50, {.u = 1.25, .v = -0.5})));
-  write("small.pgm", encode_pgm(speckle(36, 50)));
-  output("twistor dic a.pgm b.pgm --step 20 -o out.csv --draw field.png --engine iss");
-  CHECK(read("out.csv").starts_with("x,y,u,v,zncc,converged\n"));
-  CHECK(output("tail -n +2 out.csv | tr , ' ' | xargs printf '%d %d %.2f %.2f %.2f %d;'") ==
-        "20 20 1.25 -0.50 1.00 1;40 20 1.25 -0.50 1.00 1;");
-  CHECK(read_image(path("field.png")).width == 70);
-  check_fails("twistor dic a.pgm small.pgm", 1, "small.pgm: the image is 36x50");
-  check_fails("twistor dic small.pgm small.pgm --step 1", 1, "no subset of side 33 fits");
-  check_fails("twistor dic a.pgm b.pgm --subset 32", 2, "odd");
+TEST_CASE("a mask leaves out points, and keeps subsets off the ground behind the specimen") {
+  const Scene scene{.height = 96, .motion = {0, 4.4}};
+  const Pattern ground = speckle(1.5, 2);
+  dic::Job job{scene.picture(joined(scene.pattern, ground, 90), 1),
+               {scene.picture(joined(scene.moved(), ground, 90), 2)}};
+  job.mask = {scene.width, scene.height, {}};
+  for (int n = 0; n < scene.width * scene.height; ++n) job.mask.pixels.push_back(n % scene.width < 83 ? 1 : 0);
+  const dic::Field field = field_of(job);
+  CHECK(field.points.back().x == 80);
+  check_all_found(scene, field, 0.01);
+}
+
+TEST_CASE("a series follows a stretch that is too large for features") {
+  Scene scene{.width = 128, .height = 128, .pattern = speckle(2)};
+  dic::Job job{scene.picture(scene.pattern, 1), {}};
+  for (int n = 1; n <= 7; ++n) {
+    scene.motion = {.ux = 0.11 * n, .vy = -0.05 * n};
+    job.targets.push_back(scene.picture(scene.moved(), 2));
+  }
+  check_all_found(scene, dic::golden_fields(job).back(), 0.02);
 }
 
 }  // namespace

@@ -1,2 +1,2 @@
 $(call test_needs,dic,$(RTL_DEVICE) $(TWISTOR))
-$(call test_objects,dic): TEST_OPT := -O1
+$(call sized_objects,tb/dic/scenes.cpp): TEST_OPT := -O2

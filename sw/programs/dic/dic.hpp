@@ -1,11 +1,12 @@
 // Digital image correlation. docs/dic.md describes the method.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "device/processor.hpp"
+#include "image/deep_image.hpp"
 #include "image/image.hpp"
 
 namespace twistor::dic {
@@ -13,34 +14,81 @@ namespace twistor::dic {
 inline constexpr int kMinSubset = 9;
 inline constexpr int kMaxSubset = 63;
 inline constexpr int kMaxRange = 31;
-inline constexpr int kOne = 1 << 20;
 
 struct Job {
-  Image reference;
-  Image target;     // of the same size
-  int subset = 33;  // odd
+  DeepImage reference;
+  std::vector<DeepImage> targets;  // of the same size
+  Image mask{};                    // empty, or of that size too: the region is where it is not zero
+  int subset = 33;                 // odd
   int step = 16;
-  int range = 16;  // of the integer search, each way
+  int range = 16;         // of the whole-pixel search, each way
+  int max_shift = 0;      // no point has moved further than this along an axis; 0 if that is not known
+  int strain_radius = 0;  // in pixels; 0 for two steps or half a subset, whichever is more
+};
+
+// A point's displacement, right and down in pixels, and its derivatives by x and y.
+struct Motion {
+  double u = 0;
+  double v = 0;
+  double ux = 0;
+  double uy = 0;
+  double vx = 0;
+  double vy = 0;
+
+  // The same affine map, as seen from a point this far away.
+  [[nodiscard]] Motion at(double dx, double dy) const {
+    return {u + ux * dx + uy * dy, v + vx * dx + vy * dy, ux, uy, vx, vy};
+  }
+  bool operator==(const Motion&) const = default;
+};
+
+// Green-Lagrange.
+struct Strain {
+  double xx = 0;
+  double yy = 0;
+  double xy = 0;
+
+  bool operator==(const Strain&) const = default;
+};
+
+enum class Verdict : std::uint8_t { Converged, Poor, Ambiguous, Featureless, OutOfView };
+
+struct FieldPoint {
+  int x = 0;
+  int y = 0;
+  Verdict verdict = Verdict::Poor;
+  double zncc = 0;
+  Motion motion{};  // this and the strain are zero unless the point has converged
+  Strain strain{};
+
+  [[nodiscard]] bool converged() const { return verdict == Verdict::Converged; }
+  bool operator==(const FieldPoint&) const = default;
+};
+
+// What one target gives.
+struct Field {
+  std::vector<FieldPoint> points;  // those in the region, row by row
+  std::int64_t iterations = 0;     // of all fits, those that only check others too
+
+  bool operator==(const Field&) const = default;
 };
 
 // The centres along one side: the multiples of the step at which a subset and its gradient fit.
 std::vector<int> grid(const Job& job, int side);
 
-using Warp = std::array<std::int32_t, 6>;  // u, 1 + ux, uy, v, vx, 1 + vy; / kOne
+// Throws std::invalid_argument with what is wrong.
+void check(const Job& job);
 
-// The layout of asm/dic/main.s.
-struct Fit {
-  Warp warp{0, kOne, 0, 0, 0, kOne};
-  std::int32_t correlation = 0;  // / 32768, before the last step
-  std::int32_t iterations = 0;
-  std::int32_t converged = 0;
-
-  bool operator==(const Fit&) const = default;
+struct Programs {
+  Program dic;
+  Program sift;
+  Program match;
 };
 
-// Both are row by row, and need a grid that is not empty.
-std::vector<Fit> golden_fits(const Job& job);
-Measured<std::vector<Fit>> device_fits(Processor& processor, const Program& program, const Job& job,
-                                       const RunOptions& options = {});
+// Both check the job, and give a field for each target. The stages `sift` and `match` hold all of those programs'
+// cycles.
+std::vector<Field> golden_fields(const Job& job);
+Measured<std::vector<Field>> device_fields(Processor& processor, const Programs& programs, const Job& job,
+                                           const RunOptions& options = {});
 
 }  // namespace twistor::dic

@@ -10,8 +10,14 @@ namespace twistor::dic::golden {
 namespace {
 
 constexpr std::size_t kParameters = 6;
-constexpr int kIterationLimit = 20;
 constexpr Wide kTolerance = 1049;  // 0.001
+
+// In faint speckle, rounding alone makes steps larger than that. So after this many, 16 times as much will do.
+constexpr int kStrictSteps = 10;
+
+// A fit whose correlation is still below a half after this many steps is given up.
+constexpr int kPatience = 5;
+constexpr int kHopeless = 16384;
 
 using Row = std::array<Wide, kParameters>;
 using Matrix = std::array<Row, kParameters>;
@@ -51,7 +57,7 @@ std::optional<Matrix> inverse_of(Matrix matrix) {
   return matrix;
 }
 
-// What the iterations need of the reference. Its planes are in grey levels / 96.
+// What the iterations need of the reference. Its planes are in samples * 3 / 8.
 struct Reference {
   Plane values;
   std::array<Plane, kParameters> changes;  // by each parameter
@@ -61,15 +67,15 @@ struct Reference {
   std::optional<Matrix> inverse_hessian;
 };
 
-Reference prepare(const Image& image, Subset subset) {
+Reference prepare(const Frame& frame, Subset subset) {
   Reference reference;
   reference.offset_bits = bits_needed({subset.half});
   for (int j = -subset.half; j <= subset.half; ++j) {
     for (int i = -subset.half; i <= subset.half; ++i) {
-      reference.values.push_back(96 * grey(image, subset.x + i, subset.y + j));
+      reference.values.push_back(round_shift(3 * sample(frame, subset.x + i, subset.y + j), 3));
       for (const int axis : {0, 1}) {
-        const auto at = [&](int n) { return grey(image, subset.x + i + n * (1 - axis), subset.y + j + n * axis); };
-        const Wide gradient = 64 * (at(1) - at(-1)) - 8 * (at(2) - at(-2));
+        const auto at = [&](int n) { return sample(frame, subset.x + i + n * (1 - axis), subset.y + j + n * axis); };
+        const Wide gradient = round_shift(8 * (at(1) - at(-1)) - (at(2) - at(-2)), 5);
         const auto first = 3 * static_cast<std::size_t>(axis);
         reference.changes.at(first).push_back(gradient);
         reference.changes.at(first + 1).push_back(round_shift(gradient * i, reference.offset_bits));
@@ -112,7 +118,7 @@ void compose(Warp& warp, const Row& increment, int offset_bits) {
 }
 
 // False if the warped subset is flat.
-bool take_step(const Reference& reference, const Plane& warped, Fit& fit) {
+bool take_step(const Reference& reference, const Matrix& inverse_hessian, const Plane& warped, Fit& fit) {
   const Deviation deviation = deviation_of(warped, reference.common_shift);
   if (deviation.root == 0) return false;
   const int shift = reference.common_shift + deviation.shift;
@@ -126,42 +132,44 @@ bool take_step(const Reference& reference, const Plane& warped, Fit& fit) {
            shifted(covariance(change, reference.values), reference.common_shift);
   });
   Row increment{};
-  std::ranges::transform(*reference.inverse_hessian, increment.begin(), [&](const Row& row) {
+  std::ranges::transform(inverse_hessian, increment.begin(), [&](const Row& row) {
     return wrap(std::inner_product(row.begin(), row.end(), residuals.begin(), Wide{0}, std::plus{}, product), 32);
   });
   compose(fit.warp, increment, reference.offset_bits);
-  fit.converged =
-      std::ranges::all_of(increment, [](Wide step) { return step >= -kTolerance && step < kTolerance; }) ? 1 : 0;
+  const Wide tolerance = fit.iterations < kStrictSteps ? kTolerance : 16 * kTolerance;
+  if (std::ranges::all_of(increment, [&](Wide step) { return step >= -tolerance && step < tolerance; }))
+    fit.outcome = Outcome::Converged;
   ++fit.iterations;
   return true;
 }
 
-Fit fit_subset(const Job& job, const Spline& target, Subset subset) {
-  const auto [dx, dy] = search(job, subset);
-  Fit fit;
-  fit.warp[0] = dx * kOne;
-  fit.warp[3] = dy * kOne;
-  const Reference reference = prepare(job.reference, subset);
-  while (reference.inverse_hessian && fit.converged == 0 && fit.iterations < kIterationLimit) {
-    const std::optional<Plane> warped = target.warped(subset, fit.warp);
-    if (!warped || !take_step(reference, *warped, fit)) break;
+void report_texture(const Reference& reference, const Matrix& inverse_hessian, Fit& fit) {
+  const auto [root, shift] = reference.deviation;
+  fit.scale = reference.common_shift;
+  fit.variance = static_cast<std::int32_t>((root >> -shift) * root >> -shift);
+  for (std::size_t n = 0; n < kParameters; ++n) {
+    fit.inverse_hessian[0].at(n) = static_cast<std::int32_t>(inverse_hessian[0].at(n));
+    fit.inverse_hessian[1].at(n) = static_cast<std::int32_t>(inverse_hessian[3].at(n));
   }
-  return fit;
 }
 
 }  // namespace
-}  // namespace twistor::dic::golden
 
-namespace twistor::dic {
-
-std::vector<Fit> golden_fits(const Job& job) {
-  const golden::Spline target(job.target);
-  std::vector<Fit> fits;
-  for (const int y : grid(job, job.reference.height)) {
-    for (const int x : grid(job, job.reference.width))
-      fits.push_back(golden::fit_subset(job, target, {x, y, job.subset / 2}));
-  }
-  return fits;
+Fit refine(const Frame& reference, const Spline& target, const Start& start) {
+  Fit fit{.warp = start.warp};
+  const Reference prepared = prepare(reference, start.subset);
+  if (!prepared.inverse_hessian) return fit;
+  const Matrix& inverse_hessian = *prepared.inverse_hessian;
+  report_texture(prepared, inverse_hessian, fit);
+  do {
+    fit.outcome = Outcome::OutOfView;
+    const std::optional<Plane> warped = target.warped(start, fit.warp);
+    if (!warped) break;
+    fit.outcome = Outcome::Unsettled;
+    if (!take_step(prepared, inverse_hessian, *warped, fit)) break;
+  } while (fit.outcome != Outcome::Converged && fit.iterations < start.iteration_limit &&
+           (fit.iterations < kPatience || fit.correlation >= kHopeless));
+  return fit;
 }
 
-}  // namespace twistor::dic
+}  // namespace twistor::dic::golden

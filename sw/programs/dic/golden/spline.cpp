@@ -9,27 +9,26 @@ constexpr int kRadius = 6;
 constexpr Wide kStripWords = 1208;
 
 // The filter whose result the B-spline's own blur turns back into the pixels. Its taps add up to `unit`.
-template <typename Sample>
-Wide sharpened(Sample sample, int place, int size, double unit) {
-  Wide sum = sample(place) * static_cast<Wide>(unit);
+template <typename Line>
+Wide sharpened(Line line, int place, int size, double unit) {
+  Wide sum = line(place) * static_cast<Wide>(unit);
   double tap = unit * std::sqrt(3);
   for (int k = 1; k <= kRadius; ++k) {
     tap *= std::sqrt(3) - 2;
-    sum +=
-        std::lround(tap) * (sample(std::max(place - k, 0)) + sample(std::min(place + k, size - 1)) - 2 * sample(place));
+    sum += std::lround(tap) * (line(std::max(place - k, 0)) + line(std::min(place + k, size - 1)) - 2 * line(place));
   }
   return sum;
 }
 
-// They add up to 6 * 4096.
+// They add up to exactly 6 * 8192, and their centre of gravity is the place, so rounding does not show on an even
+// ground.
 std::array<Wide, 4> spline_weights(Wide place) {
-  const auto outer = [](Wide t) { return round_shift(round_shift(t, 4) * (t * t >> 16), 16); };
-  const auto inner = [](Wide t, Wide s) {
-    return 16384 + round_shift(round_shift(-3 * (s + 65535), 4) * (t * t >> 16), 16);
-  };
+  const auto cube = [](Wide t) { return round_shift(round_shift(t, 3) * (t * t >> 16), 16); };
   const Wide t = place & 65535;
-  const Wide s = 65535 - t;
-  return {outer(s), inner(t, s), inner(s, t), outer(t)};
+  const Wide first = cube(65535 - t);
+  const Wide last = cube(t);
+  const Wide line = round_shift(3 * t, 2);
+  return {first, 49152 - line - 2 * first + last, line + first - 2 * last, last};
 }
 
 // One coordinate of a warp, in pixels / 65536.
@@ -41,21 +40,23 @@ struct Coordinate {
 
   [[nodiscard]] Wide at(int x, int y) const { return centre + along * x + across * y; }
   [[nodiscard]] Wide strip_pixels() const { return (2 * half * std::abs(along) + 65535) / 65536 + 4; }
-  [[nodiscard]] bool is_reasonable() const { return std::max({std::abs(along), across, ~across}) < 2 * 65536; }
-  [[nodiscard]] bool strip_fits(int y, int side) const {
-    const Wide start = (std::min(at(-half, y), at(half, y)) >> 16) - 1;
-    return start >= 0 && start + strip_pixels() <= side;
+  [[nodiscard]] bool is_reasonable() const { return std::max(std::abs(along), std::abs(across)) < 2 * 65536; }
+
+  // The spline needs one pixel before a place, and two after.
+  [[nodiscard]] bool stays_within(int side) const {
+    const Wide reach = half * (std::abs(along) + std::abs(across));
+    return (centre - reach) >> 16 >= 1 && (centre + reach) >> 16 < side - 2;
   }
 };
 
 }  // namespace
 
-// About the middle grey, in grey levels / 64.
-Spline::Spline(const Image& image) : width_(image.width), height_(image.height) {
+// The coefficients are in samples / 4, which leaves room for their overshoot.
+Spline::Spline(const Frame& frame) : width_(frame.bytes.width), height_(frame.bytes.height) {
   std::vector<Wide> row(static_cast<std::size_t>(width_));
   for (int y = 0; y < height_; ++y) {
     for (int x = 0; x < width_; ++x) {
-      row.begin()[x] = round_shift(sharpened([&](int n) { return grey(image, x, n) - 128; }, y, height_, 16384), 8);
+      row.begin()[x] = round_shift(sharpened([&](int n) { return sample(frame, x, n); }, y, height_, 16384), 16);
     }
     for (int x = 0; x < width_; ++x) {
       const Wide sum = sharpened([&](int n) { return row.begin()[n]; }, x, width_, 65536);
@@ -64,7 +65,6 @@ Spline::Spline(const Image& image) : width_(image.width), height_(image.height) 
   }
 }
 
-// In grey levels / 18.
 Wide Spline::at(Wide x, Wide y) const {
   const std::array across = spline_weights(x);
   auto corner = ((y >> 16) - 1) * width_ + (x >> 16) - 1;
@@ -76,17 +76,18 @@ Wide Spline::at(Wide x, Wide y) const {
     sum += 2 * weight * round_shift(along, 16);
     corner += width_;
   }
-  return round_shift(sum, 16);
+  return saturate(round_shift(sum, 16), 16);
 }
 
-std::optional<Plane> Spline::warped(Subset subset, const Warp& warp) const {
-  const Coordinate x{Wide{subset.x} * 65536 + (warp[0] >> 4), warp[1] >> 4, warp[2] >> 4, subset.half};
-  const Coordinate y{Wide{subset.y} * 65536 + (warp[3] >> 4), warp[4] >> 4, warp[5] >> 4, subset.half};
-  if (!x.is_reasonable() || !y.is_reasonable() || x.strip_pixels() * y.strip_pixels() > kStripWords)
+std::optional<Plane> Spline::warped(const Start& start, const Warp& warp) const {
+  const Subset subset = start.subset;
+  const Coordinate x{Wide{subset.x + start.shift.dx} * 65536 + (warp[0] >> 4), warp[1] >> 4, warp[2] >> 4, subset.half};
+  const Coordinate y{Wide{subset.y + start.shift.dy} * 65536 + (warp[3] >> 4), warp[4] >> 4, warp[5] >> 4, subset.half};
+  if (!x.is_reasonable() || !y.is_reasonable() || !x.stays_within(width_) || !y.stays_within(height_))
     return std::nullopt;
+  if (x.strip_pixels() * y.strip_pixels() > kStripWords) return std::nullopt;
   Plane plane;
   for (int j = -subset.half; j <= subset.half; ++j) {
-    if (!x.strip_fits(j, width_) || !y.strip_fits(j, height_)) return std::nullopt;
     for (int i = -subset.half; i <= subset.half; ++i) plane.push_back(at(x.at(i, j), y.at(i, j)));
   }
   return plane;

@@ -3,33 +3,29 @@
 
 #include <optional>
 
-#include "programs/dic/dic.hpp"
+#include "programs/dic/correlator.hpp"
 #include "programs/wide_numbers.hpp"
 
 namespace twistor::dic::golden {
 
 using namespace twistor::golden;
 
-struct Subset {
-  int x = 0;
-  int y = 0;
-  int half = 0;
-};
-
 using Plane = std::vector<Wide>;  // a value for each pixel of a subset
 
-inline Wide grey(const Image& image, int x, int y) { return image.pixels.begin()[std::ptrdiff_t{y} * image.width + x]; }
+inline Wide sample(const Frame& frame, int x, int y) {
+  return frame.samples.begin()[std::ptrdiff_t{y} * frame.bytes.width + x];
+}
 
-// The whole-pixel shift with the least zero-mean sum of squared differences, over every second row.
-std::array<int, 2> search(const Job& job, Subset subset);
+// Over every second row of the subset. Of equals, the first in reading order wins.
+Shift search(const Image& reference, const Image& searched, const Search& task);
 
-// The cubic B-spline through an image's pixels.
+// The cubic B-spline through an image's samples.
 class Spline {
  public:
-  explicit Spline(const Image& image);
+  explicit Spline(const Frame& frame);
 
-  // Nothing if the warp leaves the image, or is beyond what a PE's strip holds.
-  [[nodiscard]] std::optional<Plane> warped(Subset subset, const Warp& warp) const;
+  // In samples * 9 / 32. Nothing if the warp leaves the image, or is beyond reason.
+  [[nodiscard]] std::optional<Plane> warped(const Start& start, const Warp& warp) const;
 
  private:
   [[nodiscard]] Wide at(Wide x, Wide y) const;
@@ -38,5 +34,7 @@ class Spline {
   int height_;
   std::vector<std::int16_t> coefficients_;
 };
+
+Fit refine(const Frame& reference, const Spline& target, const Start& start);
 
 }  // namespace twistor::dic::golden

@@ -1,0 +1,92 @@
+#include "programs/dic/dic.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "programs/dic/strain.hpp"
+#include "programs/dic/tracker.hpp"
+
+namespace twistor::dic {
+namespace {
+
+template <typename Picture>
+void check_size(const Picture& image, const DeepImage& reference, const std::string& name) {
+  if (image.width != reference.width || image.height != reference.height) {
+    throw std::invalid_argument(fmt::format("{} is {}x{}, but the reference is {}x{}", name, image.width, image.height,
+                                            reference.width, reference.height));
+  }
+  if (std::ssize(image.pixels) != std::int64_t{image.width} * image.height)
+    throw std::invalid_argument(name + " does not have as many pixels as its size says");
+}
+
+void check_option(std::string_view name, int value, int least, int most) {
+  if (value < least || value > most)
+    throw std::invalid_argument(fmt::format("{} is {}, which is not within {} to {}", name, value, least, most));
+}
+
+bool has_point_in_mask(const Job& job) {
+  const std::vector<int> columns = grid(job, job.mask.width);
+  return std::ranges::any_of(grid(job, job.mask.height), [&](int y) {
+    return std::ranges::any_of(columns, [&](int x) { return job.mask.pixels.begin()[y * job.mask.width + x] != 0; });
+  });
+}
+
+std::vector<Field> measure(Correlator& correlator, const Job& job) {
+  check(job);
+  const Frame reference(job.reference);
+  FeatureGuesses features(correlator, reference.bytes);
+  std::vector<Field> fields;
+  for (const DeepImage& image : job.targets) {
+    const Frame target(image);
+    correlator.compare(reference, target);
+    fields.push_back(Tracker(correlator, job, target.bytes, features).track(fields.empty() ? Field{} : fields.back()));
+    add_strain(job, fields.back());
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::vector<int> grid(const Job& job, int side) {
+  const int margin = job.subset / 2 + kGradientMargin;
+  std::vector<int> centres;
+  for (int centre = 0; centre + margin < side; centre += job.step) {
+    if (centre >= margin) centres.push_back(centre);
+  }
+  return centres;
+}
+
+void check(const Job& job) {
+  const DeepImage& reference = job.reference;
+  check_option("the subset's side", job.subset, kMinSubset, kMaxSubset);
+  if (job.subset % 2 == 0) throw std::invalid_argument("the subset's side must be odd");
+  check_option("the step", job.step, 1, sift::kMaxImageSide);
+  check_option("the range", job.range, 0, kMaxRange);
+  check_option("the largest shift", job.max_shift, 0, sift::kMaxImageSide);
+  check_option("the strain's radius", job.strain_radius, 0, sift::kMaxImageSide);
+  check_option("the reference's longer side", std::max(reference.width, reference.height), 1, sift::kMaxImageSide);
+  check_size(reference, reference, "the reference");
+  if (job.targets.empty()) throw std::invalid_argument("there is no target");
+  for (std::size_t n = 0; n < job.targets.size(); ++n)
+    check_size(job.targets[n], reference, job.targets.size() == 1 ? "the target" : fmt::format("target {}", n + 1));
+  if (grid(job, std::min(reference.width, reference.height)).empty()) {
+    throw std::invalid_argument(fmt::format("no subset of side {} fits {}x{} pixels at a multiple of {}", job.subset,
+                                            reference.width, reference.height, job.step));
+  }
+  if (job.mask.pixels.empty()) return;
+  check_size(job.mask, reference, "the mask");
+  if (!has_point_in_mask(job)) throw std::invalid_argument("the mask is black at every point of the grid");
+}
+
+std::vector<Field> golden_fields(const Job& job) { return measure(*golden_correlator(), job); }
+
+Measured<std::vector<Field>> device_fields(Processor& processor, const Programs& programs, const Job& job,
+                                           const RunOptions& options) {
+  Measured<std::vector<Field>> measured;
+  measured.result = measure(*device_correlator(processor, programs, options, measured.stats), job);
+  return measured;
+}
+
+}  // namespace twistor::dic

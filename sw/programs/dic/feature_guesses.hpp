@@ -1,0 +1,31 @@
+// Starts for subsets that have moved far or turned, from SIFT's matches.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "features/keypoint.hpp"
+#include "programs/dic/fitter.hpp"
+
+namespace twistor::dic {
+
+// Keeps the reference's features for all targets of a series.
+class FeatureGuesses {
+ public:
+  using Wanted = std::function<bool(int x, int y)>;
+
+  FeatureGuesses(Correlator& correlator, const Image& reference) : correlator_(&correlator), reference_(&reference) {}
+
+  // Each match at a wanted place gives a shift, a turn and a change of scale. The closest descriptors come first.
+  std::vector<Guess> find(const Image& target, int first_octave, int half, const Wanted& is_wanted);
+
+ private:
+  std::vector<Keypoint> keypoints(const Image& image, int first_octave);
+
+  Correlator* correlator_;
+  const Image* reference_;
+  std::map<int, std::vector<Keypoint>> by_first_octave_;
+};
+
+}  // namespace twistor::dic

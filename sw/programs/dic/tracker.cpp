@@ -1,0 +1,210 @@
+#include "programs/dic/tracker.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace twistor::dic {
+
+bool Tracker::Site::is_lost() const {
+  return in_region && (estimate.verdict == Verdict::Poor || estimate.verdict == Verdict::Ambiguous);
+}
+
+Tracker::Tracker(Correlator& correlator, const Job& job, const Image& target, FeatureGuesses& features)
+    : job_(&job),
+      target_(&target),
+      features_(&features),
+      columns_(grid(job, target.width)),
+      rows_(grid(job, target.height)),
+      fitter_(correlator, job),
+      verifier_(fitter_, columns_.size() * rows_.size()) {
+  for (const int y : rows_) {
+    for (const int x : columns_) sites_.push_back({{{x, y, job.subset / 2}}, fitter_.in_region(x, y)});
+  }
+}
+
+Field Tracker::track(const Field& earlier) {
+  bool has_looked_far = false;
+  const auto look_far = [&] {
+    if (std::exchange(has_looked_far, true)) return;
+    start_from_earlier(earlier);
+    if (is_any_lost()) start_from_features(0);
+    if (noises_.empty()) start_from_features(-1);
+  };
+
+  // The middle point first, then ever finer grids of those that trust has not reached.
+  constexpr std::size_t kSearchesInVain = 8;
+  std::size_t searches = 0;
+  for (auto stride = std::bit_ceil(std::max(columns_.size(), rows_.size())); stride > 0; stride /= 2) {
+    searches += search(static_cast<int>(stride));
+    if (searches >= kSearchesInVain && noises_.empty()) look_far();
+  }
+  if (is_any_lost()) look_far();
+
+  Field field{{}, fitter_.iterations()};
+  for (const Site& site : sites_) {
+    const Estimate& found = site.estimate;
+    if (site.in_region)
+      field.points.push_back(
+          {found.x, found.y, found.verdict, found.zncc, found.converged() ? found.motion : Motion{}});
+  }
+  return field;
+}
+
+// Searches the target around each open point of a coarser grid, and where a neighbour expects it. Returns how often.
+std::size_t Tracker::search(int stride) {
+  const int range = job_->max_shift == 0 ? job_->range : std::min(job_->range, job_->max_shift);
+  std::vector<Search> searches;
+  std::vector<Guess> guesses;
+  const auto search_around = [&](const Guess& guess) {
+    const std::optional<Subset> subset = fitter_.place(guess);
+    if (!subset) return;
+    const auto dx = static_cast<int>(std::lround(guess.motion.u));
+    const auto dy = static_cast<int>(std::lround(guess.motion.v));
+    if (const auto window = fitter_.clipped({*subset, {dx - range, dy - range}, {dx + range, dy + range}}, 0)) {
+      searches.push_back(*window);
+      guesses.push_back(guess);
+    }
+  };
+  for (Site& site : sites_) {
+    const Guess still{site.estimate.x, site.estimate.y, site.estimate.half};
+    const int pitch = stride * job_->step;
+    if ((still.x - columns_[columns_.size() / 2]) % pitch != 0 || (still.y - rows_[rows_.size() / 2]) % pitch != 0)
+      continue;
+    if (!site.is_open() || std::exchange(site.is_searched, true)) continue;
+    search_around(still);
+    if (site.expected && 2 * distance(site.expected->motion, {}) > range) search_around(*site.expected);
+  }
+  const std::vector<Shift> shifts = fitter_.correlator().search(searches);
+  for (std::size_t n = 0; n < shifts.size(); ++n) {
+    guesses[n].motion.u = shifts[n].dx;
+    guesses[n].motion.v = shifts[n].dy;
+  }
+  adopt(guesses);
+  return searches.size();
+}
+
+void Tracker::start_from_earlier(const Field& earlier) {
+  for (const FieldPoint& point : earlier.points) {
+    if (point.converged() && nearest(point.x, point.y).is_lost())
+      adopt({{point.x, point.y, job_->subset / 2, point.motion}});
+  }
+}
+
+void Tracker::start_from_features(int first_octave) {
+  const auto is_wanted = [this](int x, int y) { return fitter_.in_region(x, y) && nearest(x, y).is_lost(); };
+  for (const Guess& guess : features_->find(*target_, first_octave, job_->subset / 2, is_wanted)) {
+    if (!is_wanted(guess.x, guess.y)) continue;
+
+    // A feature's angle and scale are too rough to predict even the nearest point of the grid.
+    const Estimate at_feature = fitter_.estimate({guess}).front();
+    const Estimate& point = nearest(guess.x, guess.y).estimate;
+    if (at_feature.converged()) adopt({at_feature.guess_at(point.x, point.y)});
+  }
+}
+
+// Fits guesses that no neighbour vouches for, and spreads trust from those that prove right.
+void Tracker::adopt(const std::vector<Guess>& guesses) {
+  constexpr double kNear = 8;
+  std::vector<Estimate> estimates = fitter_.estimate(guesses);
+  std::ranges::stable_sort(estimates, std::greater{}, &Estimate::zncc);
+  for (const Estimate& estimate : estimates) {
+    Site& site = nearest(estimate.x, estimate.y);
+    if (!site.is_open()) continue;
+    Verdict verdict = estimate.verdict;
+    if (estimate.converged() && !is_believable(estimate)) verdict = Verdict::Poor;
+    if (verdict == Verdict::Converged && !was_expected(site, estimate)) {
+      const bool is_near =
+          site.expected && site.is_beside_trusted && distance(estimate.motion, site.expected->motion) < kNear;
+      verdict = verifier_.verify(estimate, is_near);
+    }
+    if (verdict == Verdict::Converged) {
+      trust(site, estimate);
+      spread({&site});
+    } else if (site.estimate.verdict == Verdict::Poor) {
+      reject(site, estimate, verdict);
+    }
+  }
+}
+
+// Points out of view pass the prediction on, so that those beyond them are known to be out of view as well.
+void Tracker::spread(std::vector<Site*> front) {
+  while (!front.empty()) {
+    const std::vector<Site*> reached = predict_around(std::exchange(front, {}));
+    std::vector<Guess> guesses(reached.size());
+    std::ranges::transform(reached, guesses.begin(), [](const Site* site) { return site->expected.value_or(Guess{}); });
+    const std::vector<Estimate> estimates = fitter_.estimate(guesses);
+    for (std::size_t n = 0; n < reached.size(); ++n) {
+      Site& site = *reached[n];
+      const Estimate& estimate = estimates[n];
+      if (estimate.converged() && was_expected(site, estimate) && is_believable(estimate)) {
+        trust(site, estimate);
+      } else {
+        reject(site, estimate, estimate.converged() ? Verdict::Poor : estimate.verdict);
+      }
+      if (!site.is_open() || estimate.verdict == Verdict::OutOfView) front.push_back(&site);
+    }
+  }
+}
+
+// Gives the open neighbours of the front a guess from the best point beside them. Returns those to which it is news.
+std::vector<Tracker::Site*> Tracker::predict_around(std::vector<Site*> front) {
+  constexpr double kSameStart = 0.25;
+  std::ranges::stable_sort(front, std::greater{}, [](const Site* site) { return site->estimate.zncc; });
+  std::vector<Site*> reached;
+  for (const Site* from : front) {
+    const Estimate& known = from->estimate;
+    for (const auto [dx, dy] : {Shift{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}}) {
+      Site& site = nearest(known.x + dx * job_->step, known.y + dy * job_->step);
+      const Guess guess = known.guess_at(site.estimate.x, site.estimate.y);
+      if (!site.is_open() || site.is_reached) continue;
+      if (!known.converged() && (site.expected || fitter_.place(guess))) continue;
+      if (site.expected && site.is_beside_trusted && distance(guess.motion, site.expected->motion) < kSameStart)
+        continue;
+      site.expected = guess;
+      site.is_beside_trusted = known.converged();
+      site.is_reached = true;
+      reached.push_back(&site);
+    }
+  }
+  for (Site* site : reached) site->is_reached = false;
+  return reached;
+}
+
+// A misfit that the images' noise explains averages out. One beyond that, as at a crack or a shadow, biases the fit.
+bool Tracker::is_believable(const Estimate& estimate) const {
+  if (!fitter_.is_within_bound(estimate.motion)) return false;
+  return noises_.empty() || estimate.noise < 3 * usual_noise_ || (estimate.zncc >= 0.9 && estimate.doubt < 0.2);
+}
+
+bool Tracker::was_expected(const Site& site, const Estimate& estimate) const {
+  return site.expected && site.is_beside_trusted && continues(estimate.motion, site.expected->motion, job_->step);
+}
+
+bool Tracker::is_any_lost() const { return std::ranges::any_of(sites_, &Site::is_lost); }
+
+void Tracker::trust(Site& site, const Estimate& estimate) {
+  site.estimate = estimate;
+  noises_.push_back(estimate.noise);
+  if (std::has_single_bit(noises_.size())) {
+    const auto median = noises_.begin() + std::ssize(noises_) / 2;
+    std::ranges::nth_element(noises_, median);
+    usual_noise_ = *median;
+  }
+}
+
+void Tracker::reject(Site& site, const Estimate& estimate, Verdict verdict) {
+  site.estimate = estimate;
+  site.estimate.verdict = verdict;
+}
+
+Tracker::Site& Tracker::nearest(int x, int y) {
+  const auto index = [&](const std::vector<int>& centres, int place) {
+    return static_cast<std::size_t>(
+        (std::clamp(place, centres.front(), centres.back()) - centres.front() + job_->step / 2) / job_->step);
+  };
+  return sites_[index(rows_, y) * columns_.size() + index(columns_, x)];
+}
+
+}  // namespace twistor::dic
