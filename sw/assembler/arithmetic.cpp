@@ -130,7 +130,9 @@ void check_argument_count(std::string_view name, std::size_t wanted, std::size_t
 
 void add_to_address(Value& sum, const Operand& term) {
   Value part = term.value;
-  if (term.is(Type::kScalar)) {
+  if (term.is_named() && (term.is(Type::kScalar) || term.is(Type::kVector))) {
+    (term.is(Type::kScalar) ? part.base : part.index) = part.reg;
+  } else if (term.is(Type::kScalar)) {
     part.base = part.reg == 0 ? 0 : part.reg - kBaseRegisterBias;
     if (part.reg != 0 && (part.base < 1 || part.base >= 1 << kBaseBits)) term.reject("one of `$s1`..`$s7` as a base");
   } else if (term.is(Type::kVector)) {
@@ -140,6 +142,7 @@ void add_to_address(Value& sum, const Operand& term) {
     term.reject("a number, a base, an index or a memory operand");
   }
   sum.number = finite_value(sum.number + part.number, term.where).number;
+  set_once(sum.region, part.region, "a region", term.where);
   set_once(sum.base, part.base, "a base", term.where);
   set_once(sum.index, part.index, "an index", term.where);
 }

@@ -13,7 +13,7 @@ constexpr int kHighWindowShift = 16;
 
 // An instruction so far. A routing part may take `b` only if it is free or already what it needs.
 struct Draft {
-  ArrayOp op;
+  ArrayCode op;
   bool uses_b = false;
 
   void use_b(const Operand& b) {
@@ -22,7 +22,7 @@ struct Draft {
   }
 };
 
-void route_from_memory(ArrayOp& op, const Operand& source) {
+void route_from_memory(ArrayCode& op, const Operand& source) {
   if (!is_unindexed_memory(source)) source.reject("memory without an index");
   const int offset = address_offset(source);
   if (op.a_kind == AKind::kMemory && (op.a_base != source.value.base || op.a_offset != offset)) {
@@ -31,6 +31,7 @@ void route_from_memory(ArrayOp& op, const Operand& source) {
   op.route = Route::kMemory;
   op.a_base = source.value.base;
   op.a_offset = offset;
+  op.regions[0] = source.value.region;
 }
 
 void route_from_neighbour(ArrayOp& op, const Operand& source) {
@@ -250,12 +251,12 @@ class InstructionEncoder {
   const ArrayMnemonic& mnemonic_;
   Suffixes suffixes_;
   Draft draft_;
-  ArrayOp& op_ = draft_.op;
+  ArrayCode& op_ = draft_.op;
 };
 
 }  // namespace
 
-ArrayOp encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
+ArrayCode encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
   Draft draft = instruction ? InstructionEncoder(*instruction).encode() : Draft{};
   if (routing) add_routing(draft, *routing);
   return draft.op;

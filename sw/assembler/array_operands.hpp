@@ -2,9 +2,13 @@
 #pragma once
 
 #include "assembler/value.hpp"
-#include "isa/array_op.hpp"
+#include "compiler/ir.hpp"
 
 namespace twistor::assembly {
+
+struct ArrayCode : ArrayOp {
+  compiler::Regions regions = {};
+};
 
 // What the second port of local memory can read.
 inline bool is_unindexed_memory(const Operand& operand) {
@@ -13,9 +17,9 @@ inline bool is_unindexed_memory(const Operand& operand) {
 
 int address_offset(const Operand& memory);
 
-void set_a(ArrayOp& op, const Operand& a);
-void set_b(ArrayOp& op, const Operand& b);
+void set_a(ArrayCode& op, const Operand& a);
+void set_b(ArrayCode& op, const Operand& b);
 void set_c(ArrayOp& op, const Operand& c);
-void set_d(ArrayOp& op, const Operand& d);
+void set_d(ArrayCode& op, const Operand& d);
 
 }  // namespace twistor::assembly

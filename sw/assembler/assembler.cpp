@@ -2,39 +2,62 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "assembler/pass.hpp"
 
 namespace twistor {
 namespace assembly {
 namespace {
 
-// Repeats the pass until no name changes.
-Program assemble(Loader& loader, const Block& source, const AssemblerOptions& options, AssemblyReport* report) {
+// Repeats the pass until no name changes, and `finish` takes it. That may change the words that procedures need.
+template <typename Finish>
+void settle(Loader& loader, const Block& source, const AssemblerOptions& options, Finish finish) {
   Budget budget(options.step_limit);
   Symbols symbols(budget);
+  std::size_t compiled_words = 0;
   for (int count = 0; count < kMaxPasses; ++count) {
-    Pass pass(options.geometry, loader, symbols, budget);
+    Pass pass(options, loader, symbols, budget, compiled_words);
     pass.run(source);
     if (!symbols.settled()) continue;
-
-    pass.errors().throw_if_any();
-    Program program = pass.output().finish();
-    if (report != nullptr) *report = {pass.output().listing(), loader.files()};
-    return program;
+    pass.throw_any_error();
+    if (finish(pass, compiled_words)) return;
   }
   const auto& [name, statement] = symbols.last_change();
   fail(statement->where,
        fmt::format("`{}` still changes after {} passes: does it depend on itself?", name, kMaxPasses));
 }
 
-template <typename Load>
-Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyReport* report) {
-  Loader loader(options.include_path);
+template <typename Load, typename Finish>
+void load_and_settle(Loader& loader, Load load, const AssemblerOptions& options, Finish finish) {
   try {
-    return assemble(loader, load(loader), options, report);
+    settle(loader, load(loader), options, finish);
   } catch (const SourceError& error) {
     throw AssemblyError(explain(error));
   }
+}
+
+template <typename Load>
+Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyReport* report) {
+  Loader loader(options.include_path);
+  compiler::Module last_module;
+  compiler::Compiled compiled;
+  Program program;
+  load_and_settle(loader, load, options, [&](Pass& pass, std::size_t& compiled_words) {
+    const Procedures& procedures = pass.procedures();
+    if (procedures.has_main && procedures.module != last_module) {
+      last_module = procedures.module;
+      compiled = procedures.compile({options.geometry, options.schedules});
+    }
+    if (std::exchange(compiled_words, compiled.words.size()) != compiled.words.size()) return false;
+    procedures.place(compiled, pass.output());
+    program = pass.output().finish();
+    if (report == nullptr) return true;
+    *report = {pass.output().listing(), loader.files(), procedures.summarise(compiled.loops)};
+    for (const LoopSummary& loop : report->loops) report->listing += fmt::format("L {}\n", loop.text);
+    return true;
+  });
+  return program;
 }
 
 }  // namespace
@@ -48,6 +71,18 @@ Program assemble_file(const std::filesystem::path& path, const AssemblerOptions&
 Program assemble_text(std::string_view text, const AssemblerOptions& options, AssemblyReport* report) {
   return assembly::load_and_assemble(
       [&](assembly::Loader & loader) -> auto& { return loader.load_text(std::string(text)); }, options, report);
+}
+
+std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
+                             const AssemblerOptions& options) {
+  assembly::Loader loader(options.include_path);
+  std::string header;
+  const auto load = [&](assembly::Loader& from) -> const assembly::Block& { return from.load_file(path); };
+  assembly::load_and_settle(loader, load, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
+    header = assembly::c_header(pass.interface(), prefix);
+    return true;
+  });
+  return header;
 }
 
 }  // namespace twistor

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,7 +17,9 @@ namespace twistor {
 struct AssemblerOptions {
   Geometry geometry = {};
   std::vector<std::filesystem::path> include_path = {};
-  std::int64_t step_limit = 50'000'000;  // ends a runaway expansion; a step is about one operator
+  std::int64_t step_limit = 50'000'000;                     // ends a runaway expansion; a step is about one operator
+  std::map<std::string, double, std::less<>> defines = {};  // constants, which take the place of the source's own
+  bool schedules = true;  // if not, procedures keep their order, with a word for each instruction
 };
 
 // what() is "file:line:column: error: cause", the line with a caret, and the macros and includes that led there.
@@ -25,9 +28,16 @@ class AssemblyError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct LoopSummary {
+  double cycles = 0;  // for each pass
+  int lower_bound = 0;
+  std::string text;  // as in the listing
+};
+
 struct AssemblyReport {
   std::string listing;                       // address, bits and source of each word and datum
   std::vector<std::filesystem::path> files;  // all that were read, includes too
+  std::vector<LoopSummary> loops;            // the hardware loops of procedures
 };
 
 // Both throw AssemblyError for a mistake in the source, and std::runtime_error if `path` cannot be read.
@@ -36,5 +46,9 @@ Program assemble_file(const std::filesystem::path& path, const AssemblerOptions&
 
 // The text is called <text> in messages, and finds includes only along the include path.
 Program assemble_text(std::string_view text, const AssemblerOptions& options = {}, AssemblyReport* report = nullptr);
+
+// A C header of the program's parameters, records and exported constants, whose names begin with `prefix`.
+std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
+                             const AssemblerOptions& options = {});
 
 }  // namespace twistor

@@ -27,6 +27,7 @@ std::string note_for(const Frame& frame) {
   const Statement& statement = *frame.statement;
   const std::string place = to_text(statement.where);
   if (statement.form == StatementForm::kInclude) return place + ": note: included from here";
+  if (statement.form == StatementForm::kLink) return place + ": note: linked from here";
   if (statement.form == StatementForm::kFor) {
     return fmt::format("{}: note: in this `.for`, with {} = {}", place, statement.name, frame.round);
   }

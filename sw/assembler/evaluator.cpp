@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "assembler/arithmetic.hpp"
 
 namespace twistor::assembly {
@@ -10,6 +12,13 @@ bool is_predefined_function(std::string_view name) { return name == "series" || 
 
 Operand Evaluator::evaluate(const Expr& expr, const Scope& scope, std::string_view defining) {
   return operand(expr, {&scope, nullptr, defining});
+}
+
+std::optional<Value> Evaluator::define_of(std::string_view name) {
+  const auto found = defines_.find(name);
+  if (found == defines_.end()) return std::nullopt;
+  used_defines_.insert(found->first);
+  return number_value(found->second);
 }
 
 std::vector<const Expr*> Evaluator::unwind() {
@@ -40,7 +49,7 @@ Value Evaluator::value(const Expr& expr, const Names& names) {
     case ExprForm::kCall:
       return expr.name == "series" ? series(expr, names) : call(expr, names);
     case ExprForm::kUnary:
-      return apply_unary(expr.op, operand(expr.operands[0], names));
+      return unary(expr, names);
     case ExprForm::kBinary:
       return binary(expr, names);
     case ExprForm::kConditional:
@@ -63,34 +72,61 @@ Value Evaluator::named(const Expr& expr, const Names& names) {
   const bool is_own_name = expr.name == names.defining;
   const Symbol* symbol = symbols_.find(is_own_name ? names.scope->parent : names.scope, NameSpace::kValue, expr.name);
   if (symbol != nullptr && symbol->value) return *symbol->value;
+  if (symbol != nullptr && symbol->members != nullptr) {
+    fail(expr.where, fmt::format("`{0}` has no value of its own: name a member, as in `{0}.x`", expr.name));
+  }
   if (symbol != nullptr || is_own_name) {
     fail(expr.where, fmt::format("`{}` has no value: its definition goes round in a circle", expr.name),
          symbol != nullptr ? Cause::kFailedName : Cause::kMistake);
   }
+  if (const std::optional<Value> given = define_of(expr.name)) return *given;
   fail(expr.where, fmt::format("`{}` is not defined", expr.name), Cause::kUndefinedName);
+}
+
+Value Evaluator::unary(const Expr& expr, const Names& names) {
+  const Operand only = operand(expr.operands[0], names);
+  return lowers(only) ? lowering_->unary(expr.op, only) : apply_unary(expr.op, only);
 }
 
 Value Evaluator::binary(const Expr& expr, const Names& names) {
   const Operand left = operand(expr.operands[0], names);
   if (expr.op != Operator::kAnd && expr.op != Operator::kOr) {
-    return apply_binary(expr.op, left, operand(expr.operands[1], names));
+    const Operand right = operand(expr.operands[1], names);
+    const bool is_identity = expr.op == Operator::kEqual || expr.op == Operator::kUnequal;
+    return !is_identity && (lowers(left) || lowers(right)) ? lowering_->binary(expr.op, left, right)
+                                                           : apply_binary(expr.op, left, right);
   }
   const bool decides = (left.number() != 0) == (expr.op == Operator::kOr);
   return number_value((decides ? left : operand(expr.operands[1], names)).number() != 0 ? 1 : 0);
 }
 
+// Of a group of named values.
+std::optional<Value> Evaluator::member(const Expr& expr, const Names& names) {
+  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, expr.name);
+  const Value group = symbol == nullptr ? Value{} : symbol->value.value_or(Value{});
+  if (group.type != Type::kScalars && group.type != Type::kVectors) return std::nullopt;
+  check_argument_count(expr.name, 1, expr.operands.size(), expr.where);
+  const std::int64_t number =
+      operand(expr.operands[0], names).within(0, static_cast<int>(group.number) - 1, "the member's number");
+  return member_of(group, static_cast<int>(number));
+}
+
 Value Evaluator::call(const Expr& expr, const Names& names) {
+  if (const std::optional<Value> found = member(expr, names)) return *found;
   const Symbol* function = nullptr;
   if (!is_built_in(expr.name)) {
     function = symbols_.find(names.scope, NameSpace::kFunction, expr.name);
-    if (function == nullptr) {
+    if (function == nullptr && (lowering_ == nullptr || !is_load(expr.name))) {
       fail(expr.where, fmt::format("there is no function `{}`", expr.name), Cause::kUndefinedName);
     }
   }
   std::vector<Operand> arguments;
   arguments.reserve(expr.operands.size());
   for (const Expr& argument : expr.operands) arguments.push_back(operand(argument, names));
-  return function == nullptr ? apply_built_in(expr, arguments) : call_defined(expr, *function, arguments);
+  if (function != nullptr) return call_defined(expr, *function, arguments);
+  const bool runs =
+      is_load(expr.name) || std::ranges::any_of(arguments, [&](const Operand& each) { return lowers(each); });
+  return runs ? lowering_->function(expr, arguments) : apply_built_in(expr, arguments);
 }
 
 Value Evaluator::call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments) {
@@ -108,9 +144,10 @@ Value Evaluator::call_defined(const Expr& expr, const Symbol& function, const st
 
   budget_.owe(kStepsToRecord * (1 + std::ssize(arguments)));
   calls_.push_back(&expr);
+  const int lowered = lowering_ == nullptr ? 0 : lowering_->keep_all();
   const Value result = operand(definition.operands[0], {function.scope, innermost, {}}).value;
   calls_.pop_back();
-  results_.emplace(std::move(key), result);
+  if (lowering_ == nullptr || lowering_->count() == lowered) results_.emplace(std::move(key), result);
   return result;
 }
 
@@ -140,7 +177,7 @@ void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum)
     if (term.is(Type::kMemory) && std::exchange(sum.has_memory, true)) {
       fail(term.where, "an address may hold only one other memory operand");
     }
-    add_to_address(sum.value, term);
+    add_term(term, sum);
     return;
   }
   deepen(expr.where);
@@ -149,9 +186,25 @@ void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum)
     add_terms(expr.operands[1], names, sum);
   } else {
     const Operand term = operand(expr.operands[1], names);
-    add_to_address(sum.value, {number_value(-term.number()), term.where});
+    add_term({lowers(term) ? lowering_->unary(Operator::kNegate, term) : number_value(-term.number()), term.where},
+             sum);
   }
   --depth_;
+}
+
+// In a procedure, an address may have several scalars, whose sum is its base.
+void Evaluator::add_term(Operand term, AddressSum& sum) {
+  if (lowering_ != nullptr && sum.value.base != 0 && (term.is(Type::kScalar) || term.value.base != 0)) {
+    const auto take = [&](int& base) {
+      const int field = std::exchange(base, 0);
+      return Operand{{.type = Type::kScalar, .reg = compiler::is_value(field) ? field : kBaseRegisterBias + field},
+                     term.where};
+    };
+    const Operand second = term.is(Type::kScalar) ? std::exchange(term, {{}, term.where}) : take(term.value.base);
+    const Operand first = take(sum.value.base);
+    sum.value.base = lowering_->binary(Operator::kAdd, first, second).reg;
+  }
+  add_to_address(sum.value, term);
 }
 
 Value Evaluator::both(const Expr& expr, const Names& names) {
@@ -164,9 +217,15 @@ Value Evaluator::both(const Expr& expr, const Names& names) {
   return place.value;
 }
 
+bool Evaluator::names_a_call(std::string_view name, const Names& names) {
+  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, name);
+  return symbol == nullptr ? is_load(name) : symbol->value && symbol->value->type == Type::kScalars;
+}
+
 Value Evaluator::displaced(const Expr& expr, const Names& names) {
   if (!expr.name.empty() &&
-      (is_predefined_function(expr.name) || symbols_.find(names.scope, NameSpace::kFunction, expr.name) != nullptr)) {
+      (is_predefined_function(expr.name) || symbols_.find(names.scope, NameSpace::kFunction, expr.name) != nullptr ||
+       (lowering_ != nullptr && names_a_call(expr.name, names)))) {
     return operand(expr.operands[2], names).value;
   }
   return {.type = Type::kDisplaced,

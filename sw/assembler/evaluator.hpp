@@ -1,10 +1,13 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "assembler/lowering.hpp"
 #include "assembler/symbols.hpp"
 #include "assembler/syntax.hpp"
 
@@ -13,7 +16,17 @@ namespace twistor::assembly {
 // Evaluates expressions during one pass.
 class Evaluator {
  public:
-  Evaluator(Symbols& symbols, Budget& budget) : symbols_(symbols), budget_(budget) {}
+  using Defines = std::map<std::string, double, std::less<>>;
+  Evaluator(Symbols& symbols, Budget& budget, const Defines& defines)
+      : symbols_(symbols), budget_(budget), defines_(defines) {}
+
+  // Inside a procedure, where arithmetic on scalars becomes instructions. Otherwise null.
+  void lower_with(Lowering* lowering) { lowering_ = lowering; }
+  [[nodiscard]] Lowering* lowering() const { return lowering_; }
+
+  // What the command line gives this name.
+  std::optional<Value> define_of(std::string_view name);
+  [[nodiscard]] bool has_used_define(const std::string& name) const { return used_defines_.contains(name); }
 
   // Within the definition of the name `defining`, that name means the outer one which it is about to hide.
   Operand evaluate(const Expr& expr, const Scope& scope, std::string_view defining = {});
@@ -43,18 +56,26 @@ class Evaluator {
   Operand operand(const Expr& expr, const Names& names);
   Value value(const Expr& expr, const Names& names);
   Value named(const Expr& expr, const Names& names);
+  Value unary(const Expr& expr, const Names& names);
   Value binary(const Expr& expr, const Names& names);
   Value call(const Expr& expr, const Names& names);
+  std::optional<Value> member(const Expr& expr, const Names& names);
   Value call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments);
   Value series(const Expr& expr, const Names& names);
   Value memory(const Expr& expr, const Names& names);
   void add_terms(const Expr& expr, const Names& names, AddressSum& sum);
+  void add_term(Operand term, AddressSum& sum);
   Value both(const Expr& expr, const Names& names);
+  bool names_a_call(std::string_view name, const Names& names);
   Value displaced(const Expr& expr, const Names& names);
   void deepen(Location where);
+  [[nodiscard]] bool lowers(const Operand& operand) const { return lowering_ != nullptr && operand.is(Type::kScalar); }
 
   Symbols& symbols_;
   Budget& budget_;
+  const Defines& defines_;
+  std::set<std::string> used_defines_;
+  Lowering* lowering_ = nullptr;
   int depth_ = 0;
   std::vector<const Expr*> calls_;
 

@@ -11,8 +11,8 @@ namespace twistor::assembly {
 namespace {
 
 // The longer ones come first.
-constexpr std::string_view kSigns[] = {"||", "<<", ">>", "<=", ">=", "==", "!=", "//", "+", "-", "*", "/", "%", "&",
-                                       "|",  "^",  "~",  "<",  ">",  "=",  "?",  ":",  ",", "(", ")", "[", "]"};
+constexpr std::string_view kSigns[] = {"||", "<<", ">>", "<=", ">=", "==", "!=", "//", "->", "+", "-", "*", "/", "%",
+                                       "&",  "|",  "^",  "~",  "<",  ">",  "=",  "?",  ":",  ",", "(", ")", "[", "]"};
 
 std::size_t word_length(std::string_view text, std::size_t length = 1) {
   while (length < text.size() && (is_name_character(text[length]) || text[length] == '.')) ++length;

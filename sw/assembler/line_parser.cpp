@@ -174,7 +174,7 @@ Expr LineParser::word() {
     return result;
   }
   if (result.name.starts_with('$')) fail(result.where, fmt::format("there is no register `{}`", result.name));
-  if (!is_free_name(result.name)) reject("a value");
+  if (!is_free_name(result.name.substr(0, result.name.find('.')))) reject("a value");
   take();
   result.form = accept("(") ? ExprForm::kCall : ExprForm::kName;
   if (result.form == ExprForm::kCall && !accept(")")) {

@@ -2,22 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "assembler/assembler.hpp"
+#include "assembler/disassembler.hpp"
 #include "assembler/flow.hpp"
+#include "compiler/ir.hpp"
 #include "isa/scalar_op.hpp"
 
 namespace twistor::assembly {
 namespace {
 
+constexpr std::size_t kUnended = SIZE_MAX;
 constexpr std::size_t kListedSourceBytes = 200;
 constexpr std::size_t kListedBytesPerLine = 15;
 constexpr std::size_t kListedBitsWidth = 3 * kListedBytesPerLine - 1;  // as wide as a word
 
-[[noreturn]] void refuse(const Origin& origin, const std::string& message) {
+}  // namespace
+
+void refuse(const Origin& origin, const std::string& message) {
   throw AssemblyError(explain({origin.statement->where, message, Cause::kMistake}, origin.frame));
 }
 
-}  // namespace
+Output::Output(const Geometry& geometry, std::size_t compiled_words) : pieces_(compiled_words) {
+  program_.geometry = geometry;
+  program_.text.resize(compiled_words);
+}
 
 std::uint32_t Output::address() const {
   return static_cast<std::uint32_t>(section_ == Section::kText ? program_.text.size() * kWordBytes
@@ -45,8 +56,25 @@ void Output::mention(const Origin& origin) {
   pieces_.push_back({origin, section_, section_ == Section::kText ? program_.text.size() : program_.data.size(), 0});
 }
 
-void Output::export_label(std::string_view name) {
-  (section_ == Section::kText ? program_.text_labels : program_.data_labels).emplace(name, address());
+void Output::place_compiled(std::size_t index, const Word& word, const Origin& origin, const Origin* other) {
+  program_.text.at(index) = word;
+  pieces_.at(index) = {origin, Section::kText, index, 1, true, other == nullptr ? std::nullopt : std::optional(*other)};
+}
+
+void Output::export_label(const std::string& name, std::uint32_t address, Location where) {
+  if (program_.text_labels.contains(name) || program_.data_labels.contains(name)) {
+    fail(where, fmt::format("the host would find two labels called `{}`", name));
+  }
+  (section_ == Section::kText ? program_.text_labels : program_.data_labels).emplace(name, address);
+}
+
+void Output::name_register(std::string_view name, const Value& value) {
+  if ((value.type != Type::kScalar && value.type != Type::kVector) || compiler::is_value(value.reg)) return;
+  add_name({std::string(name), value.type == Type::kVector, value.reg, program_.text.size(), kUnended});
+}
+
+void Output::end_names(std::size_t from) {
+  for (; from < names(); ++from) program_.values[from].end = std::min(program_.values[from].end, program_.text.size());
 }
 
 void Output::check_words() const {
@@ -70,12 +98,18 @@ void Output::check_words() const {
 Program Output::finish() const {
   check_words();
   Program program = program_;
+  std::set<const Frame*> uses;
   for (const Piece& piece : pieces_) {
     if (piece.section != Section::kText || piece.count == 0) continue;
-    const Location where = piece.origin.statement->where;
-    program.lines.resize(piece.first + piece.count,
-                         {where.file->name(), where.line, std::string(piece.origin.routine)});
+    program.lines.resize(piece.first + piece.count, piece.origin.line());
+    if (piece.other) program.other_lines.push_back({piece.other->line(), piece.first});
+    for (const Frame* frame = piece.origin.frame; frame != nullptr; frame = frame->outer) {
+      if (frame->statement->form == StatementForm::kWord && uses.insert(frame).second) {
+        program.other_lines.push_back({Origin{frame->statement, nullptr, piece.origin.routine}.line(), piece.first});
+      }
+    }
   }
+  std::erase_if(program.values, [](const NamedValue& value) { return value.first == value.end; });
   return program;
 }
 
@@ -97,6 +131,18 @@ std::vector<std::string> Output::listed_bits(const Piece& piece) const {
   return lines;
 }
 
+// A compiled word is no line of the source, so it is spelt out.
+std::string Output::listed_source(const Piece& piece) const {
+  const auto place = [](const Origin& origin) { return fmt::format("{}:{}", origin.line().file, origin.line().line); };
+  const Location where = piece.origin.statement->where;
+  if (!piece.is_compiled) {
+    return fmt::format("{:<28} {}", place(piece.origin), where.file->line(where.line).substr(0, kListedSourceBytes));
+  }
+  return fmt::format("{:<28} {}{}", place(piece.origin),
+                     disassemble(program_.text[piece.first], static_cast<std::uint32_t>(piece.first * kWordBytes)),
+                     piece.other ? "  # " + place(*piece.other) : "");
+}
+
 std::string Output::listing() const {
   std::string text;
   for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
@@ -109,8 +155,7 @@ std::string Output::listing() const {
 
     const bool is_text = piece->section == Section::kText;
     std::size_t address = is_text ? piece->first * kWordBytes : piece->first;
-    std::string source = printable(fmt::format("{:<28} {}", fmt::format("{}:{}", where.file->name(), where.line),
-                                               where.file->line(where.line).substr(0, kListedSourceBytes)));
+    std::string source = printable(listed_source(*piece));
     for (const std::string& bits : listed_bits(*piece)) {
       text += fmt::format("{} {:05x} {:<{}}  {}", is_text ? 'T' : 'D', address, bits, kListedBitsWidth + 1, source);
       text.erase(text.find_last_not_of(' ') + 1).push_back('\n');

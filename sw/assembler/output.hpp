@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,11 +19,19 @@ struct Origin {
   const Statement* statement = nullptr;
   const Frame* frame = nullptr;
   std::string_view routine;
+
+  [[nodiscard]] SourceLine line() const {
+    return {statement->where.file->name(), statement->where.line, std::string(routine)};
+  }
 };
+
+// Throws AssemblyError.
+[[noreturn]] void refuse(const Origin& origin, const std::string& message);
 
 class Output {
  public:
-  explicit Output(const Geometry& geometry) { program_.geometry = geometry; }
+  // The procedures' words come first, so their place is kept free.
+  Output(const Geometry& geometry, std::size_t compiled_words);
 
   [[nodiscard]] Section section() const { return section_; }
   void switch_to(Section section) { section_ = section; }
@@ -30,6 +39,7 @@ class Output {
   // In bytes, in the current section.
   [[nodiscard]] std::uint32_t address() const;
 
+  [[nodiscard]] bool has_text() const { return !program_.text.empty(); }
   std::vector<std::string>& stages() { return program_.stages; }
 
   void add_words(const Origin& origin, const std::vector<Word>& words);
@@ -38,8 +48,18 @@ class Output {
   // Gives a statement that emits nothing a line in the listing.
   void mention(const Origin& origin);
 
-  // Lets the host find the current address under this name.
-  void export_label(std::string_view name);
+  // Fills a word that was kept free. `other` is where its scalar half came from, if it has two.
+  void place_compiled(std::size_t index, const Word& word, const Origin& origin, const Origin* other);
+
+  // Lets the host find an address of the current section under this name.
+  void export_label(const std::string& name, std::uint32_t address, Location where);
+  void add_local_label(const std::string& name) { program_.local_labels.emplace(name, address()); }
+
+  // For debugging. A name holds from here until end_names() is given a `names()` of before.
+  void name_register(std::string_view name, const Value& value);
+  void add_name(NamedValue value) { program_.values.push_back(std::move(value)); }
+  [[nodiscard]] std::size_t names() const { return program_.values.size(); }
+  void end_names(std::size_t from);
 
   // Makes the checks that need the whole program. Throws AssemblyError.
   [[nodiscard]] Program finish() const;
@@ -52,9 +72,12 @@ class Output {
     Section section;
     std::size_t first;  // an index into the words or the bytes
     std::size_t count;
+    bool is_compiled = false;
+    std::optional<Origin> other = {};
   };
 
   void check_words() const;
+  [[nodiscard]] std::string listed_source(const Piece& piece) const;
   [[nodiscard]] std::vector<std::string> listed_bits(const Piece& piece) const;
 
   Program program_;

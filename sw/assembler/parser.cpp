@@ -38,6 +38,14 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".space", StatementForm::kSpace},
     {".align", StatementForm::kAlign},
     {".raw", StatementForm::kRaw},
+    {".procedure", StatementForm::kProcedure, ".endprocedure"},
+    {".scalar", StatementForm::kScalars},
+    {".vector", StatementForm::kVectors},
+    {".region", StatementForm::kRegion},
+    {".record", StatementForm::kRecord, ".endrecord"},
+    {".parameters", StatementForm::kParameters, ".endparameters"},
+    {".export", StatementForm::kExport},
+    {".link", StatementForm::kLink},
 });
 
 std::vector<std::string_view> parameter_list(LineParser& line) {
@@ -50,6 +58,78 @@ std::vector<std::string_view> parameter_list(LineParser& line) {
     names.push_back(line.new_name());
   } while (line.accept(","));
   return names;
+}
+
+// `name` or `name(count)`
+Expr declarator(LineParser& line) {
+  Expr result{.form = ExprForm::kName, .where = line.peek().where, .name = line.new_name()};
+  if (line.accept("(")) {
+    result.form = ExprForm::kCall;
+    result.operands.push_back(line.expression());
+    line.expect(")");
+  }
+  return result;
+}
+
+// `scalar a, b, vector c`: a kind holds until the next.
+void read_signature(LineParser& line, Role role, Block& body) {
+  bool has_kind = false;
+  do {
+    const Token& kind = line.peek();
+    if (line.accept("scalar") || line.accept("vector")) {
+      body.push_back({.form = kind.text == "scalar" ? StatementForm::kScalars : StatementForm::kVectors,
+                      .where = kind.where,
+                      .role = role});
+      has_kind = true;
+    }
+    if (!has_kind) line.reject("`scalar` or `vector`");
+    body.back().operands.push_back(declarator(line));
+  } while (line.accept(","));
+}
+
+void read_declaration(LineParser& line, Statement& statement) {
+  switch (statement.form) {
+    case StatementForm::kProcedure:
+      statement.name = line.new_name();
+      if (line.accept("(") && !line.accept(")")) {
+        read_signature(line, Role::kParameter, statement.body);
+        line.expect(")");
+      }
+      if (line.accept("->")) read_signature(line, Role::kResult, statement.body);
+      break;
+    case StatementForm::kScalars:
+    case StatementForm::kVectors:
+      do {
+        statement.operands.push_back(declarator(line));
+      } while (line.accept(","));
+      break;
+    case StatementForm::kRegion:
+      statement.name = line.new_name();
+      line.expect(",");
+      statement.operands.push_back(line.expression());
+      break;
+    case StatementForm::kRecord:
+    case StatementForm::kParameters:
+      statement.name = statement.form == StatementForm::kParameters && line.at_end() ? "parameters" : line.new_name();
+      break;
+    case StatementForm::kExport:
+      statement.operands = line.operands();
+      break;
+    case StatementForm::kLink:
+      statement.parameters.push_back(line.new_name());
+      line.expect(",");
+      statement.name = line.string();
+      break;
+    default:
+      break;
+  }
+}
+
+Statement read_field(LineParser& line) {
+  Statement field{.form = StatementForm::kField, .where = line.peek().where, .parameters = {line.take().text}};
+  field.operands.push_back(declarator(line));
+  if (line.accept("=")) field.operands.push_back(line.expression());
+  return field;
 }
 
 void read_arguments(LineParser& line, Statement& statement) {
@@ -93,7 +173,7 @@ void read_arguments(LineParser& line, Statement& statement) {
       statement.operands.push_back(line.expression());
       break;
     default:
-      break;
+      read_declaration(line, statement);
   }
 }
 
@@ -127,6 +207,8 @@ class FileParser {
       read_constant(line);
     } else if (line.peek().text.starts_with('.')) {
       read_directive(line);
+    } else if (is_in_record()) {
+      add(read_field(line));
     } else {
       Statement word{.where = line.peek().where};
       do {
@@ -150,6 +232,11 @@ class FileParser {
     const Directive* directive;
     Statement statement;
   };
+
+  [[nodiscard]] bool is_in_record() const {
+    return !open_.empty() && (open_.back().statement.form == StatementForm::kRecord ||
+                              open_.back().statement.form == StatementForm::kParameters);
+  }
 
   void add(Statement statement) {
     Block* block = open_.empty() ? &file_ : &open_.back().statement.body;

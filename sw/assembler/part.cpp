@@ -6,6 +6,32 @@
 
 namespace twistor::assembly {
 
+Operand Part::operator[](std::size_t index) const {
+  const Operand operand = evaluator_->evaluate(written(index), *scope_);
+  if (operand.is_named() && evaluator_->lowering() == nullptr) {
+    fail(operand.where, "a named value has a register only inside a `.procedure`");
+  }
+  return operand;
+}
+
+int Part::in_register(std::size_t index) const {
+  Lowering* lowering = evaluator_->lowering();
+  return lowering == nullptr ? (*this)[index].scalar() : lowering->builder().in_register(source_of((*this)[index]));
+}
+
+int Part::result(std::size_t index) const {
+  const Operand operand = (*this)[index];
+  if (evaluator_->lowering() != nullptr && evaluator_->lowering()->is_unnamed(operand.value)) {
+    fail(operand.where, "an expression cannot be written to");
+  }
+  return operand.scalar();
+}
+
+Operand Part::address(std::size_t index) const {
+  Lowering* lowering = evaluator_->lowering();
+  return lowering == nullptr ? (*this)[index] : lowering->as_address((*this)[index]);
+}
+
 void Part::expect_operands(std::string_view usage) const {
   const auto wanted = static_cast<std::size_t>(usage.empty() ? 0 : std::ranges::count(usage, ',') + 1);
   if (size() == wanted) return;

@@ -19,7 +19,12 @@ class Part {
   [[nodiscard]] Location where() const { return instruction_->where; }
   [[nodiscard]] std::size_t size() const { return instruction_->operands.size(); }
   [[nodiscard]] const Expr& written(std::size_t index) const { return instruction_->operands.at(index); }
-  Operand operator[](std::size_t index) const { return evaluator_->evaluate(written(index), *scope_); }
+  Operand operator[](std::size_t index) const;
+
+  // A scalar register that is read. In a procedure, a number will do too.
+  [[nodiscard]] int in_register(std::size_t index) const;
+  [[nodiscard]] int result(std::size_t index) const;       // one that is written
+  [[nodiscard]] Operand address(std::size_t index) const;  // in data memory
 
   // `usage` names the operands, as "d, a, b" does. Fails unless there are as many.
   void expect_operands(std::string_view usage) const;

@@ -39,29 +39,38 @@ const Instruction* macro_use(const Statement& statement) {
 
 bool is_predefined_constant(std::string_view name) { return find_named(predefined_constants({}), name) != nullptr; }
 
-Pass::Pass(const Geometry& geometry, Loader& loader, Symbols& symbols, Budget& budget)
-    : geometry_(geometry),
+Pass::Pass(const AssemblerOptions& options, Loader& loader, Symbols& symbols, Budget& budget,
+           std::size_t compiled_words)
+    : options_(options),
       loader_(loader),
       symbols_(symbols),
       budget_(budget),
-      evaluator_(symbols, budget),
-      output_(geometry) {}
+      evaluator_(symbols, budget, options.defines),
+      output_(options.geometry, compiled_words),
+      procedures_{.reserved_words = compiled_words} {}
 
 void Pass::run(const Block& source) {
   symbols_.begin_pass();
-  for (const auto& [name, value] : predefined_constants(geometry_)) {
+  for (const auto& [name, value] : predefined_constants(options_.geometry)) {
     symbols_.define(symbols_.outermost(), NameSpace::kValue, name, number_value(value), nullptr);
   }
-  included_.insert(&source);
-  run_block(source, {&symbols_.outermost()});
+  Unit& unit = units_.emplace_back(Unit{.scope = &symbols_.outermost(), .included = {&source}});
+  run_scope(source, {unit.scope, &unit});
 }
 
-template <typename Work>
-void Pass::attempt(const Context& context, Work work, bool skips_code) {
-  try {
-    work();
-  } catch (const SourceError& error) {
-    errors_.record(error, context.frame, evaluator_.unwind(), skips_code);
+void Pass::throw_any_error() const {
+  errors_.throw_if_any();
+  for (const auto& [name, value] : options_.defines) {
+    if (is_predefined_constant(name))
+      throw AssemblyError(fmt::format("error: `{}` is predefined, so it cannot be set", name));
+    if (!evaluator_.has_used_define(name)) {
+      throw AssemblyError(
+          fmt::format("error: `{}` was given a value, but the program has no such constant", printable(name)));
+    }
+  }
+  if (!procedures_.has_main && !procedures_.module.procedures.empty() && !output_.has_text()) {
+    refuse(procedures_.origins[procedures_.module.procedures[0].origin],
+           "a run starts in the procedure `main`, and there is none");
   }
 }
 
@@ -91,12 +100,24 @@ Pass::Context Pass::framed(const Statement& opener, Context context, std::int64_
   return context;
 }
 
-void Pass::run_block(const Block& block, const Context& context) {
-  for (const Statement& statement : block) {
+void Pass::run_block(Statements block, const Context& context) {
+  while (!block.empty()) {
+    const Statement& statement = block.front();
     const bool opens_block = !statement.body.empty() || macro_use(statement) != nullptr;
-    attempt(
-        context, [&] { run_statement(statement, context); }, opens_block);
+    std::size_t taken = 1;
+    const auto run = [&] {
+      if (lowering_) builder().set_origin(procedures_.add_origin(context.origin(statement)));
+      lowering_&& is_keyword(statement) ? void(taken = run_keyword(block, context)) : run_statement(statement, context);
+    };
+    attempt(context, run, opens_block);
+    block = block.subspan(taken);
   }
+}
+
+void Pass::run_scope(Statements block, const Context& context) {
+  const std::size_t names = output_.names();
+  run_block(block, context);
+  output_.end_names(names);
 }
 
 void Pass::run_statement(const Statement& statement, const Context& context) {
@@ -107,8 +128,7 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
     case StatementForm::kLabel:
       return define_label(statement, context);
     case StatementForm::kConstant:
-      return symbols_.define(*context.scope, NameSpace::kValue, statement.name,
-                             try_evaluate(statement.operands[0], context, statement.name), &statement);
+      return define_constant(statement, context);
     case StatementForm::kInclude:
       return run_include(statement, context);
     case StatementForm::kMacro:
@@ -123,7 +143,7 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
     case StatementForm::kRoutine:
       return run_routine(statement, context);
     case StatementForm::kScope:
-      return run_block(statement.body, scoped(statement, context));
+      return run_scope(statement.body, scoped(statement, context));
     case StatementForm::kAssert:
       return check_assertion(statement, context);
     case StatementForm::kText:
@@ -137,13 +157,48 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
       return emit_filler(statement, context);
     case StatementForm::kRaw:
       return emit_raw(statement, context);
+    case StatementForm::kProcedure:
+      return run_procedure(statement, context);
+    case StatementForm::kScalars:
+    case StatementForm::kVectors:
+      return declare_values(statement, context);
+    case StatementForm::kRegion:
+      return declare_region(statement, context);
+    case StatementForm::kRecord:
+    case StatementForm::kParameters:
+      return run_record(statement, context);
+    case StatementForm::kField:
+      return;  // run_record() takes these
+    case StatementForm::kExport:
+      return run_export(statement, context);
+    case StatementForm::kLink:
+      return run_link(statement, context);
   }
 }
 
 void Pass::define_label(const Statement& statement, const Context& context) {
+  if (lowering_ && output_.section() == Section::kText) {
+    fail(statement.where, "a procedure has no labels or routines: use `if`, `while`, `repeat` and `call`");
+  }
   symbols_.define(*context.scope, NameSpace::kValue, statement.name, number_value(output_.address()), &statement);
-  if (context.scope == &symbols_.outermost()) output_.export_label(statement.name);
+  export_label(statement.name, output_.address(), statement.where, context);
+  if (!context.is_outermost() && output_.section() == Section::kText) {
+    output_.add_local_label(fmt::format("{}.{}", context.routine, statement.name));
+  }
   output_.mention(context.origin(statement));
+}
+
+void Pass::export_label(std::string_view name, std::uint32_t address, Location where, const Context& context) {
+  if (context.is_outermost()) output_.export_label(flat_name(context.unit->path + std::string(name)), address, where);
+}
+
+void Pass::define_constant(const Statement& statement, const Context& context) {
+  std::optional<Value> value;
+  if (context.is_outermost()) value = evaluator_.define_of(context.unit->path + std::string(statement.name));
+  if (!value) value = try_evaluate(statement.operands[0], context, statement.name);
+  symbols_.define(*context.scope, NameSpace::kValue, statement.name, value, &statement);
+  if (value && lowering_) lowering_->keep(*value, statement.name);
+  if (value && !lowering_) output_.name_register(statement.name, *value);
 }
 
 void Pass::define_callable(const Statement& statement, const Context& context) {
@@ -164,7 +219,7 @@ void Pass::run_include(const Statement& statement, const Context& context) {
   } catch (const SourceError& error) {
     errors_.record(error, error.where.file == statement.where.file ? context.frame : inner.frame, {}, true);
   }
-  if (file == nullptr || !included_.insert(file).second) return;
+  if (file == nullptr || !context.unit->included.insert(file).second) return;
   if (++inner.include_depth > kMaxIncludeDepth) {
     fail(statement.where, fmt::format("includes nest more than {} deep", kMaxIncludeDepth), Cause::kFatal);
   }
@@ -181,7 +236,7 @@ void Pass::run_for(const Statement& statement, const Context& context) {
     const Context inner = framed(statement, scoped(statement, context, round - from), round);
     symbols_.define(*inner.scope, NameSpace::kValue, statement.name, number_value(static_cast<double>(round)),
                     &statement);
-    run_block(statement.body, inner);
+    run_scope(statement.body, inner);
   }
 }
 
@@ -197,7 +252,7 @@ void Pass::run_routine(const Statement& statement, const Context& context) {
   define_label(statement, context);
   Context inner = scoped(statement, context);
   inner.routine = statement.name;
-  run_block(statement.body, inner);
+  run_scope(statement.body, inner);
 }
 
 void Pass::check_assertion(const Statement& statement, const Context& context) {
@@ -210,7 +265,10 @@ void Pass::check_assertion(const Statement& statement, const Context& context) {
 void Pass::run_macro(const Statement& statement, const Instruction& use, const Context& context) {
   const Symbol* macro = symbols_.find(context.scope, NameSpace::kMacro, use.name);
   if (macro == nullptr) {
-    fail(use.where, fmt::format("there is no instruction or macro `{}`", use.name), Cause::kUndefinedName);
+    fail(use.where,
+         fmt::format("there is no instruction or macro `{}`{}", use.name,
+                     is_keyword(statement) ? " outside a `.procedure`" : ""),
+         Cause::kUndefinedName);
   }
   if (statement.parts.size() > 1) {
     fail(use.where, fmt::format("`{}` is a macro, so it needs a line of its own, without `||`", use.name));
@@ -219,13 +277,14 @@ void Pass::run_macro(const Statement& statement, const Instruction& use, const C
   const Statement& definition = *macro->statement;
   check_argument_count(use.name, definition.parameters.size(), use.operands.size(), use.where);
 
-  output_.mention(context.origin(statement));
+  if (!lowering_) output_.mention(context.origin(statement));
   const Context inner = framed(statement, scoped(statement, context));
   for (std::size_t i = 0; i < use.operands.size(); ++i) {
-    symbols_.define(*inner.scope, NameSpace::kValue, definition.parameters[i], try_evaluate(use.operands[i], context),
-                    &definition);
+    const std::optional<Value> value = try_evaluate(use.operands[i], context);
+    symbols_.define(*inner.scope, NameSpace::kValue, definition.parameters[i], value, &definition);
+    if (value && lowering_) lowering_->keep(*value, definition.parameters[i]);
   }
-  run_block(definition.body, inner);
+  run_scope(definition.body, inner);
 }
 
 void Pass::run_word(const Statement& statement, const Context& context) {
@@ -233,6 +292,7 @@ void Pass::run_word(const Statement& statement, const Context& context) {
   std::vector<Part> parts;
   parts.reserve(statement.parts.size());
   for (const Instruction& instruction : statement.parts) parts.emplace_back(instruction, evaluator_, *context.scope);
+  if (lowering_ && output_.section() == Section::kText) return lower_word(parts);
 
   // A line with an error still takes its place, so that the labels below it are right.
   std::vector<Word> words(1);
@@ -241,6 +301,7 @@ void Pass::run_word(const Statement& statement, const Context& context) {
 }
 
 void Pass::emit_raw(const Statement& statement, const Context& context) {
+  if (lowering_) fail(statement.where, "the compiler cannot schedule a raw word");
   Word word{};
   attempt(context, [&] {
     if (statement.operands.size() > word.size()) {
@@ -271,7 +332,7 @@ void Pass::emit_values(const Statement& statement, const Context& context) {
 void Pass::emit_filler(const Statement& statement, const Context& context) {
   const bool aligns = statement.form == StatementForm::kAlign;
   const Operand operand = evaluate(statement.operands[0], context);
-  std::int64_t count = operand.within(aligns ? 1 : 0, geometry_.data_bytes, "the number of bytes");
+  std::int64_t count = operand.within(aligns ? 1 : 0, options_.geometry.data_bytes, "the number of bytes");
   if (aligns) count = (count - output_.address() % count) % count;
   budget_.owe(count / kStepsToAllocate);
   output_.add_bytes(context.origin(statement), std::vector<std::uint8_t>(static_cast<std::size_t>(count)));

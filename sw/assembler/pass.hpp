@@ -5,42 +5,80 @@
 #include <deque>
 #include <optional>
 #include <set>
+#include <span>
+#include <string>
 #include <string_view>
 
+#include "assembler/assembler.hpp"
 #include "assembler/diagnostics.hpp"
 #include "assembler/evaluator.hpp"
+#include "assembler/interface.hpp"
 #include "assembler/loader.hpp"
 #include "assembler/output.hpp"
+#include "assembler/part.hpp"
+#include "assembler/procedures.hpp"
 #include "assembler/symbols.hpp"
 
 namespace twistor::assembly {
 
 bool is_predefined_constant(std::string_view name);
 
+// Whether, inside a procedure, this line is `if`, `call` or the like.
+bool is_keyword(const Statement& statement);
+
 class Pass {
  public:
-  Pass(const Geometry& geometry, Loader& loader, Symbols& symbols, Budget& budget);
+  Pass(const AssemblerOptions& options, Loader& loader, Symbols& symbols, Budget& budget, std::size_t compiled_words);
 
   // Goes on after an error, so that the names below it are defined for the next pass.
   void run(const Block& source);
 
-  [[nodiscard]] const ErrorLog& errors() const { return errors_; }
-  [[nodiscard]] const Output& output() const { return output_; }
+  // For the last pass. Throws AssemblyError.
+  void throw_any_error() const;
+
+  Output& output() { return output_; }
+  [[nodiscard]] const Procedures& procedures() const { return procedures_; }
+  [[nodiscard]] const Interface& interface() const { return interface_; }
 
  private:
+  using Statements = std::span<const Statement>;
+
+  // The source that was asked for, or one that it links.
+  struct Unit {
+    Scope* scope = nullptr;
+    std::string path = {};  // of its names, as "sift."
+    std::set<const Block*> included = {};
+  };
+
+  // Where `next` and `exit` go.
+  struct Loop {
+    compiler::Label next;
+    compiler::Label after;
+    bool has_next = false;
+  };
+
   struct Context {
     Scope* scope = nullptr;
+    Unit* unit = nullptr;
+    Loop* loop = nullptr;
     const Frame* frame = nullptr;
     std::string_view routine = {};
     int depth = 0;
     int include_depth = 0;
 
+    [[nodiscard]] bool is_outermost() const { return scope == unit->scope; }
     [[nodiscard]] Origin origin(const Statement& statement) const { return {&statement, frame, routine}; }
   };
 
   // Logs the error if `work` throws one.
   template <typename Work>
-  void attempt(const Context& context, Work work, bool skips_code = false);
+  void attempt(const Context& context, Work work, bool skips_code = false) {
+    try {
+      work();
+    } catch (const SourceError& error) {
+      errors_.record(error, context.frame, evaluator_.unwind(), skips_code);
+    }
+  }
 
   Operand evaluate(const Expr& expr, const Context& context) { return evaluator_.evaluate(expr, *context.scope); }
   std::optional<Value> try_evaluate(const Expr& expr, const Context& context, std::string_view defining = {});
@@ -48,9 +86,12 @@ class Pass {
   Context scoped(const Statement& opener, const Context& context, std::int64_t round = 0);
   Context framed(const Statement& opener, Context context, std::int64_t round = 0);
 
-  void run_block(const Block& block, const Context& context);
+  void run_block(Statements block, const Context& context);
+  void run_scope(Statements block, const Context& context);
   void run_statement(const Statement& statement, const Context& context);
   void define_label(const Statement& statement, const Context& context);
+  void export_label(std::string_view name, std::uint32_t address, Location where, const Context& context);
+  void define_constant(const Statement& statement, const Context& context);
   void define_callable(const Statement& statement, const Context& context);
   void run_include(const Statement& statement, const Context& context);
   void run_for(const Statement& statement, const Context& context);
@@ -63,7 +104,33 @@ class Pass {
   void emit_values(const Statement& statement, const Context& context);
   void emit_filler(const Statement& statement, const Context& context);
 
-  Geometry geometry_;
+  // pass_interface.cpp
+  void run_link(const Statement& statement, const Context& context);
+  void run_record(const Statement& statement, const Context& context);
+  void add_field(const Statement& statement, const Context& context, const Context& members, Layout& layout,
+                 bool is_placed);
+  void run_export(const Statement& statement, const Context& context);
+
+  // pass_procedures.cpp
+  void run_procedure(const Statement& statement, const Context& context);
+  void declare_values(const Statement& statement, const Context& context);
+  void declare_region(const Statement& statement, const Context& context);
+  void lower_word(const std::vector<Part>& parts);
+  void lower_call(const Part& part, const Context& context);
+  void lower_set(const Part& part);
+
+  // pass_structures.cpp
+  std::size_t run_keyword(Statements block, const Context& context);  // returns the statements that it took
+  void run_simple_keyword(const Statement& statement, const Context& context);
+  void run_branches(const std::vector<Statements>& arms, const Context& context);
+  void run_conditional_loop(Statements body, const Statement& closer, const Context& context);
+  void run_counted_loop(Statements body, const Context& context);
+  void branch_if(const Expr& condition, bool holds, compiler::Label label, const Context& context);
+  void test(const Statement& statement, bool holds, compiler::Label label, const Context& context);
+  Part keyword_part(const Statement& statement, const Context& context);
+  compiler::Builder& builder() { return lowering_->builder(); }
+
+  const AssemblerOptions& options_;
   Loader& loader_;
   Symbols& symbols_;
   Budget& budget_;
@@ -71,7 +138,11 @@ class Pass {
   Output output_;
   ErrorLog errors_;
   std::deque<Frame> frames_;
-  std::set<const Block*> included_;
+  std::deque<Unit> units_;
+  Procedures procedures_;
+  std::optional<Lowering> lowering_;  // inside a procedure
+  Interface interface_;
+  int regions_ = 0;
 };
 
 }  // namespace twistor::assembly

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_syntax.hpp"
@@ -15,8 +16,6 @@ namespace {
 constexpr auto kOperandUsage = name_list("rd", "rs", "rt", "shift", "constant", "constant", "offset(base)", "label",
                                          "label", "$0", "rd", "NAME", "n", "NAME");
 static_assert(kOperandUsage.size() == static_cast<std::size_t>(ScalarOperand::kStage) + 1);
-
-bool is_load_immediate(std::string_view name) { return name == "li" || name == "la"; }
 
 std::uint32_t opcode_bits(ScalarOp op) { return scalar_instruction(op).pattern.match; }
 
@@ -34,12 +33,13 @@ ScalarCode load_immediate(const Part& part) {
   return code;
 }
 
-std::uint32_t data_address(const Operand& operand) {
+void set_address(ScalarFields& fields, const Operand& operand) {
   if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar) && !operand.is(Type::kDisplaced)) {
     operand.reject("`offset(base)` or an address");
   }
   const Operand offset{number_value(operand.value.number), operand.where};
-  return kRsField.put(operand.value.reg) | kImmediateField.put(offset.signed_bits(kImmediateField.bits, "the offset"));
+  fields.rs = operand.value.reg;
+  fields.bits |= kImmediateField.put(offset.signed_bits(kImmediateField.bits, "the offset"));
 }
 
 // Counted in words from the byte address `origin`.
@@ -82,20 +82,12 @@ std::uint32_t stage_number(const Part& part, std::vector<std::string>& stages) {
 
 std::uint32_t operand_bits(ScalarOperand role, const Operand& operand, std::uint32_t address) {
   switch (role) {
-    case ScalarOperand::kRd:
-      return kRdField.put(operand.scalar());
-    case ScalarOperand::kRs:
-      return kRsField.put(operand.scalar());
-    case ScalarOperand::kRt:
-      return kRtField.put(operand.scalar());
     case ScalarOperand::kShift:
       return kShiftField.put(operand.unsigned_bits(kShiftField.bits, "the shift"));
     case ScalarOperand::kSigned:
       return kImmediateField.put(operand.signed_bits(kImmediateField.bits, "the constant"));
     case ScalarOperand::kUnsigned:
       return kImmediateField.put(operand.unsigned_bits(kImmediateField.bits, "the constant"));
-    case ScalarOperand::kAddress:
-      return data_address(operand);
     case ScalarOperand::kBranch:
       return kImmediateField.put(
           word_distance(operand, address + kWordBytes).signed_bits(kImmediateField.bits, "the distance in words"));
@@ -130,19 +122,21 @@ void expect_roles(const Part& part, const ScalarOperands& roles) {
 
 }  // namespace
 
+bool is_load_immediate(std::string_view name) { return name == "li" || name == "la"; }
+
 bool is_scalar_mnemonic(std::string_view name) {
   return is_load_immediate(name) || find_named(kScalarInstructions, name) != nullptr ||
          find_named(kPseudoInstructions, name) != nullptr;
 }
 
-ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
-  if (is_load_immediate(part.name())) return load_immediate(part);
+ScalarFields scalar_fields(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
   const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
   ScalarSpelling spelling = pseudo != nullptr ? *pseudo : spelling_of(*find_named(kScalarInstructions, part.name()));
-  std::uint32_t bits = opcode_bits(spelling.op) | suffix_bits(part, spelling.op);
+  ScalarFields fields{opcode_bits(spelling.op) | suffix_bits(part, spelling.op)};
+  std::uint32_t& bits = fields.bits;
   if (spelling.op == ScalarOp::kJalr && part.size() == 1) {
     spelling.operands = {ScalarOperand::kRs};
-    bits |= kRdField.put(kLinkRegister);
+    fields.rd = kLinkRegister;
   }
   expect_roles(part, spelling.operands);
   for (std::size_t index = 0; const ScalarOperand role : spelling.operands) {
@@ -150,6 +144,14 @@ ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<st
       bits |= stage_number(part, stages);
     } else if (role == ScalarOperand::kTransferName) {
       bits |= transfer_register_named(part.written(index));
+    } else if (role == ScalarOperand::kAddress) {
+      set_address(fields, part.address(index));
+    } else if (role == ScalarOperand::kRd) {
+      fields.rd = part.result(index);
+    } else if (role == ScalarOperand::kRs) {
+      fields.rs = part.in_register(index);
+    } else if (role == ScalarOperand::kRt) {
+      fields.rt = compiler::writes_rt(spelling.op) ? part.result(index) : part.in_register(index);
     } else {
       bits |= operand_bits(role, part[index], address);
     }
@@ -158,7 +160,13 @@ ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<st
   if (spelling.op == ScalarOp::kLoop && signed_immediate(bits) < 1) {
     fail(part.written(1).where, "a loop's label must come after its body, which has at least one word");
   }
-  return {bits};
+  return fields;
+}
+
+ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
+  if (is_load_immediate(part.name())) return load_immediate(part);
+  const auto [bits, rd, rs, rt] = scalar_fields(part, address, stages);
+  return {bits | kRdField.put(rd) | kRsField.put(rs) | kRtField.put(rt)};
 }
 
 }  // namespace twistor::assembly

@@ -12,6 +12,19 @@ namespace twistor::assembly {
 
 bool is_scalar_mnemonic(std::string_view name);
 
+bool is_load_immediate(std::string_view name);
+
+// An instruction with its registers apart, as they may be named values.
+struct ScalarFields {
+  std::uint32_t bits = 0;
+  int rd = 0;
+  int rs = 0;
+  int rt = 0;
+};
+
+// Not for `li`.
+ScalarFields scalar_fields(const Part& part, std::uint32_t address, std::vector<std::string>& stages);
+
 struct ScalarCode {
   std::uint32_t first = 0;
   std::optional<std::uint32_t> second = {};  // of a long `li`

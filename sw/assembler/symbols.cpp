@@ -14,7 +14,7 @@ Scope& Symbols::enter(Scope& parent, const Statement& opener, std::int64_t round
 }
 
 void Symbols::define(Scope& scope, NameSpace space, std::string_view name, std::optional<Value> value,
-                     const Statement* statement) {
+                     const Statement* statement, const Scope* members) {
   const auto [entry, is_new] = scope.symbols.try_emplace({space, name});
   Symbol& symbol = entry->second;
   budget_.owe(is_new ? kStepsToRecord : 1);
@@ -30,10 +30,15 @@ void Symbols::define(Scope& scope, NameSpace space, std::string_view name, std::
     change_ = {name, statement};
     change_pass_ = pass_;
   }
-  symbol = {value, statement, &scope, pass_};
+  symbol = {value, statement, &scope, pass_, members};
 }
 
 const Symbol* Symbols::find(const Scope* scope, NameSpace space, std::string_view name) {
+  if (const std::size_t dot = name.rfind('.'); dot != std::string_view::npos) {
+    const Symbol* owner = find(scope, NameSpace::kValue, name.substr(0, dot));
+    const Symbol* member = owner == nullptr ? nullptr : find(owner->members, space, name.substr(dot + 1));
+    return member != nullptr && member->scope == owner->members ? member : nullptr;
+  }
   for (; scope != nullptr; scope = scope->parent) {
     budget_.owe(1);
     const auto found = scope->symbols.find({space, name});

@@ -24,6 +24,7 @@ struct Symbol {
   const Statement* statement = nullptr;  // null if predefined
   const Scope* scope = nullptr;
   int pass = 0;
+  const Scope* members = nullptr;  // of a record or a linked program
 };
 
 struct Scope {
@@ -47,9 +48,9 @@ class Symbols {
   Scope& enter(Scope& parent, const Statement& opener, std::int64_t round = 0);
 
   void define(Scope& scope, NameSpace space, std::string_view name, std::optional<Value> value,
-              const Statement* statement);
+              const Statement* statement, const Scope* members = nullptr);
 
-  // Searches from `scope` outward. Null if there is none.
+  // Searches from `scope` outward. Null if there is none. The name may be a path, as `record.field` is.
   const Symbol* find(const Scope* scope, NameSpace space, std::string_view name);
 
   void begin_pass();

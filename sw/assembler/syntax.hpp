@@ -68,13 +68,25 @@ enum class StatementForm : std::uint8_t {
   kSpace,
   kAlign,
   kRaw,
+  kProcedure,  // the body opens with the declarations of its parameters and results
+  kScalars,    // operands are names, or calls for groups
+  kVectors,
+  kRegion,
+  kRecord,
+  kParameters,
+  kField,  // parameters has its type; operands its name, as above, and perhaps its value
+  kExport,
+  kLink,  // parameters has its name
 };
+
+enum class Role : std::uint8_t { kLocal, kParameter, kResult };
 
 struct Statement {
   StatementForm form = StatementForm::kWord;
   Location where = {};
   std::string_view name = {};  // or the contents of its string
   int width = 0;
+  Role role = Role::kLocal;
   std::vector<std::string_view> parameters = {};
   std::vector<Expr> operands = {};
   std::vector<Instruction> parts = {};

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
 
+#include "compiler/ir.hpp"
 #include "isa/scalar_op.hpp"
 
 namespace twistor::assembly {
@@ -31,16 +33,23 @@ ReservedWords make_reserved_words() {
   return words;
 }
 
+std::string scalar_name(int reg) {
+  return compiler::is_value(reg) ? "scalar"
+                                 : fmt::format("${}", kScalarRegisterNames.at(static_cast<std::size_t>(reg)));
+}
+
+std::string vector_name(int reg) { return compiler::is_value(reg) ? "vector" : fmt::format("v{}", reg); }
+
 std::string memory_text(const Value& value) {
   std::string terms;
   const auto add = [&](std::string_view sign, const std::string& term) {
     terms += terms.empty() ? term : fmt::format(" {} {}", sign, term);
   };
-  if (value.base != 0) add("+", fmt::format("$s{}", value.base));
+  if (value.base != 0) add("+", scalar_name(kBaseRegisterBias + value.base));
   if (value.number != 0 || (value.base == 0 && value.index == 0)) {
     add(value.number < 0 ? "-" : "+", fmt::format("{}", terms.empty() ? value.number : std::abs(value.number)));
   }
-  if (value.index != 0) add("+", fmt::format("v{}", value.index));
+  if (value.index != 0) add("+", vector_name(value.index));
   return "[" + terms + "]";
 }
 
@@ -53,20 +62,20 @@ std::optional<Value> reserved_value(std::string_view word) {
 }
 
 std::string to_text(const Value& value) {
-  const auto reg = static_cast<std::size_t>(value.reg);
+  const int reg = value.reg;
   switch (value.type) {
     case Type::kNumber:
       break;
     case Type::kScalar:
-      return fmt::format("${}", kScalarRegisterNames.at(reg));
+      return scalar_name(reg);
     case Type::kVector:
-      return fmt::format("v{}", reg);
+      return vector_name(reg);
     case Type::kMemory:
       return memory_text(value);
     case Type::kBoth:
-      return fmt::format("v{}:{}", reg, memory_text(value));
+      return fmt::format("{}:{}", vector_name(reg), memory_text(value));
     case Type::kDisplaced:
-      return fmt::format("{}(${})", value.number, kScalarRegisterNames.at(reg));
+      return fmt::format("{}({})", value.number, scalar_name(reg));
     case Type::kRouting:
       return std::string(reg == 0 ? "rr" : value_name(static_cast<Direction>(reg)));
     case Type::kId:
@@ -77,6 +86,11 @@ std::string to_text(const Value& value) {
       return "sum";
     case Type::kColumns:
       return "columns";
+    case Type::kScalars:
+    case Type::kVectors:
+      return fmt::format("{}({})", value.type == Type::kScalars ? "scalar" : "vector", value.number);
+    case Type::kProcedure:
+      return "procedure";
   }
   return fmt::format("{}", value.number);
 }
@@ -117,6 +131,10 @@ std::int64_t Operand::any_bits(int bits, std::string_view what) const {
 int Operand::scalar() const {
   if (!is(Type::kScalar)) reject("a scalar register");
   return value.reg;
+}
+
+bool Operand::is_named() const {
+  return !is(Type::kProcedure) && compiler::is_value(std::max({value.reg, value.base, value.index}));
 }
 
 void Operand::reject(std::string_view expected) const {

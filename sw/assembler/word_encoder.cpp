@@ -21,10 +21,7 @@ bool is_mnemonic(std::string_view name) {
   return find_named(kArrayMnemonics, name) != nullptr || is_scalar_mnemonic(name);
 }
 
-std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages) {
-  std::optional<Part> scalar;
-  std::optional<Part> array;
-  std::optional<Part> routing;
+WordParts::WordParts(const std::vector<Part>& parts) {
   for (const Part& part : parts) {
     const ArrayMnemonic* mnemonic = find_named(kArrayMnemonics, part.name());
     if (mnemonic == nullptr) {
@@ -35,6 +32,10 @@ std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t addr
       fill_slot(array, part, "array instruction");
     }
   }
+}
+
+std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages) {
+  const auto [scalar, array, routing] = WordParts(parts);
   const ArrayOp op = encode_array(array, routing);
   if (!scalar) return {encode(op)};
   const ScalarCode code = encode_scalar(*scalar, address, stages);

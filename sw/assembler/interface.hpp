@@ -1,0 +1,50 @@
+// What a program declares for its host: parameters, records and constants.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace twistor::assembly {
+
+struct FieldType {
+  std::string_view name;
+  std::string_view c_name;
+  int bytes;
+};
+const FieldType* find_field_type(std::string_view name);
+
+struct LayoutField {
+  std::string name;
+  const FieldType* type = nullptr;
+  std::optional<int> count;  // of an array
+  std::string comment;
+};
+
+struct Layout {
+  std::string name;
+  std::string comment;
+  std::vector<LayoutField> fields = {};
+  int bytes = 0;
+  int alignment = 1;
+};
+
+struct Exported {
+  std::string name;
+  double value = 0;
+  std::string comment = {};
+};
+
+struct Interface {
+  std::vector<Exported> constants;
+  std::vector<Layout> layouts;
+};
+
+// How the host spells a name of a linked program: `sift.width` is `sift_width`.
+std::string flat_name(std::string path);
+
+std::string c_header(const Interface& interface, std::string_view prefix);
+
+}  // namespace twistor::assembly

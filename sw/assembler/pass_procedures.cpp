@@ -1,0 +1,173 @@
+// The part of a pass that hands procedures, their values and their instructions to the compiler.
+#include <fmt/format.h>
+
+#include "assembler/array_encoder.hpp"
+#include "assembler/pass.hpp"
+#include "assembler/scalar_encoder.hpp"
+#include "assembler/word_encoder.hpp"
+#include "isa/names.hpp"
+#include "isa/scalar_syntax.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+constexpr int kLargestGroup = 1024;
+
+bool is_jump(const Part& part) {
+  const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
+  const ScalarInstruction* instruction =
+      pseudo != nullptr ? &scalar_instruction(pseudo->op) : find_named(kScalarInstructions, part.name());
+  return instruction != nullptr && changes_flow(*instruction) && instruction->op != ScalarOp::kBreak;
+}
+
+// A group stands for its members.
+std::vector<Operand> spread(const Operand& operand) {
+  if (!operand.is(Type::kScalars) && !operand.is(Type::kVectors)) return {operand};
+  std::vector<Operand> members(static_cast<std::size_t>(operand.value.number), operand);
+  for (int number = 0; Operand & member : members) member.value = member_of(operand.value, number++);
+  return members;
+}
+
+compiler::Reg reg_of(const Operand& operand) {
+  if (!operand.is(Type::kScalar) && !operand.is(Type::kVector)) operand.reject("a scalar or a vector");
+  return operand.is(Type::kVector) ? compiler::pe_reg(operand.value.reg) : operand.value.reg;
+}
+
+}  // namespace
+
+void Pass::run_procedure(const Statement& statement, const Context& context) {
+  if (!context.is_outermost())
+    fail(statement.where, "a procedure cannot stand inside a routine, a macro or another scope");
+  compiler::Module& module = procedures_.module;
+  const int number = module.procedures.count();
+  symbols_.define(*context.scope, NameSpace::kValue, statement.name, Value{.type = Type::kProcedure, .reg = number},
+                  &statement);
+  Context inner = scoped(statement, context);
+  inner.routine = statement.name;
+  const int origin = procedures_.add_origin(inner.origin(statement));
+  module.procedures.push_back({context.unit->path + std::string(statement.name), origin});
+  if (module.procedures.back().name == "main") {
+    procedures_.has_main = true;
+    module.entry = number;
+  }
+
+  const Section section = output_.section();
+  output_.switch_to(Section::kText);
+  evaluator_.lower_with(&lowering_.emplace(module, number));
+  run_block(statement.body, inner);
+  builder().set_origin(origin);
+  builder().finish();
+  evaluator_.lower_with(nullptr);
+  lowering_.reset();
+
+  if (module.procedures.back().makes_calls() && module.procedures.back().name != "main") {
+    output_.switch_to(Section::kData);
+    const std::uint32_t padding = -output_.address() % kWordBytes;
+    const Operand address{number_value(output_.address() + padding), statement.where};
+    module.procedures.back().link_address =
+        static_cast<int>(address.signed_bits(kImmediateField.bits, "the place of its return address"));
+    output_.add_bytes(context.origin(statement), std::vector<std::uint8_t>(padding + kWordBytes));
+  }
+  output_.switch_to(section);
+}
+
+void Pass::declare_values(const Statement& statement, const Context& context) {
+  const bool is_vector = statement.form == StatementForm::kVectors;
+  compiler::Module& module = procedures_.module;
+  compiler::ValueInfo info{.file = is_vector ? compiler::File::kVector : compiler::File::kScalar,
+                           .procedure = lowering_ ? lowering_->procedure() : compiler::kShared,
+                           .origin = procedures_.add_origin(context.origin(statement))};
+  for (const Expr& declared : statement.operands) {
+    const bool is_group = declared.form == ExprForm::kCall;
+    const auto count =
+        is_group ? evaluate(declared.operands[0], context).within(1, kLargestGroup, "the number of values") : 1;
+    const Value group{is_vector ? Type::kVectors : Type::kScalars, static_cast<double>(count), module.values.count()};
+    symbols_.define(*context.scope, NameSpace::kValue, declared.name, is_group ? group : member_of(group, 0),
+                    &statement);
+    budget_.spend(kStepsToRecord * count, statement.where);
+    for (int number = 0; number < count; ++number) {
+      info.name = is_group ? fmt::format("{}({})", declared.name, number) : std::string(declared.name);
+      const compiler::Reg value = module.add_value(info);
+      if (statement.role == Role::kParameter) module.procedures.back().parameters.push_back(value);
+      if (statement.role == Role::kResult) module.procedures.back().results.push_back(value);
+      if (statement.role == Role::kLocal && lowering_) builder().declare(value);
+    }
+  }
+}
+
+void Pass::declare_region(const Statement& statement, const Context& context) {
+  const int region = ++regions_;
+  const Operand start = evaluate(statement.operands[0], context);
+  if (!start.is(Type::kNumber) && !start.is(Type::kMemory)) start.reject("an address in local memory");
+  Value value = start.value;
+  value.type = Type::kMemory;
+  value.region = region;
+  symbols_.define(*context.scope, NameSpace::kValue, statement.name, value, &statement);
+}
+
+void Pass::lower_word(const std::vector<Part>& parts) {
+  const auto [scalar, array, routing] = WordParts(parts);
+  if (array || routing) {
+    const ArrayCode code = encode_array(array, routing);
+    builder().emit(compiler::array_op(code, code.regions));
+  }
+  if (!scalar) return;
+  if (is_jump(*scalar)) {
+    fail(scalar->where(),
+         fmt::format("a procedure has no `{}`: use `if`, `while`, `repeat` and `call`", scalar->name()));
+  }
+  if (is_load_immediate(scalar->name()) || scalar->name() == "move") return lower_set(*scalar);
+  const auto [bits, rd, rs, rt] = scalar_fields(*scalar, 0, output_.stages());
+  const compiler::Op op = compiler::scalar_op(bits, rd, rs, rt);
+  if (op.is(ScalarOp::kBreak)) {
+    builder().halt(op);
+  } else if (scalar->name() != "nop") {
+    builder().emit(op);
+  }
+}
+
+void Pass::lower_set(const Part& part) {
+  if (!part.suffixes().empty()) part.reject_suffix(part.suffixes());
+  part.expect_operands("scalar, value");
+  const compiler::Reg result = part.result(0);
+  lowering_->assign(result, part[1]);
+}
+
+// call RESULT, ..., NAME(ARGUMENT, ...)
+void Pass::lower_call(const Part& part, const Context& context) {
+  if (part.size() == 0) part.expect_operands("procedure");
+  const Expr& called = part.written(part.size() - 1);
+  const bool has_brackets = called.form == ExprForm::kCall;
+  const Operand callee = evaluate(has_brackets ? Expr{ExprForm::kName, called.where, called.name} : called, context);
+  if (callee.is(Type::kNumber)) {
+    if (part.size() > 1 || !called.operands.empty())
+      fail(called.where, "a plain routine has its arguments and results in registers");
+    const auto address = callee.within(0, kTargetField.max(), "the routine's address");
+    return builder().call_plain(static_cast<int>(address) - static_cast<int>(procedures_.reserved_words) * kWordBytes);
+  }
+  if (!callee.is(Type::kProcedure)) callee.reject("a procedure or a routine");
+
+  std::vector<compiler::Source> arguments;
+  for (const Expr& written : called.operands) {
+    for (const Operand& argument : spread(evaluate(written, context))) {
+      if (argument.is(Type::kNumber) || argument.is(Type::kScalar)) {
+        arguments.push_back(source_of(argument));
+      } else if (argument.is(Type::kVector)) {
+        arguments.push_back({reg_of(argument)});
+      } else {
+        ArrayCode read{{.kind = Kind::kCompute, .c_value = 1, .d_reg = builder().temporary(compiler::File::kVector)}};
+        argument.is(Type::kId) ? set_a(read, argument) : set_b(read, argument);
+        if (argument.is(Type::kId)) read.alu = Alu::kPassA;
+        builder().emit(compiler::array_op(read, read.regions));
+        arguments.push_back({read.d_reg});
+      }
+    }
+  }
+  std::vector<compiler::Reg> results;
+  for (std::size_t index = 0; index + 1 < part.size(); ++index) {
+    for (const Operand& result : spread(part[index])) results.push_back(reg_of(result));
+  }
+  builder().call(callee.value.reg, arguments, results);
+}
+
+}  // namespace twistor::assembly

@@ -1,0 +1,28 @@
+// What a pass has made of the procedures, and the way from the compiler's results back to the source.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "assembler/assembler.hpp"
+#include "assembler/output.hpp"
+#include "compiler/compiler.hpp"
+
+namespace twistor::assembly {
+
+struct Procedures {
+  compiler::Module module = {};
+  compiler::Table<Origin> origins = {};
+  bool has_main = false;
+  std::size_t reserved_words = 0;  // by this pass, before the plain code
+
+  int add_origin(const Origin& origin);
+
+  // Throws AssemblyError.
+  [[nodiscard]] compiler::Compiled compile(const compiler::Options& options) const;
+
+  void place(const compiler::Compiled& compiled, Output& output) const;
+  [[nodiscard]] std::vector<LoopSummary> summarise(const std::vector<compiler::LoopReport>& loops) const;
+};
+
+}  // namespace twistor::assembly

@@ -1,0 +1,175 @@
+#include "compiler/allocator.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace twistor::compiler {
+namespace {
+
+using Mask = std::uint64_t;  // a bit for each Reg that is a register
+
+constexpr Mask span_mask(int first, int count) { return ((Mask{1} << count) - 1) << first; }
+
+// In the order of Counts.
+constexpr std::array kClasses = {
+    span_mask(1, kLinkRegister - 1), span_mask(kBaseRegisterBias + 1, (1 << kBaseBits) - 1),
+    span_mask(kFirstPeRegister + 1, kRegisters - 1), span_mask(kFirstPeRegister + 1, kNarrowRegisters - 1)};
+constexpr auto kClassNames = name_list("scalar register", "base register ($s1..$s7)", "PE register",
+                                       "PE register for operand c or an index (v1..v15)");
+constexpr int kMostAttempts = 300;
+
+std::size_t class_of(const ValueInfo& value) {
+  return (value.file == File::kScalar ? 0 : 2) + (value.restricted ? 1 : 0);
+}
+
+Mask named_registers(const Module& module) {
+  Mask named = 0;
+  const auto note = [&](const Op& op) {
+    for (const Reg reg : op.regs) named |= is_value(reg) ? 0 : Mask{1} << reg;
+  };
+  for (const Procedure& procedure : module.procedures) {
+    for (const Block& block : procedure.blocks) {
+      std::ranges::for_each(block.ops, note);
+      note(block.last);
+    }
+  }
+  return named;
+}
+
+class Allocator {
+ public:
+  Allocator(const Module& module, const Liveness& liveness)
+      : module_(module),
+        liveness_(liveness),
+        named_(named_registers(module)),
+        neighbours_(module.values.size()),
+        partners_(module.values.size()) {
+    RegSet seen;
+    for (auto procedure = liveness.procedures().rbegin(); procedure != liveness.procedures().rend(); ++procedure) {
+      const Table<Block>& blocks = module.procedures[*procedure].blocks;
+      for (int index = 0; index < blocks.count(); ++index) {
+        find_conflicts(*procedure, index);
+        const auto note = [&](Reg reg) {
+          if (is_value(reg) && seen.insert(reg).second) order_.push_back(reg);
+        };
+        std::ranges::for_each(liveness.at(*procedure, index).in, note);
+        for (const Op& op : blocks[index].ops) std::ranges::for_each(op.regs, note);
+      }
+    }
+    for (std::vector<Reg>& list : neighbours_) {
+      std::ranges::sort(list);
+      list.erase(std::unique(list.begin(), list.end()), list.end());
+    }
+    std::ranges::stable_partition(order_, [&](Reg reg) { return module.values[reg].restricted; });
+  }
+
+  // Colours greedily. The values that are left without a register choose first in the next attempt.
+  Allocation run() {
+    for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+      registers_ = Table<Reg>(module_.values.count(), kNoReg);
+      for (Reg reg = 0; reg < kFirstValue; ++reg) registers_[reg] = reg;
+      for (const Reg reg : order_) registers_[reg] = choose(reg, attempt < kMostAttempts / 4);
+      if (std::ranges::stable_partition(order_, [&](Reg reg) { return registers_[reg] == kNoReg; }).size() ==
+          order_.size()) {
+        return {registers_};
+      }
+    }
+    return failure(order_.front());
+  }
+
+ private:
+  void conflict(Reg first, Reg second) {
+    if (first == second || !is_value(first) || !is_value(second)) return;
+    if (module_.values[first].file != module_.values[second].file) return;
+    neighbours_[first].push_back(second);
+    neighbours_[second].push_back(first);
+  }
+
+  void find_conflicts(int procedure, int index) {
+    const Block& block = module_.procedures[procedure].blocks[index];
+    if (block.exit == Exit::kCall || block.exit == Exit::kCallPlain) {
+      for (const Reg held : liveness_.held_across(procedure, index)) {
+        if (block.exit == Exit::kCallPlain || liveness_.reaches_plain_code(block.target)) {
+          throw CompileError(
+              block.last.origin,
+              fmt::format("{} is live across this call, but plain code may change every register: keep it in memory",
+                          described(held)));
+        }
+        for (const Reg written : liveness_.written_by(block.target)) conflict(held, written);
+      }
+    }
+    RegSet live = liveness_.at(procedure, index).out;
+    for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
+      const Reg result = op->regs[kSlotD];
+      const Reg copied = op->is_copy ? op->regs[op->is_array() ? kSlotB : kSlotA] : kNoReg;
+      for (const Reg other : live) conflict(result, other == copied ? kNoReg : other);
+      if (op->is_copy) {
+        partners_[result].push_back(copied);
+        partners_[copied].push_back(result);
+      }
+      step_back(live, *op);
+    }
+  }
+
+  [[nodiscard]] Mask open_to(Reg reg) const {
+    Mask open = kClasses.at(class_of(module_.values[reg])) & ~named_;
+    for (const Reg neighbour : neighbours_[reg]) open &= ~(Mask{1} << registers_[neighbour]);
+    return open;
+  }
+
+  // Best is a register that makes a copy needless, and then one that the restricted values cannot use.
+  [[nodiscard]] Reg choose(Reg reg, bool saves_copies) const {
+    Mask open = open_to(reg);
+    const auto prefer = [&](Mask wanted) { open = (open & wanted) != 0 ? open & wanted : open; };
+    for (const Reg partner : partners_[reg]) {
+      if (saves_copies && is_value(partner))
+        prefer(registers_[partner] == kNoReg ? open_to(partner) : Mask{1} << registers_[partner]);
+    }
+    prefer(~(kClasses[1] | kClasses[3]));
+    return open == 0 ? kNoReg : std::countr_zero(open);
+  }
+
+  [[nodiscard]] std::string described(Reg reg) const {
+    const ValueInfo& value = module_.values[reg];
+    if (!value.name.empty()) return fmt::format("`{}`", value.name);
+    return fmt::format("a count or an expression's value in `{}`", module_.procedures[value.procedure].name);
+  }
+
+  [[nodiscard]] Allocation failure(Reg failed) const {
+    const ValueInfo& value = module_.values[failed];
+    std::set<int> crowded = {value.procedure};
+    std::set<std::string> names;
+    for (const Reg neighbour : neighbours_[failed]) {
+      crowded.insert(module_.values[neighbour].procedure);
+      if (!value.restricted || module_.values[neighbour].restricted) names.insert(described(neighbour));
+    }
+    crowded.erase(kShared);
+    const std::string message = fmt::format("no {} is left for {}. Live at the same time: {}",
+                                            kClassNames.at(class_of(value)), described(failed), fmt::join(names, ", "));
+    return {{}, CompileError(value.origin, message), crowded};
+  }
+
+  const Module& module_;
+  const Liveness& liveness_;
+  Mask named_;
+  Table<std::vector<Reg>> neighbours_;
+  Table<std::vector<Reg>> partners_;
+  std::vector<Reg> order_;
+  Table<Reg> registers_;
+};
+
+}  // namespace
+
+Counts free_registers(const Module& module) {
+  Counts counts = {};
+  std::ranges::transform(kClasses, counts.begin(),
+                         [named = named_registers(module)](Mask mask) { return std::popcount(mask & ~named); });
+  return counts;
+}
+
+Allocation allocate(const Module& module, const Liveness& liveness) { return Allocator(module, liveness).run(); }
+
+}  // namespace twistor::compiler

@@ -1,0 +1,151 @@
+#include "compiler/emitter.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+namespace twistor::compiler {
+namespace {
+
+// A word whose instructions have their registers.
+struct Halves {
+  std::optional<Op> array = {};
+  std::optional<Op> scalar = {};
+  RegSet live = {};  // values, when it begins
+  const Block* exit_of = nullptr;
+  int procedure = 0;
+};
+
+bool names(const std::optional<Op>& op, Reg reg) { return op && std::ranges::count(op->regs, reg) != 0; }
+
+// Whether the exit can go before this word, which is then its delay slot.
+bool can_pass(const Op& exit, const Halves& word) {
+  if (exit.is(ScalarOp::kJal)) return !names(word.array, kLinkRegister) && !names(word.scalar, kLinkRegister);
+  return !word.scalar || word.scalar->regs[kSlotD] == kNoReg || !names(exit, word.scalar->regs[kSlotD]);
+}
+
+class Emitter {
+ public:
+  Emitter(const Module& module, const Liveness& liveness, const Table<Reg>& registers, bool pairs)
+      : module_(module), liveness_(liveness), registers_(registers), pairs_(pairs) {}
+
+  Compiled run() {
+    for (auto procedure = liveness_.procedures().rbegin(); procedure != liveness_.procedures().rend(); ++procedure) {
+      entries_[*procedure] = words_.count();
+      const Table<Block>& blocks = module_.procedures[*procedure].blocks;
+      for (int index = 0; index < blocks.count(); ++index) {
+        places_[blocks[index].label] = words_.count();
+        for (Halves& word : words_of(blocks[index], liveness_.at(*procedure, index))) {
+          word.procedure = *procedure;
+          words_.push_back(std::move(word));
+        }
+      }
+    }
+    Compiled compiled;
+    for (int place = 0; place < words_.count(); ++place) compiled.words.push_back(encoded(place));
+    compiled.residences = residences();
+    return compiled;
+  }
+
+ private:
+  [[nodiscard]] Op allocated(Op op) const {
+    for (Reg& reg : op.regs) reg = registers_[reg];
+    return op;
+  }
+
+  [[nodiscard]] Table<Halves> words_of(const Block& block, const Liveness::OfBlock& live) const {
+    Table<RegSet> live_before(block.ops.count() + 1, live.out);
+    for (int index = block.ops.count() - 1; index >= 0; --index) {
+      step_back(live_before[index] = live_before[index + 1], block.ops[index]);
+    }
+    Table<Halves> words;
+    for (int index = 0; index < block.ops.count(); ++index) {
+      const Op op = allocated(block.ops[index]);
+      if (op.is_copy && op.regs[kSlotD] == op.regs[op.is_array() ? kSlotB : kSlotA]) continue;
+      if (op.is_array() || !has_scalar_slot(words, words.count())) words.push_back({.live = live_before[index]});
+      (op.is_array() ? words.back().array : words.back().scalar) = op;
+    }
+    if (block.exit == Exit::kRepeat && words.empty()) words.emplace_back();
+    if (block.exit != Exit::kFall && block.exit != Exit::kRepeat) add_exit(words, block, live.out);
+    return words;
+  }
+
+  // Of the word before `place`.
+  [[nodiscard]] bool has_scalar_slot(const Table<Halves>& words, int place) const {
+    return pairs_ && place > 0 && !words[place - 1].scalar;
+  }
+
+  void add_exit(Table<Halves>& words, const Block& block, const RegSet& live) const {
+    const Op exit = allocated(block.last);
+    int place = words.count();
+    if (has_delay_slot(scalar_instruction(exit.scalar))) {
+      pairs_ && !words.empty() && can_pass(exit, words.back()) ? void(--place) : words.push_back({.live = live});
+    }
+    // A debugger that stops at the halt should find all work done.
+    if (block.exit != Exit::kHalt && has_scalar_slot(words, place)) {
+      --place;
+    } else {
+      words.insert(words.begin() + place, Halves{.live = place < words.count() ? words[place].live : live});
+    }
+    words[place].scalar = exit;
+    words[place].exit_of = &block;
+  }
+
+  [[nodiscard]] std::uint32_t target_bits(const Block& block, int place) const {
+    switch (block.exit) {
+      case Exit::kJump:
+      case Exit::kBranch:
+        return kImmediateField.put(places_.at(block.target) - place - 1);
+      case Exit::kLoop:
+        return kImmediateField.put(places_.at((&block + 2)->label) - place - 1);
+      case Exit::kCall:
+        return kTargetField.put(entries_.at(block.target));
+      case Exit::kCallPlain:
+        return kTargetField.put(words_.count() + block.target / kWordBytes);
+      default:
+        return 0;
+    }
+  }
+
+  [[nodiscard]] CompiledWord encoded(int place) const {
+    const Halves& word = words_[place];
+    const std::uint32_t scalar = (word.scalar ? scalar_half(*word.scalar) : 0) |
+                                 (word.exit_of != nullptr ? target_bits(*word.exit_of, place) : 0);
+    return {encode(word.array ? array_half(*word.array) : ArrayOp{}, scalar), word.procedure,
+            word.array ? word.array->origin : kNoOrigin, word.scalar ? word.scalar->origin : kNoOrigin};
+  }
+
+  [[nodiscard]] std::vector<Residence> residences() const {
+    std::vector<Residence> all;
+    std::map<std::pair<std::string_view, Reg>, std::size_t> latest;
+    for (int place = 0; place < words_.count(); ++place) {
+      for (const Reg value : words_[place].live) {
+        const std::string& name = module_.values[value].name;
+        if (name.empty()) continue;
+        const auto [entry, is_new] = latest.try_emplace({name, registers_[value]});
+        if (is_new || all[entry->second].end < place) {
+          entry->second = all.size();
+          all.push_back({name, registers_[value], place});
+        }
+        all[entry->second].end = place + 1;
+      }
+    }
+    return all;
+  }
+
+  const Module& module_;
+  const Liveness& liveness_;
+  const Table<Reg>& registers_;
+  bool pairs_;
+  Table<Halves> words_;
+  std::map<Label, int> places_;
+  std::map<int, int> entries_;
+};
+
+}  // namespace
+
+Compiled emit_words(const Module& module, const Liveness& liveness, const Table<Reg>& registers, bool pairs) {
+  return Emitter(module, liveness, registers, pairs).run();
+}
+
+}  // namespace twistor::compiler

@@ -1,0 +1,57 @@
+// Which values are still to be read, at each place of a whole program.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "compiler/ir.hpp"
+
+namespace twistor::compiler {
+
+using RegSet = std::set<Reg>;
+
+// The procedures that the entry reaches, each after all that it calls. Throws CompileError for recursion.
+std::vector<int> callees_first(const Module& module);
+
+// Turns what is live after `op` into what is live before it.
+void step_back(RegSet& live, const Op& op);
+
+class Liveness {
+ public:
+  explicit Liveness(const Module& module);
+
+  struct OfBlock {
+    RegSet in;
+    RegSet out;         // after its instructions, with what its exit reads
+    RegSet after_exit;  // for a call, once it has returned
+  };
+
+  [[nodiscard]] const std::vector<int>& procedures() const { return order_; }
+  [[nodiscard]] const OfBlock& at(int procedure, int block) const { return blocks_[procedure][block]; }
+
+  // All that a procedure and its callees may write.
+  [[nodiscard]] const RegSet& written_by(int procedure) const { return summaries_[procedure].may_write; }
+  [[nodiscard]] bool reaches_plain_code(int procedure) const { return summaries_[procedure].calls_plain; }
+
+  // What waits in the caller during the call that ends this block.
+  [[nodiscard]] RegSet held_across(int procedure, int block) const;
+
+ private:
+  struct Summary {
+    RegSet reads;  // before writing them
+    RegSet may_write;
+    RegSet must_write;  // of what its callers can see
+    RegSet wanted;      // by some caller, after the return
+    bool calls_plain = false;
+  };
+
+  void summarise(int procedure);
+  void solve(int procedure, const RegSet& at_return);
+
+  const Module* module_;
+  std::vector<int> order_;
+  Table<Summary> summaries_;
+  Table<Table<OfBlock>> blocks_;
+};
+
+}  // namespace twistor::compiler

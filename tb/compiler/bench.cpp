@@ -1,0 +1,56 @@
+#include "bench.hpp"
+
+#include "device/processor.hpp"
+#include "iss/iss_device.hpp"
+#include "support/catch.hpp"
+
+namespace twistor::test {
+namespace {
+
+constexpr std::string_view kReporting = R"(
+.data
+.align 4
+reported: .word 0
+reports: .space 1024
+.text
+.macro report value
+    count = lw(reported)
+    sw value, reports + 4 * count
+    sw count + 1, reported
+.endmacro
+.macro report_pe value, pe
+    .scalar word
+    vcmp id, pe
+    vmov.eq sum, value
+    pop word
+    report word
+.endmacro
+)";
+
+Numbers run_for_reports(const Program& program) {
+  IssDevice device(program.geometry);
+  Processor processor(device);
+  processor.load(program);
+  processor.run();
+  Numbers numbers(processor.read_data("reported"));
+  for (std::uint32_t index = 0; std::int32_t & number : numbers)
+    number = static_cast<std::int32_t>(processor.read_data("reports", index++));
+  return numbers;
+}
+
+}  // namespace
+
+Numbers reports_of(const std::string& source, AssemblerOptions options) {
+  options.include_path.emplace_back(TWISTOR_SOURCE_DIR "/asm");
+  const std::string whole = source + std::string(kReporting);
+  Numbers scheduled = run_for_reports(assemble_text(whole, options));
+  options.schedules = false;
+  CHECK(run_for_reports(assemble_text(whole, options)) == scheduled);
+  return scheduled;
+}
+
+Numbers reports_of_main(const std::string& body) {
+  return reports_of(".procedure main\n" + body + "\n.endprocedure\n");
+}
+
+}  // namespace twistor::test

@@ -1,0 +1,223 @@
+#include "random_source.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+#include <vector>
+
+namespace twistor::test {
+namespace {
+
+// Values that last, and those that a run of instructions makes for itself. Plain assembly has a register for each.
+constexpr int kLasting = 4;
+constexpr int kPassing = 8;
+constexpr int kScalars = 3;
+constexpr int kPointers = 2;
+
+class SourceWriter {
+ public:
+  explicit SourceWriter(std::uint32_t seed) : random_(seed) {}
+
+  RandomSource write() {
+    declare();
+    both(".procedure main", "");
+    initialise();
+    for (int count = 2 + below(3); count > 0; --count) statement(0);
+    report();
+    both(".endprocedure\n.procedure helper", "halt\nhelper:");
+    can_call_ = false;
+    statement(1);
+    both(".endprocedure", "jr $ra\nnop");
+    return source_;
+  }
+
+ private:
+  int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
+  std::string one_of(const std::vector<std::string>& choices) { return choices[random_() % choices.size()]; }
+  std::string label() { return fmt::format("label{}", ++labels_); }
+
+  void both(const std::string& in_procedure, const std::string& in_plain) {
+    source_.procedures += in_procedure + '\n';
+    source_.plain += in_plain + '\n';
+  }
+  void line(const std::string& text) { both(text, text); }
+
+  void declare() {
+    both(fmt::format(".vector x({}), t({})\n.scalar s({}), p({}), words", kLasting, kPassing, kScalars, kPointers),
+         fmt::format(".function x(n) = v(1 + n)\n.function t(n) = v({} + n)\nwords = $a0\n"
+                     ".function s(n) = n == 0 ? $t0 : n == 1 ? $t1 : $t2\n.function p(n) = n == 0 ? $s1 : $s2",
+                     1 + kLasting));
+    line(fmt::format(".data\ndata: .space {}\n.text", kRandomDataBytes));
+  }
+
+  void initialise() {
+    line(fmt::format("li p(0), 0\nli s(0), {}", kRandomLocalWords));
+    both("repeat s(0)", "loop s(0), filled");
+    line("vadd.mul [p(0)], id, p(0), 12345\nlutwrite p(0), s(0)\naddiu p(0), p(0), 1\naddiu s(0), s(0), 77");
+    both("end", "filled:");
+    for (int n = 0; n < kLasting; ++n) line(fmt::format("vadd.mul x({}), id, {}, {}", n, below(99), below(9999)));
+    for (int n = 0; n < kScalars; ++n) line(fmt::format("li s({}), {}", n, below(9999)));
+    line("li p(1), 100\nli words, data + 64\nvcmp x(0), x(1)\nroute x(2)");
+  }
+
+  void report() {
+    for (int n = 0; n < kLasting; ++n) line(fmt::format("vmov [{}], x({})", n, n));
+    if (below(2) == 0) line("vsel.lt [4], x(0), rr");
+    for (int n = 0; n < kScalars; ++n) line(fmt::format("sw s({}), data + {}", n, 4 * n));
+    line("sw p(0), data + 12\nsw p(1), data + 16");
+    const auto set = [&](std::string_view name, std::string_view value) {
+      line(fmt::format("li s(0), {}\ndmaset {}, s(0)", value, name));
+    };
+    set("LENGTH", "PES * LOCAL_WORDS");
+    set("ROWS", "1");
+    set("RUN", "1");
+    line("dmastore $zero, $zero");
+    set("LENGTH", std::to_string(kRandomDataBytes / 2));
+    line("li s(1), 2 * PES * LOCAL_WORDS\nli s(2), data\ndmastore.c s(1), s(2)");
+  }
+
+  void statement(int depth) {
+    const int kind = below(depth < 2 ? 8 : 5);
+    const std::string start = label();
+    const std::string end = label();
+    if (kind == 0) {
+      instructions(1 + below(40));
+    } else if (kind < 5) {
+      hardware_loop(end);
+    } else if (kind == 5) {
+      both("if s(0) < s(1)", fmt::format("slt $at, s(0), s(1)\nbeqz $at, {}\nnop", start));
+      statement(depth + 1);
+      both("else", fmt::format("b {}\nnop\n{}:", end, start));
+      statement(depth + 1);
+      both("end", end + ":");
+    } else if (kind == 6) {
+      const std::string counter = depth == 0 ? "$k0" : can_call_ ? "$k1" : "$gp";
+      both("repeat 2", fmt::format("li {}, 2\n{}:", counter, start));
+      statement(depth + 1);
+      both("if s(2) < 0\nexit\nend", fmt::format("bltz s(2), {}\nnop", end));
+      both("end", fmt::format("addiu {0}, {0}, -1\nbnez {0}, {1}\nnop\n{2}:", counter, start, end));
+    } else if (can_call_) {
+      both("call helper", "jal helper\nnop");
+    }
+    instructions(below(4));
+  }
+
+  void hardware_loop(const std::string& end) {
+    const int count = below(24);
+    const int least = below(2) * below(4);
+    if (below(2) == 0) {
+      both(fmt::format("repeat {}", count), fmt::format("li $at, {}\nloop $at, {}", count, end));
+    } else {
+      both(fmt::format("repeat (s(1) & 15) + {0}, {0}", least),
+           fmt::format("andi $at, s(1), 15\naddiu $at, $at, {}\nloop $at, {}", least, end));
+    }
+    // Passes that share little are those that get to overlap.
+    sharing_ = one_of({"some", "none", "none"}) == "some";
+    instructions(1 + below(below(2) == 0 ? 6 : 16));
+    if (!sharing_) line(fmt::format("vmov [p(0) + {}], {}\naddiu p(0), p(0), 1", 40 + below(3), vector()));
+    sharing_ = true;
+    both("end", end + ":");
+  }
+
+  void instructions(int count) {
+    written_ = 0;
+    has_flags_ = has_routed_ = sharing_;
+    while (count-- > 0) {
+      const int kind = below(20);
+      kind < 11 ? compute() : kind < 15 ? compare_or_route() : kind < 16 ? add_up() : scalar_instruction();
+    }
+  }
+
+  std::string scalar() { return fmt::format("s({})", below(kScalars)); }
+
+  std::string vector() {
+    if (written_ > 0 && below(4) != 0)
+      return fmt::format("t({})", (written_ - 1 - below(std::min(written_, 3))) % kPassing);
+    return fmt::format("x({})", below(kLasting));
+  }
+
+  std::string memory(bool indexed) {
+    const std::string base = sharing_ ? one_of({"0", "p(0)", "p(0)", "p(1)"}) : "p(0)";
+    return fmt::format("[{} + {} + {}]", base, below(4), indexed && sharing_ && below(4) == 0 ? vector() : "0");
+  }
+
+  std::string operand_a() { return below(3) == 0 ? memory(false) : vector(); }
+
+  std::string operand_b() {
+    const int kind = below(8);
+    if (kind == 0 && has_routed_) return one_of({"rr", "left", "down"});
+    return kind < 3 ? memory(true) : kind == 3 ? scalar() : kind == 4 ? std::to_string(below(999)) : vector();
+  }
+
+  void compute() {
+    const int terms = below(3) == 0 ? 2 + below(4) : 1;
+    for (int term = 0; term < terms; ++term) {
+      std::string name = one_of({"vadd", "vsub", "vxor", "vmax"}) + (term == 0       ? ".mul"
+                                                                     : below(8) == 0 ? ".mcc"
+                                                                                     : ".mac");
+      const std::string a = operand_a();
+      const std::string b = operand_b();
+      const std::string c = one_of({"1", "3", scalar(), vector()});
+      std::string result = "acc";
+      if (term + 1 == terms || below(6) == 0) {
+        const int kind = below(sharing_ ? 8 : 30);
+        const bool is_new = kind > 2;
+        result = is_new      ? fmt::format("t({})", written_++ % kPassing)
+                 : kind == 0 ? memory(true)
+                 : kind == 1 ? vector()
+                             : "x(0)";
+        if (!is_new && has_flags_) name += one_of({"", ".lt", ".ge"});
+      }
+      line(fmt::format("{} {}, {}, {}, {}", name, result, a, b, c));
+      if (below(8) == 0) below(2) == 0 ? scalar_instruction() : compare_or_route();
+    }
+  }
+
+  void compare_or_route() {
+    if (below(2) == 0) {
+      const std::string a = operand_a();
+      line(fmt::format("{} {}, {}", has_flags_ ? one_of({"vcmp", "ands", "ors"}) : "vcmp", a, operand_b()));
+      has_flags_ = true;
+    } else {
+      const std::string name = one_of({"route", "route", "lut"});
+      line(fmt::format("{} {}", name, operand_b()));
+      has_routed_ = true;
+    }
+  }
+
+  void add_up() {
+    line(fmt::format("vmov sum, {}", vector()));
+    if (below(2) == 0) compute();
+    line(fmt::format("pop {}", scalar()));
+  }
+
+  void scalar_instruction() {
+    const std::string pointer = fmt::format("p({})", below(kPointers));
+    const std::string result = scalar();
+    const std::string other = scalar();
+    const int offset = below(6);
+    line(one_of(
+        {fmt::format("addiu {0}, {0}, {1}", pointer, offset - 2), fmt::format("addiu {0}, {0}, {1}", result, offset),
+         fmt::format("addu {0}, {0}, {1}", sharing_ ? pointer : result, other),
+         fmt::format("xor {0}, {0}, {1}", result, pointer), fmt::format("mult {0}, {1}\nmflo {0}", result, other),
+         fmt::format("lbu {}, {}(words)", result, offset), fmt::format("sh {}, {}(words)", result, 2 * offset),
+         fmt::format("sb {}, data + {}", result, 64 + offset),
+         fmt::format("addiu words, words, 2\nlh {}, 0(words)\nsb {}, 1(words)\naddiu words, words, -2", result, other),
+         fmt::format("lutwrite {}, {}", result, other)}));
+  }
+
+  std::minstd_rand random_;
+  RandomSource source_;
+  int labels_ = 0;
+  int written_ = 0;
+  bool can_call_ = true;
+  bool sharing_ = true;
+  bool has_flags_ = true;
+  bool has_routed_ = true;
+};
+
+}  // namespace
+
+RandomSource random_source(std::uint32_t seed) { return SourceWriter(seed).write(); }
+
+}  // namespace twistor::test
