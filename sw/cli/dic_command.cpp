@@ -20,6 +20,7 @@ class DicCommand : public Subcommand {
     if (job_.subset % 2 == 0) throw UsageError("--subset: the side must be odd");
     read_images();
     std::vector<Output> outputs{{output_, ".csv .txt"}};
+    if (job_.targets.size() > 1) outputs.push_back({drawing_, ".png"});  // the reference, if the name was forgotten
     for (std::size_t n = 0; n < job_.targets.size(); ++n) outputs.push_back({drawing_of(n), ".png"});
     std::vector<std::filesystem::path> inputs = files_;
     if (!mask_.empty()) inputs.push_back(mask_);

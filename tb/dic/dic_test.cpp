@@ -83,7 +83,7 @@ TEST_CASE("the strain is Green-Lagrange's, whatever the turn") {
   const Scene scene{.motion = {1, 2, 1.02 * cosine - 1, 0.01 * cosine - sine, 1.02 * sine, 0.01 * sine + cosine - 1}};
   dic::Job job = scene.job();
   job.step = GENERATE(16, 80);  // which leaves one point
-  for (const dic::FieldPoint& point : field_of(job).points) {
+  for (const dic::Field field = field_of(job); const dic::FieldPoint& point : field.points) {
     if (point.verdict == dic::Verdict::OutOfView) continue;
     CHECK(std::abs(point.strain.xx - 0.0202) < 0.0003);
     CHECK(std::abs(point.strain.yy - 0.00005) < 0.0003);
@@ -119,10 +119,18 @@ TEST_CASE("stripes fix nothing along them, however noisy") {
   CHECK(score(scene, field_of(scene.job())).converged == 0);
 
   scene.pattern = joined(speckle(), scene.pattern, 50);
-  for (const dic::FieldPoint& point : field_of(scene.job()).points) {
+  for (const dic::Field field = field_of(scene.job()); const dic::FieldPoint& point : field.points) {
     CAPTURE(point.x, point.y);
     if (point.x < 50) CHECK(point.converged());
     if (point.x > 80) CHECK(!point.converged());
+  }
+}
+
+TEST_CASE("the jagged edges of sharp stripes are no texture") {
+  const auto sharp = [soft = stripes(8, 70)](double x, double y) { return 90 * std::tanh(soft(x, y) / 10); };
+  const Scene scene{.height = 96, .pattern = joined(speckle(), sharp, 50), .motion = {2.3, -1.6}, .noise = 1};
+  for (const dic::Field field = field_of(scene.job()); const dic::FieldPoint& point : field.points) {
+    if (point.x == 32 || point.x > 80) CHECK(point.converged() == (point.x == 32));
   }
 }
 
@@ -139,7 +147,7 @@ TEST_CASE("each side of a crack has its own motion, and no strain from the other
   const Scene right{.width = 176, .motion = turn(GENERATE(0, 30), 6, 9)};
   dic::Job job = left.job();
   job.targets = {left.picture(joined(left.moved(), right.moved(), 80), 2)};
-  for (const dic::FieldPoint& point : field_of(job).points) {
+  for (const dic::Field field = field_of(job); const dic::FieldPoint& point : field.points) {
     CAPTURE(point.x, point.y);
     if (point.x <= 48 || (point.x == 128 && point.y <= 96)) CHECK(point.converged());
     if (!point.converged()) continue;

@@ -11,6 +11,7 @@ namespace {
 constexpr double kLeastZncc = 0.7;
 constexpr double kZnccPrecision = 1e-4;
 constexpr double kLargestError = 0.1;  // the standard error of a displacement, in pixels
+constexpr double kSlide = 2.5;         // pixels
 
 Shift whole_pixels(const Motion& motion) {
   return {static_cast<int>(std::lround(motion.u)), static_cast<int>(std::lround(motion.v))};
@@ -86,9 +87,16 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
   if (pivoting > 0.9 && estimate.doubt > 1) estimate.verdict = Verdict::Poor;
 }
 
-// Noise has gradients too. They would pass for texture along stripes or an edge.
-bool may_be_noise(const Estimate& estimate, const Weakness& weakness) {
-  return 2 * misfit_of(estimate) * weakness.grain > 0.4 || weakness.anisotropy > 16;
+// Noise has gradients too, and so has the jaggedness of sharp stripes. Either would pass for texture along stripes or
+// an edge. Real texture gives at least this misfit when the subset slides along it. Nothing if there is no such doubt.
+std::optional<double> least_misfit_after_slide(const Estimate& estimate, const Weakness& weakness) {
+  const double misfit = misfit_of(estimate);
+  const double above_noise = 2 * misfit + 10 * kZnccPrecision;
+  if (weakness.anisotropy > 6) {
+    const double if_smooth = kSlide * kSlide / (2 * weakness.grain);
+    return std::max(above_noise, std::min(misfit + if_smooth / 3, 0.25));
+  }
+  return 2 * misfit * weakness.grain > 0.4 ? std::optional(above_noise) : std::nullopt;
 }
 
 }  // namespace
@@ -202,9 +210,7 @@ std::vector<Estimate> Fitter::estimate(const std::vector<Guess>& guesses) {
     estimates.push_back({guess, {}, Verdict::OutOfView});
   }
 
-  // Real texture shows in a misfit that grows when the subset slides along it, either way.
-  constexpr double kSlide = 2.5;
-  std::vector<std::size_t> suspects;
+  std::vector<std::pair<std::size_t, double>> suspects;  // an estimate, and the misfit that its slide must reach
   std::vector<Guess> slides;
   const std::vector<Fit> fits = fit(placed, kIterationLimit);
   for (std::size_t n = 0; n < fits.size(); ++n) {
@@ -212,9 +218,9 @@ std::vector<Estimate> Fitter::estimate(const std::vector<Guess>& guesses) {
     Estimate& estimate = estimates[owners[n]] = estimate_of(placed[n], fits[n]);
     const Weakness weakness = weakness_of(fits[n], point.half);
     if (estimate.converged()) judge(estimate, fits[n], weakness, point);
-    if (estimate.converged() && may_be_noise(estimate, weakness)) {
+    if (const auto least = least_misfit_after_slide(estimate, weakness); least && estimate.converged()) {
       for (const double pixels : {-kSlide, kSlide}) {
-        suspects.push_back(owners[n]);
+        suspects.emplace_back(owners[n], *least);
         slides.push_back({estimate.x, estimate.y, point.half, slid(estimate.motion, weakness.slide, pixels)});
       }
     }
@@ -222,9 +228,8 @@ std::vector<Estimate> Fitter::estimate(const std::vector<Guess>& guesses) {
   }
   const std::vector<Estimate> after_sliding = try_out(slides, 1);
   for (std::size_t n = 0; n < suspects.size(); ++n) {
-    Estimate& estimate = estimates[suspects[n]];
-    if (misfit_of(after_sliding[n]) < 2 * misfit_of(estimate) + 10 * kZnccPrecision)
-      estimate.verdict = Verdict::Featureless;
+    const auto [owner, least] = suspects[n];
+    if (misfit_of(after_sliding[n]) < least) estimates[owner].verdict = Verdict::Featureless;
   }
   return estimates;
 }
