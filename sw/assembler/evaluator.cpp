@@ -100,19 +100,30 @@ Value Evaluator::binary(const Expr& expr, const Names& names) {
   return number_value((decides ? left : operand(expr.operands[1], names)).number() != 0 ? 1 : 0);
 }
 
-// Of a group of named values.
-std::optional<Value> Evaluator::member(const Expr& expr, const Names& names) {
-  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, expr.name);
-  const Value group = symbol == nullptr ? Value{} : symbol->value.value_or(Value{});
-  if (group.type != Type::kScalars && group.type != Type::kVectors) return std::nullopt;
-  check_argument_count(expr.name, 1, expr.operands.size(), expr.where);
-  const std::int64_t number =
-      operand(expr.operands[0], names).within(0, static_cast<int>(group.number) - 1, "the member's number");
-  return member_of(group, static_cast<int>(number));
+std::vector<Operand> Evaluator::arguments_of(const Expr& call, const Names& names) {
+  std::vector<Operand> arguments;
+  arguments.reserve(call.operands.size());
+  for (const Expr& argument : call.operands) arguments.push_back(operand(argument, names));
+  return arguments;
+}
+
+// The group of named values, or the procedure, that this name with brackets stands for.
+std::optional<Value> Evaluator::callable(std::string_view name, const Names& names) {
+  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, name);
+  const Type type = symbol != nullptr && symbol->value ? symbol->value->type : Type::kNumber;
+  const bool takes_brackets =
+      type == Type::kScalars || type == Type::kVectors || (type == Type::kProcedure && lowering_ != nullptr);
+  return takes_brackets ? symbol->value : std::nullopt;
 }
 
 Value Evaluator::call(const Expr& expr, const Names& names) {
-  if (const std::optional<Value> found = member(expr, names)) return *found;
+  if (const std::optional<Value> called = callable(expr.name, names)) {
+    const std::vector<Operand> arguments = arguments_of(expr, names);
+    if (called->type == Type::kProcedure) return lowering_->call(called->reg, arguments);
+    check_argument_count(expr.name, 1, arguments.size(), expr.where);
+    const auto last = static_cast<int>(called->number) - 1;
+    return member_of(*called, static_cast<int>(arguments[0].within(0, last, "the member's number")));
+  }
   const Symbol* function = nullptr;
   if (!is_built_in(expr.name)) {
     function = symbols_.find(names.scope, NameSpace::kFunction, expr.name);
@@ -120,9 +131,7 @@ Value Evaluator::call(const Expr& expr, const Names& names) {
       fail(expr.where, fmt::format("there is no function `{}`", expr.name), Cause::kUndefinedName);
     }
   }
-  std::vector<Operand> arguments;
-  arguments.reserve(expr.operands.size());
-  for (const Expr& argument : expr.operands) arguments.push_back(operand(argument, names));
+  const std::vector<Operand> arguments = arguments_of(expr, names);
   if (function != nullptr) return call_defined(expr, *function, arguments);
   const bool runs =
       is_load(expr.name) || std::ranges::any_of(arguments, [&](const Operand& each) { return lowers(each); });
@@ -217,15 +226,10 @@ Value Evaluator::both(const Expr& expr, const Names& names) {
   return place.value;
 }
 
-bool Evaluator::names_a_call(std::string_view name, const Names& names) {
-  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, name);
-  return symbol == nullptr ? is_load(name) : symbol->value && symbol->value->type == Type::kScalars;
-}
-
 Value Evaluator::displaced(const Expr& expr, const Names& names) {
   if (!expr.name.empty() &&
       (is_predefined_function(expr.name) || symbols_.find(names.scope, NameSpace::kFunction, expr.name) != nullptr ||
-       (lowering_ != nullptr && names_a_call(expr.name, names)))) {
+       callable(expr.name, names) || (lowering_ != nullptr && is_load(expr.name)))) {
     return operand(expr.operands[2], names).value;
   }
   return {.type = Type::kDisplaced,

@@ -59,14 +59,14 @@ class Evaluator {
   Value unary(const Expr& expr, const Names& names);
   Value binary(const Expr& expr, const Names& names);
   Value call(const Expr& expr, const Names& names);
-  std::optional<Value> member(const Expr& expr, const Names& names);
+  std::vector<Operand> arguments_of(const Expr& call, const Names& names);
+  std::optional<Value> callable(std::string_view name, const Names& names);
   Value call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments);
   Value series(const Expr& expr, const Names& names);
   Value memory(const Expr& expr, const Names& names);
   void add_terms(const Expr& expr, const Names& names, AddressSum& sum);
   void add_term(Operand term, AddressSum& sum);
   Value both(const Expr& expr, const Names& names);
-  bool names_a_call(std::string_view name, const Names& names);
   Value displaced(const Expr& expr, const Names& names);
   void deepen(Location where);
   [[nodiscard]] bool lowers(const Operand& operand) const { return lowering_ != nullptr && operand.is(Type::kScalar); }

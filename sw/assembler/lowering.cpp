@@ -24,6 +24,13 @@ Source source_of(const Operand& operand) {
   return {kNoReg, static_cast<std::int32_t>(operand.any_bits(32, "the constant"))};
 }
 
+std::vector<Operand> spread(const Operand& operand) {
+  if (!operand.is(Type::kScalars) && !operand.is(Type::kVectors)) return {operand};
+  std::vector<Operand> members(static_cast<std::size_t>(operand.value.number), operand);
+  for (int number = 0; Operand & member : members) member.value = member_of(operand.value, number++);
+  return members;
+}
+
 Value Lowering::result(Source source) {
   ++count_;
   latest_ = source.reg;
@@ -82,6 +89,16 @@ Value Lowering::function(const Expr& call, const std::vector<Operand>& arguments
       Operand{number_value(address.value.number), address.where}.signed_bits(kImmediateField.bits, "the address");
   return result(
       builder_.load(find_named(kScalarInstructions, call.name)->op, address.value.reg, static_cast<int>(offset)));
+}
+
+Value Lowering::call(int procedure, const std::vector<Operand>& arguments) {
+  std::vector<Source> sources;
+  for (const Operand& argument : arguments) {
+    for (const Operand& member : spread(argument)) sources.push_back(source_of(member));
+  }
+  const compiler::Reg value = builder_.temporary();
+  builder_.call(procedure, sources, {value});
+  return result({value});
 }
 
 void Lowering::keep(const Value& value, std::string_view name) {

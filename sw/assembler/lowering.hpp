@@ -15,6 +15,9 @@ bool is_load(std::string_view name);
 // Fails unless it is a scalar or a 32-bit number.
 compiler::Source source_of(const Operand& operand);
 
+// As an argument or a result, a group stands for its members.
+std::vector<Operand> spread(const Operand& operand);
+
 class Lowering {
  public:
   Lowering(compiler::Module& module, int procedure)
@@ -26,6 +29,7 @@ class Lowering {
   Value unary(Operator op, const Operand& operand);
   Value binary(Operator op, const Operand& left, const Operand& right);
   Value function(const Expr& call, const std::vector<Operand>& arguments);
+  Value call(int procedure, const std::vector<Operand>& arguments);  // of one that takes scalars and gives one
 
   // The latest result has one use, so its instruction can be changed to suit that. These say that it may have more.
   void keep(const Value& value, std::string_view name);

@@ -20,14 +20,6 @@ bool is_jump(const Part& part) {
   return instruction != nullptr && changes_flow(*instruction) && instruction->op != ScalarOp::kBreak;
 }
 
-// A group stands for its members.
-std::vector<Operand> spread(const Operand& operand) {
-  if (!operand.is(Type::kScalars) && !operand.is(Type::kVectors)) return {operand};
-  std::vector<Operand> members(static_cast<std::size_t>(operand.value.number), operand);
-  for (int number = 0; Operand & member : members) member.value = member_of(operand.value, number++);
-  return members;
-}
-
 compiler::Reg reg_of(const Operand& operand) {
   if (!operand.is(Type::kScalar) && !operand.is(Type::kVector)) operand.reject("a scalar or a vector");
   return operand.is(Type::kVector) ? compiler::pe_reg(operand.value.reg) : operand.value.reg;

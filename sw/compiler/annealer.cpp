@@ -9,6 +9,7 @@ namespace {
 constexpr int kLoopTriesPerNode = 500;
 constexpr int kLoopWork = 2'000'000;
 constexpr int kBlockShare = 10;  // a block runs less often than a loop, and gets so much less
+constexpr int kPatience = 4;     // it gives up after this share of the tries without a gain
 constexpr int kFurthestSlide = 32;
 constexpr int kAroundStall = 9;
 constexpr int kOddsAgainstWorse = 48;
@@ -30,7 +31,8 @@ class Annealer {
     Plan best = plan_;
     Cost least = cost_;
     const int tries = std::min(kLoopTriesPerNode * size_, kLoopWork / size_) / (graph_.is_loop ? 1 : kBlockShare);
-    for (int left = tries; left > 0 && (least.excess > 0 || least.half_cycles > 2 * bound); --left) {
+    for (int done = 0, last_gain = 0; done < std::min(tries, last_gain + tries / kPatience); ++done) {
+      if (least.excess == 0 && least.half_cycles <= 2 * bound) break;
       trial_ = plan_;
       if (!(most_stages_ > 1 && below(8) == 0 ? turn() : slide()) || !keeps_ranges_apart(graph_, trial_)) continue;
       Cost cost = time_plan(graph_, trial_, clock_);
@@ -42,6 +44,7 @@ class Annealer {
       cost_ = cost;
       settle();
       if (cost.score() < least.score()) {
+        last_gain = done;
         best = plan_;
         least = cost;
       }

@@ -81,13 +81,13 @@ class LoopWriter {
   void search() {
     best_ = plain_ = without_overlap(plain_.graph, 1);
     if (trips_.effort == Effort::kPlain) return;
-    try_overlap(plain_);
-    if (trips_.effort == Effort::kCompact) return;
-    for (int copies = 2; copies <= kMostCopies && copies * body_.count() <= kMostUnrolledNodes && can_gain(12);
-         copies *= 2) {
+    int half_cycles = try_overlap(plain_);
+    for (int copies = 2; trips_.effort == Effort::kFull && copies <= kMostCopies && can_gain(12); copies *= 2) {
+      if (copies * body_.count() > kMostUnrolledNodes) return;
       const Form form = without_overlap(unrolled(copies), copies);
       consider(form);
-      try_overlap(form);
+      const int of_two_before = 2 * std::exchange(half_cycles, try_overlap(form));
+      if (half_cycles >= of_two_before) return;
     }
   }
 
@@ -141,16 +141,19 @@ class LoopWriter {
     return {std::move(graph), copies, plan, cost, cost.half_cycles};
   }
 
-  void try_overlap(Form form) {
+  // Returns the half cycles of the fastest form.
+  int try_overlap(Form form) {
     const Graph& graph = *form.graph;
     const int bound = form.copies * bound_.cycles;
+    const bool goes_deep = trips_.effort == Effort::kFull && graph.nodes.count() <= kMostUnrolledNodes;
     for (const int stages : {2, 3, kMaxStages}) {
-      const bool allowed = stages == 2 || (trips_.effort == Effort::kFull && graph.nodes.count() <= kMostUnrolledNodes);
-      if (!allowed || !can_gain(stages == 2 ? 2 : 5)) return;
+      if (!can_gain(stages == 2 ? 2 : 5)) break;
       form.plan = anneal(graph, stages == 2 ? two_stages(graph, form.plan, bound) : form.plan, stages, bound);
       form.cost = cost_of(graph, form.plan);
       consider(form);
+      if (!goes_deep || form.plan.stages() < stages) break;
     }
+    return form.cost.half_cycles;
   }
 
   [[nodiscard]] bool can_gain(int percent) const {

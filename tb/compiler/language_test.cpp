@@ -91,6 +91,12 @@ TEST_CASE("Calls copy arguments and results, and leave the caller's values alone
       .endprocedure)") == Numbers{40, 5, 11, 10, 2});
 }
 
+TEST_CASE("Calls nest in expressions") {
+  CHECK(reports_of(".procedure less(scalar a, b) -> scalar c\nset c, a - b\n.endprocedure\n"
+                   ".procedure main\nreport less(less(50, 8), less(5, 3)) + 100 * less(4, 1)\n.endprocedure") ==
+        Numbers{340});
+}
+
 TEST_CASE("A procedure calls a plain routine through the registers that it names") {
   CHECK(reports_of(".routine double\njr $ra\naddu $v0, $a0, $a0\n.endroutine\n"
                    ".procedure main\ncall inner\nreport $v0\n.endprocedure\n"
