@@ -1,80 +1,76 @@
-# What the host and the stages exchange. Addresses count from the start of the host's window.
+# What the host and the stages exchange. docs/sift.md describes the numbers' formats.
 
-.data
-parameters:
-image_address:          .word 0
-image_stride:           .word 0             # bytes from row to row
-image_width:            .word 0
-image_height:           .word 0
-doubling:               .word 0             # 1 for first octave -1
-candidate_threshold:    .word 0             # grey levels / 256
-contrast_threshold:     .word 0             # grey levels / 256
-edge_threshold:         .word 0             # 4 r / (r + 1)^2, / 65536
-max_features:           .word 0             # 0 keeps all
-maps_address:           .word 0             # the gradient maps; windows read up to 28 rows beyond them on both sides
-map_pitch:              .word 0             # bytes from row to row, in every octave
-first_list:             .word 0
-second_list:            .word 0
-list_capacity:          .word 0             # records in each list
-results_address:        .word 0
-results_capacity:       .word 0             # features
-root_sift:              .word 0
-upright:                .word 0
-mask_address:           .word 0
-mask_stride:            .word 0             # 0 for no mask
+.parameters job                             # Addresses count from the start of the window.
+    u32 image_address
+    u32 image_stride                        # bytes from row to row
+    u32 image_width
+    u32 image_height
+    u32 doubling                            # 1 for first octave -1, else 0
+    u32 candidate_threshold                 # 0.8 of the next
+    u32 contrast_threshold                  # grey levels / 256
+    u32 edge_threshold                      # 4 r / (r + 1)^2, / 65536
+    u32 max_features                        # 0 keeps all
+    u32 maps_address                        # the gradient maps, with APRON_ROWS before and after them
+    u32 map_pitch                           # bytes from row to row, in every octave
+    u32 first_list
+    u32 second_list
+    u32 list_capacity                       # records in each list
+    u32 results_address
+    u32 results_capacity                    # features
+    u32 root_sift                           # 1 for RootSIFT descriptors
+    u32 upright                             # 1 for one feature at each point, at angle 0
+    u32 mask_address
+    u32 mask_stride                         # 0 for no mask; else a feature whose nearest byte of it is 0 is dropped
+.endparameters
 
-# The results begin with a copy of this.
-summary:
-summary_version:        .word 1
-summary_status:         .word 0
-summary_count:          .word 0             # features that follow
-summary_needed:         .word 0             # features found, or records that a list had to hold
-.text
-
-SUMMARY_BYTES = 16
+RECORD_VERSION = 1
 STATUS_COMPLETE = 0
 STATUS_RESULTS_FULL = 1
 STATUS_LISTS_FULL = 2
+.export RECORD_VERSION, STATUS_COMPLETE, STATUS_RESULTS_FULL, STATUS_LISTS_FULL
+
+.record summary                             # The results are this, then `count` features in no fixed order.
+    u32 version
+    u32 status
+    u32 count
+    u32 needed                              # features found, or records that a list had to hold
+.endrecord
+
+.record feature
+    u16 contrast                            # grey levels / 256
+    i16 octave                              # one of its pixels is 2^octave pixels of the image
+    u16 y
+    u16 x
+    u16 level
+    u16 angle                               # atan2(dI/dy, dI/dx) in turns / 65536
+    i16 y_offset                            # from that pixel, / 16384
+    i16 x_offset
+    u16 sigma                               # in the octave's pixels / 4096
+    u16 reserved(3)
+    u8 descriptor(128)
+.endrecord
+
+.record point                               # What the lists hold after refinement. It opens as a feature does.
+    u16 contrast
+    i16 octave
+    u16 y
+    u16 x
+    u16 level
+    u16 angle
+    i16 y_offset
+    i16 x_offset
+    u16 sigma
+    u16 bucket                              # 4 * (scale class + 1), or 0 for a rejected candidate
+    u32 address                             # of its nearest gradient sample, from maps_address
+    u16 scale                               # (fitted level + 0.5) * 64
+    u16 map_width
+    u16 map_height
+    u16 spare
+.endrecord
+.assert point.bucket == feature.reserved, "a point must open as a feature does"
 
 BASE_SIGMA = 1.6
 SCALES = 3
-
-# The lists hold records of 16 words.
-RECORD_WORDS = 16
-RECORD_BYTES = 2 * RECORD_WORDS
-RECORD_SHIFT = log2(RECORD_BYTES)
-
-# A candidate. Its place is left as the strip saw it, since decoding is cheaper for a whole batch at once.
-CANDIDATE_SLOT = 0                          # 32 * octaves since the first + 3 * column in the block + level
-CANDIDATE_BLOCK_X = 1
-CANDIDATE_VALUE = 2
-CANDIDATE_SLOPE = 3                         # twice d/dx, d/dy, d/ds
-CANDIDATE_CURVATURE = 6                     # four times xx, yy, ss, xy, xs, ys
-CANDIDATE_STEP = 12
-CANDIDATE_MAP_ROWS = 13                     # rows of one map, summed over the earlier octaves
-CANDIDATE_WIDTH = 14
-CANDIDATE_HEIGHT = 15
-
-# A point. The first 6 words rank it, and the first 9 open its feature record.
-POINT_CONTRAST = 0
-POINT_OCTAVE = 1
-POINT_Y = 2
-POINT_X = 3
-POINT_LEVEL = 4
-POINT_ANGLE = 5
-POINT_Y_OFFSET = 6
-POINT_X_OFFSET = 7
-POINT_SIGMA = 8
-POINT_BUCKET = 9                            # 4 * (scale class + 1), or 0 for a rejected candidate
-POINT_ADDRESS = 10                          # two words: its nearest gradient sample, from maps_address
-POINT_SCALE = 12                            # (fitted level + 0.5) * 64
-POINT_MAP_WIDTH = 13
-POINT_MAP_HEIGHT = 14
-POINT_RANK_WORDS = 6
-POINT_PUBLIC_WORDS = 9
-
-FEATURE_HEADER_WORDS = 12
-FEATURE_WORDS = FEATURE_HEADER_WORDS + 64
 
 # Points of one scale class share a window size.
 MAX_SCALE = 320
@@ -85,5 +81,7 @@ CLASSES = (MAX_SCALE >> CLASS_SHIFT) + 1
 # An octave has four maps: the gradients of levels 1 to 3, then the next octave's level 0.
 MAPS = 4
 MAP_SPARE_ROWS = 9                          # beyond height / 2, for the rows that the levels lag each other by
+APRON_ROWS = 28                             # a window may be read this far beyond its map
 ANGLE_MASK = 0xfe00
 MAGNITUDE_MASK = 0x01ff
+.export MIN_OCTAVE_SIDE, MAPS, MAP_SPARE_ROWS, APRON_ROWS

@@ -1,94 +1,124 @@
-# The stages after the pyramid take their records a batch at a time, one in each PE.
+# The stages after the pyramid read a list of records in batches, one record in each PE.
 
-.include "lib/read_out.s"
+.include "lib/transfers.inc"
+.include "interface.inc"
 
-# Local memory that all of them share.
-RECORD = 0                                  # the record in work
-OUTPUT = RECORD + RECORD_WORDS
-OUTPUT_WORDS = FEATURE_WORDS
-NEXT_RECORD = OUTPUT + RECORD_WORDS         # in the stages that put out one record at most
-WORKSPACE = OUTPUT + OUTPUT_WORDS
+RECORD_WORDS = point.WORDS
+RECORD_BYTES = point.BYTES
+ONE_PE = in_pe(1, 0)
+zero = v0
 
-batch_size = $k0
-list_cursor = $s6
-records_left = $s7
+# Local memory opens with two batches: one is in work while the next arrives.
+WORKSPACE = 2 * RECORD_WORDS
+
+.scalar record                              # the local address of the batch in work
+.scalar batch_size
+.scalar batch_address                       # its place in the list
+.scalar records_left                        # after it
+
+.function other_list(list) = lw(first_list) ^ lw(second_list) ^ list
+
+# Transfers move `count` whole records, one for each PE, in long bursts.
+.macro whole_records count, words
+    dmaset LENGTH, count * words
+    dmaset ROWS, 1
+    dmaset RUN, words
+.endmacro
+
+.macro request_batch
+    whole_records min(records_left, PES), RECORD_WORDS
+    dmaload batch_address + batch_size * RECORD_BYTES, record ^ RECORD_WORDS
+.endmacro
+
+# Afterwards, call take_batch for as long as there are records_left.
+.procedure open_list(scalar list, count)
+    set record, 0
+    set batch_size, 0
+    set batch_address, list
+    set records_left, count
+    request_batch
+    dmawait 0
+.endprocedure
+
+# Moves on to the batch that was requested, and requests the next. The caller waits for its arrival.
+.procedure take_batch
+    set record, record ^ RECORD_WORDS
+    set batch_address, batch_address + batch_size * RECORD_BYTES
+    set batch_size, min(records_left, PES)
+    set records_left, records_left - batch_size
+    request_batch
+.endprocedure
+
+# The same for a stage that deals every batch: the last one's records may still be leaving.
+.macro take_batch_to_deal
+    call take_batch
+    dmawait PES + 1
+.endmacro
+
+# A loop of the control unit reads a value from each PE in turn, while the array stays this many PEs ahead of it.
+READ_AHEAD = 6
+
+# Queues the value of the PE whose `turn` is 1. That starts as id + 1.
+.macro ask_next_pe value, turn
+    vsub.set turn, turn, 1
+    vmov.u.eq sum, value
+.endmacro
+
+.macro start_asking value, turn
+    vadd turn, id, 1
+    repeat.plain READ_AHEAD
+        ask_next_pe value, turn
+    end
+.endmacro
+
+.macro stop_asking
+    repeat.plain READ_AHEAD
+        pop $zero
+    end
+.endmacro
+
+# Records are dealt into buckets, each of which is named by the offset of its cursor. Dropped ones are written too, to
+# a place that is free, since that is quicker than a branch.
+DROPPED = 0
+KEPT = 4
+BUCKETS_END = 4 * (CLASSES + 1)
 
 .data
 .align 4
-appended_count:     .word 0
-current_list:       .word 0
+bucket_cursors:     .space BUCKETS_END
 .text
 
-.macro request_batch cursor, records
-    at_most $t1, records, PES
-    one_record_per_pe $t1, RECORD_WORDS, RECORD_BYTES
-    li $t1, NEXT_RECORD
-    dmaload cursor, $t1
+# Queues each PE's record to the end of its bucket.
+.procedure deal_batch(vector bucket)
+    .vector turn
+    .scalar place, one_pe
+    start_asking bucket, turn
+    single_row RECORD_WORDS
+    set place, record
+    set one_pe, ONE_PE
+    repeat.compact batch_size, 1
+        .scalar name
+        pop name
+        ask_next_pe bucket, turn
+        cursor = lw(name + bucket_cursors)
+        dmastore cursor, place
+        sw cursor + RECORD_BYTES, bucket_cursors(name)
+        set place, place + one_pe
+    end
+    stop_asking
+.endprocedure
+
+# A filter deals a list into KEPT and DROPPED, and leaves the kept records in its place and in their order.
+.macro open_filter list, count
+    sw list, bucket_cursors + KEPT
+    sw other_list(list), bucket_cursors + DROPPED
+    call open_list(list, count)
 .endmacro
 
-# Starts on the $v0 records of current_list, and waits for the first batch.
-.routine open_list
-    lw list_cursor, current_list
-    move records_left, $v0
-    request_batch list_cursor, records_left
-    jr $ra
+.macro close_filter list, count
+    set count, (lw(bucket_cursors + KEPT) - list) // RECORD_BYTES
     dmawait 0
-.endroutine
-
-# Moves the batch that has arrived to RECORD, and queues the one after. Leaves the transfer registers ready to store it.
-.routine take_batch
-    .for word, 0, RECORD_WORDS
-        vmov [RECORD + word], [NEXT_RECORD + word]
-    .endfor
-    at_most batch_size, records_left, PES
-    subu $t0, records_left, batch_size
-    addiu $t2, list_cursor, PES * RECORD_BYTES
-    request_batch $t2, $t0
-    jr $ra
-    dmaset ROWS, batch_size
-.endroutine
-
-.macro next_batch batch
-    subu records_left, records_left, batch_size
-    bnez records_left, batch
-    addiu list_cursor, list_cursor, PES * RECORD_BYTES
 .endmacro
-
-# Queues whole records from local address $a0 to the end of current_list, or only counts them if it is full.
-# In: read_out_value, the words that each PE of the batch has. Changes $a0, $a1 and $t0..$t5.
-.routine append_records
-    cursor = $t0
-    words = $t1
-    vcmp id, batch_size                     || move $a1, $ra
-    vmov.ge read_out_value, 0
-    call read_out
-    vmov sum, read_out_value                || lw cursor, appended_count
-    lw $t3, list_capacity
-    pop $t2
-    srl $t2, $t2, log2(RECORD_WORDS)
-    addu $t2, $t2, cursor
-    sltu $t3, $t3, $t2
-    bnez $t3, done
-    sw $t2, appended_count
-
-    lw $t2, current_list
-    sll cursor, cursor, RECORD_SHIFT
-    addu cursor, cursor, $t2
-    one_row_in_one_pe
-    la $t2, pe_values
-    lhu words, 0($t2)
-    lui $t3, 1
-    loop batch_size, done
-    dmaset LENGTH, words
-    sll $t4, words, 1
-    lhu words, 2($t2)
-    dmastore cursor, $a0
-    addu cursor, cursor, $t4
-    addu $a0, $a0, $t3
-    addiu $t2, $t2, 2
-done:
-    return_from $a1
-.endroutine
 
 # A point's nearest gradient sample along one axis.
 .macro nearest_sample result, pixel, offset

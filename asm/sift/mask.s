@@ -1,79 +1,69 @@
 # Drops the points whose nearest pixel is 0 in the job's mask.
-# In and out: $v0 points in second_list, whose order stays.
 
 .include "lists.s"
 
-.data
-.align 4
-mask_addresses:     .space 4 * (PES + 1)
-.text
+# `pixel_size` is that of the point's octave, in half pixels of the image.
+.macro nearest_pixel result, pixel, offset, pixel_size
+    .vector halves
+    vmul halves, pixel, pixel_size
+    vmul.r.h acc, halves, 32768
+    vadd.mac.h result, offset, offset, pixel_size
+.endmacro
 
-.routine apply_mask
-    link = $fp
-    octave = v1
-    pixel_size = v2                         # in half pixels of the image
-    x = v3
-    y = v4
-
-    lw $t0, mask_stride
-    beqz $t0, done
-    move link, $ra
-    beqz $v0, done
-    sw $zero, appended_count
-    stage mask
-    call open_list
-batch:
-    jal take_batch
-    dmawait 0
-    vadd octave, [RECORD + POINT_OCTAVE], 1
+# The address of each point's pixel of the mask.
+.macro locate_in_mask low, high
+    .vector doublings, pixel_size, x, y
+    vadd doublings, [record + point.octave], 1
     vmov pixel_size, 1
     .for bit, 0, 4
-        vand v5, octave, 1 << bit
-        vcmp v5, 0
+        .vector is_set
+        vand is_set, doublings, 1 << bit
+        vcmp is_set, 0
         vmul.gt pixel_size, pixel_size, 1 << (1 << bit)
     .endfor
-    .for axis, 0, 2
-        vmul v5, [RECORD + POINT_X - axis], pixel_size
-        vmul.r.h acc, v5, 32768
-        vadd.mac.h v(3 + axis), [RECORD + POINT_X_OFFSET - axis], [RECORD + POINT_X_OFFSET - axis], pixel_size
-    .endfor
-    lhu $t0, mask_stride
-    lhu $t1, mask_address
-    lhu $t2, mask_stride + 2
-    lhu $t3, mask_address + 2
-    vmul acc, y, $t0
-    vadd.u.mac [WORKSPACE], x, $t1, 1
-    vmcc acc, y, $t2
-    vmac [WORKSPACE + 1], $t3, 1
+    nearest_pixel x, [record + point.x], [record + point.x_offset], pixel_size
+    nearest_pixel y, [record + point.y], [record + point.y_offset], pixel_size
+    vmul acc, y, lhu(mask_stride)
+    vadd.u.mac low, x, lhu(mask_address), 1
+    vmcc acc, y, lhu(mask_stride + 2)
+    vmac high, lhu(mask_address + 2), 1
+.endmacro
 
-    # The addresses reach the control unit through the list that is not in use.
-    one_row_in_one_pe
-    sll $t0, batch_size, 1
-    dmaset LENGTH, $t0
-    li $t0, 2
-    dmaset RUN, $t0
-    lw $t0, first_list
-    li $t1, WORKSPACE
-    dmastore $t0, $t1
-    la $t2, mask_addresses
-    dmaload.c $t0, $t2
+# Brings each point's byte of the mask to WORKSPACE.
+.procedure fetch_mask
+    .vector low, high, turn
+    .scalar place
+    locate_in_mask low, high
+    vadd turn, id, 1
+    repeat.plain READ_AHEAD
+        ask_next_pe low, turn
+        vmov.u.eq sum, high
+    end
+    single_row 1
+    set place, WORKSPACE
+    repeat.plain batch_size
+        .scalar half(2)
+        pop half(0)
+        pop half(1)
+        ask_next_pe low, turn
+        vmov.u.eq sum, high
+        dmaload.b half(1) << 16 | half(0), place
+        set place, place + ONE_PE
+    end
+    stop_asking
+    stop_asking
     dmawait 0
-    li $t0, 1
-    dmaset LENGTH, $t0
-    lui $t3, 1
-    lw $t0, 0($t2)
-    loop batch_size, fetched
-    dmaload.b $t0, $t1
-    lw $t0, 4($t2)
-    addiu $t2, $t2, 4
-    addu $t1, $t1, $t3
-fetched:
-    dmawait 0
-    vmin.mul read_out_value, [WORKSPACE], 1, RECORD_WORDS   || jal append_records
-    li $a0, RECORD
-    next_batch batch
-    dmawait 0
-    lw $v0, appended_count
-done:
-    return_from link
-.endroutine
+.endprocedure
+
+.procedure apply_mask(scalar list, count) -> scalar kept
+    stage mask
+    open_filter list, count
+    while records_left > 0
+        .vector bucket
+        take_batch_to_deal
+        call fetch_mask
+        vmin.mul bucket, [WORKSPACE], 1, KEPT
+        call deal_batch(bucket)
+    end
+    close_filter list, kept
+.endprocedure

@@ -1,224 +1,185 @@
 # Fits a quadratic to each candidate, and tests its offset, contrast and edge ratio.
-# In:  $v0 candidates in first_list.
-# Out: points in their place; in each PE, BUCKET_SIZES + bucket counts those that it has made. $v0 stays.
-# About 1300 cycles a batch.
 
+.include "lib/pe_math.inc"
+.include "lib/tables.s"
+.include "candidate.inc"
 .include "lists.s"
-.include "ring.inc"
+.include "tables.s"
 
-BUCKET_SIZES = WORKSPACE
-BUCKET_END = 4 * (CLASSES + 1)
+.region refined, WORKSPACE                          # the point that the PE has made of its candidate
+.region bucket_sizes, WORKSPACE + RECORD_WORDS      # how many it has made for each bucket, in two words
 
-# Symmetric matrices are six registers: xx, yy, ss, xy, xs, ys.
-.function entry(first, row, col) = v(first + (row == col ? row : row + col + 2))
+# A symmetric matrix is six values: xx, yy, ss, xy, xs, ys. Rows and columns count round in threes.
+.function entry(row, col) = row % 3 == col % 3 ? row % 3 : row % 3 + col % 3 + 2
 
 # result = |value|, saturated.
 .macro magnitude result, value
-    vsub.s result, v0, value
-    vmax result, result, value
+    .vector negated
+    vsub.s negated, zero, value
+    vmax result, negated, value
 .endmacro
 
-# Scales a matrix up to fill 16 bits. Changes v24..v29.
-.macro normalise_matrix first
+# Scales a matrix up to fill 16 bits.
+.macro normalise_matrix matrix, factor
+    .vector highest(3), lowest(3), largest
     .for k, 0, 3
-        vmax v(24 + k), v(first + k), v(first + 3 + k)
-        vmin v(27 + k), v(first + k), v(first + 3 + k)
+        vmax highest(k), matrix(k), matrix(3 + k)
+        vmin lowest(k), matrix(k), matrix(3 + k)
     .endfor
-    vmax v24, v24, v25
-    vmin v27, v27, v28
-    vmax v24, v24, v26
-    vmin.mul.s v27, v27, v29, -1
-    vmax normalised, v24, v27               || jal normalise
-    nop
+    vmax highest(0), highest(0), highest(1)
+    vmin lowest(0), lowest(0), lowest(1)
+    vmax highest(0), highest(0), highest(2)
+    vmin.mul.s lowest(0), lowest(0), lowest(2), -1
+    vmax largest, highest(0), lowest(0)
+    normalise largest, factor
     .for k, 0, 6
-        vmul.cu v(first + k), v(first + k), normalising_factor
+        vmul.cu matrix(k), matrix(k), factor
     .endfor
 .endmacro
 
-# The product of one row of a matrix with (x, y, s), / 65536.
-.macro row_product result, first, row, x, y, s
-    vmul.r.h acc, x, entry(first, row, 0)
-    vmac acc, y, entry(first, row, 1)
-    vmac.h.s result, s, entry(first, row, 2)
+# One row of a matrix times (x, y, s), / 65536.
+.macro row_product result, matrix, row, x, y, s
+    vmul.r.h acc, x, matrix(entry(row, 0))
+    vmac acc, y, matrix(entry(row, 1))
+    vmac.h.s result, s, matrix(entry(row, 2))
 .endmacro
 
-# Out: fitted_offset(axis), / 16384; fit_margin, which is positive unless an offset is 1.5 or more or the point
-# lies on an edge.
-.function fitted_offset(axis) = v(1 + axis)
-fit_margin = v4
-.routine fit_quadratic
-    CURVATURE = 1
-    INVERSE = 7
-    .function slope(axis) = v(21 + axis)
-    .function curvature(row, col) = entry(CURVATURE, row % 3, col % 3)
-    determinant = v13
-
-    move $a3, $ra
-    .for k, 0, 6
-        vmov v(CURVATURE + k), [RECORD + CANDIDATE_CURVATURE + k]
-    .endfor
-    normalise_matrix CURVATURE
-    .for axis, 0, 3
-        twice = [RECORD + CANDIDATE_SLOPE + axis]
-        vadd.mul.cu.s slope(axis), twice, twice, normalising_factor
-    .endfor
-
-    # The adjugate is the inverse but for the determinant.
+# The adjugate is the inverse but for the determinant.
+.macro adjugate result, matrix
     .for row, 0, 3
         .for col, row, 3
-            vmul.r.h acc, curvature(row + 1, col + 1), curvature(row + 2, col + 2)
-            vsub.mac.h.s entry(INVERSE, row, col), v0, curvature(row + 1, col + 2), curvature(row + 2, col + 1)
+            vmul.r.h acc, matrix(entry(row + 1, col + 1)), matrix(entry(row + 2, col + 2))
+            vsub.mac.h.s result(entry(row, col)), zero, matrix(entry(row + 1, col + 2)), matrix(entry(row + 2, col + 1))
         .endfor
     .endfor
-    normalise_matrix INVERSE
-    row_product determinant, INVERSE, 0, curvature(0, 0), curvature(0, 1), curvature(0, 2)
-    .for axis, 0, 3
-        row_product v(24 + axis), INVERSE, axis, slope(0), slope(1), slope(2)
-    .endfor
+.endmacro
 
-    # On an edge, the spatial determinant is small against the square of the trace.
-    mean = v14
-    scaled_mean = v15
-    edge_margin = v12
-    vadd.mul.h mean, curvature(0, 0), curvature(1, 1), 32768    || lw $t0, edge_threshold
-    .for axis, 0, 3
-        vsub.s numerator(axis), v0, v(24 + axis)
-        vxor v(INVERSE + axis), v(24 + axis), determinant       # negative where the signs differ
-    .endfor
-    vsub.s v27, v0, determinant
-    vmul.r.h scaled_mean, mean, $t0
-    .for axis, 0, 3
-        vmax numerator(axis), numerator(axis), v(24 + axis)
-    .endfor
-    .for axis, 0, 3
-        vmax denominator(axis), v27, determinant
-    .endfor
+# Positive unless the point lies on an edge, where the spatial determinant is small against the square of the trace.
+.macro edge_margin result, xx, yy, xy
+    .vector mean, scaled_mean
+    vadd.mul.h mean, xx, yy, 32768
+    vmul.r.h scaled_mean, mean, lw(edge_threshold)
     vmov acc, 1
-    vmac acc, curvature(0, 0), curvature(1, 1)
-    vsub.mac acc, v0, curvature(0, 1), curvature(0, 1)
-    vsub.mac.s edge_margin, v0, mean, scaled_mean
+    vmac acc, xx, yy
+    vsub.mac acc, zero, xy, xy
+    vsub.mac.s result, zero, mean, scaled_mean
+.endmacro
 
-    farthest = v13
+# The offset to the top of the quadratic is / 16384. The margin is positive unless a part of the offset is 1.5 or more,
+# or the point lies on an edge.
+.procedure fit_quadratic -> vector offset(3), margin
+    .vector curvature(6), inverse(6), slope(3), factor, determinant
+    .for k, 0, 6
+        vmov curvature(k), [record + CANDIDATE_CURVATURE + k]
+    .endfor
+    normalise_matrix curvature, factor
+    .for axis, 0, 3
+        twice = [record + CANDIDATE_SLOPE + axis]
+        vadd.mul.cu.s slope(axis), twice, twice, factor
+    .endfor
+    edge_margin margin, curvature(0), curvature(1), curvature(3)
+
+    adjugate inverse, curvature
+    normalise_matrix inverse, factor
+    row_product determinant, inverse, 0, curvature(entry(0, 0)), curvature(entry(0, 1)), curvature(entry(0, 2))
+    .vector numerator(3), denominator(3), signs(3), length(3), farthest, offset_margin
+    .for axis, 0, 3
+        .vector product
+        row_product product, inverse, axis, slope(0), slope(1), slope(2)
+        magnitude numerator(axis), product
+        magnitude denominator(axis), determinant
+        vxor signs(axis), product, determinant      # negative where they differ
+    .endfor
     vmax farthest, numerator(0), numerator(1)
     vmul acc, denominator(0), 3
-    vmax.mac.s fit_margin, farthest, numerator(2), -2   || jal divide
-    vmin fit_margin, fit_margin, edge_margin
+    vmax.mac.s offset_margin, farthest, numerator(2), -2
+    vmin margin, margin, offset_margin
+
+    divide length, numerator, denominator, 3
     .for axis, 0, 3
-        vmul.u.r.h fitted_offset(axis), quotient(axis), 32768
+        vmul.u.r.h offset(axis), length(axis), 32768
+        vcmp signs(axis), 0
+        vsub.ge offset(axis), zero, offset(axis)
     .endfor
-    .for axis, 0, 3
-        vcmp v(INVERSE + axis), 0
-        vsub.ge fitted_offset(axis), v0, fitted_offset(axis)
-    .endfor
-    return_from $a3
-.endroutine
+.endprocedure
 
 # G stays only if the pixel has a neighbour on each side, and the fit has not left the octave.
 .macro check_axis pixel, offset, size
+    .vector fitted, last
     vmul acc, offset, 4
-    vmac.h v28, pixel, 65536
-    vsub v29, size, 1
+    vmac.h fitted, pixel, 65536
+    vsub last, size, 1
     ands pixel, 0
-    ands v29, pixel
-    ands v28, -1
-    ands v29, v28
+    ands last, pixel
+    ands fitted, -1
+    ands last, fitted
 .endmacro
 
-# Writes the fitted candidate to OUTPUT as a point, and counts it in its bucket.
-.routine make_point
-    bucket = v5
-    plane = v6                              # level - 1
-    x = v16
-    y = v17
-    contrast = v18
-    scale = v19
-    slot = v20
-    block_column = v21
-    behind = v22
-    map_row = v23
-    sample_x = v24
-    sample_y = v25
-    spare = v26
-    map_rows = v7
-    .function slope(axis) = [RECORD + CANDIDATE_SLOPE + axis]
+# Writes the fitted candidate to `refined`, and counts it in its bucket.
+.procedure make_point(vector offset(3), margin)
+    .vector octave, x, y, level, width, height, contrast, scale, bucket
+    locate_candidate [record], octave, x, y, level, width, height
+    vmov [refined + point.octave], octave
+    vmov [refined + point.x], x
+    vmov [refined + point.y], y
+    vmov [refined + point.level], level
+    vmov [refined + point.angle], 0
+    vmov [refined + point.x_offset], offset(0)
+    vmov [refined + point.y_offset], offset(1)
+    vsrl [refined + point.map_width], width, 1
+    vsrl [refined + point.map_height], height, 1
 
-    vand slot, [RECORD + CANDIDATE_SLOT], 31            || lw $t0, doubling
-    vsrl spare, [RECORD + CANDIDATE_SLOT], 5            || lw $t1, contrast_threshold
-    vmul.r.h acc, slope(0), fitted_offset(0)            || lw $t2, map_pitch
-    vmac acc, slope(1), fitted_offset(1)
-    vmac.h.s contrast, slope(2), fitted_offset(2)
-    vsrl map_rows:[OUTPUT + POINT_MAP_HEIGHT], [RECORD + CANDIDATE_HEIGHT], 1
-    vsrl [OUTPUT + POINT_MAP_WIDTH], [RECORD + CANDIDATE_WIDTH], 1
-    vsub.mul.h block_column, slot, 1, ceil(65536 / SCALES)
-    vsub [OUTPUT + POINT_OCTAVE], spare, $t0
-    vmov [OUTPUT + POINT_X_OFFSET], fitted_offset(0)
-    vmov [OUTPUT + POINT_Y_OFFSET], fitted_offset(1)
-    vadd.s contrast, [RECORD + CANDIDATE_VALUE], contrast
-    vsub acc, slot, 1
-    vmac plane, block_column, -SCALES
-    vadd x:[OUTPUT + POINT_X], [RECORD + CANDIDATE_BLOCK_X], block_column
-    magnitude spare, contrast
-    vmov [OUTPUT + POINT_CONTRAST], spare
+    .vector change, value
+    vmul.r.h acc, [record + CANDIDATE_SLOPE], offset(0)
+    vmac acc, [record + CANDIDATE_SLOPE + 1], offset(1)
+    vmac.h.s change, [record + CANDIDATE_SLOPE + 2], offset(2)
+    vadd.s value, [record + CANDIDATE_VALUE], change
+    magnitude contrast, value
+    vmov [refined + point.contrast], contrast
 
-    .for level, 1, SCALES + 1
-        vcmp plane, level - 1
-        vmov.ge behind, extremum_lag(level)
-        vmov.ge map_row, gradient_lag(level) / 2
-    .endfor
-    vadd [OUTPUT + POINT_LEVEL], plane, 1
-    vmov [OUTPUT + POINT_ANGLE], 0
-    vadd.mul.r.m acc, fitted_offset(2), 16384 + 8192, 1
-    vmac.m scale:[OUTPUT + POINT_SCALE], plane, 16384
-    vsub y:[OUTPUT + POINT_Y], [RECORD + CANDIDATE_STEP], behind
-    vadd.mul acc, map_rows, MAP_SPARE_ROWS, plane
-    vmac map_row, map_row, 1
-    nearest_sample sample_x, x, fitted_offset(0)
+    .vector sigma_entry
+    vadd.mul.r.m acc, offset(2), 8192, 1
+    vmac.m scale:[refined + point.scale], level, 16384
+    vadd sigma_entry, scale, SIGMA_ENTRIES
+    lut sigma_entry
+    cdpe [refined + point.sigma]
 
-    vcmp spare, $t1                                     || sll $t3, $t2, log2(MAPS)
-    vadd spare, scale, SIGMA_ENTRIES
-    vsra bucket, scale, CLASS_SHIFT
-    nearest_sample sample_y, y, fitted_offset(1)
-    ands fit_margin, 0
-    lut spare
-    vsub.mul spare, id, batch_size, -1
-    check_axis x, fitted_offset(0), [RECORD + CANDIDATE_WIDTH]
-    check_axis y, fitted_offset(1), [RECORD + CANDIDATE_HEIGHT]
-    ands spare, 0
-    vadd.mul bucket, bucket, 1, 4
-    vmov.le bucket, 0
+    .vector sample_x, sample_y
+    nearest_sample sample_x, x, offset(0)
+    nearest_sample sample_y, y, offset(1)
+    locate_sample [refined + point.address], [record], sample_x, sample_y, level
 
-    vmul.u acc, [RECORD + CANDIDATE_MAP_ROWS], $t3
-    vmac.u acc, map_row, $t2
-    vmac acc, sample_y, $t2
-    vmac [OUTPUT + POINT_ADDRESS], sample_x, 2
-    vmcc [OUTPUT + POINT_ADDRESS + 1], v0, 0
-    cdpe [OUTPUT + POINT_SIGMA]
-    vmov [OUTPUT + POINT_BUCKET], bucket
-    vmov acc, 1                                         || jr $ra
-    vmac [BUCKET_SIZES + bucket], [BUCKET_SIZES + bucket], 1
-.endroutine
+    .vector class, has_record, one
+    vsra class, scale, CLASS_SHIFT
+    vadd.mul bucket, class, 1, 4
+    vsub.mul has_record, id, batch_size, -1
+    vcmp contrast, lw(contrast_threshold)
+    ands margin, 0
+    ands has_record, 0
+    check_axis x, offset(0), width
+    check_axis y, offset(1), height
+    vmov.le bucket, DROPPED
+    vmov [refined + point.bucket], bucket
+    vmov one, 1
+    vadd.u [bucket_sizes + bucket], one, [bucket_sizes + bucket]
+    vmcc [bucket_sizes + bucket + 1], [bucket_sizes + bucket + 1], 1
+.endprocedure
 
-.routine refine_candidates
-    link = $fp
+# Puts a point in the place of each candidate. Those that fail are in the bucket DROPPED.
+.procedure refine_candidates(scalar list, count)
     stage refine
-    move link, $ra
-    lw $t0, first_list
-    sw $t0, current_list
-    la $a0, point_table
-    jal load_table
-    li $a1, POINT_ENTRIES
-    clear_local $s1, BUCKET_SIZES, BUCKET_END
-    call open_list
-    beqz $v0, done
-    nop
-batch:
-    call take_batch
-    call fit_quadratic
-    jal make_point
+    call open_list(list, count)
+    call fill_tables(point_table, POINT_ENTRIES)
+    fill bucket_sizes, BUCKETS_END, 0
+    while records_left > 0
+        .vector offset(3), margin
+        call take_batch
+        dmawait 2                           # the points before may still be leaving
+        call offset, margin, fit_quadratic()
+        dmawait 1
+        call make_point(offset, margin)
+        dmaset LENGTH, batch_size * RECORD_WORDS
+        dmastore batch_address, WORKSPACE
+    end
     dmawait 0
-    li $t0, OUTPUT
-    dmastore list_cursor, $t0
-    next_batch batch
-done:
-    return_from link
-.endroutine
+.endprocedure

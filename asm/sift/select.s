@@ -1,181 +1,137 @@
-# Keeps the max_features records of highest contrast, with ties by output order.
-# In and out: $v0 records in current_list, whose order stays.
+# Keeps the max_features records of highest contrast, with ties in the order of output, in linear time.
 #
 # A record's first words are one long number that ranks it. The rank of the first record to drop, the bound, is found
 # a digit at a time, from a histogram of that digit over the records that agree with the bound so far.
 
 .include "lists.s"
 
+RANK_WORDS = point.angle + 1
 DIGIT_BITS = 4
 DIGITS = 1 << DIGIT_BITS
-DIGIT_COUNTS = WORKSPACE                    # one more takes the records that do not agree
-RANKS = DIGIT_COUNTS + DIGITS + 1
-RESIDENT_BATCHES = (LOCAL_WORDS - RANKS) // POINT_RANK_WORDS
+
+.region digit_counts, WORKSPACE             # and one more, for the records that do not agree
+RANKS = WORKSPACE + DIGITS + 1
+RESIDENT_RANKS = (LOCAL_WORDS - RANKS) // RANK_WORDS * PES
+
+# The bound starts as the best rank there is. Flipping a bit moves it back, so a digit is an exclusive or with it.
+.function best_rank(word) = word == point.contrast ? 0xffff : word == point.octave ? 0x8000 : 0
+
+# A word's weight moves the digit in work to this bit, a difference in an earlier digit further up, and later words to 0.
+DIGIT_PLACE = 16 - DIGIT_BITS
+DECIDED_WEIGHT = DIGITS << DIGIT_PLACE
 
 .data
 .align 4
-selection_link:     .word 0
-digit_totals:       .space 4 * DIGITS
-rank_weights:       .space 4 * POINT_RANK_WORDS
-rank_bound:         .space 2 * POINT_RANK_WORDS
+digit_totals:   .space 4 * DIGITS
+rank_bound:     .space 4 * RANK_WORDS
+rank_weights:   .space 4 * RANK_WORDS
 .text
 
-.function bound_word(k) = v(16 + k)
-.function weight_word(k) = k == 0 ? $t8 : k == 1 ? $t9 : k == 2 ? $a2 : k == 3 ? $a3 : k == 4 ? $k1 : $gp
-
-.macro load_rank_bound
-    .for k, 0, POINT_RANK_WORDS
-        lhu $t0, rank_bound + 2 * k
-        vmov bound_word(k), $t0             || lw weight_word(k), rank_weights + 4 * k
-    .endfor
-.endmacro
-
-resident_cursor = $s0                       # the part of the list whose ranks are in local memory
-
-# Fills digit_totals. rank_weights move the digit in work to bit 12, and any difference before it further up.
-.routine count_digits
-    records = $t6
-    place = $s1
-    digit = v1
-
-    load_rank_bound
-    .for k, 0, DIGITS
-        sw $zero, digit_totals + 4 * k
-    .endfor
-    lw list_cursor, current_list
-    move records_left, $v0
-part:
-    li records, RESIDENT_BATCHES * PES
-    sltu $t0, records_left, records
-    beqz $t0, sized
-    li place, RANKS
-    move records, records_left
-sized:
-    beq resident_cursor, list_cursor, count
-    move $t0, records
-    move resident_cursor, list_cursor
-    move $t1, list_cursor
-load:
-    .for k, 0, POINT_RANK_WORDS             # ranks last, for a PE that gets no record
-        vmov [place + k], 0
-    .endfor
-    at_most $t2, $t0, PES
-    one_record_per_pe $t2, POINT_RANK_WORDS, RECORD_BYTES
-    dmaload $t1, place
-    addiu $t1, $t1, PES * RECORD_BYTES
-    subu $t0, $t0, $t2
-    bnez $t0, load
-    addiu place, place, POINT_RANK_WORDS
+.procedure load_ranks(scalar list, count)
+    .scalar place
+    set place, RANKS
+    for.plain first, 0, count, PES
+        .for word, 0, RANK_WORDS            # ranks last, for a PE that gets no record
+            vmov [place + word], 0
+        .endfor
+        record_in_each_pe min(count - first, PES), RANK_WORDS, RECORD_BYTES
+        dmaload list + first * RECORD_BYTES, place
+        set place, place + RANK_WORDS
+    end
     dmawait 0
+.endprocedure
 
-count:
-    .for k, 0, DIGITS + 1
-        vmov [DIGIT_COUNTS + k], 0
+# Adds the digits of the ranks in local memory to digit_totals.
+.procedure count_digits(scalar count)
+    .vector bound(RANK_WORDS), one
+    .scalar weight(RANK_WORDS), place
+    .region rank, [place]
+    .for word, 0, RANK_WORDS
+        vmov bound(word), lw(rank_bound + 4 * word)
+        set weight(word), lw(rank_weights + 4 * word)
     .endfor
-    vmov digit, DIGITS                      || addiu $t0, records, PES - 1
-    srl $t0, $t0, log2(PES)
-    li place, RANKS
-    loop $t0, counted
-    vxor.u.mul acc, [place], bound_word(0), weight_word(0)
-    .for k, 1, POINT_RANK_WORDS
-        vxor.u.mac.m.us v3, [place + k], bound_word(k), weight_word(k)
+    .for digit, 0, DIGITS + 1
+        vmov [digit_counts + digit], 0
     .endfor
-    vmov acc, 1                             || addiu place, place, POINT_RANK_WORDS
-    vmac [DIGIT_COUNTS + digit], [DIGIT_COUNTS + digit], 1
-    vmin.u.mul.h digit, v3, DIGITS * DIGITS, 65536 / DIGITS
-counted:
-    vmov acc, 1
-    vmac [DIGIT_COUNTS + digit], [DIGIT_COUNTS + digit], 1
-    .for k, 0, DIGITS
-        vmov sum, [DIGIT_COUNTS + k]
+    vmov one, 1
+    set place, RANKS
+    repeat.compact (count + PES - 1) // PES, 1
+        .vector difference, digit
+        vxor.u.mul acc, rank, bound(0), weight(0)
+        .for word, 1, RANK_WORDS
+            vxor.u.mac.m.us word == RANK_WORDS - 1 ? difference : acc, [rank + word], bound(word), weight(word)
+        .endfor
+        vmin.u.mul.h digit, difference, DECIDED_WEIGHT >> 8, 65536 >> (DIGIT_PLACE - 8)
+        vadd [digit_counts + digit], one, [digit_counts + digit]
+        set place, place + RANK_WORDS
+    end
+    .for digit, 0, DIGITS
+        vmov sum, [digit_counts + digit]
     .endfor
-    li $t2, DIGITS
-    la place, digit_totals
-    loop $t2, added
-    pop $t0
-    lw $t1, 0(place)
-    addiu place, place, 4
-    addu $t0, $t0, $t1
-    sw $t0, -4(place)
-added:
-    sll $t0, records, RECORD_SHIFT
-    subu records_left, records_left, records
-    bnez records_left, part
-    addu list_cursor, list_cursor, $t0
-    return_from $ra
-.endroutine
+    for.plain total, digit_totals, digit_totals + 4 * DIGITS, 4
+        .scalar found
+        pop found
+        sw lw(total) + found, 0(total)
+    end
+.endprocedure
 
-.routine keep_strongest
-    word = $s2
-    shift = $s3
-    wanted = $s4
+# Leaves a rank_bound that exactly `wanted` records are ahead of. No two ranks are equal, so there is one.
+.procedure find_bound(scalar list, count, wanted)
+    .for word, 0, RANK_WORDS
+        sw best_rank(word), rank_bound + 4 * word
+        sw 0, rank_weights + 4 * word
+    .endfor
+    .scalar decided_bits
+    set decided_bits, 0
+    do
+        word = 4 * (decided_bits // 16)
+        sw 1 << (decided_bits % 16), rank_weights(word)
+        .for digit, 0, DIGITS
+            sw 0, digit_totals + 4 * digit
+        .endfor
+        for first, 0, count, RESIDENT_RANKS
+            part = min(count - first, RESIDENT_RANKS)
+            if decided_bits == 0 or count > RESIDENT_RANKS
+                call load_ranks(list + first * RECORD_BYTES, part)
+            end
+            call count_digits(part)
+        end
 
-    lw wanted, max_features
-    beqz wanted, done
-    sltu $t0, wanted, $v0
-    beqz $t0, done
-    sw $ra, selection_link
+        .scalar digit
+        set digit, 0
+        while lw(4 * digit + digit_totals) <= wanted
+            set wanted, wanted - lw(4 * digit + digit_totals)
+            set digit, digit + 1
+        end
+        sw lw(word + rank_bound) ^ (digit << (DIGIT_PLACE - decided_bits % 16)), rank_bound(word)
+        sw DECIDED_WEIGHT, rank_weights(word)
+        set decided_bits, decided_bits + DIGIT_BITS
+    until wanted == 0
+.endprocedure
 
-    # From the best rank there is: all contrast, and the lowest octave. Flipping a bit moves the bound back.
+# The records that stay keep their order.
+.procedure keep_strongest(scalar list, count) -> scalar kept
+    set kept, count
+    cap = lw(max_features)
+    if cap <= 0 or cap >= count             # the first also takes caps of 2^31 and more
+        return
+    end
     stage selection
-    li $t0, 0x8000ffff
-    sw $t0, rank_bound
-    sw $zero, rank_bound + 4
-    sw $zero, rank_bound + 8
-    .for k, 0, POINT_RANK_WORDS
-        sw $zero, rank_weights + 4 * k
-    .endfor
-    li resident_cursor, -1
-    li word, 0
-next_word:
-    li shift, 16 - DIGIT_BITS
-next_digit:
-    li $t0, 4096
-    srlv $t0, $t0, shift
-    sll $s5, word, 1
-    jal count_digits
-    sw $t0, rank_weights($s5)
-    li $t1, -4
-pass:
-    lw $t0, digit_totals + 4($t1)
-    addiu $t1, $t1, 4
-    subu wanted, wanted, $t0
-    bgez wanted, pass
-    srl $t2, $t1, 2
-    addu wanted, wanted, $t0
-    lhu $t0, rank_bound(word)
-    sllv $t2, $t2, shift
-    xor $t0, $t0, $t2
-    beqz wanted, found
-    sh $t0, rank_bound(word)
-    bnez shift, next_digit
-    addiu shift, shift, -DIGIT_BITS
-    lui $t0, 1
-    sw $t0, rank_weights($s5)
-    b next_word
-    addiu word, word, 2
-
-found:
-    load_rank_bound
-    sw $zero, appended_count
-    call open_list
-batch:
-    jal take_batch
-    dmawait 0
-    # The borrow is -1 if the record ranks ahead of the bound.
-    vsub.u acc, [RECORD + POINT_ANGLE], bound_word(POINT_ANGLE)
-    vsub.u.mcc acc, [RECORD + POINT_LEVEL], bound_word(POINT_LEVEL), 1
-    vsub.u.mcc acc, [RECORD + POINT_X], bound_word(POINT_X), 1
-    vsub.u.mcc acc, [RECORD + POINT_Y], bound_word(POINT_Y), 1
-    vsub.mcc acc, [RECORD + POINT_OCTAVE], bound_word(POINT_OCTAVE), 1
-    vsub.u.mcc acc, [RECORD + POINT_CONTRAST], bound_word(POINT_CONTRAST), -1
-    vmcc read_out_value, v0, 0              || li $a0, RECORD
-    vand read_out_value, read_out_value, RECORD_WORDS   || jal append_records
-    nop
-    next_batch batch
-    dmawait 0
-    lw $v0, appended_count
-    lw $ra, selection_link
-done:
-    return_from $ra
-.endroutine
+    call find_bound(list, count, cap)
+    open_filter list, count
+    while records_left > 0
+        take_batch_to_deal
+        # Rank less bound, from the last word up. It borrows if the record is ahead.
+        .vector borrow, bucket
+        .function bound(word) = lw(rank_bound + 4 * word)
+        vsub.u acc, [record + point.angle], bound(point.angle)
+        vsub.u.mcc acc, [record + point.level], bound(point.level), 1
+        vsub.u.mcc acc, [record + point.x], bound(point.x), 1
+        vsub.u.mcc acc, [record + point.y], bound(point.y), 1
+        vsub.mcc acc, [record + point.octave], bound(point.octave), 1
+        vsub.u.mcc.h borrow, [record + point.contrast], bound(point.contrast), -1
+        vand bucket, borrow, KEPT
+        call deal_batch(bucket)
+    end
+    close_filter list, kept
+.endprocedure

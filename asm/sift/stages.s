@@ -1,9 +1,11 @@
-# Every routine of SIFT, apart from the main program.
+# The pyramid's routines.
 
-.include "lib/arithmetic.s"
-.include "lib/read_out.s"
+.include "lib/scalar.inc"
 .include "lib/table.s"
+.include "candidate.inc"
 .include "tables.s"
+
+RECORD_SHIFT = log2(RECORD_BYTES)
 
 .include "octaves.s"
 .include "strip.s"
@@ -13,13 +15,3 @@
 .include "extrema.s"
 .include "candidates.s"
 .include "gradients.s"
-
-.include "lists.s"
-.include "refine.s"
-.include "sort.s"
-.include "window.s"
-.include "window_fetch.s"
-.include "orientation.s"
-.include "mask.s"
-.include "select.s"
-.include "descriptor.s"

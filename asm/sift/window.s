@@ -1,136 +1,103 @@
-# Walks the Gaussian window of gradient samples around each point of a list, one point in each PE.
-# All windows of a batch have the size of its largest, and their weights are zero where they end or leave the map.
+# Walks the windows of a list. A stage has this form:
+#
+#   call start_windows
+#   while has_windows()
+#       call open_window
+#       do                                  the chunks
+#           do                              their rows
+#               open_row, and sum its samples
+#               next_row
+#           until row_number == chunk_end
+#           call next_chunk
+#       until row_number > window_radius
+#       finish the sums, wait for all transfers, and queue the results
+#   end
 
-.include "window.inc"
+.include "tables.s"
+.include "window_fetch.s"
 
-window_radius = $s6
+.scalar window_shape, window_radius
+.scalar row_number, chunk_end               # counted from the middle row
+.scalar row_middle                          # the local address of the row's middle sample
 
-# Writes the weights along one axis, / 65536, around local address $a0, at one look-up each.
-# In: the three registers below; inverse_sigma; $a1, the stage's WINDOW_STEPS.
-axis_fraction = v18
-axis_centre = v19
-axis_size = v20
-.routine weigh_axis
-    steps_per_sample = v1
-    distance = v2                           # / 256
-    opposite = v3
-    steps = v4
-    entry = v5
-    position = v6                           # in the map, - 1, since sample 0 has no gradient
-    cursor = $s5
+.vector peak_weight                         # falls with sigma^2, so that no histogram can overflow
 
-    vmul.r.h steps_per_sample, inverse_sigma, $a1   || sll $t0, window_radius, 8
-    vsra opposite, axis_fraction, 8                 || addiu $t1, window_radius, 2
-    vsub position, axis_centre, $t1                 || subu cursor, $a0, window_radius
-    vsub axis_size, axis_size, 1                    || sll $t1, window_radius, 1
-    vadd.mul distance, opposite, $t0, -1            || addiu $t1, $t1, 1 + WEIGHT_LEAD
-    vadd opposite, opposite, $t0                    || loop $t1, done
-    # Last step first, as each works on what the one below it made in the pass before.
-    cdpe [cursor - WEIGHT_LEAD]                     || addiu cursor, cursor, 1
-    lut entry
-    vcmp.u position, axis_size
-    vmin entry, steps, BELL_END
-    vmov.ge entry, BELL_END
-    vmax.mul.r.h steps, distance, opposite, steps_per_sample
-    vadd distance, distance, 256
-    vsub opposite, opposite, 256
-    vadd position, position, 1
-done:
-    return_from $ra
-.endroutine
+.function has_windows() = lw(coming_points)
 
-.macro weigh weights, fraction, pixel, offset, size
-    vmul acc, [RECORD + pixel], 32768
-    vmac fraction, [RECORD + offset], 2
-    nearest_sample axis_centre, [RECORD + pixel], [RECORD + offset]
-    vmov axis_size, [RECORD + size]         || li $a0, weights
-    vmov axis_fraction, fraction            || jal weigh_axis
-    nop
+# For a Gaussian whose deviation is `spread` sigmas. A sample is two pixels wide.
+.function steps_factor(spread) = over_sigma(256 * 2 * STEPS_PER_DEVIATION / spread)
+
+.macro take_chunk
+    set row_middle, lw(coming_buffer) + RECORD_WORDS + window_radius
+    set chunk_end, lw(coming_end_row)
+    call request_chunk
 .endmacro
 
-# In: $a0, the stage's description; $a1, a list that is sorted by scale class; $v0, its length.
-.routine walk_windows
-    link = $fp
-    client = $gp
-    row_routine = $k1
-    shape = $t8
-    rows_left = $s7
-    row_middle = $s4                        # local address
-    side = $s0
+# Writes the weights along one axis, / 65536, around the local address `middle`. Those outside the map are 0.
+# The fraction is the way from the middle sample to the point, / 65536.
+.procedure weigh_axis(scalar middle, vector pixel, offset, size, steps_per_sample) -> vector fraction
+    .vector centre, distance, opposite, position, positions
+    vmul acc, pixel, 32768
+    vmac fraction, offset, 2
+    nearest_sample centre, pixel, offset
+    vsra opposite, fraction, 8
+    vadd opposite, opposite, window_radius * 256
+    vsub distance, zero, opposite
+    vsub position, centre, window_radius + 1        # from sample 1, since sample 0 has no gradient
+    vsub positions, size, 1
+    .scalar place
+    set place, middle - window_radius
+    repeat 2 * window_radius + 1, 7
+        .vector steps
+        vmax.mul.r.h steps, distance, opposite, steps_per_sample
+        vmin steps, steps, BELL_END
+        lut steps
+        vcmp.u position, positions
+        vsel.ge [place], zero, rr
+        vadd distance, distance, 256
+        vsub opposite, opposite, 256
+        vadd position, position, 1
+        set place, place + 1
+    end
+.endprocedure
 
-    move link, $ra
-    beqz $v0, done
-    move client, $a0
-    jal start_requests
-    lw row_routine, WINDOW_ROW(client)
-    jal request_chunk
-    lw $a0, WINDOW_SHAPES(client)
-    dmawait 0
-
-chunk:
-    lw rows_left, chunk_rows
-    lw row_middle, chunk_buffer
-    lw shape, chunk_shape
-    beqz rows_left, done
-    lw row_number, chunk_first_row
-    lw batch_size, chunk_batch_size
-    lbu window_radius, 0(shape)
-    jal request_chunk
-    lw $a0, WINDOW_SHAPES(client)
-    sll side, window_radius, 1
-    addu $t0, row_number, window_radius
-    bnez $t0, rows
-    addiu side, side, 1
-
-    vsub.mul v1, [row_middle + POINT_SCALE], SIGMA_ENTRIES + MAX_SCALE, -1
+# Starts on the batch that has arrived, and copies its record to this_point. `steps` is a steps_factor.
+.procedure open_window(scalar steps) -> vector inverse_sigma, x_fraction, y_fraction
+    set batch_size, lw(coming_points)
+    set window_shape, lw(coming_shape)
+    set window_radius, lbu(window_shape + SHAPE_RADIUS)
+    set row_number, -window_radius
+    .region arrived, [lw(coming_buffer)]
+    .vector mirrored, three_quarters, steps_per_sample
+    vsub.mul mirrored, [arrived + point.scale], SIGMA_ENTRIES + MAX_SCALE, -1
     .for word, 0, RECORD_WORDS
-        vmov [RECORD + word], [row_middle + word]
+        vmov [this_point + word], [arrived + word]
     .endfor
-    lut v1                                  || lw $a1, WINDOW_STEPS(client)
+    lut mirrored
     cdpe inverse_sigma
-    # The peak falls with sigma^2, so that no histogram can overflow.
-    vmul.r.h peak_weight, rr, 49152
-    weigh COLUMN_WEIGHTS, x_fraction, POINT_X, POINT_X_OFFSET, POINT_MAP_WIDTH
-    weigh ROW_WEIGHTS, y_fraction, POINT_Y, POINT_Y_OFFSET, POINT_MAP_HEIGHT
-    vmul.r.h peak_weight, peak_weight, inverse_sigma    || lw $t0, WINDOW_OPEN(client)
-    jalr $t0
-    nop
+    vmul.r.h three_quarters, inverse_sigma, 49152
+    vmul.r.h peak_weight, three_quarters, inverse_sigma
+    vmul.r.h steps_per_sample, inverse_sigma, steps
+    take_chunk
+    .function field(word) = [this_point + word]
+    call x_fraction, weigh_axis(COLUMN_WEIGHTS, field(point.x), field(point.x_offset), field(point.map_width), steps_per_sample)
+    call y_fraction, weigh_axis(ROW_WEIGHTS, field(point.y), field(point.y_offset), field(point.map_height), steps_per_sample)
+.endprocedure
 
-rows:
-    addiu row_middle, row_middle, RECORD_WORDS
-    addu row_middle, row_middle, window_radius
-row:
-    vmul.u.r.h row_weight, [row_number + ROW_WEIGHTS], peak_weight  || sra $t0, row_number, 31
-    xor $t1, row_number, $t0
-    subu $t1, $t1, $t0
-    addu $t1, $t1, shape
-    lbu row_half_width, 2($t1)
-    li weight_pointer, COLUMN_WEIGHTS
-    addiu rows_left, rows_left, -1
-    subu weight_pointer, weight_pointer, row_half_width
-    subu sample_pointer, row_middle, row_half_width
-    sll row_samples, row_half_width, 1
-    jalr row_routine
-    addiu row_samples, row_samples, 1
-    addiu row_number, row_number, 1
-    bnez rows_left, row
-    addu row_middle, row_middle, side
+.macro open_row row_weight, half_width
+    vmul.u.r.h row_weight, [row_number + ROW_WEIGHTS], peak_weight
+    set half_width, lbu(window_shape + abs(row_number) + SHAPE_HALF_WIDTHS)
+.endmacro
 
-    slt $t0, window_radius, row_number
-    bnez $t0, close
-    li row_samples, 1
-    b chunk
-    dmawait 0
-close:
-    li sample_pointer, RECORD               # any word will do that no transfer is writing
-    jalr row_routine
-    li weight_pointer, RECORD
-    lw $t0, WINDOW_CLOSE(client)
-    jalr $t0
-    nop
-    b chunk
-    nop
-done:
-    jr link
-    dmawait 0
-.endroutine
+.macro next_row
+    set row_number, row_number + 1
+    set row_middle, row_middle + 2 * window_radius + 1
+.endmacro
+
+# Waits for the window's next chunk, if it has one.
+.procedure next_chunk
+    if row_number <= window_radius
+        dmawait 0
+        take_chunk
+    end
+.endprocedure

@@ -1,12 +1,5 @@
 #include "twistor_sift.h"
 
-/* These follow asm/sift/interface.inc. */
-#define MIN_OCTAVE_SIDE 12u
-#define MAPS 4u
-#define MAP_SPARE_ROWS 9u
-#define APRON_ROWS 28u
-#define LIST_RECORD_BYTES 32u
-
 static uint32_t first_octave_side(uint32_t side, bool doubling) { return doubling ? 2 * side - 1 : side; }
 
 struct twistor_sift_job twistor_sift_default_job(uint32_t width, uint32_t height, bool doubling) {
@@ -25,8 +18,9 @@ struct twistor_sift_job twistor_sift_default_job(uint32_t width, uint32_t height
 
 static uint32_t map_rows(uint32_t width, uint32_t height) {
   uint32_t rows = 0;
-  for (; width >= MIN_OCTAVE_SIDE && height >= MIN_OCTAVE_SIDE; width = (width + 1) / 2, height = (height + 1) / 2) {
-    rows += MAPS * (height / 2 + MAP_SPARE_ROWS);
+  for (; width >= TWISTOR_SIFT_MIN_OCTAVE_SIDE && height >= TWISTOR_SIFT_MIN_OCTAVE_SIDE;
+       width = (width + 1) / 2, height = (height + 1) / 2) {
+    rows += TWISTOR_SIFT_MAPS * (height / 2 + TWISTOR_SIFT_MAP_SPARE_ROWS);
   }
   return rows;
 }
@@ -45,7 +39,7 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
   }
   const uint32_t width = first_octave_side(job->image_width, job->doubling != 0);
   const uint32_t height = first_octave_side(job->image_height, job->doubling != 0);
-  const uint64_t list_bytes = (uint64_t)job->list_capacity * LIST_RECORD_BYTES;
+  const uint64_t list_bytes = (uint64_t)job->list_capacity * sizeof(struct twistor_sift_point);
   const uint64_t feature_bytes = (uint64_t)job->results_capacity * sizeof(struct twistor_sift_feature);
   job->map_pitch = (width + 7) / 8 * 8;
 
@@ -55,20 +49,16 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
   job->results_address = take(&end, sizeof(struct twistor_sift_summary) + feature_bytes);
   job->first_list = take(&end, list_bytes);
   job->second_list = take(&end, list_bytes);
-  job->maps_address =
-      take(&end, (uint64_t)job->map_pitch * (map_rows(width, height) + 2 * APRON_ROWS)) + APRON_ROWS * job->map_pitch;
+  job->maps_address = take(&end, (uint64_t)job->map_pitch * (map_rows(width, height) + 2 * TWISTOR_SIFT_APRON_ROWS)) +
+                      TWISTOR_SIFT_APRON_ROWS * job->map_pitch;
   return end > UINT32_MAX ? 0 : (uint32_t)end;
 }
 
 enum twistor_error twistor_sift_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
-  const uint32_t words[] = {
-      job->image_address,       job->image_stride,       job->image_width,    job->image_height,  job->doubling,
-      job->candidate_threshold, job->contrast_threshold, job->edge_threshold, job->max_features,  job->maps_address,
-      job->map_pitch,           job->first_list,         job->second_list,    job->list_capacity, job->results_address,
-      job->results_capacity,    job->root_sift,          job->upright,        job->mask_address,  job->mask_stride};
+  const uint32_t* words = (const uint32_t*)job;
   enum twistor_error error = TWISTOR_OK;
-  for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof words / sizeof words[0]; ++index) {
-    error = twistor_write_data(core, 4 * index, words[index]);
+  for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof *job / sizeof *words; ++index) {
+    error = twistor_write_data(core, TWISTOR_SIFT_JOB_ADDRESS + 4 * index, words[index]);
   }
   return error;
 }

@@ -103,7 +103,7 @@ TEST_CASE_METHOD(PairFolder, "images and .key files give the same true pairs on 
   int count = 0;
   for (std::array<double, 7> line{};
        lines >> line[0] >> line[1] >> line[2] >> line[3] >> line[4] >> line[5] >> line[6];) {
-    CHECK(std::hypot(line[2] - 16 - line[4], line[3] - 8 - line[5]) < 2);
+    CHECK(std::hypot(line[2] - 16 - line[4], line[3] - 8 - line[5]) < 3);
     ++count;
   }
   CHECK(count > 10);

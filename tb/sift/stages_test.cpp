@@ -2,8 +2,6 @@
 
 #include "programs/sift/golden/stages.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "sift/engines.hpp"
@@ -40,12 +38,14 @@ Record public_words(const sift::Feature& feature) {
 
 class Stages {
  public:
-  // Runs the first `stages` routines of the main program on the RTL.
+  // Runs the first `stages` steps of find_features on the RTL.
   Stages(int first_octave, std::size_t stages) : options_{.first_octave = first_octave} {
-    const std::array routines{"build_pyramid", "refine_candidates", "sort_points", "orient_points"};
-    std::string text = ".include \"lib/scalar.inc\"\n.include \"sift/interface.inc\"\n";
-    for (std::size_t stage = 0; stage < stages; ++stage) text += fmt::format("call {}\n", routines.at(stage));
-    text += "sw $v0, summary_count\nhalt\n.include \"sift/stages.s\"\n";
+    const std::array steps{"call build_pyramid\nset count, $v0\n", "call refine_candidates(lw(first_list), count)\n",
+                           "call count, sort_points(lw(first_list), count, lw(second_list))\n",
+                           "call count, orient_points(lw(second_list), count, lw(first_list))\n"};
+    std::string text = ".include \"sift/sift.s\"\n.procedure main\n.scalar count\n";
+    for (std::size_t stage = 0; stage < stages; ++stage) text += steps.at(stage);
+    text += "sw count, records_listed\n.endprocedure\n.data\n.align 4\nrecords_listed: .word 0\n";
     processor_.load(assemble_with_library(text));
     job_ = sift::job_for(image_, options_);
     sift::submit(processor_, job_, image_);
@@ -71,7 +71,7 @@ class Stages {
   }
 
   Records list(std::uint32_t address) {
-    Records records(processor_.read_data("summary_count"));
+    Records records(processor_.read_data("records_listed"));
     for (Record& record : records) {
       record = words(address, kRecordWords);
       address += 2 * kRecordWords;

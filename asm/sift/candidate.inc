@@ -1,0 +1,53 @@
+# What the pyramid lists for each extremum, and how refinement finds its place from that.
+
+.include "ring.inc"
+
+# The place is left as the strip saw it, since decoding is cheaper for a whole batch at once.
+CANDIDATE_SLOT = 0                          # 32 * octaves since the first + 3 * column in the block + level
+CANDIDATE_BLOCK_X = 1
+CANDIDATE_VALUE = 2
+CANDIDATE_SLOPE = 3                         # twice d/dx, d/dy, d/ds
+CANDIDATE_CURVATURE = 6                     # four times xx, yy, ss, xy, xs, ys
+CANDIDATE_STEP = 12
+CANDIDATE_MAP_ROWS = 13                     # rows of one map, summed over the earlier octaves
+CANDIDATE_WIDTH = 14
+CANDIDATE_HEIGHT = 15
+
+# The extremum's pixel in its octave, and that octave's size.
+.macro locate_candidate candidate, octave, x, y, level, width, height
+    .vector slot, octaves, block_column, behind
+    vsrl octaves, [candidate + CANDIDATE_SLOT], 5
+    vsub octave, octaves, lw(doubling)
+    vand slot, [candidate + CANDIDATE_SLOT], 31
+    vsub.mul.h block_column, slot, 1, ceil(65536 / SCALES)
+    vadd x, [candidate + CANDIDATE_BLOCK_X], block_column
+    vmov acc, slot
+    vmac level, block_column, -SCALES
+    vmov behind, extremum_lag(1)
+    .for each, 2, SCALES + 1
+        vcmp level, each
+        vmov.ge behind, extremum_lag(each)
+    .endfor
+    vsub y, [candidate + CANDIDATE_STEP], behind
+    vmov width, [candidate + CANDIDATE_WIDTH]
+    vmov height, [candidate + CANDIDATE_HEIGHT]
+.endmacro
+
+# Writes the two words of a gradient sample's address, from maps_address.
+.macro locate_sample address, candidate, sample_x, sample_y, level
+    .vector map_rows, first_row, earlier_levels
+    vmov first_row, gradient_lag(1) / 2
+    .for each, 2, SCALES + 1
+        vcmp level, each
+        vmov.ge first_row, gradient_lag(each) / 2
+    .endfor
+    vsrl map_rows, [candidate + CANDIDATE_HEIGHT], 1
+    vsub earlier_levels, level, 1
+    vadd.mul acc, map_rows, MAP_SPARE_ROWS, earlier_levels
+    vmac first_row, first_row, 1
+    vmul.u acc, [candidate + CANDIDATE_MAP_ROWS], MAPS * lw(map_pitch)
+    vmac.u acc, first_row, lw(map_pitch)
+    vmac acc, sample_y, lw(map_pitch)
+    vmac address, sample_x, 2
+    vmcc [address + 1], 0, 0
+.endmacro

@@ -1,0 +1,90 @@
+# Turns a descriptor's 128 sums into its bytes.
+
+.include "lib/pe_math.inc"
+.include "window.inc"
+
+VALUES = 128
+.region values, HISTOGRAM                   # in cells that no descriptor uses
+.region roots, HISTOGRAM + VALUES
+
+.data
+.align 2
+byte_roots:
+    .for value, 0, 256
+        .half round(256 * sqrt(value))
+    .endfor
+.text
+
+# numerator / denominator, in units of 1 / 32768.
+.procedure ratio_of(vector numerator(1), denominator(1)) -> vector ratio(1)
+    divide ratio, numerator, denominator, 1
+.endprocedure
+
+# The length of the values, once they are limited to `ceiling`.
+.procedure clipped_norm(vector ceiling) -> vector norm
+    GROUP = 8
+    .vector low, high
+    vmov low, 0
+    vmov high, 0
+    for.plain first, 0, VALUES, GROUP
+        .vector clipped(GROUP)
+        .for k, 0, GROUP
+            vmin clipped(k), [values + first + k], ceiling
+        .endfor
+        vmov.u acc, low
+        .for k, 0, GROUP
+            vmac k == GROUP - 1 ? low : acc, clipped(k), clipped(k)
+        .endfor
+        vmcc high, high, 1
+    end
+    square_root norm, low, high
+.endprocedure
+
+# Normalises the values, clips them at 0.2, and normalises them to 512.
+.procedure normalise_descriptor
+    .vector norm, ceiling, length, factor, inverse
+    vmov ceiling, 32767
+    call norm, clipped_norm(ceiling)
+    vmul.u.r.h ceiling, norm, round(0.2 * 65536)
+    vmax ceiling, ceiling, 1
+    call norm, clipped_norm(ceiling)
+    vmax.u.s length, norm, 1
+    normalise length, factor
+    call inverse, ratio_of(16384, length)
+    for word, 0, VALUES
+        .vector value, share
+        vmin.mul.cu value, [values + word], ceiling, factor
+        vmul.r.h.cu share, value, inverse           # of the length, / 8192
+        vmul.r.h [values + word], share, 65536 / 16
+    end
+.endprocedure
+
+# RootSIFT: each byte becomes 512 sqrt(byte / the sum of all bytes).
+.procedure take_roots
+    for.compact value, 0, 256
+        vmov [roots + value], lhu(2 * value + byte_roots)
+    end
+    .vector total, root, inverse
+    vmov acc, 0
+    for.plain word, 0, VALUES
+        vmin.mac total, [values + word], 255, 1
+    end
+    vmax total, total, 255                  # less only if all are 0
+    square_root root, zero, total
+    call inverse, ratio_of(1024, root)
+    for word, 0, VALUES
+        .vector byte
+        vmin byte, [values + word], 255
+        vmul.r.h.cu [values + word], [roots + byte], inverse
+    end
+.endprocedure
+
+.procedure pack_descriptor
+    .scalar value
+    set value, 0
+    for.plain word, OUTPUT + feature.descriptor, OUTPUT + feature.WORDS
+        vmin acc, [values + value], 255
+        vmin.mac [word], [values + value + 1], 255, 256
+        set value, value + 2
+    end
+.endprocedure
