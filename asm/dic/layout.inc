@@ -1,12 +1,11 @@
-# The array works on one subset at a time, with one of its rows in each PE.
+# The array works on one subset at a time. In a fit, each PE has one of its rows.
 
-MAX_SUBSET = 63
-MAX_RANGE = 31
+.include "lib/totals.s"
+.include "interface.inc"
 
-# Local memory. The planes are zero beyond the subset.
+# Local memory. A plane has a value for each pixel of the row, and zeros after them.
 PITCH = PRODUCT_GROUP * ceil(MAX_SUBSET / PRODUCT_GROUP)
-PARAMETERS = 6                              # u, ux, uy, v, vx, vy, each with a plane: the reference's change by it
-REFERENCE_PLANE = 6                         # samples * 3 / 8, as are those
+REFERENCE_PLANE = PARAMETERS                # in samples * 3 / 8; before it, its change by each parameter
 ONES_PLANE = 7
 WARPED_PLANE = 8                            # the target, in samples * 9 / 32
 FIXED_PLANES = 8
@@ -14,18 +13,24 @@ TOTALS = (FIXED_PLANES + 1) * PITCH
 STRIP = TOTALS + FIXED_PLANES * FIXED_PLANES * TOTAL_WORDS      # the rows of an image that are in work
 STRIP_WORDS = LOCAL_WORDS - STRIP
 .assert LOCAL_WORDS == 2048, "image correlation needs local memories of 2048 words"
+.region planes, 0
+.region strip, STRIP
 
-ONE = 1 << 20                               # in the warp and in the small solves
+.data
+.align 4
+this_search:        .space search.BYTES
+this_shift:         .space shift.BYTES
+this_start:         .space start.BYTES
+this_fit:           .space fit.BYTES
+products:           .space 8 * FIXED_PLANES * FIXED_PLANES      # 64-bit sums of products of planes
+.text
 
-FEATURELESS = 0                             # the outcomes of a fit
-OUT_OF_VIEW = 1
-UNSETTLED = 2
-CONVERGED = 3
+# Addresses of their fields.
+.function in_search(field) = this_search + 2 * field
+.function in_shift(field) = this_shift + 2 * field
+.function in_start(field) = this_start + 2 * field
+.function in_fit(field) = this_fit + 2 * field
+.function warp(axis, n) = in_fit(fit.warp) + 4 * (3 * axis + n)
 
-centre_x = $k0
-centre_y = $k1
-half = $gp                                  # the subset reaches this far from its centre
-subset = $sp                                # 2 half + 1
-width = $fp
-first_row = $s7                             # PE 0's, from the centre
-row_count = $s6                             # an array with too few PEs takes the subset in several rounds
+.scalar width                               # of the images
+.scalar half, side                          # of the subset

@@ -1,93 +1,56 @@
-# The coefficients of the cubic B-spline through the target's samples, in samples / 4.
+# The coefficients of the cubic B-spline through the target's samples, in samples / 4. Two passes of a filter undo the
+# spline's own blur, at 8 cycles a pixel in a PE.
 
-.include "lib/scalar.inc"
+.include "lib/transfers.inc"
+.include "layout.inc"
 
 SPLINE_RADIUS = 6
 SPLINE_ROWS = LOCAL_WORDS / 2 - 2 * SPLINE_RADIUS
-.function spline_side_tap(k, unit) = round(unit * sqrt(3) * pow(sqrt(3) - 2, k))
-.function spline_sides(unit) = 2 * series(j, 1, SPLINE_RADIUS + 1, spline_side_tap(j, unit))
+.region unfiltered, SPLINE_RADIUS
+.region filtered, LOCAL_WORDS / 2
+.function side_tap(k, unit) = round(unit * sqrt(3) * pow(sqrt(3) - 2, k))
+.function middle_tap(unit) = unit - 2 * series(k, 1, SPLINE_RADIUS + 1, side_tap(k, unit))
 
-# Filters down the columns, one in each PE, and stores each as a row. Twice makes an upright image again.
-.macro filter_and_transpose source, source_width, source_height, destination, unit
-    across = $s4
-    tall = $s5
-    x = $s6
-    y = $s7
-    count = $t4
-    rows = $t5
-    stride = $t6
-
-    lw across, source_width
-    lw tall, source_height
-    li x, 0
-    sll stride, across, 1
-strip:
-    li y, 0
-part:
-    subu $t0, across, x
-    at_most count, $t0, PES
-    subu $t0, tall, y
-    at_most rows, $t0, SPLINE_ROWS
-    li $t0, 1
-    dmaset ROWS, $t0
-    dmaset RUN, $t0
-    dmaset LENGTH, count
-
-    # Beyond the edges, the last row repeats.
-    addiu $t1, y, -SPLINE_RADIUS
-    sra $t0, $t1, 31
-    nor $t0, $t0, $zero
-    and $t0, $t0, $t1
-    multu $t0, stride
-    lw $t2, source
-    sll $t0, x, 1
-    addu $t2, $t2, $t0
-    mflo $t0
-    addu $t2, $t2, $t0
-    addiu $t7, tall, -1
-    addiu $t0, rows, 2 * SPLINE_RADIUS
-    li $t3, 0
-    loop $t0, requested
-    dmaload $t2, $t3
-    sltu $t0, $t1, $t7
-    negu $t0, $t0
-    and $t0, $t0, stride
-    addu $t2, $t2, $t0
-    addiu $t1, $t1, 1
-    addiu $t3, $t3, 1
-requested:
-    li $s1, SPLINE_RADIUS
+# Rows from `first` on, with one column in each PE. Beyond the image's edges, the last row repeats.
+.procedure load_columns(scalar corner, stride, tall, first, rows, count)
+    .scalar address, y
+    rectangle count, 1, 0
+    deal 1, 0, 0
+    set y, first
+    set address, corner + max(first, 0) * stride
+    for.plain row, 0, rows
+        .scalar has_next
+        dmaload address, row
+        sltu has_next, y, tall - 1
+        set address, address + (stride & -has_next)
+        set y, y + 1
+    end
     dmawait 0
-    filtered = [$s1 + SPLINE_ROWS + SPLINE_RADIUS]
-    loop rows, done
-    vmul.r.h acc, 0, 0
-    .for k, 1, SPLINE_RADIUS + 1
-        vadd.mac acc, [$s1 - k], [$s1 + k], spline_side_tap(k, unit)
-    .endfor
-    vmac.h.s filtered, [$s1], unit - spline_sides(unit)     || addiu $s1, $s1, 1
-done:
-    multu x, tall
-    one_record_per_pe count, 0, 0
-    dmaset LENGTH, rows
-    sll $t0, tall, 1
-    dmaset STRIDE, $t0
-    lw $t1, destination
-    mflo $t0
-    addu $t0, $t0, y
-    sll $t0, $t0, 1
-    addu $t0, $t0, $t1
-    li $t1, LOCAL_WORDS / 2
-    addu y, y, rows
-    bne y, tall, part
-    dmastore $t0, $t1
-    addu x, x, count
-    bne x, across, strip
-    nop
+.endprocedure
+
+# Filters down the columns with taps that add up to unit / 65536, and stores each column as a row.
+.macro filter_and_transpose source, across, tall, destination, unit
+    for x, 0, across, PES
+        for y, 0, tall, SPLINE_ROWS
+            count = min(across - x, PES)
+            rows = min(tall - y, SPLINE_ROWS)
+            call load_columns(source + 2 * x, 2 * across, tall, y - SPLINE_RADIUS, rows + 2 * SPLINE_RADIUS, count)
+            for row, 0, rows
+                vmul.r.h acc, 0, 0
+                .for k, 1, SPLINE_RADIUS + 1
+                    vadd.mac acc, [unfiltered + row - k], [unfiltered + row + k], side_tap(k, unit)
+                .endfor
+                vmac.h.s [filtered + row], [unfiltered + row], middle_tap(unit)
+            end
+            record_in_each_pe count, rows, 2 * tall
+            dmastore destination + 2 * (x * tall + y), LOCAL_WORDS / 2
+        end
+    end
 .endmacro
 
-.routine fit_spline
-    filter_and_transpose spline, image_width, image_height, transposed, 16384
-    filter_and_transpose transposed, image_height, image_width, spline, 65536
-    jr $ra
+.procedure fit_spline
+    height = lw(image_height)
+    filter_and_transpose lw(spline), width, height, lw(transposed), 16384
+    filter_and_transpose lw(transposed), height, width, lw(spline), 65536
     dmawait 0
-.endroutine
+.endprocedure

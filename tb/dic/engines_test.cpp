@@ -57,6 +57,19 @@ TEST_CASE("the engines agree, and follow a stretch, a shear and a change of ligh
   }
 }
 
+TEST_CASE("the largest subset is taken at a slant, in pieces of its rows") {
+  const Scene scene{.width = 96, .height = 96, .motion = turn(GENERATE(45, -140), 0.3, -0.2)};
+  Tasks tasks = tasks_of(scene.job());
+  const auto fixed = [](double value) { return static_cast<std::int32_t>(value * dic::kOne); };
+  const int cosine = fixed(1 + scene.motion.ux);
+  const int sine = fixed(scene.motion.vx);
+  tasks.starts = {{{48, 48, 31}, {}, dic::kIterationLimit, {0, cosine, -sine, 0, sine, cosine}}};
+  const Answers answers = golden_answers(tasks);
+  for (const int side : {4, 8}) CHECK((on_model("dic", device_answers, tasks, side).result == answers));
+  CHECK(answers.second.at(0).outcome == dic::Outcome::Converged);
+  CHECK(std::abs(answers.second.at(0).warp[0] - fixed(0.3)) < fixed(0.005));
+}
+
 TEST_CASE("the engines agree on how a fit fails") {
   const Scene scene{.width = 60, .height = 30, .motion = {5.5}};
   const auto flat_at_right = [&](double x, double y) { return x > 40 ? 0 : scene.pattern(x, y); };

@@ -6,16 +6,18 @@
 #include <memory>
 #include <vector>
 
+#include "driver/twistor_dic_layout.h"
 #include "programs/dic/dic.hpp"
 #include "programs/match/match.hpp"
 #include "programs/sift/sift.hpp"
 
 namespace twistor::dic {
 
-inline constexpr int kOne = 1 << 20;
-inline constexpr int kMaxSearchColumns = 2 * kMaxRange + 1;
+inline constexpr int kOne = TWISTOR_DIC_ONE;
+inline constexpr int kMaxSearchColumns = TWISTOR_DIC_MAX_SEARCH_COLUMNS;
 inline constexpr int kIterationLimit = 20;
 inline constexpr int kGradientMargin = 2;  // pixels of the reference that a fit needs around its subset
+static_assert(kMaxSubset == TWISTOR_DIC_MAX_SUBSET && 2 * kMaxRange < kMaxSearchColumns);
 
 // An image at the levels that the arithmetic takes. Correlation does not depend on them, so each image fills the range.
 struct Frame {
@@ -49,7 +51,7 @@ struct Search {
 
 using Warp = std::array<std::int32_t, 6>;  // u, 1 + ux, uy, v, vx, 1 + vy; / kOne
 
-// Where Gauss-Newton starts. This and Fit are records of asm/dic.
+// Where Gauss-Newton starts.
 struct Start {
   Subset subset;
   Shift shift;  // the warp's u and v count from here
@@ -57,7 +59,12 @@ struct Start {
   Warp warp{0, kOne, 0, 0, 0, kOne};
 };
 
-enum class Outcome : std::int32_t { Featureless, OutOfView, Unsettled, Converged };
+enum class Outcome : std::int32_t {
+  Featureless = TWISTOR_DIC_FEATURELESS,
+  OutOfView = TWISTOR_DIC_OUT_OF_VIEW,
+  Unsettled = TWISTOR_DIC_UNSETTLED,
+  Converged = TWISTOR_DIC_CONVERGED,
+};
 
 struct Fit {
   Warp warp{};

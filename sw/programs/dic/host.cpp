@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/parameters.hpp"
 #include "device/window.hpp"
 #include "programs/dic/correlator.hpp"
 
@@ -12,14 +13,25 @@ namespace {
 
 constexpr std::size_t kTasksPerRun = 4096;
 
-// The record of asm/dic. Its result counts from the first shift.
-struct SearchTask {
-  std::uint32_t subset_corner;
-  std::uint32_t window_corner;
-  std::int32_t half;
-  std::int32_t columns;
-  std::int32_t rows;
-};
+twistor_dic_start to_record(const Start& start) {
+  const auto [x, y, half] = start.subset;
+  twistor_dic_start record{x, y, half, {start.shift.dx, start.shift.dy}, start.iteration_limit, {}};
+  std::ranges::copy(start.warp, std::begin(record.warp));
+  return record;
+}
+
+Fit from_record(const twistor_dic_fit& record) {
+  Fit fit{.warp = std::to_array(record.warp),
+          .outcome = static_cast<Outcome>(record.outcome),
+          .iterations = record.iterations,
+          .correlation = record.correlation,
+          .scale = record.scale,
+          .variance = record.variance};
+  const std::span rows(record.inverse_hessian);
+  std::ranges::copy(rows.first(fit.warp.size()), fit.inverse_hessian[0].begin());
+  std::ranges::copy(rows.last(fit.warp.size()), fit.inverse_hessian[1].begin());
+  return fit;
+}
 
 class DeviceCorrelator : public Correlator {
  public:
@@ -34,7 +46,7 @@ class DeviceCorrelator : public Correlator {
 
   std::vector<Shift> search(const std::vector<Search>& searches) override {
     make_resident();
-    std::vector<SearchTask> tasks;
+    std::vector<twistor_dic_search> tasks;
     for (const auto& [subset, least, most, in_reference] : searches) {
       const int width = reference_->bytes.width;
       const int corner = (subset.y - subset.half) * width + subset.x - subset.half;
@@ -43,17 +55,21 @@ class DeviceCorrelator : public Correlator {
                        (in_reference ? reference_bytes_ : target_bytes_) + static_cast<std::uint32_t>(window),
                        subset.half, most.dx - least.dx + 1, most.dy - least.dy + 1});
     }
-    std::vector<Shift> shifts = run_tasks<Shift>(tasks, "search_count");
-    for (std::size_t n = 0; n < shifts.size(); ++n) {
-      shifts[n].dx += searches[n].least.dx;
-      shifts[n].dy += searches[n].least.dy;
-    }
+    const auto found = run_tasks<twistor_dic_shift>(tasks, parameters_.search_count);
+    std::vector<Shift> shifts(found.size());
+    std::ranges::transform(searches, found, shifts.begin(), [](const Search& task, twistor_dic_shift shift) {
+      return Shift{task.least.dx + shift.dx, task.least.dy + shift.dy};
+    });
     return shifts;
   }
 
   std::vector<Fit> fit(const std::vector<Start>& starts) override {
     make_resident();
-    return run_tasks<Fit>(starts, "fit_count");
+    std::vector<twistor_dic_start> tasks(starts.size());
+    std::ranges::transform(starts, tasks.begin(), to_record);
+    std::vector<Fit> fits(starts.size());
+    std::ranges::transform(run_tasks<twistor_dic_fit>(tasks, parameters_.fit_count), fits.begin(), from_record);
+    return fits;
   }
 
   std::vector<sift::Feature> features(const Image& image, const sift::Options& options) override {
@@ -73,37 +89,37 @@ class DeviceCorrelator : public Correlator {
     WindowPlan plan;
     reference_bytes_ = plan.take(pixels);
     target_bytes_ = plan.take(pixels);
-    const std::uint32_t reference = plan.take(2 * pixels);
-    const std::uint32_t spline = plan.take(2 * (pixels + width + 1));  // a strip may end a row and a pixel further on
-    const std::uint32_t transposed = plan.take(2 * pixels);
-    tasks_ = plan.take(kTasksPerRun * sizeof(Start));
-    results_ = plan.take(kTasksPerRun * sizeof(Fit));
+    parameters_.image_width = static_cast<std::uint32_t>(width);
+    parameters_.image_height = static_cast<std::uint32_t>(reference_->bytes.height);
+    parameters_.reference = plan.take(2 * pixels);
+    parameters_.spline = plan.take(2 * (pixels + width + 1));
+    parameters_.transposed = plan.take(2 * pixels);
+    parameters_.target_is_new = 1;
+    parameters_.tasks = plan.take(kTasksPerRun * sizeof(twistor_dic_start));
+    parameters_.results = plan.take(kTasksPerRun * sizeof(twistor_dic_fit));
 
     processor_->load(programs_->dic);
     processor_->allocate(plan.bytes());
     processor_->write_memory(reference_bytes_, reference_->bytes.pixels);
     processor_->write_memory(target_bytes_, target_->bytes.pixels);
-    write_records(*processor_, reference, reference_->samples);
-    write_records(*processor_, spline, target_->samples);
-    processor_->write_data({{"image_width", reference_->bytes.width},
-                            {"image_height", reference_->bytes.height},
-                            {"reference", reference},
-                            {"spline", spline},
-                            {"transposed", transposed}});
+    write_records(*processor_, parameters_.reference, reference_->samples);
+    write_records(*processor_, parameters_.spline, target_->samples);
     is_resident_ = true;
   }
 
+  // `count` is the parameter for this kind of task.
   template <typename Result, typename Task>
-  std::vector<Result> run_tasks(const std::vector<Task>& tasks, std::string_view count_label) {
+  std::vector<Result> run_tasks(const std::vector<Task>& tasks, std::uint32_t& count) {
     std::vector<Result> results;
-    while (results.size() < tasks.size()) {
-      const std::span some = std::span(tasks).subspan(results.size());
-      const std::size_t count = std::min(some.size(), kTasksPerRun);
-      write_records(*processor_, tasks_, std::vector(some.begin(), some.first(count).end()));
-      processor_->write_data({{"tasks", tasks_}, {"results", results_}, {count_label, count}});
+    for (auto first = tasks.begin(); first != tasks.end(); first += count) {
+      count = static_cast<std::uint32_t>(std::min(tasks.end() - first, std::ptrdiff_t{kTasksPerRun}));
+      write_records(*processor_, parameters_.tasks, std::vector(first, first + count));
+      write_parameters(*processor_, parameters_);
       add(processor_->run(*options_));
-      std::ranges::copy(read_records<Result>(*processor_, results_, count), std::back_inserter(results));
+      parameters_.target_is_new = 0;
+      std::ranges::copy(read_records<Result>(*processor_, parameters_.results, count), std::back_inserter(results));
     }
+    count = 0;
     return results;
   }
 
@@ -139,8 +155,7 @@ class DeviceCorrelator : public Correlator {
   bool is_resident_ = false;
   std::uint32_t reference_bytes_ = 0;
   std::uint32_t target_bytes_ = 0;
-  std::uint32_t tasks_ = 0;
-  std::uint32_t results_ = 0;
+  twistor_dic_parameters parameters_{};
 };
 
 }  // namespace

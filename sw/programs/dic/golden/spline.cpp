@@ -6,7 +6,6 @@ namespace twistor::dic::golden {
 namespace {
 
 constexpr int kRadius = 6;
-constexpr Wide kStripWords = 1208;
 
 // The filter whose result the B-spline's own blur turns back into the pixels. Its taps add up to `unit`.
 template <typename Line>
@@ -39,7 +38,6 @@ struct Coordinate {
   int half;
 
   [[nodiscard]] Wide at(int x, int y) const { return centre + along * x + across * y; }
-  [[nodiscard]] Wide strip_pixels() const { return (2 * half * std::abs(along) + 65535) / 65536 + 4; }
   [[nodiscard]] bool is_reasonable() const { return std::max(std::abs(along), std::abs(across)) < 2 * 65536; }
 
   // The spline needs one pixel before a place, and two after.
@@ -85,7 +83,6 @@ std::optional<Plane> Spline::warped(const Start& start, const Warp& warp) const 
   const Coordinate y{Wide{subset.y + start.shift.dy} * 65536 + (warp[3] >> 4), warp[4] >> 4, warp[5] >> 4, subset.half};
   if (!x.is_reasonable() || !y.is_reasonable() || !x.stays_within(width_) || !y.stays_within(height_))
     return std::nullopt;
-  if (x.strip_pixels() * y.strip_pixels() > kStripWords) return std::nullopt;
   Plane plane;
   for (int j = -subset.half; j <= subset.half; ++j) {
     for (int i = -subset.half; i <= subset.half; ++i) plane.push_back(at(x.at(i, j), y.at(i, j)));

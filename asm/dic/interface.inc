@@ -1,0 +1,56 @@
+# What the host and the microcode tell each other. A run does its searches, then its fits.
+
+MAX_SUBSET = 63
+MAX_SEARCH_COLUMNS = 63
+ONE = 1 << 20                               # in a warp and in the small solves
+PARAMETERS = 6                              # of a warp: u, 1 + ux, uy, v, vx, 1 + vy
+FEATURELESS = 0                             # the outcomes of a fit
+OUT_OF_VIEW = 1
+UNSETTLED = 2
+CONVERGED = 3
+.export MAX_SUBSET, MAX_SEARCH_COLUMNS, ONE, FEATURELESS, OUT_OF_VIEW, UNSETTLED, CONVERGED
+
+.record search                              # for the whole-pixel shift that fits a subset best
+    u32 subset_corner                       # the address of its first pixel, in an image of bytes
+    u32 window_corner                       # where the first shift takes that pixel
+    i32 half                                # a subset's side is 2 half + 1
+    i32 dx_count                            # the number of shifts each way
+    i32 dy_count
+.endrecord
+
+.record shift                               # what a search finds, counted from its first shift
+    i32 dx
+    i32 dy
+.endrecord
+
+.record start                               # of a fit
+    i32 x                                   # the subset's centre in the reference
+    i32 y
+    i32 half
+    i32 shift(2)                            # whole pixels, from which the warp's u and v count
+    i32 iteration_limit
+    i32 warp(PARAMETERS)
+.endrecord
+
+.record fit
+    i32 warp(PARAMETERS)
+    i32 outcome
+    i32 iterations
+    i32 correlation                         # / 32768, before the last step
+    i32 scale                               # the variance and the Hessian are times the square of the pixels, / 2^scale
+    i32 variance                            # of the reference's subset
+    i32 inverse_hessian(2 * PARAMETERS)     # the rows of u and v, times 2^40
+.endrecord
+
+.parameters
+    u32 image_width
+    u32 image_height
+    u32 reference                           # the address of its signed 16-bit samples
+    u32 spline                              # of the target's, with a row and a sample to spare after them
+    u32 transposed                          # of working memory, two bytes a pixel
+    u32 target_is_new                       # 1 if its samples have yet to be turned into the spline, in their place
+    u32 search_count
+    u32 fit_count
+    u32 tasks                               # the address of the searches, then the starts
+    u32 results                             # of the shifts, then the fits
+.endparameters
