@@ -3,29 +3,28 @@
 
 .include "chunks.inc"
 
-.data
-image:          .word 0
-image_bytes:    .word 0
-mean:           .word 0
-.text
+.parameters
+    u32 image
+    u32 image_bytes
+    u32 mean
+.endparameters
 
-    li chunk_offset, 0
-    li $v0, 0                               # the sum so far, as whole means and a remainder
-    li $v1, 0
-chunk:
-    load_chunk
-    vmov acc, 0                             || li $t0, CHUNK_WORDS
-    li $s1, 0
-    loop $t0, added
-    vmac acc, [$s1], 1                      || addiu $s1, $s1, 1
-added:
-    vmac.u sum, v0, 0                       || pop $t0
-    lw $t1, image_bytes
-    addu $t0, $t0, $v1
-    divu $t0, $t1
-    mflo $t0
-    mfhi $v1
-    addu $v0, $v0, $t0
-    next_chunk chunk
-    sw $v0, mean
-    halt
+.procedure main
+    .scalar whole, rest                     # the sum so far, divided by the pixels, as it may not fit 32 bits
+    pixels = lw(image_bytes)
+    set whole, 0
+    set rest, 0
+    for first, 0, pixels, CHUNK_PIXELS
+        .scalar chunk_sum
+        call load_chunk(first)
+        vmov acc, 0
+        for word, 0, CHUNK_WORDS
+            vmac acc, [word], 1
+        end
+        vmac.u sum, v0, 0
+        pop chunk_sum
+        set whole, whole + (rest + chunk_sum) // pixels
+        set rest, (rest + chunk_sum) % pixels
+    end
+    sw whole, mean
+.endprocedure

@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its 
       ++commands;
     }
   }
-  CHECK(commands == 4);
+  CHECK(commands == 5);
   CHECK(files["sobel.s"] == read_file(TWISTOR_SOURCE_DIR "/examples/sobel.s"));
   CHECK((read_image(path("edges.png")).pixels == sobel(read_image(path("object.png")))));
 }
