@@ -6,6 +6,7 @@
 CELL_SIGMAS = 3
 SPREAD_CELLS = 2
 REACH_CELLS = 3                             # further out, only the far tips of the corner cells' weights remain
+SPARSE_SCALE = 160                          # from here on, gradients are so smooth that every other sample will do
 CELL_UNIT = 8192                            # so a 16-bit coordinate wraps around 8 cells
 CELLS_IN_RANGE = 65536 / CELL_UNIT
 
@@ -22,7 +23,7 @@ inner_cells = [all_cells + OUTER_CELLS * (CELL_ROW_WORDS + CELL_WORDS)]
 
 .data
 descriptor_shapes:
-    window_shapes REACH_CELLS * CELL_SIGMAS, 1
+    window_shapes REACH_CELLS * CELL_SIGMAS
 .text
 
 # result = scale * sin(angle) / 2, with the angle rounded to 256 steps a quadrant.
@@ -63,69 +64,104 @@ descriptor_shapes:
     end
 .endprocedure
 
-# Splits a sample between the four cells around it, and finds its bin in the first of them.
+# A sparse window has only the samples whose i + j is even, at twice the weight. The others get column weights of 0,
+# and `skip` is 1 if the whole batch can pass over them.
+.procedure thin_windows -> scalar skip
+    .assert SPARSE_SCALE % (1 << CLASS_SHIFT) == 0, "a scale class must be all sparse or all dense"
+    .vector is_dense
+    vmov is_dense, 1
+    vcmp [this_point + point.scale], SPARSE_SCALE
+    vmov.ge is_dense, 0
+    vmul.ge peak_weight, peak_weight, 2
+    vfirst.ge                               # the first point is in the lowest class
+    .region even_rows, COLUMN_WEIGHTS
+    .region odd_rows, ODD_ROW_WEIGHTS
+    for.plain i, -window_radius & -2, window_radius + 1, 2
+        vmul [odd_rows + i], [even_rows + i], is_dense
+        vmov [odd_rows + i + 1], [even_rows + i + 1]
+        vmul [even_rows + i + 1], [even_rows + i + 1], is_dense
+    end
+    pop skip
+    sltiu skip, skip, 1
+.endprocedure
+
+# Splits a sample between the two rows of cells around it, and finds its bin in the first cell.
 .macro split_sample gradient, column_weight
-    .vector weight, length, direction, amount, row_fraction, column_fraction, above, below
+    .vector weight, length, direction, eighths
     vmul.u.r.h weight, column_weight, row_weight
-    vand length, gradient, MAGNITUDE_MASK
-    vsub.mac direction, angle, gradient, 1
-    vgate.mul.r.m amount, weight, least_weight, length
+    vand length, gradient, MAGNITUDE_MASK   || route gradient
+    vsub.mac direction, angle, rr, 1
+    vgate.mul.r.m eighths, weight, least_weight, length
+    vor.mul.r.h.cu minus_above, cell_row, -CELL_UNIT, eighths
+    vand.mul.r.h.cu below, cell_row, CELL_UNIT - 1, eighths
 
-    vmul row_fraction, cell_row, CELLS_IN_RANGE
     vmul column_fraction, cell_column, CELLS_IN_RANGE
-    vmul.r.h.cu below, amount, row_fraction
-    vsub above, amount, below
-    vmul.r.h.cu share(1), above, column_fraction
-    vmul.r.h.cu share(3), below, column_fraction
-    vsub share(0), above, share(1)
-    vsub share(2), below, share(3)
-
     vmul.u bin_fraction, direction, CELL_BINS
     vand.u.mac acc, cell_row, 65536 - CELL_UNIT, CELLS_IN_RANGE * CELL_ROW_WORDS
     vand.u.mac.h bin, cell_column, 65536 - CELL_UNIT, CELLS_IN_RANGE * CELL_WORDS
 .endmacro
 
+# Adds sign * amount to `cell` and the one on its right. `.mcc` adds the rounded product before it.
+.macro add_to_row cell, amount, sign
+    right_cell = [cell + CELL_WORDS]
+    .vector minus_right
+    .if sign > 0
+        vsub.mul.r.h.cu minus_right, zero, amount, column_fraction
+        vadd.mcc cell, amount, cell, 1
+        vadd.mul.r.h.cu acc, minus_right, amount, bin_fraction
+    .else
+        vmul.r.h.cu minus_right, amount, column_fraction
+        vsub.mcc cell, amount, cell, -1
+        vsub.mul.r.h.cu acc, minus_right, amount, bin_fraction
+    .endif
+    vmcc [cell + CELL_BINS], [cell + CELL_BINS], 1
+    vsub.mul right_cell, minus_right, right_cell, -1
+    vsub.mul.r.h.cu acc, zero, minus_right, bin_fraction
+    vmcc [right_cell + CELL_BINS], [right_cell + CELL_BINS], 1
+.endmacro
+
 .macro add_sample
-    .for corner, 0, 4
-        total = [all_cells + corner // 2 * CELL_ROW_WORDS + corner % 2 * CELL_WORDS + bin]
-        vadd total, share(corner), total
-        vmul.r.h.cu acc, share(corner), bin_fraction
-        vmcc [total + CELL_BINS], [total + CELL_BINS], 1
-    .endfor
+    add_to_row [all_cells + bin], minus_above, -1
+    add_to_row [all_cells + CELL_ROW_WORDS + bin], below, 1
 .endmacro
 
 # A sample is added while the next is split, even if that is in another row: rows are too short to pipeline alone.
-.procedure sum_cells(vector along, across, middle_column, middle_row)
-    .vector angle, least_weight, share(4), bin, bin_fraction
+.procedure sum_cells(scalar skip, vector along, across, middle_column, middle_row)
+    .vector angle, least_weight, column_step, row_step
+    .vector minus_above, below, column_fraction, bin, bin_fraction
+    stride = skip + 1
     vmov angle, [this_point + point.angle]
-    vmul.r.h least_weight, peak_weight, round(65536 * exp(-pow(REACH_CELLS / SPREAD_CELLS, 2) / 2))
+    weight_at least_weight, REACH_CELLS / SPREAD_CELLS
+    vmul column_step, along, stride
+    vmul row_step, across, -stride
+    vmov minus_above, 0
+    vmov below, 0
+    vmov column_fraction, 0
     vmov bin, 0
     vmov bin_fraction, 0
-    .for corner, 0, 4
-        vmov share(corner), 0
-    .endfor
     do
         do
             .vector row_weight, cell_row, cell_column
             .scalar half_width, sample, column
             open_row row_weight, half_width
+            set half_width, half_width - ((half_width + row_number) & skip)
             set sample, row_middle - half_width
-            set column, -half_width
+            set column, (-(row_number & 1) & (ODD_ROW_WEIGHTS - COLUMN_WEIGHTS)) - half_width
             vmov acc, middle_row
             vmac acc, along, row_number
             vmac cell_row, across, half_width
             vmov acc, middle_column
             vmac acc, across, row_number
-            vmac cell_column, along, column
+            vsub.mac cell_column, zero, along, half_width
             .region gradient, [sample]
             .region column_weight, [column + COLUMN_WEIGHTS]
-            repeat.plain 2 * half_width + 1
+            repeat.plain (2 * half_width >> skip) + 1
                 add_sample
                 split_sample gradient, column_weight
-                vsub cell_row, cell_row, across
-                vadd cell_column, cell_column, along
-                set sample, sample + 1
-                set column, column + 1
+                vadd cell_row, cell_row, row_step
+                vadd cell_column, cell_column, column_step
+                set sample, sample + stride
+                set column, column + stride
             end
             next_row
         until row_number == chunk_end
@@ -135,17 +171,21 @@ descriptor_shapes:
 .endprocedure
 
 # Collects the 128 bins in `values`. They are halved, so that their norm fits 16 bits.
-.procedure gather_cells
+.procedure gather_cells -> vector squares(2)
     .scalar value
+    vmov squares(0), 0
+    vmov squares(1), 0
     set value, 0
     for row, 0, CELLS * CELL_ROW_WORDS, CELL_ROW_WORDS
         for.plain cell, row, row + CELLS * CELL_WORDS, CELL_WORDS
+            .vector gathered(CELL_BINS)
             totals = [inner_cells + cell]
             shares = [totals + CELL_BINS]
             .for bin, 0, CELL_BINS
                 vsub.u.mul.r.h acc, [totals + bin], [shares + bin], 32768
-                vmac.u.h [values + value + bin], [shares + (bin + CELL_BINS - 1) % CELL_BINS], 32768
+                vmac.u.h gathered(bin):[values + value + bin], [shares + (bin + CELL_BINS - 1) % CELL_BINS], 32768
             .endfor
+            add_squares squares, gathered, CELL_BINS
             set value, value + CELL_BINS
         end
     end
@@ -155,13 +195,15 @@ descriptor_shapes:
     stage descriptors
     call start_windows(list, count, descriptor_shapes)
     while has_windows()
-        .vector inverse_sigma, x_fraction, y_fraction, along, across, column, row
+        .vector inverse_sigma, x_fraction, y_fraction, along, across, column, row, squares(2)
+        .scalar skip
         call inverse_sigma, x_fraction, y_fraction, open_window(steps_factor(SPREAD_CELLS * CELL_SIGMAS))
         call along, across, column, row, place_cells(inverse_sigma, x_fraction, y_fraction)
         call clear_cells
-        call sum_cells(along, across, column, row)
-        call gather_cells
-        call normalise_descriptor
+        call skip, thin_windows()
+        call sum_cells(skip, along, across, column, row)
+        call squares, gather_cells()
+        call normalise_descriptor(squares)
         if lw(root_sift) != 0
             call take_roots
         end

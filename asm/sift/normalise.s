@@ -20,34 +20,37 @@ byte_roots:
     divide ratio, numerator, denominator, 1
 .endprocedure
 
-# The length of the values, once they are limited to `ceiling`.
-.procedure clipped_norm(vector ceiling) -> vector norm
+.procedure root_of(vector low, high) -> vector root
+    square_root root, low, high
+.endprocedure
+
+# Adds the squares of `count` terms to a total of two words.
+.macro add_squares total, terms, count
+    vmov.u acc, total(0)
+    .for k, 0, count
+        vmac k == count - 1 ? total(0) : acc, terms(k), terms(k)
+    .endfor
+    vmcc total(1), total(1), 1
+.endmacro
+
+# Normalises the values, whose squares have been summed, clips them at 0.2, and normalises them to 512.
+.procedure normalise_descriptor(vector squares(2))
     GROUP = 8
-    .vector low, high
-    vmov low, 0
-    vmov high, 0
+    .vector norm, ceiling, length, factor, inverse
+    call norm, root_of(squares)
+    vmul.u.r.h ceiling, norm, round(0.2 * 65536)
+    vmax ceiling, ceiling, 1
+    vmov squares(0), 0
+    vmov squares(1), 0
     for.plain first, 0, VALUES, GROUP
         .vector clipped(GROUP)
         .for k, 0, GROUP
             vmin clipped(k), [values + first + k], ceiling
         .endfor
-        vmov.u acc, low
-        .for k, 0, GROUP
-            vmac k == GROUP - 1 ? low : acc, clipped(k), clipped(k)
-        .endfor
-        vmcc high, high, 1
+        add_squares squares, clipped, GROUP
     end
-    square_root norm, low, high
-.endprocedure
 
-# Normalises the values, clips them at 0.2, and normalises them to 512.
-.procedure normalise_descriptor
-    .vector norm, ceiling, length, factor, inverse
-    vmov ceiling, 32767
-    call norm, clipped_norm(ceiling)
-    vmul.u.r.h ceiling, norm, round(0.2 * 65536)
-    vmax ceiling, ceiling, 1
-    call norm, clipped_norm(ceiling)
+    call norm, root_of(squares)
     vmax.u.s length, norm, 1
     normalise length, factor
     call inverse, ratio_of(16384, length)
@@ -70,7 +73,7 @@ byte_roots:
         vmin.mac total, [values + word], 255, 1
     end
     vmax total, total, 255                  # less only if all are 0
-    square_root root, zero, total
+    call root, root_of(0, total)
     call inverse, ratio_of(1024, root)
     for word, 0, VALUES
         .vector byte

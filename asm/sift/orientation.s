@@ -4,6 +4,7 @@
 .include "window.s"
 
 ORIENTATION_SPREAD = 1.5                    # sigmas
+ORIENTATION_REACH = 4                       # further out, 3% of the Gaussian remains
 DIRECTIONS = 36
 SMOOTHING_PASSES = 6
 MAX_PEAKS = 4
@@ -18,10 +19,12 @@ MAX_PEAKS = 4
 
 .data
 orientation_shapes:
-    window_shapes 3 * ORIENTATION_SPREAD, 0
+    window_shapes ORIENTATION_REACH
 .text
 
 .procedure sum_directions
+    .vector least_weight
+    weight_at least_weight, ORIENTATION_REACH / ORIENTATION_SPREAD
     for.plain bin, 0, DIRECTIONS
         vmov [direction_totals + bin], 0
         vmov [direction_shares + bin], 0
@@ -38,9 +41,9 @@ orientation_shapes:
             repeat.compact 2 * half_width + 1, 1
                 .vector weight, length, angle, amount, bin, fraction, share
                 vmul.u.r.h weight, column_weight, row_weight
-                vand length, gradient, MAGNITUDE_MASK
+                vand.mul length, gradient, MAGNITUDE_MASK, 65536 / 2048
                 vand angle, gradient, ANGLE_MASK
-                vmul.r.m amount, weight, length
+                vgate.mul.r.h amount, weight, least_weight, length
                 vmul.u.h bin, angle, DIRECTIONS
                 vmul fraction, angle, DIRECTIONS
                 vadd [direction_totals + bin], amount, [direction_totals + bin]
@@ -71,7 +74,7 @@ orientation_shapes:
 
     .function tap(k) = 65536 // pow(3, SMOOTHING_PASSES) * box(k, SMOOTHING_PASSES)
     vmov highest, 0
-    for.compact bin, 0, DIRECTIONS
+    for bin, 0, DIRECTIONS
         .vector smooth
         centre = [direction_bins + bin]
         both = smooth:[smooth_bins + bin]
@@ -95,7 +98,7 @@ orientation_shapes:
     vmov [peak_links + DIRECTIONS + 1], DIRECTIONS
     .scalar bin
     set bin, DIRECTIONS - 1
-    repeat.compact DIRECTIONS
+    repeat DIRECTIONS
         .vector top
         vgate top, [smooth_bins + bin], [smooth_bins + bin + 1]
         vcmp top, lowest_peak

@@ -9,6 +9,10 @@
 .region refined, WORKSPACE                          # the point that the PE has made of its candidate
 .region bucket_sizes, WORKSPACE + RECORD_WORDS      # how many it has made for each bucket, in two words
 
+# The fit is poor far from its pixel, so the way to a top that is further than a step along any axis is shortened.
+FARTHEST_TOP = 2
+LONGEST_STEP = 0.75
+
 # A symmetric matrix is six values: xx, yy, ss, xy, xs, ys. Rows and columns count round in threes.
 .function entry(row, col) = row % 3 == col % 3 ? row % 3 : row % 3 + col % 3 + 2
 
@@ -65,8 +69,8 @@
     vsub.mac.s result, zero, mean, scaled_mean
 .endmacro
 
-# The offset to the top of the quadratic is / 16384. The margin is positive unless a part of the offset is 1.5 or more,
-# or the point lies on an edge.
+# The offset to the top of the quadratic is / 16384. The margin is positive unless that top is too far along an axis, or
+# the point lies on an edge.
 .procedure fit_quadratic -> vector offset(3), margin
     .vector curvature(6), inverse(6), slope(3), factor, determinant
     .for k, 0, 6
@@ -82,19 +86,25 @@
     adjugate inverse, curvature
     normalise_matrix inverse, factor
     row_product determinant, inverse, 0, curvature(entry(0, 0)), curvature(entry(0, 1)), curvature(entry(0, 2))
-    .vector numerator(3), denominator(3), signs(3), length(3), farthest, offset_margin
+    .vector numerator(3), signs(3), farthest
     .for axis, 0, 3
         .vector product
         row_product product, inverse, axis, slope(0), slope(1), slope(2)
         magnitude numerator(axis), product
-        magnitude denominator(axis), determinant
         vxor signs(axis), product, determinant      # negative where they differ
     .endfor
     vmax farthest, numerator(0), numerator(1)
-    vmul acc, denominator(0), 3
-    vmax.mac.s offset_margin, farthest, numerator(2), -2
-    vmin margin, margin, offset_margin
+    vmax farthest, farthest, numerator(2)
 
+    .vector offset_margin, shortening, denominator(3), length(3)
+    magnitude determinant, determinant
+    vmul acc, determinant, FARTHEST_TOP
+    vmac.s offset_margin, farthest, -1
+    vmin margin, margin, offset_margin
+    vmul.r.h.s shortening, farthest, round(65536 / LONGEST_STEP)
+    .for axis, 0, 3
+        vmax denominator(axis), determinant, shortening
+    .endfor
     divide length, numerator, denominator, 3
     .for axis, 0, 3
         vmul.u.r.h offset(axis), length(axis), 32768

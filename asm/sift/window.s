@@ -20,7 +20,7 @@
 .scalar row_number, chunk_end               # counted from the middle row
 .scalar row_middle                          # the local address of the row's middle sample
 
-.vector peak_weight                         # falls with sigma^2, so that no histogram can overflow
+.vector peak_weight                         # / 2048. It falls with sigma^2, so that no histogram can overflow
 
 .function has_windows() = lw(coming_points)
 
@@ -68,21 +68,26 @@
     set window_radius, lbu(window_shape + SHAPE_RADIUS)
     set row_number, -window_radius
     .region arrived, [lw(coming_buffer)]
-    .vector mirrored, three_quarters, steps_per_sample
+    .vector mirrored, thrice, steps_per_sample
     vsub.mul mirrored, [arrived + point.scale], SIGMA_ENTRIES + MAX_SCALE, -1
     .for word, 0, RECORD_WORDS
         vmov [this_point + word], [arrived + word]
     .endfor
     lut mirrored
     cdpe inverse_sigma
-    vmul.r.h three_quarters, inverse_sigma, 49152
-    vmul.r.h peak_weight, three_quarters, inverse_sigma
+    vmul thrice, inverse_sigma, 3
+    vadd.mul.r.h.cu peak_weight, inverse_sigma, inverse_sigma, thrice
     vmul.r.h steps_per_sample, inverse_sigma, steps
     take_chunk
     .function field(word) = [this_point + word]
     call x_fraction, weigh_axis(COLUMN_WEIGHTS, field(point.x), field(point.x_offset), field(point.map_width), steps_per_sample)
     call y_fraction, weigh_axis(ROW_WEIGHTS, field(point.y), field(point.y_offset), field(point.map_height), steps_per_sample)
 .endprocedure
+
+# A sample that weighs less lies further out than so many deviations, and counts as 0.
+.macro weight_at result, deviations
+    vmul.r.h result, peak_weight, round(65536 * exp(-deviations * deviations / 2))
+.endmacro
 
 .macro open_row row_weight, half_width
     vmul.u.r.h row_weight, [row_number + ROW_WEIGHTS], peak_weight

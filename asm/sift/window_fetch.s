@@ -72,7 +72,7 @@ plans:              .space 2 * PES * PLAN_BYTES
     set entry, lw(coming_plan)
     set place, lw(coming_buffer) + RECORD_WORDS
     set one_pe, ONE_PE
-    repeat.compact lw(coming_points)
+    repeat lw(coming_points)
         dmaload corner + lw(entry), place
         set entry, entry + PLAN_BYTES
         set place, place + one_pe

@@ -11,7 +11,7 @@ struct twistor_sift_job twistor_sift_default_job(uint32_t width, uint32_t height
                                        .candidate_threshold = 696,
                                        .contrast_threshold = 870,
                                        .edge_threshold = 21665,
-                                       .list_capacity = pixels / 48 + 256,
+                                       .list_capacity = pixels / 24 + 256,
                                        .results_capacity = pixels / 64 + 256};
   return job;
 }

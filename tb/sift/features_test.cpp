@@ -7,6 +7,7 @@
 #include "features/keypoint.hpp"
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
+#include "support/devices.hpp"
 #include "support/image_forms.hpp"
 
 namespace twistor::test {
@@ -110,6 +111,31 @@ TEST_CASE("a round blob is found at its centre and scale") {
       CHECK(keypoint.sigma == Catch::Approx(sigma / std::pow(2, 1.0 / 6)).epsilon(0.08));
     }
   }
+}
+
+TEST_CASE("a larger program can link SIFT and call it more than once") {
+  const Program program = assemble_with_library(R"(
+.link sift, "sift/sift.s"
+.data
+.align 4
+total: .word 0
+.text
+.procedure main
+    .scalar count
+    sw 1, sift.upright
+    call count, sift.find_features()
+    sw count, total
+    sw 0, sift.upright
+    call count, sift.find_features()
+    sw count + lw(total), total
+.endprocedure
+)");
+  const Image image = textured_image(67, 45);
+  IssDevice device(program.geometry);
+  Processor processor(device);
+  const Features features = sift::device_features(processor, program, image, {}).result;
+  CHECK((features == sift::golden_features(image, {})));
+  CHECK(processor.read_data("total") == features.size() + sift::golden_features(image, {.upright = true}).size());
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ constexpr double kCellSigmas = 3;
 constexpr double kSpreadCells = 2;
 constexpr double kReachCells = 3;  // further out, only the far tips of the corner cells' weights remain
 constexpr int kCellUnit = 8192;
+constexpr int kSparseScale = 160;  // from here on, gradients are so smooth that every other sample will do
 
 using Values = std::array<int, kDescriptorLength>;
 
@@ -25,9 +26,10 @@ int sine(int angle) {
 }
 
 Values histograms(const GradientMap& map, const Point& point, int angle) {
-  const Window window = window_around(map, point, kSpreadCells * kCellSigmas);
-  const int least_weight =
-      scaled(window.peak_weight, nearest(65536 * std::exp(-std::pow(kReachCells / kSpreadCells, 2) / 2)));
+  const Window window = window_around(map, point,
+                                      {.spread = kSpreadCells * kCellSigmas,
+                                       .reach = kReachCells * kCellSigmas,
+                                       .is_sparse = point.scale >= kSparseScale});
 
   // How far one sample (two pixels) moves along and across the point's direction. Twice that, for the sine's unit.
   const int double_step = over_sigma(2 * 2 * kCellUnit / kCellSigmas, point);
@@ -39,26 +41,23 @@ Values histograms(const GradientMap& map, const Point& point, int angle) {
 
   std::vector<AngleHistogram> cells(std::size_t{kCells} * kCells, AngleHistogram(kBins));
   for (const WindowSample& sample : window.samples) {
-    if (sample.weight < least_weight) {
-      continue;
-    }
     const int column = column_0 + sample.i * along + sample.j * across;
     const int row = row_0 - sample.i * across + sample.j * along;
     const auto add = [&](int cell_row, int cell_column, int amount) {
       if (cell_row >= 0 && cell_row < kCells && cell_column >= 0 && cell_column < kCells) {
         const int cell = cell_row * kCells + cell_column;
-        cells[static_cast<std::size_t>(cell)].add(angle - (sample.gradient & GradientMap::kAngleMask), amount);
+        cells[static_cast<std::size_t>(cell)].add(angle - sample.angle, amount);
       }
     };
     const auto add_to_row = [&](int cell_row, int amount) {
-      const int right_share = scaled(amount, (column * 8) & 0xffff);
+      const int right_share = -scaled(-amount, 8 * (column & (kCellUnit - 1)));
       add(cell_row, column >> 13, amount - right_share);
       add(cell_row, (column >> 13) + 1, right_share);
     };
-    const int amount = weighted_magnitude(sample);
-    const int lower_share = scaled(amount, (row * 8) & 0xffff);
-    add_to_row(row >> 13, amount - lower_share);
-    add_to_row((row >> 13) + 1, lower_share);
+    const int eighths = rounded(Wide{sample.length} * sample.weight, 8);
+    const int row_fraction = row & (kCellUnit - 1);
+    add_to_row(row >> 13, -scaled(eighths, row_fraction - kCellUnit));
+    add_to_row((row >> 13) + 1, scaled(eighths, row_fraction));
   }
 
   // Halved, so that the norm fits 16 bits.

@@ -5,7 +5,7 @@ namespace twistor::sift::golden {
 namespace {
 
 constexpr int kAngleBins = 36;
-constexpr double kSpread = 1.5;
+constexpr WindowShape kOrientationWindow{.spread = 1.5, .reach = 4};
 constexpr int kSmoothingPasses = 6;
 constexpr std::size_t kMaxPeaks = 4;
 
@@ -28,8 +28,8 @@ int peak_angle(int bin, int rise, int fall) {
 
 std::vector<int> orientations(const GradientMap& map, const Point& point) {
   AngleHistogram histogram(kAngleBins);
-  for (const WindowSample& sample : window_around(map, point, kSpread).samples) {
-    histogram.add(sample.gradient & GradientMap::kAngleMask, weighted_magnitude(sample));
+  for (const WindowSample& sample : window_around(map, point, kOrientationWindow).samples) {
+    histogram.add(sample.angle, rounded(Wide{sample.length} * sample.weight, 11));
   }
 
   constexpr int kBoxGain = 729;

@@ -43,20 +43,23 @@ bool lies_on_edge(const Symmetric& curvature, int threshold) {
   return Wide{xx} * yy - Wide{xy} * xy < mean * scaled(mean, threshold);
 }
 
-// The way to the top of the fitted quadratic in units of 1 / 16384, unless a part of it is 1.5 or more.
+// The way to the top of the fitted quadratic in units of 1 / 16384, unless a part of it is 2 or more. The fit is poor
+// that far from its pixel, so the way is shortened until no part is over 3/4.
 std::optional<Vector> solve(const Symmetric& curvature, const Vector& slope) {
   Symmetric inverse = adjugate(curvature);
   normalise(inverse);
   const int determinant = dot(row(curvature, 0), row(inverse, 0));
-  Vector offset{};
-  for (std::size_t axis = 0; axis < offset.size(); ++axis) {
-    const int numerator = dot(row(inverse, axis), slope);
-    if (2 * magnitude(numerator) >= 3 * magnitude(determinant)) {
-      return std::nullopt;
-    }
-    const int length = rounded(quotient(magnitude(numerator), magnitude(determinant)), 1);
-    offset[axis] = (numerator < 0) == (determinant < 0) ? -length : length;
+  const Vector numerators{dot(row(inverse, 0), slope), dot(row(inverse, 1), slope), dot(row(inverse, 2), slope)};
+  const int farthest = std::max({magnitude(numerators[0]), magnitude(numerators[1]), magnitude(numerators[2])});
+  if (farthest >= 2 * magnitude(determinant)) {
+    return std::nullopt;
   }
+  const int denominator = std::max(magnitude(determinant), saturated(scaled(farthest, nearest(65536 / 0.75))));
+  Vector offset{};
+  std::ranges::transform(numerators, offset.begin(), [&](int numerator) {
+    const int length = rounded(quotient(magnitude(numerator), denominator), 1);
+    return (numerator < 0) == (determinant < 0) ? -length : length;
+  });
   return offset;
 }
 

@@ -44,31 +44,32 @@ int over_sigma(double numerator, const Point& point) {
   return scaled(inverse_sigma(point), nearest(65536 * numerator / sigma_times_inverse));
 }
 
-Window window_around(const GradientMap& map, const Point& point, double spread) {
+Window window_around(const GradientMap& map, const Point& point, const WindowShape& shape) {
   // A sample is two pixels wide; the unit is 1 / 256.
-  const int steps_per_sample = over_sigma(256 * 2 * kStepsPerDeviation / spread, point);
+  const int steps_per_sample = over_sigma(256 * 2 * kStepsPerDeviation / shape.spread, point);
   const Feature& feature = point.feature;
   const WindowAxis across = axis_around(feature.x, feature.x_offset, map.samples.width(), steps_per_sample);
   const WindowAxis down = axis_around(feature.y, feature.y_offset, map.samples.height(), steps_per_sample);
 
-  Window window{.x_fraction = across.fraction,
-                .y_fraction = down.fraction,
-                .peak_weight = scaled(scaled(inverse_sigma(point), 49152), inverse_sigma(point)),
-                .samples = {}};
+  // The peak falls with sigma^2, so that no histogram can overflow.
+  const int peak_weight = (shape.is_sparse ? 2 : 1) * scaled(Wide{6} * inverse_sigma(point), inverse_sigma(point));
+  const int least_weight = scaled(peak_weight, nearest(65536 * std::exp(-std::pow(shape.reach / shape.spread, 2) / 2)));
+
+  Window window{.x_fraction = across.fraction, .y_fraction = down.fraction, .samples = {}};
   for (const Tap& row : down.taps) {
-    const int row_weight = scaled(row.weight, window.peak_weight);
+    const int row_weight = scaled(row.weight, peak_weight);
     for (const Tap& column : across.taps) {
+      const int weight = scaled(column.weight, row_weight);
+      if (weight < least_weight || (shape.is_sparse && (column.offset + row.offset) % 2 != 0)) continue;
+      const int gradient = map.samples.at(column.sample, row.sample);
       window.samples.push_back({.i = column.offset,
                                 .j = row.offset,
-                                .gradient = map.samples.at(column.sample, row.sample),
-                                .weight = scaled(column.weight, row_weight)});
+                                .angle = gradient & GradientMap::kAngleMask,
+                                .length = gradient & GradientMap::kMagnitudeMask,
+                                .weight = weight});
     }
   }
   return window;
-}
-
-int weighted_magnitude(const WindowSample& sample) {
-  return rounded(Wide{sample.gradient & GradientMap::kMagnitudeMask} * sample.weight, 8);
 }
 
 void AngleHistogram::add(int angle, int amount) {

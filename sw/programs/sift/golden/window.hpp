@@ -10,26 +10,27 @@ namespace twistor::sift::golden {
 struct WindowSample {
   int i = 0;  // from the sample nearest to the point
   int j = 0;
-  int gradient = 0;
-  int weight = 0;  // / 256
+  int angle = 0;
+  int length = 0;
+  int weight = 0;  // / 2048
 };
 
 struct Window {
   int x_fraction = 0;  // from that sample to the point, / 65536
   int y_fraction = 0;
-  int peak_weight = 0;  // falls with sigma^2, so that no histogram can overflow
   std::vector<WindowSample> samples;
 };
 
 // numerator / the point's sigma.
 int over_sigma(double numerator, const Point& point);
 
-// `spread` is the Gaussian's deviation in units of the point's sigma. It is cut off at three deviations along each
-// axis.
-Window window_around(const GradientMap& map, const Point& point, double spread);
+struct WindowShape {
+  double spread = 0;       // the Gaussian's deviation, in units of the point's sigma
+  double reach = 0;        // the radius, in the same units: three deviations at most
+  bool is_sparse = false;  // has only the samples whose i + j is even, at twice the weight
+};
 
-// A sample's magnitude times its weight.
-int weighted_magnitude(const WindowSample& sample);
+Window window_around(const GradientMap& map, const Point& point, const WindowShape& shape);
 
 // A circular histogram whose entries fall between two bins.
 class AngleHistogram {
