@@ -233,6 +233,12 @@ std::uint32_t Processor::bus_address(std::uint32_t offset, std::size_t bytes) co
 void Processor::throw_fault(const twistor_fault& fault) const {
   constexpr auto kNames = value_names(Fault{});
   const std::string_view name = fault.cause < kNames.size() ? kNames[fault.cause] : "unknown";
+  const bool is_fetch = fault.cause == TWISTOR_FAULT_ILLEGAL_INSTRUCTION || fault.cause == TWISTOR_FAULT_ADDRESS;
+  if (is_fetch && fault.pc == program_.text.size() * kWordBytes) {
+    throw FaultError(fmt::format("{}: the program ran off its end, which is after this line: is a `halt` missing?",
+                                 source_position(program_, fault.pc - kWordBytes)),
+                     name, fault.pc);
+  }
   throw FaultError(fmt::format("{}: {} fault: {}", source_position(program_, fault.pc), name,
                                explain(static_cast<Fault>(fault.cause))),
                    name, fault.pc);

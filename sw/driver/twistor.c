@@ -51,11 +51,13 @@ enum twistor_error twistor_probe(struct twistor_core* core, struct twistor_bus b
   return TWISTOR_OK;
 }
 
+/* An illegal word follows, so that a program which runs off its end faults there and runs no older program. */
 static void load_text(const struct twistor_core* core, const struct twistor_program* program) {
-  const uint32_t* next = program->text;
-  for (uint32_t word = 0; word < program->text_words; ++word) {
+  const uint32_t illegal[TWISTOR_WORD_PARTS] = {UINT32_MAX, 0, 0, 0, 0};
+  for (uint32_t word = 0; word <= program->text_words && word < core->geometry.control_words; ++word) {
+    const uint32_t* parts = word < program->text_words ? &program->text[word * TWISTOR_WORD_PARTS] : illegal;
     for (uint32_t part = 0; part < TWISTOR_WORD_PARTS; ++part) {
-      put(core, TWISTOR_REG_CONTROL_MEMORY + word * TWISTOR_CONTROL_WORD_STRIDE + part * REGISTER_BYTES, *next++);
+      put(core, TWISTOR_REG_CONTROL_MEMORY + word * TWISTOR_CONTROL_WORD_STRIDE + part * REGISTER_BYTES, parts[part]);
     }
   }
 }
