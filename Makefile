@@ -8,9 +8,17 @@ ifneq ($(words $(N))$(filter-out 4 8 16,$(N)),1)
 $(error N=$(N) is not a supported array side: choose 4, 8 or 16)
 endif
 
-# What does not depend on N is built once, in BUILD. The rest goes to OUT, so sizes stand side by side.
+# The memories, each a power of two. They reach as far as N does.
+LOCAL_WORDS := 2048
+CONTROL_WORDS := 4096
+DATA_BYTES := 16384
+TABLE_WORDS := 1024
+MEMORIES := $(LOCAL_WORDS)-$(CONTROL_WORDS)-$(DATA_BYTES)-$(TABLE_WORDS)
+SIZES := $(N)$(addprefix -,$(filter-out 2048-4096-16384-1024,$(MEMORIES)))
+
+# What does not depend on the sizes is built once, in BUILD. The rest goes to OUT, so sizes stand side by side.
 BUILD := build$(if $(SANITIZE),/sanitize)
-OUT := $(BUILD)$(if $(filter-out 8,$(N)),/n$(N))
+OUT := $(BUILD)$(addprefix /n,$(filter-out 8,$(SIZES)))
 TWISTOR := $(OUT)/bin/twistor
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -39,7 +47,7 @@ clean: ## Remove everything that was built
 
 help: ## List the targets
 	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/%/NAME/; s/:.*## /\t/' | expand -t 14
-	@printf '\nN=4|8|16 sets the side of the array. V=1 shows whole commands.\n'
+	@printf '\nN=4|8|16 sets the side of the array, and LOCAL_WORDS, CONTROL_WORDS, DATA_BYTES and TABLE_WORDS\nthe memories. V=1 shows whole commands.\n'
 
 # These define what the others use.
 FIRST_RULES := mk/board.mk mk/cxx.mk mk/verilator.mk mk/twistor.mk mk/test.mk

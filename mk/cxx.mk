@@ -1,4 +1,4 @@
-# Host C++: sw/ becomes one library, and each sw/tools/NAME.cpp the build-time program build/tools/NAME.
+# Host C++: sw/ below sw/engine becomes one library, and each sw/tools/NAME.cpp the build-time program build/tools/NAME.
 
 CCACHE := $(shell command -v ccache)
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -55,7 +55,7 @@ $(DRIVER): $(BUILD)/obj/%.o: %.c
 	$(Q)$(CCACHE) $(CC) $(DRIVER_FLAGS) $(PIC) $(WARNINGS) $(WERROR) -O2 $(SANITIZERS) -MMD -MP -c $< -o $@
 
 LIBRARY := $(BUILD)/lib/libtwistor.a
-LIBRARY_SOURCES := $(filter-out sw/cli/% sw/tools/%,$(call sources_in,sw))
+LIBRARY_SOURCES := $(filter-out sw/cli/% sw/engine/% sw/tools/%,$(call sources_in,sw))
 $(LIBRARY): $(call shared_objects,$(LIBRARY_SOURCES)) $(DRIVER)
 	$(archive)
 

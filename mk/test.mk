@@ -6,6 +6,7 @@
 #   $(call test_model,array,Vtw_pe,tw_pe,-GSide=4)             class Vtw_pe, from "Vtw_pe.h"
 #   $(call test_model,array,Vbench,bench,,tb/array/bench.sv)   with files beyond rtl/files.f
 #   $(call test_needs,sift,$(RTL_DEVICE) $(BUILTIN_PROGRAMS))  make_rtl_device(), builtin_program()
+#   $(call test_needs,engine,$(ENGINES))                       all of sw/engine
 #   $(call test_needs,cli,$(TWISTOR))                          any other file, built first
 
 TEST_SOURCES := $(call sources_in,tb)

@@ -1,19 +1,27 @@
-# The `twistor` command, with the programs of asm/*/main.s inside it.
+# The engines, with the programs of asm/*/main.s inside them, and the `twistor` command.
 
 # What a program links to call builtin_program() or built_geometry().
 BUILTIN_PROGRAMS := $(OUT)/obj/builtin_images.o
 
 $(OUT)/generated/builtin_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
 	$(call announce,ASSEMBLE)
-	$(Q)$< $@ $(N) asm $(wildcard asm/*/main.s)
+	$(Q)$< $@ $(N)-$(MEMORIES) asm $(wildcard asm/*/main.s)
 $(BUILTIN_PROGRAMS): $(OUT)/generated/builtin_images.cpp
 	$(compile)
 
+ENGINE_LIBRARY := $(BUILD)/lib/libengine.a
+$(ENGINE_LIBRARY): $(call shared_objects,$(call sources_in,sw/engine))
+	$(archive)
+$(BUILD)/obj/sw/engine/%.o: private OBJECT_FLAGS := -O1 -Isim
+
+# All that a front end links, into a program or a shared library.
+ENGINES := $(ENGINE_LIBRARY) $(BUILTIN_PROGRAMS) $(RTL_DEVICE) $(SIM_LIBRARY) $(LIBRARY)
+
 # The command line's own code is never hot, and CLI11 is slow to optimise.
-CLI_FLAGS := -Isim -DTWISTOR_VERSION='"$(VERSION)"'
+CLI_FLAGS := -DTWISTOR_VERSION='"$(VERSION)"'
 $(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -O0 $(CLI_FLAGS)
 
-$(TWISTOR): $(call shared_objects,$(call sources_in,sw/cli)) $(BUILTIN_PROGRAMS) $(RTL_DEVICE) $(SIM_LIBRARY) $(LIBRARY)
+$(TWISTOR): $(call shared_objects,$(call sources_in,sw/cli)) $(ENGINES)
 	$(link)
 
 # The command finds the microcode library beside itself, here as when it is installed.

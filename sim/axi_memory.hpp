@@ -9,19 +9,9 @@
 #include <vector>
 
 #include "axi_signals.hpp"
+#include "device/rtl_options.hpp"
 
 namespace twistor {
-
-// The defaults are the benchmark memory: about what DDR3 gives on an ECP5 board.
-struct AxiMemoryOptions {
-  int latency = 30;          // cycles from a read's address to its first beat, and a write's last beat to its response
-  int bursts_in_flight = 8;  // reads and writes together
-  int cycles_per_beat = 1;   // reads and writes share the beats; 4 stands for a memory of 16 bits
-  int stall_percent = 0;     // 0..99: how often each channel pauses, at random
-  uint32_t seed = 1;
-  uint32_t error_base = 0;  // beats that overlap this range are answered with SLVERR, and not written
-  uint32_t error_bytes = 0;
-};
 
 // A memory behind a 64-bit AXI4 slave port. It spans all 32-bit addresses, starts as zeros, and takes up space only
 // where it was written. A write takes effect with its response, the latest that AXI allows.

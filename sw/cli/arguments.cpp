@@ -6,7 +6,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <charconv>
 
 #include "cli/subcommand.hpp"
 #include "files/output.hpp"
@@ -43,27 +42,6 @@ std::vector<std::string> reversed_words(int argc, const char* const* argv) {
 }
 
 }  // namespace
-
-std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
-  const bool hexadecimal = text.starts_with("0x");
-  const std::string_view digits = text.substr(hexadecimal ? 2 : 0);
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, hexadecimal ? 16 : 10);
-  if (error != std::errc() || end != digits.end() || value < least || value > most) {
-    throw std::invalid_argument(fmt::format("\"{}\" is not a whole number within {}..{}", text, least, most));
-  }
-  return value;
-}
-
-double parse_real(std::string_view text, double least, double most) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const bool within = value >= least && value <= most;
-  if (error != std::errc() || end != text.end() || !within) {
-    throw std::invalid_argument(fmt::format("\"{}\" is not a number within {}..{}", text, least, most));
-  }
-  return value;
-}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -126,6 +104,7 @@ Option Arguments::choice(const Label& label, std::string& value) {
 }
 
 void dispatch(int argc, const char* const* argv) {
+  typed_words().assign(argv + 1, argv + argc);
   CLI::App app("Twistor, a SIMD array processor for computer vision", "twistor");
   app.set_version_flag("--version", version_text());
   app.require_subcommand(0, 1);

@@ -9,16 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/numbers.hpp"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 class Option;
 }  // namespace CLI
 
 namespace twistor::cli {
-
-// Decimal or 0x hexadecimal. Throws std::invalid_argument unless it is within least..most.
-std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
-double parse_real(std::string_view text, double least, double most);
 
 // The parts of a value such as 3,4 or 640x480.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/outputs.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
@@ -18,14 +19,15 @@ class AsmCommand : public Subcommand {
   }
 
   void run() override {
-    const LoadedProgram loaded = source_.load();
+    const engine::LoadedProgram loaded = source_.load();
     const bool listing_alone = !listing_.empty() && c_name_.empty();
     if (output_.empty() && !listing_alone) output_ = kStandardStream;
     if (output_ == kStandardStream && c_name_.empty() && isatty(STDOUT_FILENO) != 0) {
       throw UsageError("the program assembles, but its image is binary: name a file with -o");
     }
     if (!listing_.empty() && !loaded.from_source) throw UsageError("--listing needs source, not a program image");
-    check_outputs({output_, listing_}, loaded.report.files);
+    check_files({{output_, c_name_.empty() ? ".img .bin" : ".c .h .inc"}, {listing_, ".lst .txt"}},
+                loaded.report.files);
 
     std::vector<OutputFile> files;
     if (!output_.empty()) files.push_back({output_, encoded(loaded.program)});
@@ -35,7 +37,7 @@ class AsmCommand : public Subcommand {
 
  private:
   [[nodiscard]] std::string encoded(const Program& program) const {
-    return c_name_.empty() ? write_program_image(program) : write_program_c(program, c_name_);
+    return c_name_.empty() ? write_program_image(source_.portable(program)) : write_program_c(program, c_name_);
   }
 
   ProgramFile source_;

@@ -1,4 +1,5 @@
 #include "assembler/disassembler.hpp"
+#include "cli/outputs.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
@@ -14,8 +15,8 @@ class DisasmCommand : public Subcommand {
   }
 
   void run() override {
-    const LoadedProgram loaded = file_.load();
-    check_outputs({output_}, loaded.report.files);
+    const engine::LoadedProgram loaded = file_.load();
+    check_files({{output_, ".s .inc"}}, loaded.report.files);
     write_file(output_, disassemble(loaded.program));
   }
 

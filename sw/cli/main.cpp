@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "assembler/assembler.hpp"
+#include "cli/pipe_guard.hpp"
 #include "cli/subcommand.hpp"
 #include "isa/builtin.hpp"
 
@@ -11,14 +12,19 @@ namespace twistor::cli {
 
 std::string version_text() { return fmt::format("twistor {0}, {1}x{1} PEs", TWISTOR_VERSION, built_geometry().side); }
 
+void say(std::string_view lines) {
+  std::string text(lines);
+  if (!text.ends_with('\n')) text += '\n';
+  const PipeGuard guard;
+  std::fflush(stdout);  // a trace comes before the fault that ended it
+  std::fputs(text.c_str(), stderr);
+}
+
 void report(const std::exception& error) {
   // Editors look for the file and line at the start of a message.
   const bool has_position = dynamic_cast<const AssemblyError*>(&error) != nullptr;
   const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  std::string message = out_of_memory ? "out of memory" : error.what();
-  if (!message.ends_with('\n')) message += '\n';
-  std::fflush(stdout);  // a trace comes before the fault that ended it
-  std::fprintf(stderr, "%s%s", has_position ? "" : "twistor: ", message.c_str());
+  say(fmt::format("{}{}", has_position ? "" : "twistor: ", out_of_memory ? "out of memory" : error.what()));
 }
 
 }  // namespace twistor::cli
@@ -28,7 +34,7 @@ int main(int argc, char** argv) {
   try {
     twistor::cli::dispatch(argc, argv);
     return 0;
-  } catch (const twistor::cli::UsageError& error) {
+  } catch (const twistor::UsageError& error) {
     twistor::cli::report(error);
     return 2;
   } catch (const std::exception& error) {

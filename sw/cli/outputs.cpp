@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <fstream>
 
 #include "cli/subcommand.hpp"
 #include "files/output.hpp"
+#include "image/image_file.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -22,13 +24,49 @@ bool lists(std::string_view extensions, std::string_view extension) {
   return std::ranges::count(split(extensions, ' '), extension) != 0;
 }
 
+std::string in_lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 void check_extension(const Output& output) {
-  std::string extension = output.path.extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = in_lower_case(output.path.extension());
   if (output.extensions == kRawBytes || lists(output.extensions, extension)) return;
   if (!lists(kBinaryFormats, extension) && !lists(kTextFormats, extension)) return;
   throw UsageError(fmt::format("{} would not hold what its name says: name a {} file", output.path.string(),
                                fmt::join(split(output.extensions, ' '), " or ")));
+}
+
+// Shells sort by bytes, or by letters and digits alone.
+bool may_sort_before(const std::string& first, const std::string& second) {
+  const auto letters = [](std::string name) {
+    std::erase_if(name, [](unsigned char letter) { return std::ispunct(letter) != 0 || letter == ' '; });
+    return in_lower_case(name);
+  };
+  return first < second || letters(first) <= letters(second);
+}
+
+// As `--draw *.png` leaves it, when the output's name was forgotten.
+bool heads_a_wildcard(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs) {
+  const auto expands = [&](const std::string& word, const std::filesystem::path& next) {
+    return word == output.native() && std::ranges::count(inputs, next) != 0 && next.extension() == output.extension() &&
+           may_sort_before(word, next);
+  };
+  return std::ranges::adjacent_find(typed_words(), expands) != typed_words().end();
+}
+
+void protect_image(const Output& output, const std::vector<std::filesystem::path>& inputs) {
+  constexpr std::size_t kStartBytes = 128;
+  if (output.path == "-" || !std::filesystem::is_regular_file(output.path)) return;
+  std::string start(kStartBytes, '\0');
+  std::ifstream(output.path, std::ios::binary).read(start.data(), kStartBytes);
+  if (!looks_like_image(start)) return;
+  const bool draws =
+      output.extensions == kRawBytes || lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
+  if (!draws || (!is_own_png(start) && heads_a_wildcard(output.path, inputs))) {
+    throw UsageError(fmt::format("{} is an image that would be overwritten: {}", output.path.string(),
+                                 draws ? "if you mean that, name it after the inputs" : "name another output"));
+  }
 }
 
 }  // namespace
@@ -38,7 +76,10 @@ void check_files(const std::vector<Output>& outputs, const std::vector<std::file
   paths.reserve(outputs.size());
   for (const Output& output : outputs) paths.push_back(output.path);
   check_outputs(paths, inputs);
-  std::ranges::for_each(outputs, check_extension);
+  for (const Output& output : outputs) {
+    check_extension(output);
+    protect_image(output, inputs);
+  }
 }
 
 }  // namespace twistor::cli

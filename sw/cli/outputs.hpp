@@ -14,8 +14,8 @@ struct Output {
 
 inline constexpr std::string_view kRawBytes = "*";
 
-// Throws UsageError for a name that promises another format, and whatever check_outputs() throws. A name whose
-// extension means nothing to Twistor promises nothing.
+// Throws UsageError for a name that promises another format, for an image that would be overwritten by mistake, and
+// whatever check_outputs() throws. An extension that means nothing to Twistor promises nothing.
 void check_files(const std::vector<Output>& outputs, const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace twistor::cli

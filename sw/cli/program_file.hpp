@@ -1,42 +1,41 @@
-// A user's own program, as `asm`, `disasm` and `run` find it.
+// The options with which `asm`, `disasm` and `run` find and assemble a program.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
-#include "assembler/assembler.hpp"
 #include "cli/arguments.hpp"
+#include "engine/program_source.hpp"
 
 namespace twistor::cli {
 
-struct LoadedProgram {
-  Program program;
-  AssemblyReport report;  // an image has no listing, and is its only file
-  bool from_source = false;
-};
-
 class ProgramFile {
  public:
-  // Declares the file's name, -I and --side.
+  // Declares the options.
   explicit ProgramFile(Arguments& arguments);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  // Reads an image or assembles a source, told apart by content.
-  [[nodiscard]] LoadedProgram load() const;
+  // Throws UsageError if the options ask for what an image cannot be changed to.
+  [[nodiscard]] engine::LoadedProgram load() const;
+
+  // Without this machine's folders.
+  [[nodiscard]] Program portable(const Program& program) const;
 
  private:
-  std::filesystem::path path_;
-  std::vector<std::filesystem::path> include_path_;
-  std::string side_;
-  Option side_option_{nullptr};
-};
+  struct Size {
+    std::string name;
+    int Geometry::*field;
+    Option option;
+  };
 
-// Each throws UsageError, listing the names that the program does have.
-std::uint32_t text_address(const Program& program, const std::string& label);
-std::uint32_t data_address(const Program& program, const std::string& label);
-int stage_number(const Program& program, const std::string& stage);
+  void declare_size(Arguments arguments, const Label& label, int Geometry::*field, int least, int most);
+  [[nodiscard]] AssemblerOptions with_library() const;
+
+  std::filesystem::path path_;
+  AssemblerOptions options_;
+  std::vector<Size> sizes_;
+};
 
 }  // namespace twistor::cli

@@ -3,18 +3,20 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace twistor::cli {
 
-// One line on standard error that counts the cycles of a long run, if that is a terminal. It is erased at the end.
+// One line on standard error that follows a long run, if that is a terminal. It is erased at the end.
 class Progress {
  public:
-  explicit Progress(std::string subject);
+  Progress(std::string subject, bool quiet);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
   void update(std::uint64_t cycles);
+  void update(std::string_view text);
 
  private:
   using Clock = std::chrono::steady_clock;

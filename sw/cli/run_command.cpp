@@ -1,73 +1,113 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <optional>
 
 #include "cli/buffers.hpp"
 #include "cli/engine.hpp"
-#include "cli/inspector.hpp"
+#include "cli/pipe_guard.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"
+#include "engine/debugger.hpp"
 #include "files/input.hpp"
-#include "iss/iss_device.hpp"
 
 namespace twistor::cli {
 namespace {
+
+// A reader that has seen enough is no error, but a full disk is.
+bool print_unless_closed(const std::string& lines) {
+  if (std::fputs(lines.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) return true;
+  if (errno != EPIPE) flush_standard_output();
+  return false;
+}
 
 class RunCommand : public Subcommand {
  public:
   explicit RunCommand(Arguments& arguments)
       : file_(arguments),
         buffers_(arguments.group("Buffers and data")),
-        inspector_(arguments.group("Looking inside (these choose --engine iss)")),
+        debug_options_(declare_debugging(arguments.group("Debugging (these choose --engine iss)"))),
         engine_(arguments, "rtl|iss|board") {
     engine_.declare_lock_step(arguments.group("Engine"));
   }
 
   void run() override {
-    for (const Option& option : inspector_.options()) engine_.require("iss", option);
-    const LoadedProgram loaded = file_.load();
-    check_files(loaded);
-    buffers_.prepare(loaded.program);
-
-    std::vector<OutputFile> files;
-    const Engine::Work work = [&](Processor& processor, const RunOptions& options) {
-      processor.load(loaded.program);
-      buffers_.send(loaded.program, processor);
-      RunStats stats = processor.run(options);
-      files = buffers_.receive(processor);
-      return stats;
-    };
+    for (const Option& option : debug_options_) engine_.require("iss", option);
+    const engine::LoadedProgram loaded = file_.load();
+    check_names(loaded);
+    const engine::Request& request = buffers_.request();
     const std::string name = input_name(file_.path());
-    const RunStats run = inspector_.wanted() ? run_inspected(loaded, work) : engine_.run(loaded.program, name, work);
-    engine_.finish(std::move(files), stats_json(engine_.described({{{"program", name}}, run})));
+    const auto measured = debugs() ? debug(loaded, request) : call(loaded.program, request, name);
+    if (!measured) return;
+    engine_.finish(buffers_.files(measured->result),
+                   stats_json(engine_.described({{{"program", name}}, measured->stats})));
   }
 
  private:
-  void check_files(const LoadedProgram& loaded) const {
+  using Outcome = std::optional<Measured<engine::Reply>>;
+
+  std::vector<Option> declare_debugging(Arguments arguments) {
+    const auto into = [](std::vector<std::string>& texts) {
+      return [&texts](const std::string& text) { texts.push_back(text); };
+    };
+    const auto read_pes = [this](const std::string& text) {
+      for (const std::string_view pe : split(text, ',')) {
+        debug_.trace_pes.push_back(static_cast<std::size_t>(parse_integer(pe, 0, INT32_MAX)));
+      }
+    };
+    return {
+        arguments.repeated({"--stop", "PLACE", "End the run before a LABEL or FILE:LINE; PLACE#3 is its third visit"},
+                           into(debug_.stops)),
+        arguments.repeated(
+            {"--show", "WHAT[@PLACE]", "Print a named value, v3, v3.u, rr, acc, flags, t0, scalars or [s1+3]"},
+            into(debug_.shows)),
+        arguments.flag("--trace", debug_.trace, "Print each word with its cycle and source line"),
+        arguments.text({"--trace-from", "PLACE", "Trace from here on, with the values written"}, debug_.trace_from),
+        arguments.text({"--trace-to", "PLACE", "Trace up to here, with the values written"}, debug_.trace_to),
+        arguments.once({"--trace-pes", "N,...", "Whose values those are"}, read_pes, "the first row"),
+        arguments.flag("--profile", debug_.profile, "Print cycles and stalls by routine and line"),
+    };
+  }
+
+  [[nodiscard]] bool debugs() const { return std::ranges::any_of(debug_options_, &Option::given); }
+
+  void check_names(const engine::LoadedProgram& loaded) const {
     std::vector<std::filesystem::path> inputs = buffers_.inputs();
     inputs.insert(inputs.end(), loaded.report.files.begin(), loaded.report.files.end());
     if (std::ranges::count(inputs, kStandardStream) > 1) throw UsageError("only one input can be standard input");
-    std::vector<std::filesystem::path> outputs = buffers_.outputs();
-    if (inspector_.wanted() || buffers_.prints_words()) outputs.emplace_back(kStandardStream);
-    engine_.check(outputs, inputs);
+    std::vector<Output> outputs = buffers_.outputs();
+    if (debugs() || buffers_.prints_words()) outputs.push_back({kStandardStream, ""});
+    engine_.check_files(outputs, inputs);
   }
 
-  // A progress line would break into the trace, so there is none.
-  RunStats run_inspected(const LoadedProgram& loaded, const Engine::Work& work) {
-    IssDevice device(loaded.program.geometry);
-    inspector_.watch(device, loaded);
-    Processor processor(device);
+  [[nodiscard]] Outcome call(const Program& program, const engine::Request& request, const std::string& name) const {
+    Progress line = engine_.progress(name);
+    return engine_.configured(line).call(program, request);
+  }
+
+  // Has no outcome if it stops early.
+  [[nodiscard]] Outcome debug(const engine::LoadedProgram& loaded, const engine::Request& request) const {
+    const bool writes_files = !buffers_.outputs().empty() || engine_.writes_stats();
+    std::optional<PipeGuard> guard;
+    if (writes_files) guard.emplace();
+    engine::Debugger debugger(loaded, debug_, print_unless_closed);
+    Progress unseen("", true);  // it would break into the trace
     try {
-      RunStats stats = work(processor, engine_.run_options());
-      inspector_.conclude(device, loaded.program);
-      return stats;
-    } catch (const FaultError&) {
-      inspector_.conclude(device, loaded.program);
-      throw;
+      Outcome outcome = engine_.configured(unseen).call(loaded.program, request, &debugger);
+      for (const std::string& place : debugger.unreached()) say(fmt::format("The run never reached {}.", place));
+      return outcome;
+    } catch (const engine::Debugger::Stopped& stop) {
+      if (writes_files || buffers_.prints_words()) say(fmt::format("No output is written, as {}.", stop.what()));
+      return {};
     }
   }
 
   ProgramFile file_;
   Buffers buffers_;
-  Inspector inspector_;
+  engine::DebugOptions debug_;
+  std::vector<Option> debug_options_;
   Engine engine_;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "engine/usage_error.hpp"
 
 namespace twistor::cli {
 
@@ -21,11 +22,6 @@ class Subcommand {
   virtual void run() = 0;
 };
 
-class UsageError : public std::invalid_argument {
- public:
-  using std::invalid_argument::invalid_argument;
-};
-
 struct SubcommandEntry {
   std::string_view name;
   std::string_view summary;
@@ -35,6 +31,12 @@ struct SubcommandEntry {
 inline std::vector<SubcommandEntry>& subcommands() {
   static std::vector<SubcommandEntry> entries;
   return entries;
+}
+
+// The command line, in its order.
+inline std::vector<std::string>& typed_words() {
+  static std::vector<std::string> words;
+  return words;
 }
 
 // The constructor of Command declares its options.
@@ -51,6 +53,9 @@ struct Registration {
 void dispatch(int argc, const char* const* argv);
 
 std::string version_text();
+
+// Prints on standard error, ending the last line. If its reader has gone, the command carries on.
+void say(std::string_view lines);
 
 // Prints a failure on standard error.
 void report(const std::exception& error);

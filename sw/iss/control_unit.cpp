@@ -1,6 +1,5 @@
 #include "iss/control_unit.hpp"
 
-#include "iss/garbage.hpp"
 #include "iss/trap.hpp"
 
 namespace twistor::iss {
@@ -37,22 +36,19 @@ bool branches(ScalarOp op, std::uint32_t s, std::uint32_t t) {
   }
 }
 
+}  // namespace
+
 std::uint32_t bytes_accessed(ScalarOp op) {
   if (op == kLw || op == kSw) return 4;
   return op == kLh || op == kLhu || op == kSh ? 2 : 1;
 }
 
-}  // namespace
-
-ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, std::uint64_t seed)
-    : memories_(&memories), results_(&results) {
-  fill_with_garbage(std::span<std::uint32_t>(registers_), seed, 0);
-  hi_ = registers_[1] * registers_[2];
-  lo_ = registers_[3] * registers_[4];
-  for (const TransferRegisterInfo& info : kTransferRegisters) {
-    set_transfer_register(info.number, registers_[0] * registers_[static_cast<std::size_t>(info.number)]);
+ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, const Garbage& garbage)
+    : memories_(&memories), results_(&results), hi_(garbage.word(part::kHi)), lo_(garbage.word(part::kLo)) {
+  for (std::size_t n = 1; n < registers_.size(); ++n) registers_[n] = garbage.word(part::kScalarRegisters + n);
+  for (std::size_t n = 0; n < kTransferRegisters.size(); ++n) {
+    set_transfer_register(kTransferRegisters[n].number, garbage.word(part::kTransferRegisters + n));
   }
-  registers_[0] = 0;
 }
 
 void ControlUnit::execute(const ScalarPart& scalar) {

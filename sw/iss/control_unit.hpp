@@ -3,16 +3,20 @@
 #include <cstdint>
 
 #include "iss/decoded_word.hpp"
+#include "iss/garbage.hpp"
 #include "iss/memories.hpp"
 #include "iss/result_queue.hpp"
 #include "iss/transfer.hpp"
 
 namespace twistor::iss {
 
+// Of a load or store.
+std::uint32_t bytes_accessed(ScalarOp op);
+
 // What scalar instructions do, and which word comes next: "Scalar instructions" in docs/instructions.md.
 class ControlUnit {
  public:
-  ControlUnit(Memories& memories, ResultQueue& results, std::uint64_t seed);
+  ControlUnit(Memories& memories, ResultQueue& results, const Garbage& garbage);
 
   // Executes the scalar half of the word at pc(), and moves on. A fault leaves pc() where it was.
   void execute(const ScalarPart& scalar);
@@ -20,10 +24,12 @@ class ControlUnit {
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
   [[nodiscard]] bool may_change_flow() const { return !in_delay_slot_ && passes_left_ == 0; }
   [[nodiscard]] const ScalarRegisters& registers() const { return registers_; }
+  [[nodiscard]] std::uint32_t hi() const { return hi_; }
+  [[nodiscard]] std::uint32_t lo() const { return lo_; }
 
   // True from a taken branch until its delay slot has been executed.
   [[nodiscard]] bool branch_taken() const { return branch_taken_; }
-  // The transfer that was queued last.
+  // The transfer registers, and the mode and addresses of the transfer that was queued last.
   [[nodiscard]] const Transfer& transfer() const { return transfer_; }
 
  private:

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "iss/garbage.hpp"
-
 namespace twistor::iss {
 
 void ExternalMemory::grow(std::uint32_t bytes) {
@@ -50,7 +48,7 @@ std::span<std::uint8_t> ExternalMemory::first_piece(std::size_t address, std::si
   std::unique_ptr<Page>& page = pages_[number];
   if (!page) {
     page = std::make_unique<Page>();
-    fill_with_garbage(std::span<std::uint8_t>(*page), seed_, 8 + number);
+    garbage_.fill(std::span<std::uint8_t>(*page), part::kExternalMemory, number);
   }
   return std::span(*page).subspan(offset, std::min(bytes, kPageBytes - offset));
 }

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "iss/garbage.hpp"
+
 namespace twistor::iss {
 
 // The memory behind the bus master. A page costs nothing until it is touched, and then starts as garbage.
@@ -15,7 +17,7 @@ class ExternalMemory {
   static constexpr std::uint32_t kBase = 0x4000'0000;
   static constexpr std::uint32_t kMaxBytes = 0x8000'0000;
 
-  explicit ExternalMemory(std::uint64_t seed) : seed_(seed) {}
+  explicit ExternalMemory(const Garbage& garbage) : garbage_(garbage) {}
 
   // Makes at least this many bytes exist from kBase on.
   void grow(std::uint32_t bytes);
@@ -33,7 +35,7 @@ class ExternalMemory {
   // As much of the range as lies in its first page.
   std::span<std::uint8_t> first_piece(std::size_t address, std::size_t bytes);
 
-  std::uint64_t seed_;
+  Garbage garbage_;
   std::vector<std::unique_ptr<Page>> pages_;
 };
 

@@ -39,10 +39,10 @@ std::optional<std::size_t> element(std::uint32_t address, std::uint32_t first, s
 
 }  // namespace
 
-IssDevice::IssDevice(const Geometry& geometry, std::uint64_t seed)
+IssDevice::IssDevice(const Geometry& geometry, const iss::Garbage& garbage)
     : geometry_(checked(geometry)),
-      seed_(seed),
-      memories_(geometry, seed_),
+      garbage_(garbage),
+      memories_(geometry, garbage),
       text_(static_cast<std::size_t>(geometry.control_words)) {}
 
 std::uint32_t IssDevice::read_register(std::uint32_t address) {
@@ -53,9 +53,13 @@ std::uint32_t IssDevice::read_register(std::uint32_t address) {
   }
   if (!element(address, kRegDataMemory, memories_.data.size() / kRegisterBytes)) refuse("read", address);
   require_idle(address);
+  return data_word(address - kRegDataMemory);
+}
+
+std::uint32_t IssDevice::data_word(std::uint32_t address) const {
   std::uint32_t value = 0;
   for (std::uint32_t byte = 0; byte < kRegisterBytes; ++byte) {
-    value |= std::uint32_t{memories_.data[address - kRegDataMemory + byte]} << (8 * byte);
+    value |= std::uint32_t{memories_.data.at(address + byte)} << (8 * byte);
   }
   return value;
 }
@@ -118,8 +122,8 @@ void IssDevice::command(std::uint32_t bits) {
   }
   if ((bits & kCommandClearDone) != 0) done_is_cleared_ = true;
   if ((bits & kCommandStart) != 0) {
-    if (seed_ != 0) ++seed_;
-    run_ = std::make_unique<iss::Run>(geometry_, text_, memories_, seed_);
+    if (garbage_.seed != 0) ++garbage_.seed;
+    run_ = std::make_unique<iss::Run>(geometry_, text_, memories_, garbage_);
     totals_.reset();
     done_is_cleared_ = false;
   }

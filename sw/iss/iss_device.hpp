@@ -23,7 +23,8 @@ class IssDevice final : public Device {
   // Called after each word that did not fault. It may look at the device, and may throw.
   using Observer = std::function<void(std::uint32_t pc, const iss::DecodedWord& word)>;
 
-  explicit IssDevice(const Geometry& geometry = {}, std::uint64_t seed = 1);
+  explicit IssDevice(const Geometry& geometry = {}, std::uint64_t seed = 1) : IssDevice(geometry, iss::Garbage{seed}) {}
+  IssDevice(const Geometry& geometry, const iss::Garbage& garbage);
 
   std::uint32_t read_register(std::uint32_t address) override;
   void write_register(std::uint32_t address, std::uint32_t value) override;
@@ -37,6 +38,10 @@ class IssDevice final : public Device {
   // Executes one word of a busy core.
   void step();
   [[nodiscard]] bool is_busy() const { return run_ && !run_->has_ended(); }
+
+  [[nodiscard]] const Geometry& geometry() const { return geometry_; }
+  [[nodiscard]] const iss::Memories& memories() const { return memories_; }
+  [[nodiscard]] std::uint32_t data_word(std::uint32_t address) const;
 
   // These show the present or last run, and throw before the first.
   [[nodiscard]] const iss::Run& run() const;
@@ -55,7 +60,7 @@ class IssDevice final : public Device {
   void require_idle(std::uint32_t address) const;
 
   Geometry geometry_;
-  std::uint64_t seed_;
+  iss::Garbage garbage_;
   iss::Memories memories_;
   std::vector<iss::DecodedWord> text_;
   Word incoming_word_{};

@@ -13,14 +13,14 @@ namespace twistor::iss {
 
 // What transfers share with the CU and the array.
 struct Memories {
-  Memories(const Geometry& geometry, std::uint64_t seed)
+  Memories(const Geometry& geometry, const Garbage& garbage)
       : pes(static_cast<std::size_t>(geometry.pes())),
         local_words(static_cast<std::size_t>(geometry.local_words)),
         local(local_words * pes),
         data(static_cast<std::size_t>(geometry.data_bytes)),
-        external(seed),
+        external(garbage),
         ownership(geometry) {
-    fill_with_garbage(std::span(data), seed, 7);
+    garbage.fill(std::span(data), part::kDataMemory);
   }
 
   [[nodiscard]] std::size_t wrap(std::size_t local_address) const { return local_address & (local_words - 1); }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "iss/garbage.hpp"
-
 namespace twistor::iss {
 namespace {
 
@@ -53,7 +51,7 @@ std::int32_t broadcast_c(const ArrayOp& op, const ScalarRegisters& scalars) {
 
 }  // namespace
 
-PeArray::PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, std::uint64_t seed)
+PeArray::PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, const Garbage& garbage)
     : side_(static_cast<std::size_t>(geometry.side)),
       pes_(side_ * side_),
       memories_(&memories),
@@ -72,13 +70,16 @@ PeArray::PeArray(const Geometry& geometry, Memories& memories, ResultQueue& resu
       holds_(pes_),
       next_rr_(pes_),
       addresses_(pes_) {
-  fill_with_garbage(std::span(registers_).subspan(pes_), seed, 1);
-  fill_with_garbage(std::span(acc_high_), seed, 2);
-  fill_with_garbage(std::span(rr_), seed, 3);
-  fill_with_garbage(std::span(table_), seed, 4);
-  fill_with_garbage(std::span(d_), seed, 5);
+  for (std::size_t n = 1; n < kRegisters; ++n) {
+    garbage.fill(std::span(registers_).subspan(n * pes_, pes_), part::kPeRegisters + n);
+  }
+  garbage.fill(std::span(acc_high_), part::kAcc);
+  garbage.fill(std::span(acc_low_), part::kAcc, 1);
+  garbage.fill(std::span(rr_), part::kRr);
+  garbage.fill(std::span(table_), part::kTable);
+  garbage.fill(std::span(d_), part::kFlags);
   for (std::size_t pe = 0; pe < pes_; ++pe) {
-    acc_low_[pe] = d_[pe] >> kAccLowBits;
+    acc_low_[pe] &= kAccLowMask;
     less_[pe] = mask_if((d_[pe] & 1) != 0);
     greater_[pe] = mask_if((d_[pe] & 2) != 0);
   }

@@ -17,7 +17,7 @@ class PeArray {
  public:
   using Words = std::span<const std::uint16_t>;  // one for each PE
 
-  PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, std::uint64_t seed);
+  PeArray(const Geometry& geometry, Memories& memories, ResultQueue& results, const Garbage& garbage);
 
   void execute(const ArrayPart& op, const ScalarRegisters& scalars);
 

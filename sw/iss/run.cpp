@@ -1,14 +1,15 @@
 #include "iss/run.hpp"
 
 #include "device/device.hpp"
-#include "iss/garbage.hpp"
 #include "iss/trap.hpp"
 
 namespace twistor::iss {
 
-Run::Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, std::uint64_t seed)
-    : text_(text), cu_(memories, results_, seed), array_(geometry, memories, results_, seed), timing_(geometry) {
-  fill_with_garbage(std::span(memories.local), seed, 6);
+Run::Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, const Garbage& garbage)
+    : text_(text), cu_(memories, results_, garbage), array_(geometry, memories, results_, garbage), timing_(geometry) {
+  for (std::size_t address = 0; address < memories.local_words; ++address) {
+    garbage.fill(std::span(memories.line(address), memories.pes), part::kLocalWords + address);
+  }
   memories.ownership.cover_all_but(0);
 }
 

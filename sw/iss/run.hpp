@@ -15,7 +15,7 @@ namespace twistor::iss {
 // One run of a program, word by word. It owns the state that starts undefined, and fills it with garbage.
 class Run {
  public:
-  Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, std::uint64_t seed);
+  Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, const Garbage& garbage);
   Run(const Run&) = delete;
   Run(Run&&) = delete;
   Run& operator=(const Run&) = delete;
@@ -25,6 +25,12 @@ class Run {
   // Executes the next word. Returns it, or null if it faulted. A race with a transfer throws WordError.
   const DecodedWord* step();
   void end(Fault fault);
+
+  // The word that step() is about to execute, or null if control memory has no legal one there.
+  [[nodiscard]] const DecodedWord* next_word() const {
+    const std::size_t index = cu_.pc() / kWordBytes;
+    return cu_.pc() % kWordBytes == 0 && index < text_.size() && text_[index].legal ? &text_[index] : nullptr;
+  }
 
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] Fault fault() const { return fault_; }

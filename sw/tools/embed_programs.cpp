@@ -1,4 +1,5 @@
-// Usage: embed_programs OUTPUT.cpp SIDE INCLUDE_FOLDER [FOLDER/main.s ...]
+// Usage: embed_programs OUTPUT.cpp SIZES INCLUDE_FOLDER [FOLDER/main.s ...]
+// SIZES are the fields of Geometry, as 8-2048-4096-16384-1024.
 // Assembles each program, and writes the source that defines what isa/builtin.hpp declares.
 #include <fmt/format.h>
 
@@ -34,8 +35,13 @@ std::string embedded_case(const std::filesystem::path& source, const twistor::As
 
 int main(int argc, char** argv) try {
   const std::span arguments(argv, static_cast<std::size_t>(argc));
-  if (arguments.size() < 4) throw std::runtime_error("usage: embed_programs OUTPUT SIDE INCLUDE_FOLDER [SOURCE...]");
-  const twistor::AssemblerOptions options{{.side = std::stoi(arguments[2])}, {arguments[3]}};
+  if (arguments.size() < 4) throw std::runtime_error("usage: embed_programs OUTPUT SIZES INCLUDE_FOLDER [SOURCE...]");
+  twistor::Geometry sizes;
+  if (std::sscanf(arguments[2], "%d-%d-%d-%d-%d", &sizes.side, &sizes.local_words, &sizes.control_words,
+                  &sizes.data_bytes, &sizes.table_words) != 5) {
+    throw std::runtime_error(fmt::format("the side and the memories' sizes must be numbers, not {}", arguments[2]));
+  }
+  const twistor::AssemblerOptions options{sizes, {arguments[3]}};
   std::string cases;
   for (const char* source : arguments.subspan(4)) cases += embedded_case(source, options);
 
@@ -48,7 +54,7 @@ int main(int argc, char** argv) try {
 
 namespace twistor {{
 
-Geometry built_geometry() {{ return {{.side = {}}}; }}
+Geometry built_geometry() {{ return {{{}, {}, {}, {}, {}}}; }}
 
 Program builtin_program(std::string_view name) {{
 {}  throw std::runtime_error("there is no built-in program '" + std::string(name) + "'");
@@ -56,7 +62,8 @@ Program builtin_program(std::string_view name) {{
 
 }}  // namespace twistor
 )",
-                                                options.geometry.side, cases));
+                                                sizes.side, sizes.local_words, sizes.control_words, sizes.data_bytes,
+                                                sizes.table_words, cases));
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

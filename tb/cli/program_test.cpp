@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
+#include "files/input.hpp"
+#include "files/npy.hpp"
 #include "image/image_file.hpp"
+#include "isa/program_image.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
 #include "support/scratch.hpp"
@@ -155,7 +159,7 @@ TEST_CASE_METHOD(KernelFolder, "a mistake in the buffers is refused") {
   check_fails(inverting("--buffer image=9"), 2, "two buffers are named \"image\"");
   check_fails(inverting("--buffer result=9"), 2, "has no width and height");
   check_fails(inverting("--buffer result"), 2, "needs a name, '=' and a value");
-  check_fails(inverting("--out result=b.jpg"), 2, ".png or .pgm");
+  check_fails(inverting("--out result=b.jpg"), 2, ".png or .pgm or .npy");
   check_fails(inverting("--out result=a.pgm"), 1, "also an input");
   check_fails(inverting("--set mask=1,2,3"), 2, "data ends");
   check_fails(inverting("--set mask=1.5"), 2, "not a whole number");
@@ -179,6 +183,112 @@ TEST_CASE_METHOD(KernelFolder, "the trace, the grid and the profile show the ins
   check_fails(inverting("--show v32"), 2, "is not like v3");
   check_fails(inverting("--show v3@nowhere"), 2, "no label \"nowhere\"");
   check_fails(inverting("--trace > /dev/full"), 1, "No space left");
+}
+
+TEST_CASE_METHOD(KernelFolder, "files are written though the reader of a pipe has gone") {
+  const std::string closed = "exec 3> >(true); wait $!; ";
+  for (const char* options : {"--profile >&3", "--trace >&3", "--engine iss -v 2>&3", "--print mask >&3 || true"}) {
+    INFO(options);
+    output(closed + "rm -f out.png; " + inverting(options));
+    CHECK(read_image(path("out.png")).pixels == negative());
+  }
+  write("spin.s", "spin: b spin\nnop\n");
+  CHECK(run("timeout 20 twistor run spin.s --trace | head -n 1").status == 128 + SIGPIPE);
+}
+
+TEST_CASE_METHOD(KernelFolder, "an output's name fits what is written, and a forgotten one destroys no image") {
+  check_fails("twistor asm invert.s -o a.pgm", 2, "a.pgm would not hold what its name says");
+  check_fails("twistor disasm invert.s -o B.NPY", 2, "name a .s or .inc file");
+  check_fails(inverting("--stats s.png"), 2, "name a .json file");
+  check_fails(inverting("--out-raw result=raw.npy"), 2, "raw.npy");
+  write("frame.001", read("a.pgm"));
+  check_fails("twistor asm invert.s -o frame.001", 2, "frame.001 is an image");
+  CHECK(read("frame.001") == read("a.pgm"));
+
+  write("1.png", read("a.pgm"));
+  write("2.png", read("1.png"));
+  check_fails("twistor sift --engine golden --draw [12].png", 2, "1.png is an image that would be overwritten");
+  CHECK(read("1.png") == read("2.png"));
+  output("twistor sift --engine golden 2.png --draw 1.png; twistor sift --engine golden --draw 1.png 2.png");
+  CHECK(read("1.png") != read("2.png"));
+}
+
+TEST_CASE_METHOD(KernelFolder, "an image has the same bytes wherever it is assembled") {
+  for (const std::string folder : {"one", "other/deeper"}) {
+    write(folder + "/mine/step.inc", "nop\n");
+    write(folder + "/main.s", ".include \"lib/scalar.inc\"\n.include \"step.inc\"\nat_most $t0, $zero, 3\nhalt\n");
+  }
+  const std::string image = output("cd one; twistor asm main.s -I mine");
+  CHECK(output("twistor asm \"$PWD/other/deeper/main.s\" -I ./other/deeper/mine/") == image);
+  CHECK_THAT(image, ContainsSubstring("lib/scalar.inc") && !ContainsSubstring("/lib/"));
+}
+
+TEST_CASE_METHOD(KernelFolder, "an image of the first release opens whole, and runs") {
+  const std::string stored = TWISTOR_SOURCE_DIR "/tb/cli/stored/version1.img";
+  const Program program = read_program_image(read_file(stored));
+  CHECK(program.geometry == Geometry{4, 2048, 4096, 16384, 1024});
+  CHECK(program.text_labels == std::map<std::string, std::uint32_t>{{"main", 0}, {"last", 20}});
+  CHECK(program.data_labels == std::map<std::string, std::uint32_t>{{"factor", 0}, {"total", 4}});
+  CHECK(program.stages == std::vector<std::string>{"work"});
+  REQUIRE(program.lines.size() == 6);
+  CHECK(fmt::format("{}:{} {}", program.lines[2].file, program.lines[2].line, program.lines[2].routine) ==
+        "version1.s:9 main");
+  CHECK(output("twistor run --engine iss --print total '" + stored + "'") == "total = 360\n");
+}
+
+TEST_CASE_METHOD(KernelFolder, "the memories' sizes can be given as the side can") {
+  write("sizes.s", ".data\nsizes: .word LOCAL_WORDS, CONTROL_WORDS, DATA_BYTES, TABLE_WORDS\n.text\nhalt\n");
+  output("twistor asm sizes.s --local-words 512 --control-words 256 --data-bytes 1024 --table-words 64 -o s.img");
+  CHECK(output("twistor run s.img --engine iss --print sizes:4") == "sizes = 512 256 1024 64\n");
+  check_fails("twistor run s.img", 1, "assembled for");
+  check_fails("twistor run s.img --local-words 1024", 2, "assembled for local-words 512, not 1024");
+  check_fails("twistor asm sizes.s --data-bytes 1000", 2, "not a power of two");
+}
+
+TEST_CASE_METHOD(KernelFolder, "arrays go in and out as .npy") {
+  write("widen.s", R"(.data
+a: .word 0
+a_width: .word 0
+a_height: .word 0
+b: .word 0
+.text
+    li $t0, 6
+    dmaset LENGTH, $t0
+    li $t0, 1
+    dmaset ROWS, $t0
+    dmaset RUN, $t0
+    lw $t1, a
+    dmaload $t1, $zero
+    dmawait 0
+    vmul [0], [0], -2
+    lw $t1, b
+    dmastore $t1, $zero
+    halt
+)");
+  const auto npy = [](const char* descr, const std::vector<std::size_t>& shape,
+                      const std::vector<std::int16_t>& values) {
+    return encode_npy(descr, shape, std::as_bytes(std::span(values)));
+  };
+  const std::string command = "twistor run widen.s --engine iss --in a=a.npy --out b=b.npy ";
+  const std::vector<std::int16_t> doubled{-2, -4, -6, -8, 10, -2000};
+  write("a.npy", npy("<i2", {2, 3}, {1, 2, 3, 4, -5, 1000}));
+  CHECK(output(command + "--print a_width:2") == "a_width = 3 2\n");
+  CHECK(read("b.npy") == npy("<i2", {2, 3}, doubled));
+  output(command + "--buffer b=uint16");
+  CHECK(read("b.npy") == npy("<u2", {2, 3}, doubled));
+
+  std::string turned = npy(">i2", {2, 3}, {0x100, 0x400, 0x200, -0x401, 0x300, -0x17fd});
+  write("a.npy", turned.replace(turned.find("False"), 5, "True "));
+  output(command + "--buffer b=6:int16");
+  CHECK(read("b.npy") == npy("<i2", {6}, doubled));
+  CHECK_THAT(read("b.npy"), ContainsSubstring("'shape': (6,)"));
+
+  check_fails(command + "--buffer b=3x2:int16 --out b=b.png", 2, "is not of uint8");
+  check_fails(command + "--buffer b=6:half", 2, "is not uint8, int8");
+  write("a.npy", npy("<f4", {1}, {0, 0}));
+  check_fails(command, 1, "a.npy: its elements are float32");
+  write("a.npy", npy("<i2", {2, 3}, {1}));
+  check_fails(command, 1, "its shape needs 12 bytes, and it has 2");
 }
 
 TEST_CASE_METHOD(KernelFolder, "the memory's options cost cycles and change no result") {

@@ -9,13 +9,13 @@
 
 #include "device/processor.hpp"
 
-namespace twistor::cli {
+namespace twistor {
 
-// What --stats and --verbose say about one piece of work.
+// What is known about one piece of work.
 struct Stats {
   using Value = std::variant<std::int64_t, double, std::string>;
 
-  std::vector<std::pair<std::string, Value>> facts;  // the subcommand's own, such as the number of keypoints
+  std::vector<std::pair<std::string, Value>> facts;  // the caller's own, such as the number of keypoints
   std::optional<RunStats> run;                       // a golden model has none
 };
 
@@ -25,4 +25,4 @@ std::string stats_json(const std::vector<Stats>& all);
 // The same as a table for people.
 std::string stats_table(const Stats& stats);
 
-}  // namespace twistor::cli
+}  // namespace twistor

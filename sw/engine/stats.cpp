@@ -1,11 +1,11 @@
-#include "cli/stats.hpp"
+#include "engine/stats.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-namespace twistor::cli {
+namespace twistor {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -64,4 +64,4 @@ std::string stats_table(const Stats& stats) {
          count_rows("Counters, and their share of the cycles", run.counters, run.cycles);
 }
 
-}  // namespace twistor::cli
+}  // namespace twistor

@@ -1,0 +1,130 @@
+#include "engine/checked_run.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "engine/debugger.hpp"
+#include "iss/checked_device.hpp"
+
+namespace twistor::engine {
+namespace {
+
+bool transfer_writes(const iss::Transfer& transfer, const UndefinedValue::Output& output) {
+  if (output.in_data_memory) {
+    const bool loads_data = !transfer.is_store && transfer.mode == TransferMode::kControl;
+    return loads_data && output.address - transfer.internal < std::uint64_t{transfer.rows} * transfer.row_bytes();
+  }
+  for (std::uint32_t row = 0; transfer.is_store && row < transfer.rows; ++row) {
+    if (output.address - transfer.row_offset(row) < transfer.row_bytes()) return true;
+  }
+  return false;
+}
+
+// Of the word that has just run.
+bool word_wrote(const IssDevice& model, const iss::ScalarPart& scalar, const UndefinedValue::Output& output) {
+  using enum ScalarOp;
+  if (scalar.op == kDmaload || scalar.op == kDmastore) return transfer_writes(model.run().cu().transfer(), output);
+  if (!output.in_data_memory || (scalar.op != kSw && scalar.op != kSh && scalar.op != kSb)) return false;
+  const auto first = model.scalar_register(scalar.rs) + static_cast<std::uint32_t>(signed_immediate(scalar.bits));
+  return output.address - first < iss::bytes_accessed(scalar.op);
+}
+
+// Finds out by running the program again, so that a sound run keeps no history.
+class Diagnosis {
+ public:
+  // No repeat needs to run longer than the `cycles` after which the error showed.
+  Diagnosis(const Program& program, const Request& request, const RunOptions& options, std::uint64_t cycles)
+      : program_(&program), request_(&request), options_{cycles + kCyclesOfOneWord, options.progress} {}
+
+  // Bisects for a part of the state that alone turns a sound run into an unsound one.
+  [[nodiscard]] WordError explain(UndefinedValue error) const {
+    std::size_t sound = 0;
+    for (std::size_t unsound = iss::part::count(program_->geometry); unsound - sound > 1;) {
+      const std::size_t middle = sound < iss::part::kLocalWords && unsound > iss::part::kLocalWords
+                                     ? iss::part::kLocalWords
+                                     : (sound + unsound) / 2;
+      const std::optional<UndefinedValue> found = error_with(middle);
+      (found ? unsound : sound) = middle;
+      if (found) error = *found;
+    }
+    const std::uint32_t pc = error.output() ? last_writer(*error.output()) : error.pc();
+    return {fmt::format("{}: an undefined value reaches {}: it comes from {}, which is read before it is written",
+                        source_position(*program_, pc), reached(error), iss::part::name(sound)),
+            pc};
+  }
+
+ private:
+  static constexpr std::uint64_t kCyclesOfOneWord = 100;
+
+  [[nodiscard]] std::optional<UndefinedValue> error_with(std::size_t undefined_parts) const {
+    CheckedDevice device(program_->geometry, undefined_parts);
+    try {
+      repeat(device);
+    } catch (const UndefinedValue& error) {
+      return error;
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::uint32_t last_writer(const UndefinedValue::Output& output) const {
+    IssDevice model(program_->geometry, 0);
+    std::uint32_t writer = 0;
+    model.observe([&](std::uint32_t pc, const iss::DecodedWord& word) {
+      if (word_wrote(model, word.scalar, output)) writer = pc;
+    });
+    repeat(model);
+    return writer;
+  }
+
+  // A repeat that gets past the error may meet a fault or a race, which is not what is being looked for.
+  void repeat(Device& device) const {
+    Processor processor(device);
+    try {
+      perform(processor, *program_, *request_, options_);
+    } catch (const FaultError&) {
+      return;
+    } catch (const WordError&) {
+      return;
+    }
+  }
+
+  [[nodiscard]] std::string reached(const UndefinedValue& error) const {
+    const std::optional<UndefinedValue::Output>& output = error.output();
+    if (!output) return error.what();
+    return output->in_data_memory ? describe_data_byte(*program_, *request_, output->address)
+                                  : describe_window_byte(*request_, output->address);
+  }
+
+  const Program* program_;
+  const Request* request_;
+  RunOptions options_;
+};
+
+}  // namespace
+
+Measured<Reply> run_checked(const Program& program, const Request& request, const RunOptions& options,
+                            Debugger* debugger) {
+  CheckedDevice device(program.geometry);
+  if (debugger != nullptr) debugger->watch(device);
+  const auto conclude = [&] {
+    if (debugger != nullptr) debugger->conclude(device);
+  };
+  Processor processor(device);
+  try {
+    Measured<Reply> measured = perform(processor, program, request, options);
+    conclude();
+    return measured;
+  } catch (const UndefinedValue& error) {
+    conclude();
+    throw Diagnosis(program, request, options, device.model().run().timing().cycles()).explain(error);
+  } catch (const FaultError&) {
+    conclude();
+    throw;
+  } catch (const WordError&) {
+    conclude();
+    throw;
+  }
+}
+
+}  // namespace twistor::engine
