@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "device/processor.hpp"
+#include "driver/twistor_crop_resize_layout.h"
 #include "image/image.hpp"
 
 namespace twistor::crop_resize {
@@ -14,7 +15,13 @@ namespace twistor::crop_resize {
 inline constexpr int kPixel = 65536;
 inline constexpr int kGreyLevel = 256;
 
-enum class Sampling { kAlignCorners, kStrictAlignCorners, kOffsetCorners, kDefault, kUnalignCorners };
+enum class Sampling {
+  kAlignCorners = TWISTOR_CROP_RESIZE_ALIGN_CORNERS,
+  kStrictAlignCorners = TWISTOR_CROP_RESIZE_STRICT_ALIGN_CORNERS,
+  kOffsetCorners = TWISTOR_CROP_RESIZE_OFFSET_CORNERS,
+  kDefault = TWISTOR_CROP_RESIZE_DEFAULT,
+  kUnalignCorners = TWISTOR_CROP_RESIZE_UNALIGN_CORNERS,
+};
 
 // The users' names. Any other is refused with std::invalid_argument.
 inline constexpr std::string_view kSamplingNames = "align|strict-align|offset|default|unalign";

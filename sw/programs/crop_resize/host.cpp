@@ -1,18 +1,8 @@
+#include "device/parameters.hpp"
 #include "device/window.hpp"
 #include "programs/crop_resize/crop_resize.hpp"
 
 namespace twistor::crop_resize {
-namespace {
-
-struct BoxRecord {
-  Extent x;
-  std::int32_t image_width;
-  Extent y;
-  std::int32_t image_height;
-  std::uint32_t image;
-};
-
-}  // namespace
 
 Measured<Crops> device_crops(Processor& processor, const Program& program, const Job& job, const RunOptions& options) {
   const std::size_t channels = job.images.at(0).size();
@@ -20,7 +10,7 @@ Measured<Crops> device_crops(Processor& processor, const Program& program, const
   WindowPlan plan;
   std::vector<std::uint32_t> images;
   for (const auto& planes : job.images) images.push_back(plan.take(channels * planes.front().pixels.size()));
-  const std::uint32_t boxes = plan.take(job.boxes.size() * sizeof(BoxRecord));
+  const std::uint32_t boxes = plan.take(job.boxes.size() * sizeof(twistor_crop_resize_box));
   const std::uint32_t crops = plan.take(samples * sizeof(Crops::value_type));
 
   processor.load(program);
@@ -32,21 +22,25 @@ Measured<Crops> device_crops(Processor& processor, const Program& program, const
       address += static_cast<std::uint32_t>(plane.pixels.size());
     }
   }
-  std::vector<BoxRecord> records;
+  std::vector<twistor_crop_resize_box> records;
   for (const Box& box : job.boxes) {
     const Image& plane = job.images.at(box.image).front();
-    records.push_back({box.x, plane.width, box.y, plane.height, images[box.image]});
+    records.push_back({{box.x.low, box.x.high},
+                       {box.y.low, box.y.high},
+                       static_cast<std::uint32_t>(plane.width),
+                       static_cast<std::uint32_t>(plane.height),
+                       images[box.image]});
   }
   write_records(processor, boxes, records);
-  processor.write_data({{"boxes", boxes},
-                        {"box_count", std::ssize(records)},
-                        {"channels", channels},
-                        {"crops", crops},
-                        {"crop_width", job.width},
-                        {"crop_height", job.height},
-                        {"sampling", static_cast<int>(job.sampling)},
-                        {"nearest", job.nearest},
-                        {"extrapolation", job.extrapolation}});
+  write_parameters(processor, twistor_crop_resize_parameters{.boxes = boxes,
+                                                             .box_count = static_cast<std::uint32_t>(records.size()),
+                                                             .channels = static_cast<std::uint32_t>(channels),
+                                                             .crops = crops,
+                                                             .crop_width = static_cast<std::uint32_t>(job.width),
+                                                             .crop_height = static_cast<std::uint32_t>(job.height),
+                                                             .sampling = static_cast<std::uint32_t>(job.sampling),
+                                                             .nearest = job.nearest ? 1U : 0U,
+                                                             .extrapolation = job.extrapolation});
   const RunStats stats = processor.run(options);
   return {read_records<Crops::value_type>(processor, crops, samples), stats};
 }

@@ -1,0 +1,35 @@
+/* Written from the declarations in the program's microcode. Do not edit. */
+/* clang-format off */
+#ifndef TWISTOR_CROP_RESIZE_LAYOUT_H
+#define TWISTOR_CROP_RESIZE_LAYOUT_H
+
+#include <stdint.h>
+
+#define TWISTOR_CROP_RESIZE_ALIGN_CORNERS 0
+#define TWISTOR_CROP_RESIZE_STRICT_ALIGN_CORNERS 1
+#define TWISTOR_CROP_RESIZE_OFFSET_CORNERS 2
+#define TWISTOR_CROP_RESIZE_DEFAULT 3
+#define TWISTOR_CROP_RESIZE_UNALIGN_CORNERS 4
+#define TWISTOR_CROP_RESIZE_PARAMETERS_ADDRESS 0 /* in data memory */
+
+struct twistor_crop_resize_box { /* edges are in pixels / 65536, and may be reversed */
+  int32_t x_edges[2];
+  int32_t y_edges[2];
+  uint32_t image_width;
+  uint32_t image_height;
+  uint32_t image; /* planes of bytes, one for each channel */
+};
+
+struct twistor_crop_resize_parameters {
+  uint32_t boxes;
+  uint32_t box_count;
+  uint32_t channels;
+  uint32_t crops; /* 16-bit grey levels / 256, by box, channel, row and column */
+  uint32_t crop_width;
+  uint32_t crop_height;
+  uint32_t sampling;
+  uint32_t nearest; /* 1 for the nearest pixel, and 0 to interpolate */
+  uint32_t extrapolation; /* grey levels / 256 */
+};
+
+#endif
