@@ -1,93 +1,57 @@
-# Brings the frames through local memory, TILE pixels for each PE at a time.
+# Brings the frames through local memory. A tile is a run of pixels for each PE, and a plane is one number for each
+# pixel of the run.
 
-.include "lib/products.s"
+.include "lib/transfers.inc"
 
-TILE = PRODUCT_GROUP
+TILE = PES * RUN_PIXELS
+CHUNK = 3072                                # pixels, which are whole tiles on every array
+.assert CHUNK % TILE == 0, "phase extraction needs a side of 4, 8 or 16"
 
-# Local memory. The first planes are the factors of the sums, and a plane for each frame follows.
-COSINES = 0                                 # of theta, / 16384; all three are 0 outside the mask
-SINES = TILE
-ONES = 2 * TILE
-FACTORS = 3
-FRAME_PLANES = FACTORS * TILE
-PLANES = FACTORS + MAX_FRAMES
-RANGES = PLANES * TILE
-TOTALS = RANGES + TILE                      # by factor and plane
-PACKED_WORDS = MAX_FRAMES * TILE / 2        # transfers move words, as they then bring twice the pixels in a cycle
-PACKED = TOTALS + FACTORS * PLANES * TOTAL_WORDS
-UNIT = 16384
+# The passes.
+SUM_RANGES = 0
+SUM_PRODUCTS = 1
+WRITE_PHASES = 2
 
-pass = $k1                                  # the routine that works on each tile
-tile_offset = $k0
+.function runs_in_row() = (lw(width) + RUN_PIXELS - 1) // RUN_PIXELS
+.function padded_pixels() = RUN_PIXELS * runs_in_row() * lw(height)
 
-.macro request_tile buffer
-    lw $t0, frame_count
-    lw $t1, frame_bytes
-    lw $t2, frames
-    dmaset ROWS, $t0
-    dmaset STRIDE, $t1
-    li $t0, PES * TILE / 2
-    dmaset LENGTH, $t0
-    li $t0, TILE / 2
-    dmaset RUN, $t0
-    dmaset ROW_STEP, $t0
-    addu $t2, $t2, requested
-    dmaload $t2, buffer
-.endmacro
+# The first pixel of a sampled tile. One chunk of each group is taken, at a place that no fringe can keep step with.
+.procedure tile_start(scalar tile, group) -> scalar pixel
+    n = tile // (CHUNK / TILE)
+    set pixel, CHUNK * (n * group + (n * 40503 % 65536 * group >> 16)) + tile % (CHUNK / TILE) * TILE
+.endprocedure
 
-# Calls `pass` for each tile, with its frames' planes and RANGES filled in.
-.routine walk_tiles
-    link = $fp
-    buffer = $s7
-    requested = $s6
-    packed = $s1
-    plane = $s2
-    HALF = TILE / 2
-    .function pixel(k) = v(1 + k % HALF)
-    .function highest(k) = v(8 + k)
-    .function lowest(k) = v(8 + TILE + k)
-
-    move link, $ra
-    dmaset ROW_PE, $zero
-    li requested, 0
-    li buffer, PACKED
-    request_tile buffer
-tile:
-    move tile_offset, requested
-    move packed, buffer
-    addiu requested, requested, PES * TILE
-    xori buffer, buffer, PACKED ^ (PACKED + PACKED_WORDS)
-    .for k, 0, TILE
-        vmov highest(k), 0
-        vmov lowest(k), 255
-    .endfor
-    request_tile buffer
-    lw $t0, frame_count
-    li plane, FRAME_PLANES
-    dmawait 1
-    loop $t0, unpacked
-    .for half, 0, 2
-        .for k, half * HALF, (half + 1) * HALF
-            .if k % 2 == 0
-                vand pixel(k):[plane + k], [packed + k // 2], 255
-            .else
-                vsrl pixel(k):[plane + k], [packed + k // 2], 8
-            .endif
-        .endfor
-        .for k, half * HALF, (half + 1) * HALF
-            vmax highest(k), highest(k), pixel(k)   || addiu plane, plane, k == TILE - 1 ? TILE : 0
-            vmin lowest(k), lowest(k), pixel(k)     || addiu packed, packed, k == TILE - 1 ? HALF : 0
-        .endfor
-    .endfor
-unpacked:
-    .for k, 0, TILE
-        vsub [RANGES + k], highest(k), lowest(k)
-    .endfor
-    jalr pass
-    nop
-    lw $t0, frame_bytes
-    bne requested, $t0, tile
-    nop
-    jr link
-    dmawait 0
-.endroutine
+.procedure walk_tiles(scalar pass, group)
+    .scalar tile, pixel, buffer
+    last_pixel = padded_pixels() - 1
+    rectangle TILE, lw(frame_count), lw(frame_bytes)
+    deal RUN_PIXELS, RUN_PIXELS, 0
+    set tile, 0
+    set pixel, 0
+    set buffer, INPUT
+    dmaload lw(frames), buffer
+    do
+        set tile, tile + 1
+        next_pixel = tile_start(tile, group)
+        next_buffer = buffer ^ (INPUT ^ (INPUT + INPUT_WORDS))
+        if next_pixel <= last_pixel
+            dmaset ROWS, lw(frame_count)
+            dmaload lw(frames) + 2 * next_pixel, next_buffer
+            dmawait 1
+        else
+            dmawait 0
+        end
+        call read_pixels(buffer)
+        if pass == SUM_RANGES
+            call sum_tile_ranges
+        elif pass == SUM_PRODUCTS
+            call sum_tile_products(buffer, pixel)
+        else
+            call find_tile_phases(buffer)
+            dmaset ROWS, OUTPUT_PLANES
+            dmastore lw(frames) + 2 * pixel, OUTPUT
+        end
+        set pixel, next_pixel
+        set buffer, next_buffer
+    until pixel > last_pixel
+.endprocedure

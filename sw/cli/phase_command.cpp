@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "cli/engine.hpp"
+#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "files/npy.hpp"
@@ -14,15 +15,13 @@
 namespace twistor::cli {
 namespace {
 
-constexpr double kTurnRadians = 2 * std::numbers::pi;
-
 // Hue follows the phase, so that its wrapping shows no edge. Pixels outside the mask are dim.
 Canvas draw_phases(const phase::Result& result, int width, int height) {
   Canvas canvas(width, height);
   for (int n = 0; n < width * height; ++n) {
     const auto pixel = static_cast<std::size_t>(n);
     const auto primary = [&](double turns) {
-      const double wave = 1 + std::cos(kTurnRadians * (result.phases[pixel] / 65536.0 - turns));
+      const double wave = 1 + std::cos(2 * std::numbers::pi * (result.phases[pixel] / 65536.0 - turns));
       return static_cast<std::uint8_t>(wave * (result.mask[pixel] != 0 ? 127 : 20));
     };
     canvas.draw_pixel(n % width, n / width, {primary(0), primary(1.0 / 3), primary(2.0 / 3)});
@@ -32,86 +31,103 @@ Canvas draw_phases(const phase::Result& result, int width, int height) {
 
 class PhaseCommand : public Subcommand {
  public:
-  explicit PhaseCommand(Arguments& arguments) : engine_(declare(arguments)) {}
+  explicit PhaseCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
-    if (files_.size() < phase::kMinFrames || files_.size() > phase::kMaxFrames) {
-      throw UsageError(
-          fmt::format("name {} to {} frames, not {}", phase::kMinFrames, phase::kMaxFrames, files_.size()));
-    }
-    engine_.check({kStandardStream, output_, mask_, drawing_}, files_);
+    engine_.check_files(
+        {{kStandardStream, ""}, {output_, ".npy"}, {modulation_, ".npy"}, {mask_, ".png"}, {drawing_, ".png"}}, files_);
     read_frames();
-    job_.tolerance = static_cast<std::uint32_t>(tolerance_ / kTurnRadians * 0x1p32);
+    // Halfway between two 8-bit levels.
+    if (least_range_ != 0) job_.least_range = 257 * least_range_ - 128;
 
     Stats stats;
     const phase::Result result = engine_.compute_job("phase", stats, job_, phase::golden_phases, phase::device_phases);
-    if (result.status == phase::Status::kSingular) {
-      throw std::runtime_error("no phase can be fitted: the frames have no fringes, or too few different shifts");
-    }
-    if (result.status == phase::Status::kUnconverged) {
-      throw std::runtime_error(fmt::format("the shifts did not converge in {} iterations", result.iterations));
-    }
-    stats.facts = {{"frames", std::ssize(files_)},
+    require_good(job_, result);
+    stats.facts = {{"frames", std::ssize(job_.frames)},
                    {"pixels", std::ssize(result.mask)},
                    {"pixels_with_fringes", std::ranges::count(result.mask, 1)},
-                   {"least_range", result.least_range},
+                   {"least_range", (result.least_range + 256) / 257},
                    {"iterations", result.iterations}};
     engine_.finish(outputs(result), stats_json(engine_.described(std::move(stats))));
   }
 
  private:
   Arguments& declare(Arguments& arguments) {
-    arguments.paths({"FRAME", "", "3 to 16 images of one size, up to 2048x2048"}, files_);
+    const auto read_shifts = [this](const std::string& text) {
+      for (const std::string_view shift : split(text, ',')) job_.shifts.push_back(parse_real(shift, -1e6, 1e6));
+    };
+    arguments.paths({"FRAME", "", "3 to 16 images of one size, or a file that holds them"}, files_).required();
     arguments.path({"-o,--output", "FILE", "Write the phase in radians, as NumPy's .npy"}, output_).required();
-    arguments.path({"--draw", "FILE", "Draw the phase as a PNG"}, drawing_);
-    arguments.path({"--mask", "FILE", "Write a PNG that is white where a pixel counted in the shifts"}, mask_);
-    arguments.integer({"--least-range", "N", "Grey levels that such a pixel spans; chosen if not given"},
-                      job_.least_range, 1, 255);
-    arguments.real({"--tolerance", "X", "Stop when no shift moves by more, in radians"}, tolerance_, 1e-6, 1);
+    const Option shifts =
+        arguments.once({"--shifts", "A,B,...", "The frames' shifts in radians; found if not given"}, read_shifts);
+    arguments.flag("--unwrap", unwraps_, "Add whole turns to the phase, so that it is continuous");
+    arguments.path({"--modulation", "FILE", "Write the fringes' amplitude in the frames' levels, as .npy"},
+                   modulation_);
+    arguments.path({"--draw", "FILE", "Draw the wrapped phase as a PNG"}, drawing_);
+    arguments.path({"--mask", "FILE", "Write a PNG that is white where a pixel has fringes"}, mask_);
+    arguments.integer({"--least-range", "N", "Grey levels of 255 that such a pixel spans; chosen if not given"},
+                      least_range_, 1, 255);
+    arguments.real({"--tolerance", "X", "Stop when no shift moves by more, in radians"}, job_.tolerance, 1e-6, 1)
+        .excludes(shifts);
     arguments.integer({"--iterations", "N", "Fail after this many"}, job_.iteration_limit, 1, 10000);
     return arguments;
   }
 
   void read_frames() {
-    for (const auto& file : files_) {
-      const Image& frame = job_.frames.emplace_back(read_image(file));
-      const Image& first = job_.frames.front();
-      const std::string size = fmt::format("{}: the frame is {}x{}", input_name(file), frame.width, frame.height);
-      if (std::max(frame.width, frame.height) > phase::kMaxSide) {
-        throw std::runtime_error(fmt::format("{0}, over the limit of {1}x{1}", size, phase::kMaxSide));
-      }
-      if (frame.width != first.width || frame.height != first.height) {
-        throw std::runtime_error(fmt::format("{}, but the first is {}x{}", size, first.width, first.height));
-      }
+    job_.frames = read_measurement(files_, images_.as_shown());
+    try {
+      check_counts(job_);
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(error.what());
     }
+    if (files_.size() == job_.frames.size()) std::ranges::transform(files_, std::back_inserter(job_.names), input_name);
+  }
+
+  [[nodiscard]] std::vector<float> unwrapped(const phase::Result& result) const {
+    phase::Unwrapped phases = unwrap(result, job_.frames.front().width);
+    if (phases.islands > 1) {
+      images_.as_shown().note(fmt::format(
+          "the fringes lie in {} separate regions; the whole turns between them are a guess", phases.islands));
+    }
+    if (phases.breaks > 0) {
+      images_.as_shown().note(
+          fmt::format("the unwrapped phase still jumps between {} pairs of neighbours with fringes", phases.breaks));
+    }
+    return std::move(phases.radians);
   }
 
   [[nodiscard]] std::vector<OutputFile> outputs(const phase::Result& result) const {
+    const DeepImage& first = job_.frames.front();
+    const std::vector shape{static_cast<std::size_t>(first.height), static_cast<std::size_t>(first.width)};
     std::string shifts;
-    for (const std::uint32_t shift : result.shifts) shifts += fmt::format("{:.4f}\n", shift * kTurnRadians / 0x1p32);
-    std::vector<float> radians(result.phases.size());
-    std::ranges::transform(result.phases, radians.begin(),
-                           [](int turns) { return static_cast<float>(turns * kTurnRadians / 65536); });
-    Image mask{job_.frames.front().width, job_.frames.front().height, result.mask};
-    for (std::uint8_t& pixel : mask.pixels) pixel = pixel != 0 ? 255 : 0;
+    for (const double shift : shift_radians(job_, result)) shifts += fmt::format("{:.4f}\n", shift);
 
-    const std::vector shape{static_cast<std::size_t>(mask.height), static_cast<std::size_t>(mask.width)};
-    std::vector<OutputFile> files{{kStandardStream, shifts}, {output_, encode_npy(shape, radians)}};
-    if (!mask_.empty()) files.push_back({mask_, encode_png(mask)});
-    if (!drawing_.empty()) files.push_back({drawing_, encode_png(draw_phases(result, mask.width, mask.height))});
+    std::vector<OutputFile> files;
+    files.push_back({kStandardStream, shifts});
+    files.push_back({output_, encode_npy(shape, unwraps_ ? unwrapped(result) : phase_radians(result))});
+    if (!modulation_.empty()) files.push_back({modulation_, encode_npy(shape, modulation_levels(result, first.span))});
+    if (!mask_.empty()) {
+      Image mask{first.width, first.height, result.mask};
+      for (std::uint8_t& pixel : mask.pixels) pixel = pixel != 0 ? 255 : 0;
+      files.push_back({mask_, encode_png(mask)});
+    }
+    if (!drawing_.empty()) files.push_back({drawing_, encode_png(draw_phases(result, first.width, first.height))});
     return files;
   }
 
   std::vector<std::filesystem::path> files_;
   std::filesystem::path output_;
+  std::filesystem::path modulation_;
   std::filesystem::path drawing_;
   std::filesystem::path mask_;
-  double tolerance_ = 1e-4;
+  bool unwraps_ = false;
+  int least_range_ = 0;
   phase::Job job_;
+  ImageOptions images_;
   Engine engine_;
 };
 
-const Registration<PhaseCommand> kPhase("phase", "Find the phase of fringes, from frames with unknown shifts");
+const Registration<PhaseCommand> kPhase("phase", "Find the phase of fringes, from frames with known or unknown shifts");
 
 }  // namespace
 }  // namespace twistor::cli

@@ -2,153 +2,290 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <random>
+#include <cstring>
 
 #include "image/image_file.hpp"
+#include "phase/fringes.hpp"
 #include "support/devices.hpp"
+#include "support/image_forms.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
+using phase::Status;
 
-// Curved fringes. The columns left of `blank` have only noise.
-struct Fringes {
-  int width = 61;
-  int height = 47;
-  double amplitude = 110;
-  int blank = 0;
-  std::vector<double> shifts = {0, 1.1, 2.9, 3.8, 5.5};
+// Small enough for the RTL.
+constexpr Fringes::Size kSmall{29, 23};
 
-  [[nodiscard]] double truth(int pixel) const {
-    const auto [y, x] = std::div(pixel, width);
-    return 17.0 * x / width + 23 * std::pow(1.0 * y / height - 0.3, 2);
-  }
-
-  [[nodiscard]] phase::Job job() const {
-    std::mt19937 random(1);
-    phase::Job job;
-    for (const double shift : shifts) {
-      Image& frame = job.frames.emplace_back(Image{width, height, {}});
-      for (int pixel = 0; pixel < width * height; ++pixel) {
-        const double grey = 127.5 + amplitude * std::cos(truth(pixel) + shift);
-        frame.pixels.push_back(
-            static_cast<std::uint8_t>(pixel % width < blank ? 20 + random() % 9 : std::lround(grey)));
-      }
-    }
-    return job;
-  }
-
-  // The result must follow the documented sign and offset.
-  void check(const phase::Result& result) const {
-    REQUIRE(result.status == phase::Status::kConverged);
-    const double sign = std::remainder(shifts[1] - shifts[0], kTurn) < 0 ? -1 : 1;
-    for (std::size_t n = 0; n < shifts.size(); ++n) {
-      CHECK(std::abs(std::remainder(result.shifts[n] * kTurn / 0x1p32 - sign * (shifts[n] - shifts[0]), kTurn)) < 0.01);
-    }
-    double squares = 0;
-    for (int pixel = 0; pixel < width * height; ++pixel) {
-      const double found = result.phases[static_cast<std::size_t>(pixel)] * kTurn / 65536;
-      if (pixel % width >= blank)
-        squares += std::pow(std::remainder(found - sign * (truth(pixel) + shifts[0]), kTurn), 2);
-    }
-    CHECK(std::sqrt(squares / ((width - blank) * height)) < 0.01);
-  }
-};
-
-// One in each of `count` equal parts of the circle, in any order.
-std::vector<double> random_shifts(std::size_t count, std::mt19937& random) {
-  std::vector<double> shifts(count);
-  for (std::size_t n = 0; n < count; ++n) {
-    shifts[n] = kTurn * (static_cast<double>(n) + std::uniform_real_distribution(0.0, 0.7)(random)) /
-                static_cast<double>(count);
-  }
-  std::ranges::shuffle(shifts, random);
-  return shifts;
-}
-
-phase::Result agreed_phases(const phase::Job& job) {
-  return agreed_result("phase", phase::golden_phases, phase::device_phases, job);
+phase::Result modelled_phases(const phase::Job& job, int side = TWISTOR_SIDE) {
+  phase::Result result = phase::golden_phases(job);
+  CHECK((on_model("phase", phase::device_phases, job, side).result == result));
+  return result;
 }
 
 TEST_CASE("the engines agree, and find the true phase and shifts") {
   std::mt19937 random(1);
-  const Fringes fringes{.amplitude = 127.5, .shifts = random_shifts(GENERATE(3U, 7U, 16U), random)};
-  fringes.check(agreed_phases(fringes.job()));
+  const Fringes fringes{.size = kSmall, .amplitude = 0.5, .shifts = random_shifts(5, random)};
+  phase::Job job = fringes.job();
+  job.tolerance = 0.1;  // since the RTL takes long over an iteration
+  fringes.check(agreed_result("phase", phase::golden_phases, phase::device_phases, job), 0.01);
 }
 
 TEST_CASE("random shifts and even ones are found for every number of frames") {
   std::mt19937 random(2);
   for (std::size_t frames = phase::kMinFrames; frames <= phase::kMaxFrames; ++frames) {
-    for (std::size_t trial = 0; trial < 8; ++trial) {
+    for (int trial = 0; trial < 8; ++trial) {
       CAPTURE(frames, trial);
-      Fringes fringes{.shifts = random_shifts(frames, random)};
-      // Steps of a third, a quarter and a fifth of a turn
-      for (std::size_t n = 0; n < frames && trial < 3; ++n)
-        fringes.shifts[n] = kTurn * static_cast<double>(n) / static_cast<double>(3 + trial);
-      fringes.check(phase::golden_phases(fringes.job()));
+      const Fringes fringes{.shifts =
+                                trial < 3 ? even_shifts(frames, kTurn / (3 + trial)) : random_shifts(frames, random)};
+      fringes.check(
+          trial == 7 && frames % 4 == 0 ? modelled_phases(fringes.job()) : phase::golden_phases(fringes.job()), 0.01);
     }
   }
 }
 
+TEST_CASE("more bits give a better phase") {
+  const auto [white, error] = GENERATE(std::pair{1023, 0.001}, std::pair{65535, 0.0002});
+  const Fringes fringes{.white = white};
+  fringes.check(modelled_phases(fringes.job()), error);
+}
+
+TEST_CASE("faint fringes and small steps keep their accuracy") {
+  const Fringes faint{.white = 65535, .background = 0.9, .amplitude = 0.002};
+  faint.check(modelled_phases(faint.job()), 0.01);
+  const Fringes close{.white = 65535, .shifts = {0, 0.4, 0.8}};
+  close.check(modelled_phases(close.job()), 0.005);
+}
+
+TEST_CASE("uneven light gives the true shifts") {
+  std::mt19937 random(3);
+  const auto uniform = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
+  for (int trial = 0; trial < 60; ++trial) {
+    CAPTURE(trial);
+    const auto frames = static_cast<std::size_t>(3 + trial % 5);
+    Fringes fringes{.background = 0.35, .amplitude = 0.25, .noise = 0.002, .density = uniform(0.7, 2)};
+    fringes.shifts = trial % 2 == 0 ? even_shifts(frames, kTurn / 4) : random_shifts(frames, random);
+    if (trial % 3 != 0) fringes.beam = uniform(0.25, 0.4);
+    if (trial % 3 != 1) fringes.glare = uniform(0.2, 0.35);
+    const phase::Result result = phase::golden_phases(fringes.job());
+    fringes.check_shifts(result, 0.03);
+  }
+}
+
+TEST_CASE("a beam with one round fringe in it gives the true shifts") {
+  const Fringes fringes{
+      .amplitude = 0.2, .beam = 0.3, .is_round = true, .density = 0.6, .shifts = even_shifts(4, kTurn / 4)};
+  fringes.check_shifts(modelled_phases(fringes.job()), 0.01);
+}
+
+TEST_CASE("noise, a camera's curve and flicker are no reason to refuse") {
+  std::mt19937 random(4);
+  for (std::size_t trial = 0; trial < 30; ++trial) {
+    CAPTURE(trial);
+    const std::size_t frames = 4 + trial % 9;
+    Fringes fringes{.amplitude = 0.35, .noise = 0.04, .gamma = trial % 3 == 0 ? 0.45 : 1, .flicker = 0.01};
+    fringes.shifts = trial % 2 == 0 ? even_shifts(frames, kTurn / 4) : random_shifts(frames, random);
+    phase::Job job = fringes.job();
+    fringes.check_shifts(phase::golden_phases(job), 0.1);
+    job.shifts = fringes.shifts;
+    CHECK(phase::golden_phases(job).status == Status::kGood);
+  }
+}
+
 TEST_CASE("pixels without fringes are left out of the shifts") {
-  const Fringes fringes{.amplitude = 40, .blank = 30};
-  const phase::Result result = agreed_phases(fringes.job());
-  fringes.check(result);
-  CHECK(std::ranges::count(result.mask, 1) == (fringes.width - fringes.blank) * fringes.height);
+  const Fringes fringes{.amplitude = 0.16, .blank = 30};
+  const phase::Result result = modelled_phases(fringes.job());
+  fringes.check(result, 0.01);
+  CHECK(std::ranges::count(result.mask, 1) == (fringes.size.width - fringes.blank) * fringes.size.height);
 }
 
-TEST_CASE("frames that fix no phase, and too few iterations, are reported") {
-  CHECK(agreed_phases(Fringes{.amplitude = 0}.job()).status == phase::Status::kSingular);
-  CHECK(agreed_phases(Fringes{.shifts = {0, 1, 0, 1}}.job()).status == phase::Status::kSingular);
-  phase::Job job = Fringes{}.job();
-  job.iteration_limit = 1;
-  job.least_range = 5;
-  CHECK(agreed_phases(job).status == phase::Status::kUnconverged);
-  job.least_range = 255;
-  CHECK(agreed_phases(job).status == phase::Status::kSingular);
+TEST_CASE("given shifts keep their offset and sign, and need no fringe in view") {
+  const Fringes fringes{.size = kSmall, .density = GENERATE(0.0, 1.0), .shifts = {2, 0.5, -1, -2.4}};
+  phase::Job job = fringes.job();
+  job.shifts = fringes.shifts;
+  const phase::Result result = modelled_phases(job);
+  REQUIRE(result.status == Status::kGood);
+  CHECK(fringes.phase_error(phase_radians(result), 1, 0) < 0.01);
+  for (const float modulation : modulation_levels(result, 1)) REQUIRE(std::abs(modulation - fringes.amplitude) < 0.003);
 }
 
-TEST_CASE("the largest frames overflow no sum") {
-  phase::Job job =
-      Fringes{.width = phase::kMaxSide, .height = phase::kMaxSide, .amplitude = 127.5, .shifts = {0, 2, 4}}.job();
-  job.iteration_limit = 1;
-  CHECK((on_model("phase", phase::device_phases, job, 8).result == phase::golden_phases(job)));
+TEST_CASE("frames that fix no phase are refused, with the cause") {
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 12; ++trial) {
+    CAPTURE(trial);
+    const auto frames = static_cast<std::size_t>(3 + trial % 6);
+    const auto status = [&](const phase::Job& job) {
+      return (trial == 1 ? modelled_phases(job) : phase::golden_phases(job)).status;
+    };
+    Fringes fringes{.size = kSmall, .noise = trial < 6 ? 0.002 : 0.01, .shifts = random_shifts(frames, random)};
+    Fringes none = fringes;
+    none.amplitude = 0;
+    none.glare = trial % 2 * 0.3;
+    phase::Job job = none.job();
+    CHECK(status(job) == Status::kNoFringes);
+    job.shifts = fringes.shifts;
+    CHECK(status(job) == Status::kNoFringes);
+
+    Fringes flat = fringes;
+    flat.density = 0.02;
+    CHECK(status(flat.job()) == Status::kTooFewShifts);
+    for (const double other : {1.5, kTurn / 2}) {
+      Fringes two = fringes;
+      for (std::size_t n = 0; n < frames; ++n) two.shifts[n] = n % 2 == 0 ? 0 : other;
+      CHECK(status(two.job()) == Status::kTooFewShifts);
+    }
+
+    job = fringes.job();
+    std::ranges::fill(job.frames[1].pixels, 0);
+    CHECK(status(job) != Status::kGood);
+    for (std::size_t n = 0; n < frames; ++n) {
+      fringes.density = 0.6 + 0.7 * static_cast<double>(n);
+      job.frames[n] = fringes.job().frames[n];
+    }
+    CHECK(status(job) != Status::kGood);
+  }
+}
+
+TEST_CASE("the other refusals are reported") {
+  const Fringes fringes{.size = kSmall, .shifts = even_shifts(8, 0.8)};
+  const auto status = [&](auto change) {
+    phase::Job job = fringes.job();
+    change(job);
+    return modelled_phases(job).status;
+  };
+  CHECK(status([](phase::Job& job) { job.iteration_limit = 1; }) == Status::kUnconverged);
+  CHECK(status([](phase::Job& job) { job.least_range = 65535; }) == Status::kNoFringes);
+  CHECK(status([](phase::Job& job) { job.frames.assign(3, job.frames[0]); }) == Status::kNoFringes);
+  CHECK(status([](phase::Job& job) { job.shifts = even_shifts(8, 0.7); }) == Status::kOtherShifts);
+  CHECK(status([](phase::Job& job) { job.shifts = even_shifts(8, kTurn / 2); }) == Status::kTooFewShifts);
+  CHECK(status([](phase::Job& job) { std::ranges::reverse(job.frames[5].pixels); }) == Status::kStrayFrame);
+  CHECK(modelled_phases(Fringes{.noise = 0.03, .shifts = {0, 0.7, 1.4}}.job()).status == Status::kUncertain);
+}
+
+TEST_CASE("frames of one row, one column or one pixel are taken") {
+  const auto size = GENERATE(Fringes::Size{8192, 1}, Fringes::Size{1, 300}, Fringes::Size{1, 1});
+  const Fringes fringes{.size = size};
+  phase::Job job = fringes.job();
+  if (size.width * size.height == 1) job.shifts = fringes.shifts;
+  fringes.check(modelled_phases(job, size.width == 1 ? 16 : 4), 0.01);
+}
+
+TEST_CASE("large frames are sampled for their shifts, unless few of their pixels have fringes") {
+  const Fringes fringes{.size = {2100, 100}, .amplitude = 0.5, .shifts = {0, 2, 4, 5}};
+  phase::Job job = fringes.job();
+  job.tolerance = 0.01;
+  fringes.check(modelled_phases(job, 16), 0.005);
+
+  for (DeepImage& frame : job.frames) {
+    frame.pixels.resize(std::size_t{2100} * 3);
+    frame.pixels.resize(std::size_t{2100} * 900);
+    frame.height = 900;
+  }
+  fringes.check_shifts(phase::golden_phases(job), 0.005);
 }
 
 #if TWISTOR_SIDE == 8
-TEST_CASE("with 13 frames, an iteration takes at most a quarter of a cycle for each pixel of each") {
-  std::mt19937 random(3);
-  phase::Job job = Fringes{.width = 384, .height = 384, .shifts = random_shifts(13, random)}.job();
+TEST_CASE("with 13 frames, the first pass takes at most 0.55 cycles for each pixel of each") {
+  phase::Job job = Fringes{.size = {192, 96}, .shifts = even_shifts(13, 1)}.job();
   job.iteration_limit = 1;
-  const RunStats stats = on_rtl("phase", phase::device_phases, job).stats;
-  CHECK(stats.stage("fit") + stats.stage("solve") < 384 * 384 * 13 / 4);
+  CHECK(on_model("phase", phase::device_phases, job).stats.stage("fit") < 192 * 96 * 13 * 55 / 100);
 }
 #endif
 
-TEST_CASE_METHOD(Scratch, "the phase command prints the shifts, writes its files, and names what is wrong") {
-  const phase::Job job = Fringes{.blank = 10}.job();
-  for (std::size_t n = 0; n < job.frames.size(); ++n) write(fmt::format("f{}.pgm", n), encode_pgm(job.frames[n]));
+TEST_CASE("unwrapping goes round a patch of noise, and counts what it cannot mend") {
+  const Fringes fringes{.noise = 0.02, .density = 2};
+  phase::Job job = fringes.job();
+  job.shifts = fringes.shifts;
+  const int width = fringes.size.width;
+  const auto blot = [&](int rows) {
+    for (int pixel = 0; pixel < rows * width; ++pixel) {
+      if (pixel % width < 25 || pixel % width > 35) continue;
+      for (int n = 0; DeepImage & frame : job.frames)
+        frame.pixels.begin()[pixel] = static_cast<std::uint16_t>(pixel * ++n * 7919 % 997);
+    }
+  };
+  blot(40);
+  phase::Result result = phase::golden_phases(job);
+  const phase::Unwrapped unwrapped = unwrap(result, width);
+  CHECK(unwrapped.islands == 1);
+  CHECK(unwrapped.breaks == 0);
+  const double turns = std::round((unwrapped.radians[0] - fringes.truth(0)) / kTurn);
+  for (int pixel = 0; pixel < std::ssize(result.mask); ++pixel) {
+    if (result.mask.begin()[pixel] == 0) continue;
+    REQUIRE(std::abs(unwrapped.radians.begin()[pixel] - fringes.truth(pixel) - turns * kTurn) < 0.3);
+  }
+
+  blot(fringes.size.height);
+  CHECK(unwrap(phase::golden_phases(job), width).islands == 2);
+  result = {.phases = {0, 16384, -16384, -32768}, .modulations = {9, 9, 9, 9}, .mask = {1, 1, 1, 1}};
+  CHECK(unwrap(result, 2).breaks == 1);
+}
+
+class PhaseFolder : public Scratch {
+ public:
+  void write_frames(const Fringes& fringes) const {
+    for (int n = 0; const DeepImage& frame : fringes.job().frames) {
+      std::vector<int> samples;
+      for (const double pixel : frame.pixels)
+        samples.push_back(static_cast<int>(std::lround(pixel * fringes.white / 65535)));
+      write(fmt::format("f{}.pgm", n++),
+            pnm_file(5, frame.width, frame.height, fringes.white > 255 ? 65535 : 255, samples));
+    }
+  }
+
+  [[nodiscard]] std::vector<float> values(const std::string& name) const {
+    constexpr std::size_t kHeader = 128;
+    const std::string bytes = read(name);
+    std::vector<float> numbers((bytes.size() - kHeader) / sizeof(float));
+    std::memcpy(numbers.data(), &bytes[kHeader], bytes.size() - kHeader);
+    return numbers;
+  }
+};
+
+TEST_CASE_METHOD(PhaseFolder, "the phase command prints the shifts, and writes its files") {
+  write_frames({.blank = 10});
   CHECK(output("twistor phase f?.pgm -o out.npy --mask mask.png --draw map.png --engine iss | xargs printf '%.1f '") ==
         "0.0 1.1 2.9 3.8 5.5 ");
   CHECK(read("out.npy").find("'shape': (47, 61)") != std::string::npos);
-  CHECK(read("out.npy").size() == 128 + 4 * 47 * 61);
   CHECK(std::ranges::count(read_image(path("mask.png")).pixels, 255) == 47 * 51);
   CHECK(read_image(path("map.png")).width == 61);
+}
 
-  const std::string before = read("out.npy");
+TEST_CASE_METHOD(PhaseFolder, "ten bits in a 16-bit file give their phase, unwrapped, and their own modulation") {
+  const Fringes fringes{.white = 1023, .shifts = {-1, -2.5, -4}};
+  write_frames(fringes);
+  CHECK(output("twistor phase f?.pgm -o out.npy --shifts=-1,-2.5,-4 --unwrap --modulation b.npy --engine golden") ==
+        "-1.0000\n-2.5000\n-4.0000\n");
+  const std::vector<float> phases = values("out.npy");
+  CHECK(fringes.phase_error(phases, 1, 0) < 0.001);
+  CHECK(std::abs(phases.back() - phases.front() - fringes.truth(61 * 47 - 1) + fringes.truth(0)) < 0.01);
+  CHECK(std::abs(values("b.npy").at(100) - 1023 * fringes.amplitude) < 1);
+}
+
+TEST_CASE_METHOD(PhaseFolder, "the phase command names what is wrong, and destroys nothing") {
+  write_frames({.shifts = even_shifts(8, 0.8)});
+  write("out.npy", "before");
   write("small.pgm", encode_pgm({1, 1, {0}}));
-  write("wide.pgm", encode_pgm({2049, 1, std::vector<std::uint8_t>(2049)}));
+  write("grey.pgm", encode_pgm({61, 47, std::vector<std::uint8_t>(61 * 47, 128)}));
   const std::string command = "twistor phase --engine golden -o out.npy ";
   check_fails(command + "f0.pgm f1.pgm", 2, "3 to 16 frames");
+  check_fails(command + "f?.pgm --shifts 0,1,2", 2, "3 shifts for 8 frames");
+  check_fails(command + "f?.pgm --shifts 0,1,nan", 2, "nan");
   check_fails(command + "f0.pgm f1.pgm small.pgm", 1, "small.pgm: the frame is 1x1, but");
-  check_fails(command + "wide.pgm wide.pgm wide.pgm", 1, "over the limit");
   check_fails(command + "f0.pgm f0.pgm f0.pgm", 1, "no fringes");
+  check_fails(command + "f0.pgm f2.pgm f2.pgm", 1, "too few different shifts");
+  check_fails(command + "f?.pgm grey.pgm", 1, "grey.pgm does not fit");
   check_fails(command + "f?.pgm --iterations 1", 1, "did not converge");
-  CHECK(read("out.npy") == before);
+  check_fails(command + "f?.pgm --shifts 0,.7,1.4,2.1,2.8,3.5,4.2,4.9", 1, "but 0.00,0.80,1.60");
+  CHECK(read("out.npy") == "before");
+
+  const std::string frame = read("f0.pgm");
+  check_fails("twistor phase -o f?.pgm", 2, "f0.pgm");
+  check_fails(command + "f[1-7].pgm --modulation f0.pgm", 2, "f0.pgm");
+  CHECK(read("f0.pgm") == frame);
 }
 
 }  // namespace

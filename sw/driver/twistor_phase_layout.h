@@ -1,0 +1,42 @@
+/* Written from the declarations in the program's microcode. Do not edit. */
+/* clang-format off */
+#ifndef TWISTOR_PHASE_LAYOUT_H
+#define TWISTOR_PHASE_LAYOUT_H
+
+#include <stdint.h>
+
+#define TWISTOR_PHASE_MAX_FRAMES 16
+#define TWISTOR_PHASE_RUN_PIXELS 12 /* pixels that a PE takes at a time */
+#define TWISTOR_PHASE_GOOD 0
+#define TWISTOR_PHASE_UNCONVERGED 1
+#define TWISTOR_PHASE_NO_FRINGES 2
+#define TWISTOR_PHASE_TOO_FEW_SHIFTS 3
+#define TWISTOR_PHASE_STRAY_FRAME 4
+#define TWISTOR_PHASE_UNCERTAIN 5
+#define TWISTOR_PHASE_OTHER_SHIFTS 6
+#define TWISTOR_PHASE_PARAMETERS_ADDRESS 0 /* in data memory */
+#define TWISTOR_PHASE_FINDINGS_ADDRESS 168 /* in data memory */
+
+struct twistor_phase_parameters {
+  uint32_t frames; /* of 16-bit levels, whose rows are padded with zeros to whole runs */
+  uint32_t frame_count;
+  uint32_t frame_bytes; /* padded with zeros to a run for every PE */
+  uint32_t width;
+  uint32_t height;
+  uint32_t given_range; /* that a pixel with fringes spans over the frames; 0 has it chosen */
+  uint32_t faintest_range; /* if the choice would be less, there are no fringes */
+  uint32_t are_given; /* 1 if the starting shifts are known, and 0 if they are a guess */
+  uint32_t squared_tolerance; /* single precision */
+  uint32_t iteration_limit;
+  uint32_t starting_shifts[32]; /* the cosine and the sine of each, in single precision */
+};
+
+struct twistor_phase_findings {
+  uint32_t status;
+  uint32_t iterations;
+  uint32_t least_range;
+  uint32_t stray; /* the frame that does not fit, from 1 */
+  uint32_t shifts[32]; /* as starting_shifts */
+};
+
+#endif
