@@ -2,33 +2,22 @@
 
 .include "ring.inc"
 
-# The place is left as the strip saw it, since decoding is cheaper for a whole batch at once.
-CANDIDATE_SLOT = 0                          # 32 * octaves since the first + 3 * column in the block + level
-CANDIDATE_BLOCK_X = 1
-CANDIDATE_VALUE = 2
-CANDIDATE_SLOPE = 3                         # twice d/dx, d/dy, d/ds
-CANDIDATE_CURVATURE = 6                     # four times xx, yy, ss, xy, xs, ys
-CANDIDATE_STEP = 12
+CANDIDATE_X = 0
+CANDIDATE_Y = 1
+CANDIDATE_PLANE = 2                         # MAPS * octaves since the first + level
+CANDIDATE_VALUE = 3
+CANDIDATE_SLOPE = 4                         # twice d/dx, d/dy, d/ds
+CANDIDATE_CURVATURE = 7                     # four times xx, yy, ss, xy, xs, ys
 CANDIDATE_MAP_ROWS = 13                     # rows of one map, summed over the earlier octaves
 CANDIDATE_WIDTH = 14
 CANDIDATE_HEIGHT = 15
 
 # The extremum's pixel in its octave, and that octave's size.
 .macro locate_candidate candidate, octave, x, y, level, width, height
-    .vector slot, octaves, block_column, behind
-    vsrl octaves, [candidate + CANDIDATE_SLOT], 5
-    vsub octave, octaves, lw(doubling)
-    vand slot, [candidate + CANDIDATE_SLOT], 31
-    vsub.mul.h block_column, slot, 1, ceil(65536 / SCALES)
-    vadd x, [candidate + CANDIDATE_BLOCK_X], block_column
-    vmov acc, slot
-    vmac level, block_column, -SCALES
-    vmov behind, extremum_lag(1)
-    .for each, 2, SCALES + 1
-        vcmp level, each
-        vmov.ge behind, extremum_lag(each)
-    .endfor
-    vsub y, [candidate + CANDIDATE_STEP], behind
+    vsub.mul.h octave, [candidate + CANDIDATE_PLANE], MAPS * lw(doubling), 65536 / MAPS
+    vand level, [candidate + CANDIDATE_PLANE], MAPS - 1
+    vmov x, [candidate + CANDIDATE_X]
+    vmov y, [candidate + CANDIDATE_Y]
     vmov width, [candidate + CANDIDATE_WIDTH]
     vmov height, [candidate + CANDIDATE_HEIGHT]
 .endmacro

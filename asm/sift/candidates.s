@@ -1,127 +1,184 @@
-# Each PE with a hit writes its record into the ring, and a transfer takes that to the end of first_list.
+# Tests the listed pixels in full, and sends those that pass to the end of first_list, as in golden/extrema.cpp.
+# A round takes one pixel in every PE, and costs about 130 cycles and 18 for each candidate.
 
+.include "candidate.inc"
 .include "extrema.s"
 
-# Below the ring's base. A pair of steps has two places, which last until the next pair's wait for transfers.
-ODD_STEP_SHIFT = RECORD_WORDS - ROW
-CANDIDATE = -RECORD_WORDS - ODD_STEP_SHIFT
-.assert RING_WORDS - CANDIDATE + 2 * ROW <= LOCAL_WORDS, "the candidates' records do not fit"
+.data
+.align 4
+first_inner_x:      .word 0                 # the columns that the strip owns and that have a neighbour on each side
+inner_columns:      .word 0
 
-# Every hit adds this and its PE's number to one sum, which then tells how many there are, and the last of them.
-TALLY_UNIT = 32768
-.assert PES * (PES - 1) / 2 < TALLY_UNIT, "the PEs' numbers reach the count"
+# The top 5 bits of a power of two times this number differ for every power.
+DE_BRUIJN = 0x077cb531
+pe_of_bit:                                  # in a transfer's upper half
+    .for key, 0, 32
+        .word series(bit, 0, 32, DE_BRUIJN * pow(2, bit) // pow(2, 27) % 32 == key ? bit : 0) << 16
+    .endfor
+.text
 
-lists_go_on = $t1
+.scalar candidate_count
+.vector block_x                             # the octave's column of the block's column 0
 
-# Tests what is left of the lists, and records the hits.
-.macro finish_extrema is_odd_step
-    pop lists_go_on
-    pop $t0
-    addiu second_column, ring, is_odd_step ? ODD_STEP_SHIFT : 0
-    subu $t0, $t0, lists_go_on
-    bltzal $t0, record_candidates
-    stage extrema
+# The adder trees tell which PEs have a candidate: each sum is a mask for one group of 16.
+.vector pe_group, pe_bit
+MASK_WORDS = ceil(PES / 32)
+
+.macro prepare_candidates
+    .vector in_group
+    set candidate_count, 0
+    vsrl pe_group, id, 4
+    vand in_group, id, 15
+    vmov pe_bit, 0
+    for.plain bit, 0, 16
+        vcmp in_group, bit
+        vmov.eq pe_bit, 1 << bit
+    end
 .endmacro
 
-# A round takes the newest hit of every PE, and only counts them if the list is full.
-# In: lists_go_on; second_column, the base of the step's place for records.
-.routine record_candidates
-    slot = v1
-    earlier_hits = v2
-    centre = v16
-    hit_id = v17                            # each PE's number if it has a hit, else -1
-    .function after(axis) = v(18 + axis)
-    .function before(axis) = v(21 + axis)
-    .function twist(pair) = v(24 + pair)
+# Leaves G or L if the pixel is beyond the threshold and all 26 neighbours, and gathers its derivatives on the way.
+.macro test_extremum at, centre, before, after, twist
     .function along(axis) = axis == 0 ? 1 : axis == 1 ? ROW : PLANE
-    .function field(word) = [second_column + CANDIDATE + word]
-    at = [ring + LINKS + hits]
-    hit_pe = $t0
-    tally = $t1
-    has_earlier = $t2
-    place = $t3
-    cursor = $t4
-    source = $t5
-    room = $t6
-    map_rows = $a0
-    width = $a1
+    .vector bound, nudged
+    threshold = lw(candidate_threshold)
+    vmov centre, at
+    vmin bound, centre, threshold
+    vmax bound, bound, -threshold
+    vmin nudged, centre, 1
+    vmov acc, centre
+    vmax.mac nudged, nudged, -1, 1
 
-    bnez lists_go_on, test
-round:
-    vsrl slot, hits, SLOT_SHIFT             || li $at, 1
-    vcmp hits, 0                            || dmaset ROWS, $at
-    vfirst.ne                               || dmaset RUN, $zero
-    vadd.u.ne sum, id, TALLY_UNIT           || li $at, RECORD_WORDS
-    vsel.ne hit_id, id, -1                  || dmaset LENGTH, $at
-    vmov centre, at                         || lw cursor, first_list
-    vmov after(0), [at + along(0)]          || lw room, list_capacity
-    vmov after(1), [at + along(1)]          || lw map_rows, earlier_map_rows
-    vmov after(2), [at + along(2)]          || lw width, octave_width
-    vmov earlier_hits, [ring + LINKS + slot]    || sll $at, candidate_count, RECORD_SHIFT
-    vmov before(0), [at - along(0)]         || addu cursor, cursor, $at
-    vmov before(1), [at - along(1)]         || addiu place, second_column, CANDIDATE
-    vmov before(2), [at - along(2)]         || andi place, place, LOCAL_WORDS - 1
-    .for pair, 0, 3
-        a = along(pair // 2)
-        b = along(min(pair + 1, 2))
-        vmov acc, [at + a + b]
-        vmac acc, [at + a - b], -1
-        vmac acc, [at - a + b], -1
-        vmac.s twist(pair), [at - a - b], 1
-        .if pair == 0
-            vmov.u sum, earlier_hits
-        .endif
+    vpassb.set before(0), centre, [at - along(0)]
+    .for axis, 1, 3
+        vpassb.ands before(axis), centre, [at - along(axis)]
     .endfor
-
-    # The stores come last, as an indexed load would wait for each.
     .for axis, 0, 3
-        vsub.s field(CANDIDATE_SLOPE + axis), after(axis), before(axis)
-        vmul acc, centre, -8
-        vadd.mac.s field(CANDIDATE_CURVATURE + axis), after(axis), before(axis), 4
+        vpassb.ands after(axis), nudged, [at + along(axis)]
     .endfor
-    vmov field(CANDIDATE_CURVATURE + 3), twist(0)   || pop hit_pe
-    vmov field(CANDIDATE_CURVATURE + 4), twist(1)   || pop tally
-    vmov field(CANDIDATE_CURVATURE + 5), twist(2)
-    vadd field(CANDIDATE_SLOT), slot, octave_slots  || sll source, hit_pe, 16
-    vmov field(CANDIDATE_BLOCK_X), block_x  || srl $at, tally, log2(TALLY_UNIT)
-    vmov field(CANDIDATE_VALUE), centre     || addu candidate_count, candidate_count, $at
-    vmov field(CANDIDATE_STEP), step        || subu room, room, candidate_count
-    vmov field(CANDIDATE_HEIGHT), height    || or $at, room, hit_pe
-    vmov field(CANDIDATE_MAP_ROWS), map_rows    || pop has_earlier
-    vmov field(CANDIDATE_WIDTH), width      || bltz $at, recorded
-    vmov hits, earlier_hits                 || addiu tally, tally, -TALLY_UNIT
-transfer:
-    or source, source, place
-    bne tally, hit_pe, next_hit
-    dmastore cursor, source
-recorded:
-    bnez has_earlier, again
-    nop
-    return_from $ra
+    .for pair, 0, 3
+        fine = along(pair // 2)
+        coarse = along(min(pair + 1, 2))
+        vpassb.ands acc, centre, [at - coarse - fine]
+        vpassb.ands.mac acc, centre, [at - coarse + fine], -1
+        vpassb.ands.mac acc, nudged, [at + coarse - fine], -1
+        vpassb.ands.mac.s twist(pair), nudged, [at + coarse + fine], 1
+    .endfor
+    .for corner, 0, 4
+        diagonal = (corner % 2 * 2 - 1) + (corner // 2 * 2 - 1) * ROW
+        ands centre, [at - PLANE + diagonal]
+        ands nudged, [at + PLANE + diagonal]
+    .endfor
+    ands centre, bound
+.endmacro
 
-next_hit:
-    vcmp hit_id, hit_pe                     || subu tally, tally, hit_pe
-    addiu tally, tally, -TALLY_UNIT
-    srl $at, tally, log2(TALLY_UNIT)
-    bnez $at, ask
-    addiu cursor, cursor, RECORD_BYTES
-    sll source, tally, 16
-    b transfer
-    move hit_pe, tally
-ask:
-    vfirst.gt                               || pop hit_pe
-    b transfer
-    sll source, hit_pe, 16
+# The pixel's column, row and level in the octave.
+.macro decode_place x, y, level, place
+    LEVEL_ROWS = (tested_offset(1, 0) - tested_offset(2, 0)) / ROW
+    .for each, 1, SCALES + 1
+        .for row, 0, BAND
+            rows = (tested_offset(each, row) - tested_offset(SCALES, 0)) / ROW
+            .assert rows // LEVEL_ROWS == SCALES - each, "the row does not tell the level"
+        .endfor
+    .endfor
+    .vector offset, rows, levels_down
+    vand offset, place, LOCAL_WORDS - 1
+    vsub.mul.h rows, offset, FIRST_SLOT, ceil(65536 / ROW)
+    vmul.h levels_down, rows, ceil(65536 / LEVEL_ROWS)
+    vadd acc, offset, block_x
+    vadd.mac acc, v0, -FIRST_SLOT, 1
+    vmac x, rows, -ROW
+    vadd acc, rows, top - extremum_lag(SCALES)
+    vmac y, levels_down, -PLANE_ROWS
+    vsub.mul level, levels_down, SCALES, -1
+.endmacro
 
-again:
-    b round
+# Negative for a pixel that refinement would drop as an edge. Most extrema of a photograph lie on edges.
+.macro test_edge margin, xx, yy, xy
+    .vector mean, minus_mean, scaled_mean
+    vadd.mul.r.h mean, xx, yy, 32768
+    vadd.mul.h.s minus_mean, xx, yy, -32768
+    vmax.mul.h scaled_mean, mean, minus_mean, lw(edge_threshold)
+    vmul acc, xx, yy
+    vsub.mac acc, v0, xy, xy
+    vmin.mac.s margin, mean, minus_mean, scaled_mean
+.endmacro
+
+# Queues the records at `record` of the PEs that the next results name, or only counts them if the list is full.
+.macro send_records record
+    .scalar found, cursor, source
+    pop found
+    set cursor, lw(first_list) + (candidate_count << log2(2 * RECORD_WORDS))
+    set candidate_count, candidate_count + found
+    set source, record & (LOCAL_WORDS - 1)
+    dmaset LENGTH, RECORD_WORDS
+    dmaset RUN, 0
+    dmaset ROWS, candidate_count <= lw(list_capacity)
     dmawait 0
+    repeat MASK_WORDS
+        .scalar mask, upper_mask
+        pop mask
+        pop upper_mask
+        set mask, mask | upper_mask << 16
+        while mask
+            .scalar key
+            lowest = mask & -mask
+            srl key, lowest * DE_BRUIJN, 27
+            set mask, mask ^ lowest
+            dmastore cursor, source + lw(pe_of_bit + 4 * key)
+            set cursor, cursor + 2 * RECORD_WORDS
+        end
+        set source, source + (32 << 16)
+    end
+.endmacro
 
-test:
-    test_listed
-    pop lists_go_on
-    beqz lists_go_on, round
-    nop
-    b test
-    nop
-.endroutine
+# Also waits for all transfers that were queued before.
+.macro record_candidates hits
+    .scalar has_more, turn
+    set turn, 0
+    do
+        .vector place, centre, before(3), after(3), twist(3), curvature(3), x, y, level
+        .vector verdict, margin, inner_x, inner_y, bit
+        record = ring + turn + RECORDS
+        .function field(word) = [record + in_records + word]
+
+        locate_pixel place, hits
+        vmov hits, slot_at(hits)
+        test_extremum pixel_at(place), centre, before, after, twist
+        vsel.eq verdict, v0, -1
+        .for axis, 0, 3
+            vmul acc, centre, -8
+            vadd.mac.s curvature(axis):field(CANDIDATE_CURVATURE + axis), after(axis), before(axis), 4
+        .endfor
+        test_edge margin, curvature(0), curvature(1), twist(0)
+        decode_place x, y, level, place
+
+        vsub inner_x, x, lw(first_inner_x)
+        vsub inner_y, y, 1
+        smdslgt verdict, 0
+        ands.u inner_x, lw(inner_columns)
+        ands.u inner_y, octave_height - 2
+        ands.u margin, 32768
+        vmov.lt sum, 1
+        vsel.lt bit, pe_bit, 0
+        .for group, 0, 2 * MASK_WORDS
+            vcmp pe_group, group
+            vmov.eq.u sum, bit
+        .endfor
+        vmov.u sum, hits
+
+        .for axis, 0, 3
+            vsub.s field(CANDIDATE_SLOPE + axis), after(axis), before(axis)
+            vmov field(CANDIDATE_CURVATURE + 3 + axis), twist(axis)
+        .endfor
+        vmov field(CANDIDATE_VALUE), centre
+        vmov field(CANDIDATE_X), x
+        vmov field(CANDIDATE_Y), y
+        vadd field(CANDIDATE_PLANE), level, lw(octave_planes)
+        vmov field(CANDIDATE_MAP_ROWS), lw(earlier_map_rows)
+        vmov field(CANDIDATE_WIDTH), lw(octave_width)
+        vmov field(CANDIDATE_HEIGHT), octave_height
+        send_records record
+        pop has_more
+        set turn, turn ^ RECORD_WORDS
+    until not has_more
+.endmacro

@@ -1,119 +1,162 @@
-# Finds the extrema in one row of each of the three inner differences. Of equal neighbours, the first in the order of
-# level, row and column wins: a value is moved away from zero before it meets the later ones.
+# Finds the pixels of a band that may be extrema, in two passes. candidates.s then tests them in full.
 #
-# Few pixels pass their six nearest neighbours. Each PE chains those of its own into a list, at 7 cycles a pixel. Then
-# all PEs walk their lists together for all 26, each at its own address, and chain those that pass again.
+# About one pixel in 50 is beyond its four nearest neighbours. Each PE chains those of its own into a list. Then all PEs
+# walk their lists together, each at its own address, and chain again those that are beyond 14 more neighbours.
+#
+# Of equal neighbours the first wins, so a pixel must pass a later one that is equal. Both passes therefore compare a
+# nudged value: one that is slightly further from zero if it is beyond the threshold.
 
-.include "blur.inc"
+.include "gradients.s"
 
-PLANE = -PLANE_ROWS * ROW                   # to the same pixel one difference up
+# A link names a pixel. Its low 11 bits are the offset of the pixel's slot, which holds the rest of the list. Its top 5
+# bits are the rows by which the pixel's own offset from ZERO_WORD is larger. The empty list is 0.
+FIRST_SLOT = tested_offset(SCALES, 0) - ZERO_WORD
+.function slot_of(level, row) = FIRST_SLOT + ((SCALES - level) * BAND + row) * ROW
+.function rows_apart(level) = (tested_offset(level, 0) - ZERO_WORD - slot_of(level, 0)) / ROW
+.function link_of(level, row) = slot_of(level, row) + rows_apart(level) * LOCAL_WORDS
+LINK_ROWS = 65536 / LOCAL_WORDS
+.assert rows_apart(1) < LINK_ROWS and slot_of(1, BAND) * LINK_ROWS * ROW < 65536, "a link cannot name every pixel"
+.assert slot_of(1, BAND) <= SCRATCH_WORDS, "the slots do not fit"
 
-# A link is a pixel's offset from LINKS, with its slot (3 * column + level) in the bits that addresses drop.
-# LINKS + slot holds the list as it was after that pixel; once that is a hit, the hits before it.
-# The empty list is 0, which points at a zero.
-LINKS = 1
-SLOT_SHIFT = log2(LOCAL_WORDS)
-.function tested_row(level) = difference_row(level, extremum_lag(level) - lag(level + 1))
+.function slot_at(link) = [ring + in_lists + link]
+.function pixel_at(place) = [ring + in_planes + ZERO_WORD + place]
 
-# / 65536. Moves every value beyond the threshold at least one unit away from zero.
-.data
-.align 4
-nudge_factor:       .word 0
-.text
+.macro locate_pixel place, link
+    vmul.u.h place, link, 65536 + LINK_ROWS * ROW
+.endmacro
 
-# These last from find_extrema to finish_extrema.
-listed_slot = v12
-hits = v13
-list = v14
-listed_value = v26
+.scalar nudge, nudge_excess                 # / 65536: 1 + the excess, and 0.5 / threshold or a little more
+.vector is_owned                            # 1 in the PEs outside the strip's margins, else 0
 
-# Tests the head of every list. Queues a result that is positive if any list goes on, and leaves G or L at the hits.
-.macro test_listed
-    next = v4
-    bound = v18
-    nudged = v19
-    pixel = [ring + LINKS + list]
-    vmin bound, listed_value, extremum_threshold    || negu $t0, extremum_threshold
-    vmin nudged, listed_value, 1
-    smdslgt listed_value, [pixel - 1]
-    vmul next, [ring + LINKS - 1 + listed_slot], is_owned
+.macro prepare_extrema
+    set nudge_excess, 32768 // (lw(candidate_threshold) + 1) + 1
+    set nudge, 65536 + nudge_excess
+.endmacro
+
+# Gives the new rows of the planes from `first` up to `after` their neighbours' nearest columns.
+.macro exchange_differences first, after
+    .function start_of(n) = [ring + plane_row(first + n // BAND, n % BAND)]
+    .function end_of(n) = [ring_end + plane_row(first + n // BAND, n % BAND)]
+    rows = (after - first) * BAND
+    route [end_of(0) - 1]
+    .for n, 0, rows
+        vmov [start_of(n) - 1], left        || route start_of(n)
+        vmov end_of(n), right               || route [end_of(min(n + 1, rows - 1)) - 1]
+    .endfor
+.endmacro
+
+# The same for the column that the gradients need.
+.macro exchange_gradient_rows
+    .function end_of(n) = [ring_end + gradient_row(1 + n // 2, n % 2) - 1]
+    route end_of(0)
+    .for n, 0, 2 * SCALES
+        vmov [ring + gradient_row(1 + n // 2, n % 2) - 1], left || route end_of(min(n + 1, 2 * SCALES - 1))
+    .endfor
+.endmacro
+
+# The first pass over one level, at 5 cycles a pixel. The level's gradients are in the same loop, since each fills the
+# other's waits. So are the even pixels of the level that starts the next octave.
+.macro scan_level level, list
+    .vector even(BAND), odd(BAND)           # nudged: the column in work, and the one beside it
+    .scalar column, sample, x
+    set column, ring
+    set sample, ring
+    set x, 0
+    vmov [ring + in_lists + slot_of(level, 0)], list
+    .for row, 0, BAND
+        vmul.r.h odd(row), [ring + tested_row(level, row) - 1], nudge
+        vmul.r.h even(row), [ring + tested_row(level, row)], nudge
+    .endfor
+
+    repeat.plain block >> 1, 1
+        .for row, 0, 2
+            take_gradient [sample + output_row(level - 1, row)], [column + gradient_row(level, row)]
+            .if level == SCALES
+                vmov [sample + output_row(SCALES, row)], [column + gradient_row(level, row)]
+            .endif
+        .endfor
+        .for k, 0, 2
+            .function centre(row) = k == 0 ? even(row) : odd(row)
+            .function beside(row) = k == 0 ? odd(row) : even(row)
+            .for row, 0, BAND
+                here = [column + tested_row(level, row) + k]
+                following_slot = [column + in_lists + slot_of(level, (row + 1) % BAND) + k + (row + 1) // BAND]
+                smdslgt centre(row), beside(row)
+                vpassb.ands.mul.r.h beside(row), centre(row), [here + 1], nudge
+                ands centre(row), row == 0 ? [here - ROW] : centre(row - 1)
+                ands centre(row), [here + ROW]
+                vsel.eq list:following_slot, list, x + ((link_of(level, row) + k + 32768) % 65536 - 32768)
+            .endfor
+        .endfor
+        set column, column + 2
+        set sample, sample + 1
+        set x, x + 2
+    end
+.endmacro
+
+# Whether a level has a row of gradients or of extrema in the next step.
+.macro plan_scans is_scanned
+    .for level, 1, SCALES + 1
+        test_band is_scanned(level - 1), gradient_lag(level) + 1 - BAND, extremum_lag(level) - gradient_lag(level) - 2
+    .endfor
+.endmacro
+
+.macro scan_levels list, is_scanned
+    vmov list:slot_at(0), 0
+    vmov pixel_at(0), 0
+    .for level, 1, SCALES + 1
+        if is_scanned(level - 1)
+            scan_level level, list
+        end
+    .endfor
+.endmacro
+
+# Leaves G or L if the pixel may be beyond the threshold, and passes the two neighbours in scale and the twelve that are
+# diagonal in two of the three directions. Few pixels then fail at the eight corners.
+.macro test_listed centre, place
+    .vector strength                        # 0 within the threshold
+    vpassa.set.mul.r.h strength, centre, [pixel_at(place) + PLANE], nudge_excess
+    ands centre, [pixel_at(place) - PLANE]
     .for s, -1, 2
         .for j, -1, 2
             .for i, -1, 2
-                order = 9 * s + 3 * j + i
-                .if order < -1 or order > 0
-                    ands order < 0 ? listed_value : nudged, [pixel + s * PLANE + j * ROW + i]
+                .if abs(s) + abs(j) + abs(i) == 2
+                    ands centre, [pixel_at(place) + s * PLANE + j * ROW + i]
                 .endif
             .endfor
-            .if s == -1 and j == 0
-                vmov.u sum, next
-                vmax bound, bound, $t0
-                vmov acc, listed_value
-                vmax.mac nudged, nudged, -1, 1
-            .endif
         .endfor
     .endfor
-    ands listed_value, bound
-    vmul listed_value, [ring + LINKS + next], is_owned
-    vmov.ne [ring + LINKS + listed_slot], hits
-    vmov.ne hits, list
-    vmov list, next
-    vsrl listed_slot, next, SLOT_SHIFT
+    ands strength, 0
 .endmacro
 
-# Ends a step with two results of the first test on their way, for finish_extrema. The caller can fill the wait.
-.routine find_extrema
-    .function is_inside(level) = level == 1 ? $t1 : level == 2 ? $t2 : $t3
-    .function link_of(level) = level == 1 ? $a0 : level == 2 ? $a1 : $a2
-    .function pixel(level, x) = v(18 + 2 * level + x % 2)
-    LINK_STEP = 1 + (SCALES << SLOT_SHIFT)
-
-    lw $t4, nudge_factor
-    slti $t0, step, extremum_lag(1) + 1
-    bnez $t0, too_early
-    stage extrema
-    vmov [ring + LINKS - 1], 0              || addiu $t0, height, -2
-    vmov list:[ring + LINKS], 0             || move second_column, ring
-
-    # A row without a neighbour on each side reads as all zero, so that it has no extremum.
-    .for level, 1, SCALES + 1
-        row = [ring + tested_row(level)]
-        first_link = tested_row(level) - LINKS + (level << SLOT_SHIFT)
-        addiu is_inside(level), step, -extremum_lag(level) - 1
-        sltu is_inside(level), is_inside(level), $t0
-        negu is_inside(level), is_inside(level)
-        and is_inside(level), is_inside(level), $t4
-        vmul.r.h pixel(level, 1), [row - 1], is_inside(level)   || li link_of(level), first_link - LINK_STEP
-        vmul.r.h pixel(level, 0), row, is_inside(level)         || move column, ring
-    .endfor
-    route [ring + difference_row(LAST_LEVEL - 1, 0)]
-    exchange_differences LAST_LEVEL - 1
-    loop half_block, listed
-    .for x, 0, 2
-        .for level, 1, SCALES + 1
-            here = [column + tested_row(level) + x]
-            centre = pixel(level, x)
-            beside = pixel(level, x + 1)
-            closes = x == 1 and level == SCALES
-            smdslgt centre, beside          || addiu link_of(level), link_of(level), LINK_STEP
-            vpassb.ands.mul.r.h beside, centre, [here + 1], is_inside(level)
-            ands centre, [here - ROW]
-            ands centre, [here + ROW]
-            ands centre, [here - PLANE]
-            ands centre, [here + PLANE]     || addiu column, column, closes ? 2 : 0
-            slot = [second_column + LINKS + SCALES * x + level]
-            vsel.eq list:slot, list, link_of(level) || addiu second_column, second_column, closes ? 2 * SCALES : 0
-        .endfor
-    .endfor
-listed:
+# The second pass. It takes two pixels at a time, since any store holds up the indexed loads after it. A pixel's slot
+# then holds the hits before it.
+.macro sift_list hits, list
+    .vector place, centre
+    .scalar goes_on
+    vmul list, list, is_owned
     vmov hits, 0
-    vsrl listed_slot, list, SLOT_SHIFT
-    vmul listed_value, [ring + LINKS + list], is_owned
-    test_listed
-    vmov.ne sum, -1                         || jr $ra
-    nop
+    locate_pixel place, list
+    vmul.r.h centre, pixel_at(place), nudge
+    do
+        .vector second, second_place, second_centre, rest, with_first
+        vmov second, slot_at(list)
+        vmov rest, slot_at(second)
+        vmov.u sum, rest
+        test_listed centre, place
+        vsel.ne with_first, list, hits
 
-too_early:
-    vmov sum, 0                             || jr $ra
-    vmov sum, 0
-.endroutine
+        locate_pixel second_place, second
+        vmul.r.h second_centre, pixel_at(second_place), nudge
+        test_listed second_centre, second_place
+
+        locate_pixel place, rest
+        vmul.r.h centre, pixel_at(place), nudge
+        vmov slot_at(list), hits
+        vmov slot_at(second), with_first
+        vmov slot_at(0), 0
+        vsel.ne hits, second, with_first
+        vmov list, rest
+        pop goes_on
+    until not goes_on
+.endmacro

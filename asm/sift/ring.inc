@@ -1,72 +1,78 @@
-# The state of the walk down a strip.
+# Where the walk down a strip keeps its rows. docs/sift-pyramid.md has drawings.
 #
-# Each PE owns a block of up to 10 neighbouring columns. A step adds one row to every level, each level as far behind
-# the one before as its filter reaches. All of local memory is one ring whose base moves on by a row each step, so the
-# row that is n steps old always has the same offset, and nothing is ever copied to make room.
+# Each PE owns a block of neighbouring columns. A step adds BAND rows to every level, each level as far behind the one
+# below as its filter reaches. All of local memory is one ring whose base moves on by BAND rows a step, so a row of a
+# given age always has the same offset, and nothing is ever copied to make room.
 
-.include "lib/gaussian.inc"
+.include "filters.inc"
 
 .assert LOCAL_WORDS == 2048, "SIFT needs local memories of 2048 words"
 
 MAX_BLOCK = 10
 ROW = MAX_BLOCK + 2                         # columns -1 to 10
-LAST_LEVEL = SCALES + 2
+BAND = 4
+STEP_WORDS = BAND * ROW
+PLANES = LAST_LEVEL                         # plane p is level p + 1 less level p
 
-.function level_sigma(level) = BASE_SIGMA * pow(2, level / SCALES)
-.function blur_between(before, after) = sqrt(after * after - before * before)
-.function blur_of(level) = blur_between(level_sigma(level - 1), level_sigma(level))
-.function radius_of(level) = gaussian_radius(blur_of(level))
-
-# Step t makes row t - lag of a level, and of the difference below it.
-.function lag(level) = series(n, 1, level + 1, radius_of(n))
+# A step's band starts this many rows above that of level 0. Gradients are taken at the even rows.
+.function lag(level) = series(n, 1, level + 1, reach(n))
 .function extremum_lag(level) = lag(level + 2) + 1
-# Gradients are taken in the even steps, at even rows.
-.function gradient_lag(level) = 2 * (lag(level) // 2 + 1)
-# Step t has row t + SOURCE_LEAD of the source, and that of later steps is on its way.
-SOURCE_LEAD = 5
-SOURCE_ROWS_AHEAD = 6
+.function gradient_lag(level) = 2 * ceil(lag(level) / 2)
 
-# The ring in rows. A buffer is named by its newest row, with the older ones below. The differences are spaced so that
-# one row of two neighbouring ones is always PLANE_ROWS apart, and other buffers fill the gaps.
-SCRATCH_ROWS = 4
-PLANE_ROWS = 13
-.function difference_head(plane) = SCRATCH_ROWS + 2 + (4 - plane) * PLANE_ROWS + lag(LAST_LEVEL) - lag(plane + 1)
-.function difference_rows(plane) = extremum_lag(min(plane + 1, SCALES)) + 2 - lag(plane + 1)
-.function difference_tail(plane) = difference_head(plane) - difference_rows(plane) + 1
-.function level_rows(level) = 2 * radius_of(level + 1) + 1
-SOURCE_HEAD = difference_head(0) + 2 * SOURCE_LEAD + 1
-.function upper_level_head(level) = SOURCE_HEAD + SOURCE_ROWS_AHEAD + series(m, 1, level + 1, level_rows(m))
-.function level_head(level) = level == 0 ? difference_head(4) + level_rows(0) : upper_level_head(level)
-OUTPUT_HEAD = difference_head(1) + 4        # two rows being written, above two being stored
-RING_WORDS = (level_head(4) + 1) * ROW
+# The parts of the ring, from its base upward. Each function gives the offset of column 0 in a row of the step's band;
+# older rows have negative numbers.
 
-.assert level_head(0) < difference_tail(3), "level 0 overlaps a difference"
-.assert difference_head(3) < difference_tail(2) and difference_head(2) < difference_tail(1), "differences overlap"
-.assert OUTPUT_HEAD < difference_tail(0), "the output rows overlap a difference"
+# Bands that have been filtered down, with room for the neighbours' columns on both sides. Levels take turns at two
+# places, since one is read while the next is written. The lists of extrema use the same words later in the step.
+.function between_reach(level) = reach(LAST_LEVEL - (LAST_LEVEL - level) % 2)
+.function between_pitch(level) = MAX_BLOCK + 2 * between_reach(level)
+.function between_start(level) = level % 2 * BAND * between_pitch(0) + between_reach(level)
+.function between_offset(level, row) = between_start(level) + row * between_pitch(level)
+SCRATCH_WORDS = BAND * (between_pitch(0) + between_pitch(1))
 
-# The same in words: the offset of column 0.
-.function row_offset(row) = row * ROW + 1
-.function level_row(level, age) = row_offset(level_head(level) - age)
-.function difference_row(plane, age) = row_offset(difference_head(plane) - age)
-SOURCE_ROW = row_offset(SOURCE_HEAD)
-OUTPUT_ROW = row_offset(OUTPUT_HEAD - 1)
-OUTPUT_STEP = ROW / 2                       # from one map's samples to the next
+# The differences, coarsest first. The same pixel of the next plane is always PLANE words away.
+PLANE_ROWS = reach(LAST_LEVEL) + BAND + 2
+PLANE = -PLANE_ROWS * ROW
+COARSEST_PLANE = SCRATCH_WORDS + 2 * ROW + 1
+.function plane_start(plane) = COARSEST_PLANE + (plane + 1 - PLANES) * PLANE
+.function plane_offset(plane, row) = plane_start(plane) + (lag(LAST_LEVEL) - lag(plane + 1) + row) * ROW
+.function tested_offset(level, row) = plane_offset(level, lag(level + 1) - extremum_lag(level) + row)
 
-column = $s1                                # ring + the column in work
-ring = $s2
-ring_end = $s3                              # ring + block
-ring_last = $s4                             # ring + the column of the strip's last pixel in its PE
-second_column = $s5
-height = $s6
-block = $s7
-step = $s0
-half_block = $t8
-padding = $t9                               # unused columns in the strip's last PE
-candidate_count = $k0
-first_level = $gp                           # the routine that starts a step
-extremum_threshold = $fp
-octave_slots = $sp                          # 32 * octaves since the first
+# Between the two coarsest planes: two places for a candidate's record, above those that the last step is still sending.
+RECORDS = plane_offset(PLANES - 1, BAND) - 1 + STEP_WORDS
+ZERO_WORD = tested_offset(SCALES, -1) - 2
+.assert RECORDS + 2 * RECORD_WORDS <= ZERO_WORD, "the candidates' records do not fit"
 
-is_owned = v15                              # 1 outside the strip's margins, else 0
-strip_side = v31                            # -1 in the first PE, 1 from the last one on, else 0
-block_x = v30                               # the octave's column of the block's column 0
+# Two rows of each map, above those that the last step is still sending. They replace the oldest rows of level 4.
+OUTPUTS = plane_offset(0, BAND) - 1 + STEP_WORDS
+OUTPUT_PITCH = ROW / 2
+.function output_offset(map, row) = OUTPUTS + (MAPS * row + map) * OUTPUT_PITCH
+
+# The levels, coarsest first. A level keeps the rows that the next one's filter needs. Once those are filtered, the next
+# level's band replaces the oldest of them.
+.function kept_rows(level) = max(2 * reach(level + 1), reach(level + 1) + BAND)
+.function level_offset(level, row) = OUTPUTS + 1 + (series(n, level, LAST_LEVEL, kept_rows(n)) + row) * ROW
+
+# The image, in the same way, and then the band that is on its way. An image that is doubled has every second row.
+SOURCE_KEPT_ROWS = 2 * (reach(ON_PIXEL) + reach(HALFWAY))
+.function source_offset(row) = level_offset(0, SOURCE_KEPT_ROWS + row)
+.assert source_offset(2 * BAND) <= LOCAL_WORDS, "the rows do not fit local memory"
+
+.region in_between, 0
+.region in_lists, 0
+.region in_planes, 0
+.region in_records, 0
+.region in_outputs, 0
+.region in_levels, 0
+.function between_row(level, row) = [in_between + between_offset(level, row)]
+.function plane_row(plane, row) = [in_planes + plane_offset(plane, row)]
+.function tested_row(level, row) = [in_planes + tested_offset(level, row)]
+.function output_row(map, row) = [in_outputs + output_offset(map, row)]
+.function level_row(level, row) = [in_levels + level_offset(level, row)]
+.function source_row(row) = [in_levels + source_offset(row)]
+
+# The state of the walk.
+.scalar ring, ring_end                      # the base, and the base + block
+.scalar top                                 # the first row of level 0's band
+.scalar octave_height, block, padding       # the last are the unused columns of the strip's last PE
+.vector strip_side                          # -1 in the first PE, 1 from the last one on, else 0

@@ -4,7 +4,8 @@
 # A larger program links this file, fills in the job and calls find_features.
 
 .include "interface.inc"
-.include "stages.s"
+.include "octaves.s"
+.include "tables.s"
 .include "refine.s"
 .include "sort.s"
 .include "mask.s"
@@ -38,8 +39,7 @@ outcome:    .space summary.BYTES
 # Leaves a summary and `count` features at results_address. Uses all of local memory and of the look-up tables.
 .procedure find_features -> scalar count
     .scalar list
-    call build_pyramid
-    set count, $v0
+    call count, build_pyramid()
     return_unless_listed count
     call refine_candidates(lw(first_list), count)
     set list, lw(second_list)

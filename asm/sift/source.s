@@ -1,91 +1,100 @@
-# Level 0 of an octave comes from the image, the doubled image, or the halved level 3 of the octave before.
+# Brings the source of level 0 into the ring: the image's rows, or the halved level 3 of the octave before.
 
-.include "blur.inc"
+.include "ring.inc"
 
-CAMERA_SIGMA = 0.5
+PLAIN_IMAGE = 0
+DOUBLED_IMAGE = 1
+HALVED_LEVEL = 2
 
-# A kind of source: the routine that queues its rows for the pair of steps after the next, the routine that makes a row
-# of level 0, and log2 of its bytes for two columns.
 .data
 .align 4
-plain_image:        .word load_image_rows, blur_image, 1
-doubled_image:      .word double_image_row, blur_doubled_image, 0
-halved_level:       .word load_level_rows, copy_halved_level, 2
+source_kind:        .word 0
+source_address:     .word 0
+source_stride:      .word 0
+source_height:      .word 0
 
-source_loader:      .word 0
-source_row:         .word 0                 # address of the strip's part of the next row
-source_rows_left:   .word 0                 # below that one
+# For the strip in work
+source_columns:     .word 0                 # the address of its part of row 0
+source_length:      .word 0
+source_run:         .word 0
+source_rows:        .word 0                 # in each step
+source_row_step:    .word 0
+source_place:       .word 0                 # of the next step's rows, from the ring's base
+source_next_row:    .word 0
 .text
 
-# In: $a0, the strip's first column.
-.routine open_source
-    lw $t0, source_kind
-    lw $t1, 0($t0)
-    lw first_level, 4($t0)
-    lw $t2, 8($t0)
-    sw $t1, source_loader
-    sllv $t0, $a0, $t2
-    srl $t0, $t0, 1
-    lw $t1, source_address
-    lw $t2, source_height
-    addu $t0, $t0, $t1
-    sw $t0, source_row
-    addiu $t2, $t2, -1
-    jr $ra
-    sw $t2, source_rows_left
-.endroutine
-
-# Queues `rows` rows of `length` elements to the ring from `offset` on. The last row repeats for ever.
-.macro load_source_rows rows, offset, length, run, is_bytes
-    lw $t1, source_row
-    lw $t2, source_rows_left
-    lw $t3, source_stride
-    li $at, 1
-    dmaset ROWS, $at
-    dmaset LENGTH, length
-    dmaset RUN, run
-    .for row, 0, rows
-        addiu $at, ring, offset + row * ROW
-        andi $at, $at, LOCAL_WORDS - 1
-        .if is_bytes
-            dmaload.b $t1, $at
-        .else
-            dmaload $t1, $at
-        .endif
-        beqz $t2, stay
-        nop
-        addiu $t2, $t2, -1
-        addu $t1, $t1, $t3
-    stay:
-    .endfor
-    sw $t1, source_row
-    sw $t2, source_rows_left
+.macro load_source address, place
+    if lw(source_kind) == HALVED_LEVEL
+        dmaload address, place
+    else
+        dmaload.b address, place
+    end
 .endmacro
 
-.routine load_image_rows
-    lw $t0, strip_width
-    load_source_rows 2, SOURCE_ROW + 4 * ROW, $t0, block, 1
-    return_from $ra
-.endroutine
+# Rows above the first and below the last repeat them.
+.procedure request_edge_rows(scalar first, place)
+    if top + BAND < octave_height
+        dmaset ROWS, 1
+        for row, first, first + lw(source_rows)
+            address = lw(source_columns) + max(0, min(row, lw(source_height) - 1)) * lw(source_stride)
+            load_source address, place & (LOCAL_WORDS - 1)
+            set place, place + lw(source_row_step)
+        end
+    end
+.endprocedure
 
-.routine load_level_rows
-    lw $t0, strip_width
-    load_source_rows 2, SOURCE_ROW + 4 * ROW, $t0, block, 0
-    return_from $ra
-.endroutine
+# Queues the rows of the next step.
+.macro request_source_rows
+    .scalar is_inside
+    first = lw(source_next_row)
+    rows = lw(source_rows)
+    stride = lw(source_stride)
+    address = lw(source_columns) + first * stride
+    place = (ring + lw(source_place)) & (LOCAL_WORDS - 1)
+    rectangle lw(source_length), rows, stride
+    dmaset RUN, lw(source_run)
+    dmaset ROW_STEP, lw(source_row_step)
+    sw first + rows, source_next_row
+    sltu is_inside, first, lw(source_height) - rows + 1
+    if is_inside
+        load_source address, place
+    else
+        call request_edge_rows(first, place)
+    end
+.endmacro
 
-# The source holds bytes, so a shift of 8 makes grey levels / 256 of them.
-.routine blur_image
-    sigma = blur_between(CAMERA_SIGMA, BASE_SIGMA)
-    .assert gaussian_radius(sigma) == SOURCE_LEAD, "the source must lead by the first filter's radius"
-    blur_source sigma, 8
-.endroutine
+# A source's filter needs `earlier` rows before the image's row 0 and `lead` after it, so some steps come before the
+# first, in which rows only arrive.
+.macro describe_source rows, earlier, lead, place
+    steps = ceil((earlier + lead) / rows) + 1
+    sw rows, source_rows
+    sw STEP_WORDS / rows, source_row_step
+    sw place, source_place
+    sw lead - (steps - 1) * rows, source_next_row
+    set top, -steps * BAND
+.endmacro
 
-.routine copy_halved_level
-    move column, ring
-    loop block, done
-    vmov [column + level_row(0, 0)], [column + SOURCE_ROW - SOURCE_LEAD * ROW]  || addiu column, column, 1
-done:
-    j blur_levels
-    nop
-.endroutine
+# Starts the ring for a strip of `width` columns from `first_x` on, and waits for the rows of its first step.
+.procedure open_source(scalar first_x, width)
+    kind = lw(source_kind)
+    if kind == DOUBLED_IMAGE
+        describe_source BAND / 2, reach(ON_PIXEL), reach(HALFWAY), source_offset(BAND)
+    elif kind == PLAIN_IMAGE
+        describe_source BAND, IMAGE_RADIUS, IMAGE_RADIUS, source_offset(BAND)
+    else
+        describe_source BAND, 0, 0, level_offset(0, BAND)
+    end
+    halves = kind & DOUBLED_IMAGE
+    sw lw(source_address) + (first_x >> halves << (kind >> 1)), source_columns
+    sw (width + halves) >> halves, source_length
+    sw block >> halves, source_run
+
+    dmaset ROW_PE, 0
+    set ring, 0
+    do
+        request_source_rows
+        set ring, ring + STEP_WORDS
+        set top, top + BAND
+    until top == 0
+    dmawait 0
+.endprocedure

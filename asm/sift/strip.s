@@ -1,159 +1,133 @@
 # A strip is as many columns of an octave as the array holds, and is filtered as an image of its own. Where another
 # strip adjoins, the columns that the false edge reaches are a margin, whose results are dropped.
 
+.include "source.s"
+.include "levels.s"
 .include "candidates.s"
-.include "gradients.s"
 
-MARGIN = 40
-.assert MARGIN > SOURCE_LEAD + lag(LAST_LEVEL) and MARGIN % MAX_BLOCK == 0, "the margin must cover every filter"
+# An extremum looks one column further than the filters. The doubled image's filter reaches further to the right.
+LEFT_MARGIN = IMAGE_RADIUS + lag(LAST_LEVEL) + 1
+RIGHT_MARGIN = LEFT_MARGIN + 2
+.assert LEFT_MARGIN % 2 == 0, "a strip must start at an even column"
 
-# Early enough for the first source rows to arrive, and odd.
-FIRST_STEP = -SOURCE_LEAD - 4
-FIRST_GRADIENT_STEP = gradient_lag(1)
+# Each step stores two rows of every map, so a map's row 0 is gradient_lag / 2 rows after its start.
+.assert MAP_SPARE_ROWS >= gradient_lag(SCALES) / 2 + 2, "the maps need more spare rows"
 
 .data
 .align 4
-strip_width:        .word 0
-owned_end:          .word 0                 # the octave's first column that no strip has owned yet
-output_address:     .word 0
+output_address:     .word 0                 # of the last step's rows, in the first map
 output_length:      .word 0
-output_place:       .word 0                 # the first owning PE, in a transfer's upper half
-margin_pes:                                 # by block
-    .for columns_each, 0, MAX_BLOCK + 1
-        .byte ceil(MARGIN / max(columns_each, 1))
-    .endfor
-margin_columns:
-    .for columns_each, 0, MAX_BLOCK + 1
-        .byte ceil(MARGIN / max(columns_each, 1)) * columns_each
-    .endfor
+output_place:       .word 0                 # the first PE outside the margin, in a transfer's upper half
 .text
 
-# Takes the smallest even block that reaches the octave's right edge, or else the largest.
-.routine plan_strip
-    width = $t0
-    start = $t1                             # of the owned columns
-    end = $t2
-    first_x = $t3
-    first_pe = $t4
-    span = $t5
+# Takes the smallest even block that reaches the octave's right edge, or else the largest. The strip owns the
+# columns from `start` up to `after`. A transfer starts with a whole block, so the left margin is whole blocks.
+.procedure open_strip(scalar start) -> scalar after
+    .scalar margin_pes, first_x
+    full_width = lw(octave_width)
+    set block, 0
+    do
+        set block, block + 2
+        set margin_pes, 0
+        if start
+            set margin_pes, (LEFT_MARGIN + block - 1) // block
+        end
+        set first_x, start - margin_pes * block
+    until full_width - first_x <= block * PES or block == MAX_BLOCK
+    width = min(full_width - first_x, block * PES)
+    set after, first_x + width
+    if after < full_width
+        set after, after - RIGHT_MARGIN
+    end
 
-    lw start, owned_end
-    lw end, octave_width
-    li block, 0
-widen:
-    addiu block, block, 2
-    li first_pe, 0
-    beqz start, measure
-    li first_x, 0
-    lbu first_x, margin_columns(block)
-    lbu first_pe, margin_pes(block)
-    subu first_x, start, first_x
-measure:
-    subu width, end, first_x
-    sll span, block, log2(PES)
-    sltu $t6, span, width
-    beqz $t6, planned
-    sltiu $t6, block, MAX_BLOCK
-    bnez $t6, widen
-    nop
-    move width, span
-    addu end, first_x, span
-    addiu end, end, -MARGIN
+    last_pe = (width - 1) // block
+    set padding, (last_pe + 1) * block - width
+    vcmp id, last_pe
+    vmov strip_side, 0
+    vmov.ge strip_side, 1
+    vcmp id, 0
+    vmov.eq strip_side, -1
 
-planned:
-    sw width, strip_width
-    sw end, owned_end
-    srl half_block, block, 1
-    addiu $t6, width, -1
-    divu $t6, block
-    vmul acc, id, block                     || mfhi ring_last
-    vmac block_x, first_x, 1                || mflo $t6
-    vcmp id, $t6                            || subu padding, block, ring_last
-    vmov strip_side, 0                      || addiu padding, padding, -1
-    vmov.ge strip_side, 1                   || li ring, 0
-    vcmp id, 0                              || move ring_end, block
-    vmov.eq strip_side, -1                  || subu $t6, end, start
-    vmov is_owned, 1                        || addiu $t6, $t6, 1
-    vcmp block_x, start                     || srl $t6, $t6, 1
-    vmov.lt is_owned, 0                     || sw $t6, output_length
-    vcmp block_x, end                       || sll first_pe, first_pe, 16
-    vmov.ge is_owned, 0                     || sw first_pe, output_place
+    vmul acc, id, block
+    vmac block_x, first_x, 1
+    vmov is_owned, 1
+    vcmp block_x, start
+    vmov.lt is_owned, 0
+    vcmp block_x, after
+    vmov.ge is_owned, 0
+    inner = max(start, 1)
+    sw inner, first_inner_x
+    sw min(after, full_width - 1) - inner, inner_columns
 
-    # Step t stores row t / 2 of every map.
-    lw $t6, octave_maps
-    lw $t7, map_pitch
-    addu $t6, $t6, start
-    .for rows, 0, FIRST_GRADIENT_STEP / 2
-        addu $t6, $t6, $t7
+    sw lw(octave_maps) + start - 2 * lw(map_pitch), output_address
+    sw (after - start + 1) >> 1, output_length
+    sw margin_pes << 16, output_place
+    call open_source(first_x, width)
+    set ring_end, ring + block
+.endprocedure
+
+# Queues the last step's rows of the maps, if they had any row of the octave.
+.macro send_outputs
+    .scalar has_rows
+    address = lw(output_address)
+    pitch = lw(map_pitch)
+    sltu has_rows, top - BAND, octave_height + gradient_lag(SCALES)
+    rectangle lw(output_length), has_rows * MAPS, lw(map_bytes)
+    dmaset RUN, block >> 1
+    dmaset ROW_STEP, OUTPUT_PITCH
+    sw address + 2 * pitch, output_address
+    .for row, 0, 2
+        place = (ring + (output_offset(0, row) - STEP_WORDS)) & (LOCAL_WORDS - 1) | lw(output_place)
+        dmastore row == 0 ? address : address + pitch, place
     .endfor
-    sw $t6, output_address
-    j open_source
-    move $a0, first_x
-.endroutine
-
-strip_link = $k1
-
-.macro next_step
-    addiu ring, ring, ROW
-    addiu ring_end, ring_end, ROW
-    addiu ring_last, ring_last, ROW
-    addiu step, step, 1
 .endmacro
 
-# Two steps at a time. Each fills the wait for its extrema: the odd one queues the source's rows, and the even one takes
-# the gradients. Their transfer runs beside all of the next pair.
-.routine walk_strip
-    lw $t0, map_bytes
-    li $t1, OUTPUT_STEP
-    dmaset ROW_STEP, $t1                    # the other transfers have one row, so these three stay
-    dmaset ROW_PE, $zero
-    dmaset STRIDE, $t0
-    move strip_link, $ra
-    li step, FIRST_STEP - 1
-pair:
-    next_step
-    jalr first_level
-    vcmp strip_side, 0                      || stage pyramid
-    lw $t7, source_loader
-    jalr $t7
-    stage pyramid
-    finish_extrema 1
+# The filters keep the transfers from local memory, so a step's transfers are queued after them. They run beside the
+# gradients and the lists. The control unit plans the next step while the array starts on the lists.
+.procedure walk_strip
+    .vector last_column(BAND)
+    .scalar is_near_edge, is_irregular, is_scanned(SCALES), kind, is_last
+    .for row, 0, BAND
+        vmov last_column(row), 0
+    .endfor
+    .for level, 0, SCALES
+        set is_scanned(level), 0
+    .endfor
+    set is_near_edge, 1
+    set is_irregular, 1
+    set kind, lw(source_kind)
+    do
+        .vector list, hits
+        stage pyramid
+        if kind == PLAIN_IMAGE
+            blur_image
+        elif kind == DOUBLED_IMAGE
+            stage doubling
+            double_and_blur_image
+            stage pyramid
+        end
+        blur_levels is_near_edge, is_irregular
 
-    next_step
-    jalr first_level
-    vcmp strip_side, 0                      || stage pyramid
-    addiu $t0, step, -FIRST_GRADIENT_STEP
-    addiu $t1, height, gradient_lag(SCALES) - FIRST_GRADIENT_STEP
-    sltu $t0, $t0, $t1
-    beqz $t0, no_gradients
-    stage gradients
-    take_gradients
+        exchange_differences 0, 3
+        send_outputs
+        exchange_gradient_rows
+        exchange_differences 3, PLANES
+        request_source_rows
 
-    lw $t0, output_length
-    lw $t1, output_address
-    lw $t2, output_place
-    lw $t3, map_pitch
-    dmaset LENGTH, $t0
-    dmaset RUN, half_block
-    li $t0, MAPS
-    dmaset ROWS, $t0
-    addiu $t0, ring, OUTPUT_ROW
-    andi $t0, $t0, LOCAL_WORDS - 1
-    or $t0, $t0, $t2
-    addu $t3, $t1, $t3
-    sw $t3, output_address
-    dmawait 0
-    dmastore $t1, $t0
-queued:
-    finish_extrema 0
-    addiu $t0, height, lag(LAST_LEVEL) - 1
-    slt $t0, step, $t0
-    bnez $t0, pair
-    nop
-    jr strip_link
-    dmawait 0
+        stage gradients
+        scan_levels list, is_scanned
 
-no_gradients:
-    b queued
-    dmawait 0
-.endroutine
+        stage extrema
+        set is_near_edge, (top < lag(LAST_LEVEL) - 2 * BAND + 1) | (octave_height < top + 2 * BAND)
+        set is_irregular, is_near_edge | padding
+        set kind, kind | (octave_height <= top + BAND) * HALVED_LEVEL   # neither image, once level 0 has ended
+        set is_last, octave_height + (extremum_lag(SCALES) - BAND - 2) < top
+        plan_scans is_scanned
+        sift_list hits, list
+        record_candidates hits
+
+        set ring, ring + STEP_WORDS
+        set ring_end, ring_end + STEP_WORDS
+        set top, top + BAND
+    until is_last
+.endprocedure

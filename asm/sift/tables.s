@@ -1,16 +1,8 @@
-# The two contents of the look-up tables.
+# What the look-up tables hold once the pyramid is built: a Gaussian that ends with a zero, sigma by
+# scale, and a quadrant of the sine.
 
 .data
-
-# While the pyramid is built: 131072 / the middle of each cell of 32.
-RECIPROCAL_SHIFT = 5
-RECIPROCALS = 32768 >> RECIPROCAL_SHIFT
-reciprocal_table:
-    .for cell, 0, RECIPROCALS
-        .half min(65535, round(131072 / (cell + 0.5)))
-    .endfor
-
-# From then on: a Gaussian that ends with a zero, sigma by scale, and a quadrant of the sine.
+.align 2
 STEPS_PER_DEVIATION = 128
 BELL_END = 3 * STEPS_PER_DEVIATION + 1
 SIGMA_ENTRIES = BELL_END + 1
@@ -29,4 +21,4 @@ point_table:
         .half round(32767 * sin(steps * PI / (2 * SINE_STEPS)))
     .endfor
 
-.assert max(RECIPROCALS, POINT_ENTRIES) <= TABLE_WORDS, "SIFT needs look-up tables of 1024 words"
+.assert POINT_ENTRIES <= TABLE_WORDS, "SIFT needs look-up tables of 1024 words"

@@ -39,7 +39,7 @@ TEST_CASE("every array size gives the same features, through several strips") {
 TEST_CASE("no width has a seam where strips meet") {
   constexpr int kStrip = 10 * TWISTOR_SIDE * TWISTOR_SIDE;
   for (const int width :
-       {kStrip - 1, kStrip, kStrip + 1, kStrip + 2, 2 * kStrip - 81, 2 * kStrip - 80, 2 * kStrip - 79}) {
+       {kStrip - 1, kStrip, kStrip + 1, kStrip + 2, 2 * kStrip - 63, 2 * kStrip - 62, 2 * kStrip - 61}) {
     CHECK_FALSE(checked_features(textured_image(width, 30, static_cast<unsigned>(width)), kUndoubled).empty());
   }
   const Image image = textured_image(kStrip + 91, 24);

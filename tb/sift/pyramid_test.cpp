@@ -1,7 +1,8 @@
-// The golden model's filters against the Gaussian itself, in floating point and without any cut.
+// The golden model's filters and gradients against their definitions, in floating point and without any cut.
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "programs/sift/golden/stages.hpp"
@@ -27,23 +28,82 @@ double exactly_blurred(const golden::Plane& source, double sigma, int x, int y) 
   return sum / area;
 }
 
-TEST_CASE("every level is the Gaussian of the one below to a tenth of a grey level, up to the edges") {
-  std::mt19937 random(GENERATE(1U, 2U));
-  const golden::Octave octave =
-      golden::first_octave(painted(40, 50, [&](int, int) { return 255 * (random() % 2); }), 0);
-  const auto variance = [](int level) { return std::pow(golden::kBaseSigma * std::exp2(level / 3.0), 2); };
-
-  for (int level = 1; level < golden::kLevels; ++level) {
-    const double sigma = std::sqrt(variance(level) - variance(level - 1));
-    double worst = 0;
-    for (int y = 0; y < octave.height(); ++y) {
-      for (int x = 0; x < octave.width(); ++x) {
-        const double error = octave.level(level).at(x, y) - exactly_blurred(octave.level(level - 1), sigma, x, y);
-        worst = std::max(worst, std::abs(error) / 256);
-      }
+// In grey levels, over the pixels that are at least `border` from every edge.
+double worst_error(const golden::Plane& blurred, const golden::Plane& source, double sigma, int border) {
+  double worst = 0;
+  for (int y = border; y < source.height() - border; ++y) {
+    for (int x = border; x < source.width() - border; ++x) {
+      worst = std::max(worst, std::abs(blurred.at(x, y) - exactly_blurred(source, sigma, x, y)) / 256);
     }
+  }
+  return worst;
+}
+
+Image black_and_white_noise(int width, int height) {
+  std::mt19937 random(1);
+  return painted(width, height, [&](int, int) { return 255 * (random() % 2); });
+}
+
+TEST_CASE("level 0 is the Gaussian of the image, or of its linear interpolation") {
+  const int zoom = GENERATE(1, 2);
+  const Image image = black_and_white_noise(30, 24);
+  const golden::Octave octave = golden::first_octave(image, 1 - zoom);
+  const auto pixel = [&](int x, int y) { return image.pixels.at(static_cast<std::size_t>(y * image.width + x)); };
+
+  golden::Plane source(octave.width(), octave.height());
+  for (int y = 0; y < source.height(); ++y) {
+    for (int x = 0; x < source.width(); ++x) {
+      const auto pair = [&](int row) { return pixel(x / zoom, row) + pixel((x + zoom - 1) / zoom, row); };
+      source.set(x, y, 64 * (pair(y / zoom) + pair((y + zoom - 1) / zoom)));
+    }
+  }
+  CHECK(worst_error(octave.level(0), source, std::sqrt(1.6 * 1.6 - 0.25 * zoom * zoom), 0) < (zoom == 1 ? 1.2 : 0.1));
+}
+
+TEST_CASE("every level is the Gaussian of the one below, and nearly so where an edge repeats") {
+  const golden::Octave octave = golden::first_octave(black_and_white_noise(40, 50), 0);
+  const auto variance = [](int level) { return std::pow(1.6 * std::exp2(level / 3.0), 2); };
+  for (int level = 1; level < golden::kLevels; ++level) {
     CAPTURE(level);
-    CHECK(worst < 0.1);
+    const double sigma = std::sqrt(variance(level) - variance(level - 1));
+    CHECK(worst_error(octave.level(level), octave.level(level - 1), sigma, 8) < 0.07);
+    CHECK(worst_error(octave.level(level), octave.level(level - 1), sigma, 0) < 2);
+  }
+}
+
+TEST_CASE("a gradient has the angle and length of the central differences") {
+  // In grey levels / 256: from two grey levels up to the steepest edge that a level can have.
+  const double length = GENERATE(512, 2000, 26000);
+  double worst_angle = 0;
+  double worst_length = 0;
+  for (int degrees = 0; degrees < 360; ++degrees) {
+    const double angle = degrees * std::numbers::pi / 180;
+    golden::Plane level(4, 4);
+    const auto along = [&](int x, int y) { return (x - 2) * std::cos(angle) + (y - 2) * std::sin(angle); };
+    for (const auto& [x, y] : {std::pair{1, 2}, {3, 2}, {2, 1}, {2, 3}}) {
+      level.set(x, y, static_cast<int>(std::lround(32768 + length / 2 * along(x, y))));
+    }
+    const int sample = gradient_map(level).samples.at(1, 1);
+    const double turns = (sample & golden::GradientMap::kAngleMask) / 65536.0;
+    worst_angle = std::max(worst_angle, std::abs(std::remainder(360 * turns - degrees, 360)));
+    worst_length = std::max(worst_length, std::abs((sample & golden::GradientMap::kMagnitudeMask) - length / 52));
+  }
+  CAPTURE(length);
+  CHECK(worst_angle < 360.0 / 128);
+  CHECK(worst_length < 0.6 + 0.01 * length / 52);
+}
+
+TEST_CASE("the steepest edge in any direction stays inside the table of reciprocals") {
+  for (const double slope : {0.0, 0.4, 0.8, 1.0, -1.0}) {
+    const Image edge = painted(64, 64, [&](int x, int y) { return x - 32 > slope * (y - 32) ? 255 : 0; });
+    const golden::Octave octave = golden::first_octave(edge, 0);
+    const golden::Plane& level = octave.level(1);
+    int steepest = 0;
+    for (int x = 1; x < 63; ++x) {
+      const int dx = level.at(x + 1, 32) - level.at(x - 1, 32);
+      steepest = std::max(steepest, std::abs(dx) + std::abs(level.at(x, 33) - level.at(x, 31)));
+    }
+    CHECK(steepest < 0.6 * 65536);
   }
 }
 

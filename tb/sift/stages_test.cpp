@@ -19,10 +19,7 @@ using Records = std::vector<Record>;
 
 constexpr int kRecordWords = 16;
 constexpr int kPublicWords = 9;
-constexpr int kBlockXWord = 1;
-constexpr int kValueWord = 2;
-constexpr int kStepWord = 12;
-constexpr int kWidthWord = 14;
+constexpr int kCandidateWords = 13;  // those that describe the extremum, not its octave
 constexpr int kAngleWord = 5;
 constexpr int kBucketWord = 9;
 
@@ -40,7 +37,7 @@ class Stages {
  public:
   // Runs the first `stages` steps of find_features on the RTL.
   Stages(int first_octave, std::size_t stages) : options_{.first_octave = first_octave} {
-    const std::array steps{"call build_pyramid\nset count, $v0\n", "call refine_candidates(lw(first_list), count)\n",
+    const std::array steps{"call count, build_pyramid()\n", "call refine_candidates(lw(first_list), count)\n",
                            "call count, sort_points(lw(first_list), count, lw(second_list))\n",
                            "call count, orient_points(lw(second_list), count, lw(first_list))\n"};
     std::string text = ".include \"sift/sift.s\"\n.procedure main\n.scalar count\n";
@@ -127,7 +124,7 @@ void check_map(Stages& stages, std::uint32_t origin, const golden::Plane& expect
 }
 
 TEST_CASE("the pyramid gives the golden model's gradients, halved levels and candidates") {
-  constexpr std::array<std::uint32_t, 4> kLagRows{3, 5, 8, 8};
+  constexpr std::array<std::uint32_t, 4> kLagRows{2, 4, 6, 6};
   constexpr std::uint32_t kSpareRows = 9;
   Stages stages(GENERATE(-1, 0), 1);
 
@@ -143,19 +140,15 @@ TEST_CASE("the pyramid gives the golden model's gradients, halved levels and can
       address += (static_cast<std::uint32_t>(octave.height()) / 2 + kSpareRows) * stages.job().map_pitch;
     }
     for (const golden::Candidate& candidate : find_candidates(octave, stages.thresholds())) {
-      Record& record = expected.emplace_back(1, candidate.value);
+      const int plane = 4 * (octave.number - stages.octaves().front().number) + candidate.level;
+      Record& record = expected.emplace_back(Record{candidate.x, candidate.y, plane, candidate.value});
       record.insert(record.end(), candidate.slope.begin(), candidate.slope.end());
       record.insert(record.end(), candidate.curvature.begin(), candidate.curvature.end());
     }
   }
 
   Records found = stages.list(stages.job().first_list);
-  // Refinement drops those that lack a neighbour in x.
-  std::erase_if(found, [](const Record& record) {
-    const int x = record[kBlockXWord] + (record[0] % 32 - 1) / golden::kScales;
-    return x < 1 || x > record[kWidthWord] - 2;
-  });
-  for (Record& record : found) record = {record.begin() + kValueWord, record.begin() + kStepWord};
+  for (Record& record : found) record.resize(kCandidateWords);
   CHECK(sorted(found) == sorted(expected));
 }
 

@@ -51,6 +51,13 @@ Candidate candidate_at(const Octave& octave, int x, int y, int level) {
           .curvature = {second(kX), second(kY), second(kS), mixed(kX, kY), mixed(kX, kS), mixed(kY, kS)}};
 }
 
+// Refinement's test for edges, rounded so that it drops no point that refinement would keep.
+bool is_clear_edge(const Candidate& candidate, int threshold) {
+  const auto [xx, yy, ss, xy, xs, ys] = candidate.curvature;
+  const Wide mean = std::abs(rounded(xx + yy, 1));
+  return Wide{xx} * yy - Wide{xy} * xy < mean * (mean * threshold >> 16);
+}
+
 }  // namespace
 
 std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& thresholds) {
@@ -58,9 +65,9 @@ std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& t
   for (int y = 1; y < octave.height() - 1; ++y) {
     for (int x = 1; x < octave.width() - 1; ++x) {
       for (int level = 1; level <= kScales; ++level) {
-        if (is_extremum(octave, x, y, level, thresholds.candidate)) {
-          candidates.push_back(candidate_at(octave, x, y, level));
-        }
+        if (!is_extremum(octave, x, y, level, thresholds.candidate)) continue;
+        const Candidate candidate = candidate_at(octave, x, y, level);
+        if (!is_clear_edge(candidate, thresholds.edge)) candidates.push_back(candidate);
       }
     }
   }

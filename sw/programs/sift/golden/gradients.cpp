@@ -4,35 +4,29 @@
 namespace twistor::sift::golden {
 namespace {
 
-// 131072 / (the middle of the cell of 32 that holds the value).
-int reciprocal(int value) {
-  const int cell = value / 32;
-  return std::min(65535, nearest(131072 / (cell + 0.5)));
-}
+// With sum = |dx| + |dy| and lean = (|dx| - |dy|) / sum, the angle in the first quadrant is pi / 4 - atan(lean), and
+// the length is sum sqrt((1 + lean^2) / 2). Both are close to polynomials in the lean. The scales of the sum and the
+// lean are those at which these polynomials need no further factor.
+constexpr int kSumScale = 955;  // / 65536
+constexpr int kLeanUnit = 2548;
+constexpr int kAngleTerm = 511;
+constexpr int kLengthTerm = 241;
+constexpr int kTurn = 128;
 
-// atan t is within 0.004 of t (pi / 4 + 0.273 (1 - t)). Takes t / 32768, gives turns / 65536.
-int octant_angle(int tangent) { return scaled(22078 + scaled(tangent, -11388), tangent); }
+int reciprocal(int sum) { return nearest(kLeanUnit * kSumScale / 64.0 / std::max(sum, 1)); }
 
+// The length's unit is 52 / 256 grey levels.
 int gradient_sample(int dx, int dy) {
-  const int larger = std::max(magnitude(dx), magnitude(dy));
-  const int smaller = std::min(magnitude(dx), magnitude(dy));
-  const int folded = octant_angle(saturated((Wide{2} * smaller * reciprocal(larger)) >> 8));
+  const int sum = scaled(std::abs(dx) + std::abs(dy), kSumScale);
+  const int excess = scaled(std::abs(dx) - std::abs(dy), 16384);
+  const int lean = rounded(Wide{excess} * reciprocal(sum), 8);
+  const int square = scaled(lean, lean);
+  const int length = rounded(Wide{square + kLengthTerm} * sum, 8);
 
-  // The length is larger + smaller tan(angle / 2), and that tangent is nearly linear. One unit is 52 / 256 grey levels.
-  const int length = rounded(Wide{1260} * larger + Wide{2068} * scaled(Wide{2} * smaller, folded), 16);
-
-  // Mirror back across the diagonal and the axes.
-  int angle = folded;
-  if (magnitude(dx) < magnitude(dy)) {
-    angle = 0x3fff - angle;
-  }
-  if (dx < 0) {
-    angle = 0x7fff - angle;
-  }
-  if (dy < 0) {
-    angle = 0xffff - angle;
-  }
-  return ((angle + 256) & GradientMap::kAngleMask) | std::min(length, GradientMap::kMagnitudeMask);
+  int angle = kTurn / 8 + scaled(square - kAngleTerm, lean);
+  if (dx < 0) angle = kTurn / 2 - angle;
+  if (dy < 0) angle = -angle;
+  return (angle * (65536 / kTurn) & GradientMap::kAngleMask) | std::min(length, GradientMap::kMagnitudeMask);
 }
 
 }  // namespace

@@ -1,0 +1,207 @@
+# One step of the Gaussian levels and their differences, as in golden/pyramid.cpp. Levels are in grey levels / 256.
+#
+# A band is filtered down the columns, gets its neighbours' columns, and is filtered across. The vectors
+# last_column(row) carry the block's last column from the first of these to the second.
+
+.include "ring.inc"
+
+# Repeats the strip's last pixel through the `unused` columns of its PE, in a band that has been filtered down.
+.macro pad_columns level, block_end, unused
+    if unused
+        .scalar column
+        set column, block_end - unused
+        vcmp strip_side, 0
+        .for row, 0, BAND
+            vmov last_column(row), [column + between_row(level, row) - 1]
+        .endfor
+        repeat.plain unused, 1
+            .for row, 0, BAND
+                vmov.gt [column + between_row(level, row)], last_column(row)
+            .endfor
+            set column, column + 1
+        end
+    end
+.endmacro
+
+# Extends such a band by `count` columns each way. Beyond the strip's edges the last pixel repeats. A block that is
+# narrower than `count` passes on what it has just received.
+.macro exchange_columns level, block_end, count
+    .function left_of(row, k) = [ring + between_row(level, row) - k]
+    .function right_of(row, k) = [block_end + between_row(level, row) - 1 + k]
+    .vector first_column(BAND)
+    vcmp strip_side, 0
+    route right_of(0, 0)
+    .for k, 1, count + 1
+        .for row, 0, BAND
+            edge = k == 1 ? left_of(row, 0) : first_column(row)
+            following = right_of((row + 1) % BAND, 1 - k - (row + 1) // BAND)
+            vsel.lt first_column(row):left_of(row, k), edge, left   || route left_of(row, 1 - k)
+            vsel.gt right_of(row, k), last_column(row), right       || route following
+        .endfor
+    .endfor
+.endmacro
+
+# Level 0 from the image.
+.macro blur_image
+    .scalar column
+    set column, ring
+    repeat.plain block, 1
+        .for row, 0, BAND
+            .function sample(k) = [column + source_row(row - IMAGE_RADIUS + k)]
+            apply_filter last_column(row):[column + between_row(0, row)], IMAGE_FILTER, 1, 1
+        .endfor
+        set column, column + 1
+    end
+    pad_columns 0, ring_end, padding
+    exchange_columns 0, ring_end, IMAGE_RADIUS
+    set column, ring
+    repeat.plain block, 1
+        .for row, 0, BAND
+            .function sample(k) = [column + between_row(0, row) + k]
+            apply_filter [column + level_row(0, row)], IMAGE_FILTER, 0, 1
+        .endfor
+        set column, column + 1
+    end
+.endmacro
+
+# Level 0 of the doubled image, which is never made: each filter reads the image's own pixels.
+.macro double_and_blur_image
+    .function phase(place) = place % 2 == 0 ? ON_PIXEL : HALFWAY
+    .scalar column, doubled
+    pixels = block >> 1
+    set column, ring
+    repeat.plain pixels, 1
+        .for row, 0, BAND
+            .function sample(k) = [column + source_row(2 * (row // 2 - reach(HALFWAY) + k))]
+            apply_filter last_column(row):[column + between_row(0, row)], phase(row), 1, 1
+        .endfor
+        set column, column + 1
+    end
+    pixels_end = ring + pixels
+    unused = padding >> 1
+    pad_columns 0, pixels_end, unused
+    exchange_columns 0, pixels_end, reach(HALFWAY)
+    set column, ring
+    set doubled, ring
+    repeat.plain pixels, 1
+        .for row, 0, BAND
+            .function sample(k) = [column + between_row(0, row) + k]
+            apply_filter [doubled + level_row(0, row)], phase(0), 0, 1
+            apply_filter [doubled + level_row(0, row) + 1], phase(1), 0, 0
+        .endfor
+        set column, column + 1
+        set doubled, doubled + 2
+    end
+.endmacro
+
+# One column of a level's band, filtered down. below(row) gives the level below.
+.macro column_down level, column, middle_place
+    .for row, 0, BAND
+        .function sample(k) = below(row - reach(level) + k)
+        apply_filter last_column(row):[column + between_row(level, row)], level, 0, middle_place
+    .endfor
+.endmacro
+
+.macro band_down level
+    .scalar column
+    .function below(row) = [column + level_row(level - 1, row)]
+    set column, ring
+    repeat.plain block, 1
+        column_down level, column, level == 1 ? 2 : 0
+        set column, column + 1
+    end
+.endmacro
+
+# Finishes a level's band and the differences below it. The same loop filters the next level's band down, which then
+# finds its newest samples in registers.
+.macro band_across level
+    .scalar column
+    exchange_columns level, ring_end, reach(level)
+    set column, ring
+    repeat.plain block, 1
+        .vector made(BAND)
+        .for row, 0, BAND
+            .function sample(k) = [column + between_row(level, row) + k]
+            finer = [column + level_row(level - 1, row - reach(level))]
+            difference = [column + plane_row(level - 1, row)]
+            .if level < LAST_LEVEL
+                apply_filter made(row):[column + level_row(level, row)], level, 0, -3
+                vsub.u.mul difference, finer, made(row), -1
+            .else
+                apply_filter acc, level, 0, -1
+                vmac.u.h difference, finer, -65536
+            .endif
+        .endfor
+        .if level < LAST_LEVEL
+            .function below(row) = row >= 0 ? made(row) : [column + level_row(level, row)]
+            column_down level + 1, column, -1
+        .endif
+        set column, column + 1
+    end
+.endmacro
+
+# Makes the octave's first row repeat `count` times above it, or its last row through the rest of the band.
+# The band is at `band` in local memory, and starts at the octave's row `y`.
+.procedure repeat_edge_row(scalar band, y, count)
+    .scalar word
+    if y <= 0
+        set word, band - y * ROW + MAX_BLOCK
+        repeat.plain count * ROW, 1
+            vmov [word - ROW], [word]
+            set word, word - 1
+        end
+    else
+        inside = max(octave_height - y, 0)
+        set word, band + inside * ROW - 1
+        repeat.plain (BAND - inside) * ROW, 1
+            vmov [word], [word - ROW]
+            set word, word + 1
+        end
+    end
+.endprocedure
+
+# Whether the band that starts `behind` rows above `top` has a row of the octave, or of the `extra` rows below it.
+.macro test_band result, behind, extra
+    sltu result, top + (BAND - 1 - behind), octave_height + (BAND - 1 + extra)
+.endmacro
+
+# Gives a level the rows that the next one's filter needs beyond the top and the bottom. The next level's band has been
+# filtered down without them, but for level 1.
+.macro mend_edges level
+    .scalar is_needed
+    y = top - lag(level)
+    test_band is_needed, lag(level), reach(level + 1)
+    if is_needed and (y <= 0 or y > octave_height - BAND)
+        call repeat_edge_row(ring + level_offset(level, 0), y, reach(level + 1))
+        .if level > 0
+            band_down level + 1
+        .endif
+    end
+.endmacro
+
+# Levels 1 to 5, once level 0 has its band. Most steps are neither near the top or the bottom, nor have padding, and
+# take one branch for each level.
+.macro blur_levels is_near_edge, is_irregular
+    .for level, 1, LAST_LEVEL + 1
+        do
+            if is_irregular
+                if is_near_edge
+                    .scalar is_active
+                    mend_edges level - 1
+                    test_band is_active, lag(level), 0
+                    if not is_active
+                        exit
+                    end
+                end
+                .if level > 1
+                    pad_columns level, ring_end, padding
+                .endif
+            end
+            .if level == 1
+                band_down level
+                pad_columns level, ring_end, padding
+            .endif
+            band_across level
+        until 1
+    .endfor
+.endmacro
