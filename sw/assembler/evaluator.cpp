@@ -14,6 +14,17 @@ Operand Evaluator::evaluate(const Expr& expr, const Scope& scope, std::string_vi
   return operand(expr, {&scope, nullptr, defining});
 }
 
+bool Evaluator::holds(const Expr& condition, const Scope& scope) {
+  return holds(condition, Names{&scope, nullptr, {}});
+}
+
+bool Evaluator::holds(const Expr& condition, const Names& names) {
+  ++static_depth_;
+  const bool result = operand(condition, names).number() != 0;
+  --static_depth_;
+  return result;
+}
+
 std::optional<Value> Evaluator::define_of(std::string_view name) {
   const auto found = defines_.find(name);
   if (found == defines_.end()) return std::nullopt;
@@ -23,6 +34,7 @@ std::optional<Value> Evaluator::define_of(std::string_view name) {
 
 std::vector<const Expr*> Evaluator::unwind() {
   budget_.owe(std::int64_t{kStepsToUnwind} * (std::exchange(depth_, 0) + 1));
+  static_depth_ = 0;
   return std::exchange(calls_, {});
 }
 
@@ -53,7 +65,7 @@ Value Evaluator::value(const Expr& expr, const Names& names) {
     case ExprForm::kBinary:
       return binary(expr, names);
     case ExprForm::kConditional:
-      return operand(expr.operands[operand(expr.operands[0], names).number() != 0 ? 1 : 2], names).value;
+      return operand(expr.operands[holds(expr.operands[0], names) ? 1 : 2], names).value;
     case ExprForm::kMemory:
       return memory(expr, names);
     case ExprForm::kBoth:
@@ -85,16 +97,16 @@ Value Evaluator::named(const Expr& expr, const Names& names) {
 
 Value Evaluator::unary(const Expr& expr, const Names& names) {
   const Operand only = operand(expr.operands[0], names);
-  return lowers(only) ? lowering_->unary(expr.op, only) : apply_unary(expr.op, only);
+  return lowers(only) ? lower().unary(expr.op, only) : apply_unary(expr.op, only);
 }
 
 Value Evaluator::binary(const Expr& expr, const Names& names) {
   const Operand left = operand(expr.operands[0], names);
   if (expr.op != Operator::kAnd && expr.op != Operator::kOr) {
     const Operand right = operand(expr.operands[1], names);
-    const bool is_identity = expr.op == Operator::kEqual || expr.op == Operator::kUnequal;
-    return !is_identity && (lowers(left) || lowers(right)) ? lowering_->binary(expr.op, left, right)
-                                                           : apply_binary(expr.op, left, right);
+    if (lowers(left) || lowers(right)) return lower().binary(expr.op, left, right);
+    scalar_uses_ += left.is(Type::kScalar) || right.is(Type::kScalar) ? 1 : 0;
+    return apply_binary(expr.op, left, right);
   }
   const bool decides = (left.number() != 0) == (expr.op == Operator::kOr);
   return number_value((decides ? left : operand(expr.operands[1], names)).number() != 0 ? 1 : 0);
@@ -119,7 +131,7 @@ std::optional<Value> Evaluator::callable(std::string_view name, const Names& nam
 Value Evaluator::call(const Expr& expr, const Names& names) {
   if (const std::optional<Value> called = callable(expr.name, names)) {
     const std::vector<Operand> arguments = arguments_of(expr, names);
-    if (called->type == Type::kProcedure) return lowering_->call(called->reg, arguments);
+    if (called->type == Type::kProcedure) return lower().call(called->reg, arguments);
     check_argument_count(expr.name, 1, arguments.size(), expr.where);
     const auto last = static_cast<int>(called->number) - 1;
     return member_of(*called, static_cast<int>(arguments[0].within(0, last, "the member's number")));
@@ -135,7 +147,7 @@ Value Evaluator::call(const Expr& expr, const Names& names) {
   if (function != nullptr) return call_defined(expr, *function, arguments);
   const bool runs =
       is_load(expr.name) || std::ranges::any_of(arguments, [&](const Operand& each) { return lowers(each); });
-  return runs ? lowering_->function(expr, arguments) : apply_built_in(expr, arguments);
+  return runs ? lower().function(expr, arguments) : apply_built_in(expr, arguments);
 }
 
 Value Evaluator::call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments) {
@@ -153,10 +165,11 @@ Value Evaluator::call_defined(const Expr& expr, const Symbol& function, const st
 
   budget_.owe(kStepsToRecord * (1 + std::ssize(arguments)));
   calls_.push_back(&expr);
-  const int lowered = lowering_ == nullptr ? 0 : lowering_->keep_all();
+  if (lowering_ != nullptr) lowering_->keep_all();
+  const int scalar_uses = scalar_uses_;
   const Value result = operand(definition.operands[0], {function.scope, innermost, {}}).value;
   calls_.pop_back();
-  if (lowering_ == nullptr || lowering_->count() == lowered) results_.emplace(std::move(key), result);
+  if (scalar_uses_ == scalar_uses) results_.emplace(std::move(key), result);
   return result;
 }
 
@@ -195,8 +208,7 @@ void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum)
     add_terms(expr.operands[1], names, sum);
   } else {
     const Operand term = operand(expr.operands[1], names);
-    add_term({lowers(term) ? lowering_->unary(Operator::kNegate, term) : number_value(-term.number()), term.where},
-             sum);
+    add_term({lowers(term) ? lower().unary(Operator::kNegate, term) : number_value(-term.number()), term.where}, sum);
   }
   --depth_;
 }
@@ -211,7 +223,7 @@ void Evaluator::add_term(Operand term, AddressSum& sum) {
     };
     const Operand second = term.is(Type::kScalar) ? std::exchange(term, {{}, term.where}) : take(term.value.base);
     const Operand first = take(sum.value.base);
-    sum.value.base = lowering_->binary(Operator::kAdd, first, second).reg;
+    sum.value.base = lower().binary(Operator::kAdd, first, second).reg;
   }
   add_to_address(sum.value, term);
 }

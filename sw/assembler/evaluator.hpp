@@ -31,6 +31,9 @@ class Evaluator {
   // Within the definition of the name `defining`, that name means the outer one which it is about to hide.
   Operand evaluate(const Expr& expr, const Scope& scope, std::string_view defining = {});
 
+  // A condition for the assembler, in which `==` asks whether two scalars are the same one.
+  bool holds(const Expr& condition, const Scope& scope);
+
   // After an error: the function calls that led to it, outermost first. Makes the evaluator ready again.
   std::vector<const Expr*> unwind();
 
@@ -68,14 +71,20 @@ class Evaluator {
   void add_term(Operand term, AddressSum& sum);
   Value both(const Expr& expr, const Names& names);
   Value displaced(const Expr& expr, const Names& names);
+  bool holds(const Expr& condition, const Names& names);
+  Lowering& lower() { return ++scalar_uses_, *lowering_; }
   void deepen(Location where);
-  [[nodiscard]] bool lowers(const Operand& operand) const { return lowering_ != nullptr && operand.is(Type::kScalar); }
+  [[nodiscard]] bool lowers(const Operand& operand) const {
+    return lowering_ != nullptr && static_depth_ == 0 && operand.is(Type::kScalar);
+  }
 
   Symbols& symbols_;
   Budget& budget_;
   const Defines& defines_;
   std::set<std::string> used_defines_;
   Lowering* lowering_ = nullptr;
+  int static_depth_ = 0;
+  int scalar_uses_ = 0;  // a function that has one is not pure
   int depth_ = 0;
   std::vector<const Expr*> calls_;
 

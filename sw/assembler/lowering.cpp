@@ -32,7 +32,6 @@ std::vector<Operand> spread(const Operand& operand) {
 }
 
 Value Lowering::result(Source source) {
-  ++count_;
   latest_ = source.reg;
   return {.type = Type::kScalar, .reg = source.reg};
 }
@@ -61,6 +60,13 @@ Value Lowering::binary(Operator op, const Operand& left, const Operand& right) {
     static_cast<void>(right.within(1, INT32_MAX, "a scalar's divisor"));
   if (const auto found = operations.find(op); found != operations.end())
     return result(builder_.compute(found->second, a, b));
+  if (op == kEqual || op == kUnequal) {
+    const compiler::Reg difference = builder_.compute(Arithmetic::kXor, a, b).reg;
+    const compiler::Reg flag = builder_.temporary();
+    builder_.emit(op == kEqual ? compiler::scalar_op(ScalarOp::kSltiu, flag, difference, kNoReg, 1)
+                               : compiler::scalar_op(ScalarOp::kSltu, flag, kNoReg, difference));
+    return result({flag});
+  }
   const bool swaps = op == kGreater || op == kLessEqual;
   const Source less = builder_.compute(Arithmetic::kLess, swaps ? b : a, swaps ? a : b);
   return result(op == kLess || op == kGreater ? less : builder_.compute(Arithmetic::kXor, less, {kNoReg, 1}));
@@ -104,11 +110,6 @@ Value Lowering::call(int procedure, const std::vector<Operand>& arguments) {
 void Lowering::keep(const Value& value, std::string_view name) {
   if (is_unnamed(value)) module_->values[value.reg].name = name;
   keep_all();
-}
-
-int Lowering::keep_all() {
-  latest_ = -1;
-  return count_;
 }
 
 compiler::Op* Lowering::maker_of(const Value& value) {

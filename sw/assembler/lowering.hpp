@@ -33,9 +33,8 @@ class Lowering {
 
   // The latest result has one use, so its instruction can be changed to suit that. These say that it may have more.
   void keep(const Value& value, std::string_view name);
-  int keep_all();  // returns count()
+  void keep_all() { latest_ = -1; }
 
-  [[nodiscard]] int count() const { return count_; }  // of results so far
   [[nodiscard]] bool is_unnamed(const Value& value) const {
     return value.type == Type::kScalar && value.reg == latest_;
   }
@@ -53,7 +52,6 @@ class Lowering {
   int procedure_;
   compiler::Builder builder_;
   compiler::Reg latest_ = -1;
-  int count_ = 0;
 };
 
 }  // namespace twistor::assembly

@@ -242,7 +242,7 @@ void Pass::run_for(const Statement& statement, const Context& context) {
 
 void Pass::run_if(const Statement& statement, const Context& context) {
   const auto taken = std::ranges::find_if(statement.body, [&](const Statement& branch) {
-    return branch.operands.empty() || evaluate(branch.operands[0], context).number() != 0;
+    return branch.operands.empty() || evaluator_.holds(branch.operands[0], *context.scope);
   });
   if (taken != statement.body.end()) run_statement(*taken, context);
 }
@@ -256,7 +256,7 @@ void Pass::run_routine(const Statement& statement, const Context& context) {
 }
 
 void Pass::check_assertion(const Statement& statement, const Context& context) {
-  if (evaluate(statement.operands[0], context).number() == 0) {
+  if (!evaluator_.holds(statement.operands[0], *context.scope)) {
     fail(statement.operands[0].where,
          fmt::format("assertion failed{}{}", statement.name.empty() ? "" : ": ", statement.name));
   }

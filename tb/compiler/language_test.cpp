@@ -17,11 +17,11 @@ using Catch::Matchers::ContainsSubstring;
 TEST_CASE("Scalar expressions compute what they do on numbers") {
   for (const auto& [a, b] : {std::pair{-77, 5}, {100000, 8}, {3, 3}, {0, 1}}) {
     for (const std::string_view expression :
-         {"a + b",  "a - b",       "70000 - a",    "a + 70000",   "a * b",      "a * 8",
-          "a * -3", "a // 4",      "a % 16",       "abs(a) // b", "abs(a) % b", "a & b",
-          "a & -4", "a | 0x12345", "a ^ b",        "~a",          "-a",         "a << b",
-          "a >> b", "a >> 1",      "1 << b",       "a < b",       "a <= b",     "a > 3",
-          "a >= 3", "min(a, b)",   "max(a, b, 4)", "max(a, 0)",   "min(a, 0)",  "(a + 1) * (b + 2)"}) {
+         {"a + b",        "a - b",     "70000 - a",   "a + 70000",        "a * b",  "a * 8",  "a * -3",
+          "a // 4",       "a % 16",    "abs(a) // b", "abs(a) % b",       "a & b",  "a & -4", "a | 0x12345",
+          "a ^ b",        "~a",        "-a",          "a << b",           "a >> b", "a >> 1", "1 << b",
+          "a < b",        "a <= b",    "a == b",      "a != 3",           "a > 3",  "a >= 3", "min(a, b)",
+          "max(a, b, 4)", "max(a, 0)", "min(a, 0)",   "(a + 1) * (b + 2)"}) {
       CAPTURE(a, b, expression);
       const Numbers both = reports_of_main(fmt::format(
           ".scope\na = {0}\nb = {1}\nreport {2}\n.endscope\n.scalar a, b\nset a, {0}\nset b, {1}\nreport {2}", a, b,
@@ -89,6 +89,11 @@ TEST_CASE("Calls copy arguments and results, and leave the caller's values alone
           report y
           report calls
       .endprocedure)") == Numbers{40, 5, 11, 10, 2});
+}
+
+TEST_CASE("Where the assembler decides, `==` asks whether two scalars are the same one") {
+  CHECK(reports_of_main(".scalar a, b\nset a, 1\nset b, 1\n.function same(x) = x == a\n"
+                        "report same(b) ? 5 : 6\nreport same(b)\n.if same(a)\nreport 7\n.endif") == Numbers{6, 1, 7});
 }
 
 TEST_CASE("Calls nest in expressions") {
