@@ -1,20 +1,18 @@
 # Keeps the max_features records of highest contrast, with ties in the order of output, in linear time.
 #
-# A record's first words are one long number that ranks it. The rank of the first record to drop, the bound, is found
-# a digit at a time, from a histogram of that digit over the records that agree with the bound so far.
+# Each record has a rank, a number of 64 bits that is lowest for the best. The rank of the first record to drop, the
+# bound, is found a digit at a time, from a histogram of that digit over the ranks that agree with the bound so far.
 
 .include "lists.s"
 
-RANK_WORDS = point.angle + 1
+RANK_WORDS = 4
 DIGIT_BITS = 4
 DIGITS = 1 << DIGIT_BITS
 
-.region digit_counts, WORKSPACE             # and one more, for the records that do not agree
+# Local memory holds one part of the ranks at a time. If there are several, they wait in the other list.
+.region digit_counts, WORKSPACE             # and one more, for the ranks that do not agree
 RANKS = WORKSPACE + DIGITS + 1
-RESIDENT_RANKS = (LOCAL_WORDS - RANKS) // RANK_WORDS * PES
-
-# The bound starts as the best rank there is. Flipping a bit moves it back, so a digit is an exclusive or with it.
-.function best_rank(word) = word == point.contrast ? 0xffff : word == point.octave ? 0x8000 : 0
+PART_RANKS = (LOCAL_WORDS - RANKS) // RANK_WORDS * PES
 
 # A word's weight moves the digit in work to this bit, a difference in an earlier digit further up, and later words to 0.
 DIGIT_PLACE = 16 - DIGIT_BITS
@@ -27,22 +25,49 @@ rank_bound:     .space 4 * RANK_WORDS
 rank_weights:   .space 4 * RANK_WORDS
 .text
 
-.procedure load_ranks(scalar list, count)
-    .scalar place
-    set place, RANKS
-    for.plain first, 0, count, PES
-        .for word, 0, RANK_WORDS            # ranks last, for a PE that gets no record
-            vmov [place + word], 0
-        .endfor
-        record_in_each_pe min(count - first, PES), RANK_WORDS, RECORD_BYTES
-        dmaload list + first * RECORD_BYTES, place
-        set place, place + RANK_WORDS
+# From the highest bit down: the inverse of the contrast in 16, then the octave in 4, y and x in 14 each, the level in
+# 2, and the angle in 14. A PE without a record ranks last.
+.procedure rank_batch -> vector rank(RANK_WORDS)
+    vxor rank(0), [record + point.contrast], 0xffff
+    vcmp id, batch_size
+    vmov.ge rank(0), 0xffff
+    vmul acc, [record + point.y], 1 << 14
+    vmac rank(2), [record + point.x], 1
+    vadd.mcc rank(1), [record + point.octave], 1, 1 << 12
+    vmul.u acc, [record + point.angle], 1 << 14
+    vmcc rank(3), [record + point.level], 1 << 14
+.endprocedure
+
+.function part_batches(count, first) = (min(count - first, PART_RANKS) + PES - 1) // PES
+.function part_address(list, first) = other_list(list) + 2 * RANK_WORDS * first
+
+.macro whole_part batches
+    rectangle RANK_WORDS * PES, batches, 2 * RANK_WORDS * PES
+    deal RANK_WORDS, RANK_WORDS, 0
+.endmacro
+
+.procedure rank_list(scalar list, count)
+    call open_list(list, count)
+    for first, 0, count, PART_RANKS
+        batches = part_batches(count, first)
+        for place, RANKS, RANKS + RANK_WORDS * batches, RANK_WORDS
+            .vector rank(RANK_WORDS)
+            call take_batch
+            dmawait 1
+            call rank, rank_batch()
+            .for word, 0, RANK_WORDS
+                vmov [place + word], rank(word)
+            .endfor
+        end
+        if count > PART_RANKS
+            whole_part batches
+            dmastore part_address(list, first), RANKS
+        end
     end
-    dmawait 0
 .endprocedure
 
 # Adds the digits of the ranks in local memory to digit_totals.
-.procedure count_digits(scalar count)
+.procedure count_digits(scalar batches)
     .vector bound(RANK_WORDS), one
     .scalar weight(RANK_WORDS), place
     .region rank, [place]
@@ -50,12 +75,10 @@ rank_weights:   .space 4 * RANK_WORDS
         vmov bound(word), lw(rank_bound + 4 * word)
         set weight(word), lw(rank_weights + 4 * word)
     .endfor
-    .for digit, 0, DIGITS + 1
-        vmov [digit_counts + digit], 0
-    .endfor
+    fill digit_counts, DIGITS + 1, 0
     vmov one, 1
     set place, RANKS
-    repeat.compact (count + PES - 1) // PES, 1
+    repeat.compact batches, 1
         .vector difference, digit
         vxor.u.mul acc, rank, bound(0), weight(0)
         .for word, 1, RANK_WORDS
@@ -65,9 +88,9 @@ rank_weights:   .space 4 * RANK_WORDS
         vadd [digit_counts + digit], one, [digit_counts + digit]
         set place, place + RANK_WORDS
     end
-    .for digit, 0, DIGITS
+    for.plain digit, 0, DIGITS
         vmov sum, [digit_counts + digit]
-    .endfor
+    end
     for.plain total, digit_totals, digit_totals + 4 * DIGITS, 4
         .scalar found
         pop found
@@ -75,10 +98,10 @@ rank_weights:   .space 4 * RANK_WORDS
     end
 .endprocedure
 
-# Leaves a rank_bound that exactly `wanted` records are ahead of. No two ranks are equal, so there is one.
+# Leaves a rank_bound that exactly `wanted` records are below. No two ranks are equal, so there is one.
 .procedure find_bound(scalar list, count, wanted)
     .for word, 0, RANK_WORDS
-        sw best_rank(word), rank_bound + 4 * word
+        sw 0, rank_bound + 4 * word
         sw 0, rank_weights + 4 * word
     .endfor
     .scalar decided_bits
@@ -86,15 +109,17 @@ rank_weights:   .space 4 * RANK_WORDS
     do
         word = 4 * (decided_bits // 16)
         sw 1 << (decided_bits % 16), rank_weights(word)
-        .for digit, 0, DIGITS
-            sw 0, digit_totals + 4 * digit
-        .endfor
-        for first, 0, count, RESIDENT_RANKS
-            part = min(count - first, RESIDENT_RANKS)
-            if decided_bits == 0 or count > RESIDENT_RANKS
-                call load_ranks(list + first * RECORD_BYTES, part)
+        for.plain total, digit_totals, digit_totals + 4 * DIGITS, 4
+            sw 0, 0(total)
+        end
+        for first, 0, count, PART_RANKS
+            batches = part_batches(count, first)
+            if count > PART_RANKS
+                whole_part batches
+                dmaload part_address(list, first), RANKS
+                dmawait 0
             end
-            call count_digits(part)
+            call count_digits(batches)
         end
 
         .scalar digit
@@ -103,7 +128,7 @@ rank_weights:   .space 4 * RANK_WORDS
             set wanted, wanted - lw(4 * digit + digit_totals)
             set digit, digit + 1
         end
-        sw lw(word + rank_bound) ^ (digit << (DIGIT_PLACE - decided_bits % 16)), rank_bound(word)
+        sw lw(word + rank_bound) | (digit << (DIGIT_PLACE - decided_bits % 16)), rank_bound(word)
         sw DECIDED_WEIGHT, rank_weights(word)
         set decided_bits, decided_bits + DIGIT_BITS
     until wanted == 0
@@ -113,23 +138,22 @@ rank_weights:   .space 4 * RANK_WORDS
 .procedure keep_strongest(scalar list, count) -> scalar kept
     set kept, count
     cap = lw(max_features)
-    if cap <= 0 or cap >= count             # the first also takes caps of 2^31 and more
+    if cap <= 0 or cap >= count             # caps of 2^31 and more read as negative
         return
     end
     stage selection
+    call rank_list(list, count)
     call find_bound(list, count, cap)
     open_filter list, count
     while records_left > 0
+        .vector rank(RANK_WORDS), borrow, bucket
         take_batch_to_deal
-        # Rank less bound, from the last word up. It borrows if the record is ahead.
-        .vector borrow, bucket
-        .function bound(word) = lw(rank_bound + 4 * word)
-        vsub.u acc, [record + point.angle], bound(point.angle)
-        vsub.u.mcc acc, [record + point.level], bound(point.level), 1
-        vsub.u.mcc acc, [record + point.x], bound(point.x), 1
-        vsub.u.mcc acc, [record + point.y], bound(point.y), 1
-        vsub.mcc acc, [record + point.octave], bound(point.octave), 1
-        vsub.u.mcc.h borrow, [record + point.contrast], bound(point.contrast), -1
+        call rank, rank_batch()
+        vmov acc, 0
+        .for k, 0, RANK_WORDS               # rank - bound, from the lowest word up
+            word = RANK_WORDS - 1 - k
+            vsub.u.mcc.h word == 0 ? borrow : acc, rank(word), lw(rank_bound + 4 * word), 1
+        .endfor
         vand bucket, borrow, KEPT
         call deal_batch(bucket)
     end

@@ -55,7 +55,8 @@ outcome:    .space summary.BYTES
         call count, keep_strongest(list, count)
     end
 
-    needed = count + 0
+    .scalar needed
+    set needed, count
     set count, min(needed, lw(results_capacity))
     call describe_features(list, count, lw(results_address) + summary.BYTES)
     call write_summary(STATUS_RESULTS_FULL * (count < needed), count, needed)

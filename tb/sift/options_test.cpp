@@ -50,11 +50,11 @@ TEST_CASE("a cap cuts among equal points and between the angles of one") {
 }
 
 TEST_CASE("a cap is exact when the ranks do not fit in local memory") {
-  const Image image = checkerboard(640, 480, 7);
-  const sift::Options options{.first_octave = 0, .max_features = 6000, .upright = true};
-  const Features all = sift::golden_features(image, {.first_octave = 0, .upright = true});
-  REQUIRE(all.size() > options.max_features);
-  CHECK((sift_on_model(image, options, 4).result == strongest_of(all, options.max_features)));
+  // Sixteen PEs hold 7,984 ranks.
+  const Image image = checkerboard(420, 280, 7);
+  const Features all = sift::golden_features(image, kUndoubled);
+  REQUIRE(all.size() > 8500);
+  CHECK((sift_on_model(image, {.first_octave = 0, .max_features = 2301}, 4).result == strongest_of(all, 2301)));
 }
 
 TEST_CASE("a cap saves cycles on orientation as well as on descriptors") {
