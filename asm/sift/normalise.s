@@ -77,7 +77,7 @@ byte_roots:
     call inverse, ratio_of(1024, root)
     for word, 0, VALUES
         .vector byte
-        vmin byte, [values + word], 255
+        vmin.u byte, [values + word], 255
         vmul.r.h.cu [values + word], [roots + byte], inverse
     end
 .endprocedure
