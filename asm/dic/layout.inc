@@ -9,8 +9,9 @@ REFERENCE_PLANE = PARAMETERS                # in samples * 3 / 8; before it, its
 ONES_PLANE = 7
 WARPED_PLANE = 8                            # the target, in samples * 9 / 32
 FIXED_PLANES = 8
+.function triangle(n) = n * (n + 1) >> 1    # the pairs among n planes, each with itself too
 TOTALS = (FIXED_PLANES + 1) * PITCH
-STRIP = TOTALS + FIXED_PLANES * FIXED_PLANES * TOTAL_WORDS      # the rows of an image that are in work
+STRIP = TOTALS + triangle(FIXED_PLANES) * TOTAL_WORDS   # the rows of an image that are in work
 STRIP_WORDS = LOCAL_WORDS - STRIP
 .assert LOCAL_WORDS == 2048, "image correlation needs local memories of 2048 words"
 .region planes, 0
@@ -22,7 +23,7 @@ this_search:        .space search.BYTES
 this_shift:         .space shift.BYTES
 this_start:         .space start.BYTES
 this_fit:           .space fit.BYTES
-products:           .space 8 * FIXED_PLANES * FIXED_PLANES      # 64-bit sums of products of planes
+products:           .space 8 * triangle(FIXED_PLANES)   # 64-bit sums of products of planes
 .text
 
 # Addresses of their fields.

@@ -9,11 +9,13 @@ ROW_BYTES = 4 * (PARAMETERS + 1)
 .data
 .align 4
 hessian:            .space PARAMETERS * ROW_BYTES   # then its inverse; a last column has the reference's covariances
+half_matrix:        .space 4 * triangle(PARAMETERS + 1)
 reference_root:     .word 0
 reference_shift:    .word 0
 .text
 
-.function covariance(one, other) = products + 8 * (FIXED_PLANES * one + other)
+# In `products`, where `other` is at most `one`.
+.function covariance(one, other) = products + 8 * (triangle(one) + other)
 
 .procedure prepare_reference -> scalar has_texture
     .scalar bits
@@ -24,10 +26,10 @@ reference_shift:    .word 0
     for first_row, -half, half + 1, PES
         call make_planes(first_row)
         for plane, 0, FIXED_PLANES
-            call multiply_planes(plane * PITCH, FIXED_PLANES, TOTALS + plane * (FIXED_PLANES * TOTAL_WORDS))
+            call multiply_planes(plane * PITCH, plane + 1, TOTALS + triangle(plane) * TOTAL_WORDS)
         end
     end
-    call collect_totals(TOTALS, products, FIXED_PLANES * FIXED_PLANES)
+    call collect_totals(TOTALS, products, triangle(FIXED_PLANES))
     call scale_covariances()
     set has_texture, 0
     if lw(reference_root) != 0
@@ -42,23 +44,28 @@ reference_shift:    .word 0
 .procedure scale_covariances
     .scalar bits, most, root, shift
     .for plane, 0, FIXED_PLANES
-        sw lw(covariance(plane, ONES_PLANE)), plane_sums + 4 * plane
+        sw lw(covariance(ONES_PLANE, plane)), plane_sums + 4 * plane
     .endfor
     for plane, 0, PARAMETERS + 1
-        call centre_products(covariance(plane, 0), PARAMETERS + 1, lw(plane_sums + 4 * plane))
+        call centre_products(covariance(plane, 0), plane + 1, lw(plane_sums + 4 * plane))
     end
 
     # The Hessian stays under 2, and the reference's variance under 512.
     call bits, count_bits(covariance(REFERENCE_PLANE, REFERENCE_PLANE), 1)
     set most, bits - 29
-    for plane, 0, PARAMETERS
-        call bits, count_bits(covariance(plane, 0), PARAMETERS)
-        set most, max(most, bits - 21)
-    end
+    call bits, count_bits(products, triangle(PARAMETERS))
+    set most, max(most, bits - 21)
     sw most, common_shift
-    for plane, 0, PARAMETERS
-        call narrow_numbers(hessian + plane * ROW_BYTES, covariance(plane, 0), PARAMETERS + 1, most)
-    end
+    call narrow_numbers(half_matrix, products, triangle(PARAMETERS) + PARAMETERS, most)
+    .for one, 0, PARAMETERS + 1
+        .for other, 0, min(one + 1, PARAMETERS)
+            entry = lw(half_matrix + 4 * (triangle(one) + other))
+            sw entry, hessian + other * ROW_BYTES + 4 * one
+            .if other < one and one < PARAMETERS
+                sw entry, hessian + one * ROW_BYTES + 4 * other
+            .endif
+        .endfor
+    .endfor
     call root, shift, deviation_of(covariance(REFERENCE_PLANE, REFERENCE_PLANE))
     sw root, reference_root
     sw shift, reference_shift
