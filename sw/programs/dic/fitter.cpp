@@ -79,12 +79,15 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
   const double error = std::sqrt(2 * misfit_of(estimate) * weakness.grain * leverage / pixels);
   estimate.noise = 2 * misfit_of(estimate) * std::ldexp(fit.variance, fit.scale) / (pixels * pixels);
   estimate.doubt = error * std::sqrt(2 * std::numbers::pi * weakness.grain);  // one sample a speckle, not one a pixel
-  if (estimate.zncc < kLeastZncc || error > kLargestError) estimate.verdict = Verdict::Poor;
+  if (estimate.zncc < kLeastZncc || error > kLargestError) {
+    estimate.verdict = Verdict::Poor;
+    return;
+  }
 
   // If the texture is all at one side, the slide pivots on it, and few pixels decide what happens at the centre.
   const Motion& slide = weakness.slide;
   const double pivoting = estimate.half * std::hypot(std::hypot(slide.ux, slide.uy), std::hypot(slide.vx, slide.vy));
-  if (pivoting > 0.9 && estimate.doubt > 1) estimate.verdict = Verdict::Poor;
+  if (pivoting > 0.9 && estimate.doubt > 1) estimate.verdict = Verdict::Featureless;
 }
 
 // Noise has gradients too, and so has the jaggedness of sharp stripes. Either would pass for texture along stripes or

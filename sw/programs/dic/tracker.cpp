@@ -11,6 +11,14 @@ bool Tracker::Site::is_lost() const {
   return in_region && (estimate.verdict == Verdict::Poor || estimate.verdict == Verdict::Ambiguous);
 }
 
+void Tracker::Usual::add(double value) {
+  values_.push_back(value);
+  if (!std::has_single_bit(values_.size())) return;
+  const auto middle = values_.begin() + std::ssize(values_) / 2;
+  std::ranges::nth_element(values_, middle);
+  median_ = *middle;
+}
+
 Tracker::Tracker(Correlator& correlator, const Job& job, const Image& target, FeatureGuesses& features)
     : job_(&job),
       target_(&target),
@@ -30,7 +38,7 @@ Field Tracker::track(const Field& earlier) {
     if (std::exchange(has_looked_far, true)) return;
     start_from_earlier(earlier);
     if (is_any_lost()) start_from_features(0);
-    if (noises_.empty()) start_from_features(-1);
+    if (!noise_.is_known()) start_from_features(-1);
   };
 
   // The middle point first, then ever finer grids of those that trust has not reached.
@@ -38,7 +46,7 @@ Field Tracker::track(const Field& earlier) {
   std::size_t searches = 0;
   for (auto stride = std::bit_ceil(std::max(columns_.size(), rows_.size())); stride > 0; stride /= 2) {
     searches += search(static_cast<int>(stride));
-    if (searches >= kSearchesInVain && noises_.empty()) look_far();
+    if (searches >= kSearchesInVain && !noise_.is_known()) look_far();
   }
   if (is_any_lost()) look_far();
 
@@ -172,10 +180,12 @@ std::vector<Tracker::Site*> Tracker::predict_around(std::vector<Site*> front) {
   return reached;
 }
 
-// A misfit that the images' noise explains averages out. One beyond that, as at a crack or a shadow, biases the fit.
+// A residual that is usual for these images, in itself or for the subset's contrast, is noise and averages out. One
+// beyond that, as at a crack or a shadow, biases the fit.
 bool Tracker::is_believable(const Estimate& estimate) const {
   if (!fitter_.is_within_bound(estimate.motion)) return false;
-  return noises_.empty() || estimate.noise < 3 * usual_noise_ || (estimate.zncc >= 0.9 && estimate.doubt < 0.2);
+  return noise_.admits(estimate.noise) || misfit_.admits(1 - estimate.zncc) ||
+         (estimate.zncc >= 0.9 && estimate.doubt < 0.2);
 }
 
 bool Tracker::was_expected(const Site& site, const Estimate& estimate) const {
@@ -186,12 +196,8 @@ bool Tracker::is_any_lost() const { return std::ranges::any_of(sites_, &Site::is
 
 void Tracker::trust(Site& site, const Estimate& estimate) {
   site.estimate = estimate;
-  noises_.push_back(estimate.noise);
-  if (std::has_single_bit(noises_.size())) {
-    const auto median = noises_.begin() + std::ssize(noises_) / 2;
-    std::ranges::nth_element(noises_, median);
-    usual_noise_ = *median;
-  }
+  noise_.add(estimate.noise);
+  misfit_.add(1 - estimate.zncc);
 }
 
 void Tracker::reject(Site& site, const Estimate& estimate, Verdict verdict) {

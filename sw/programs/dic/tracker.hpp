@@ -31,6 +31,18 @@ class Tracker {
     [[nodiscard]] bool is_lost() const;
   };
 
+  // The median of what has been added, as it was when their number last doubled.
+  class Usual {
+   public:
+    void add(double value);
+    [[nodiscard]] bool is_known() const { return !values_.empty(); }
+    [[nodiscard]] bool admits(double value) const { return !is_known() || value < 3 * median_; }
+
+   private:
+    std::vector<double> values_;
+    double median_ = 0;
+  };
+
   std::size_t search(int stride);
   void start_from_earlier(const Field& earlier);
   void start_from_features(int first_octave);
@@ -51,9 +63,9 @@ class Tracker {
   std::vector<int> rows_;
   Fitter fitter_;
   Verifier verifier_;
-  std::vector<Site> sites_;     // row by row
-  std::vector<double> noises_;  // of the trusted points
-  double usual_noise_ = 0;
+  std::vector<Site> sites_;  // row by row
+  Usual noise_;              // of the trusted points
+  Usual misfit_;
 };
 
 }  // namespace twistor::dic
