@@ -119,7 +119,7 @@ class DicCommand : public Subcommand {
       if (fatal.empty() && std::ranges::none_of(fields[n].points, &dic::FieldPoint::converged)) {
         fatal = message;
       } else {
-        fmt::print(stderr, "{}\n", message);
+        say("twistor: " + message);
       }
     }
     if (!fatal.empty()) throw std::runtime_error(fatal);

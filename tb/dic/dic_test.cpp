@@ -101,6 +101,17 @@ TEST_CASE("a pattern that repeats is ambiguous, unless the shift has a bound") {
   check_all_found(scene, field_of(job), 0.03);
 }
 
+TEST_CASE("speckle that is tiled is not taken for a far twin") {
+  const auto tiled = [tile = speckle()](double x, double y) { return tile(x - 150 * std::floor(x / 150), y); };
+  const Scene scene{.width = 260, .height = 80, .pattern = tiled, .motion = {-90.3, 1}};
+  dic::Job job = scene.job();
+  job.mask = {scene.width, scene.height, {}};
+  for (int n = 0; n < scene.width * scene.height; ++n) job.mask.pixels.push_back(n % scene.width < 90 ? 1 : 0);
+  const dic::Field field = field_of(job);
+  CHECK(count_of(field, dic::Verdict::Converged) == 0);
+  CHECK(count_of(field, dic::Verdict::Ambiguous) > 0);
+}
+
 TEST_CASE("a grid takes its place from speckle beside it") {
   const Scene scene{.height = 96, .pattern = joined(speckle(), lattice(10.3, 20), 50), .motion = {12.3, -1.6}};
   check_all_found(scene, field_of(scene.job()), 0.02);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "iss/checked_device.hpp"
 #include "programs/dic/correlator.hpp"
 #include "scenes.hpp"
 #include "support/devices.hpp"
@@ -49,6 +50,9 @@ TEST_CASE("the engines agree, and follow a stretch, a shear and a change of ligh
     tasks.starts.push_back({{46, 42, half}, {-4, 3}});
   }
   const auto [shifts, fits] = agreed_answers(tasks);
+  CheckedDevice device({.side = 8});  // which throws if a result depends on undefined state
+  Processor processor(device);
+  CHECK((device_answers(processor, library_program("dic", 8), tasks, {}).result.second == fits));
   CHECK(shifts.at(1) == dic::Shift{-4, 3});
   for (const dic::Fit& fit : fits) {
     CHECK(fit.outcome == dic::Outcome::Converged);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace twistor::dic {
 namespace {
@@ -12,32 +13,37 @@ constexpr int kRatio = 75;
 
 int nearest_pixel(double place) { return static_cast<int>(std::lround(place)); }
 
-Guess guess_from(const Keypoint& before, const Keypoint& after, int half) {
-  const double along = after.sigma / before.sigma * std::cos(after.angle - before.angle);
-  const double across = after.sigma / before.sigma * std::sin(after.angle - before.angle);
-  const Motion motion{after.x - before.x, after.y - before.y, along - 1, -across, across, along - 1};
-  const int x = nearest_pixel(before.x);
-  const int y = nearest_pixel(before.y);
-  return {x, y, half, motion.at(x - before.x, y - before.y)};
+double x_of(const sift::Feature& feature) { return std::ldexp(feature.x + feature.x_offset / 16384.0, feature.octave); }
+double y_of(const sift::Feature& feature) { return std::ldexp(feature.y + feature.y_offset / 16384.0, feature.octave); }
+
+Guess guess_from(const sift::Feature& before, const sift::Feature& after, int half) {
+  const double scale = std::ldexp(after.sigma, after.octave - before.octave) / before.sigma;
+  const double turn = (after.angle - before.angle) * std::numbers::pi / 32768;
+  const double along = scale * std::cos(turn);
+  const double across = scale * std::sin(turn);
+  const Motion motion{x_of(after) - x_of(before), y_of(after) - y_of(before), along - 1, -across, across, along - 1};
+  const int x = nearest_pixel(x_of(before));
+  const int y = nearest_pixel(y_of(before));
+  return {x, y, half, motion.at(x - x_of(before), y - y_of(before))};
 }
 
 }  // namespace
 
-std::vector<Keypoint> FeatureGuesses::keypoints(const Image& image, int first_octave) {
-  return to_keypoints(correlator_->features(image, {.first_octave = first_octave}));
-}
-
 std::vector<Guess> FeatureGuesses::find(const Image& target, int first_octave, int half, const Wanted& is_wanted) {
-  if (!by_first_octave_.contains(first_octave)) by_first_octave_[first_octave] = keypoints(*reference_, first_octave);
-  std::vector<Keypoint> wanted = by_first_octave_[first_octave];
-  std::erase_if(wanted, [&](const Keypoint& each) { return !is_wanted(nearest_pixel(each.x), nearest_pixel(each.y)); });
+  const sift::Options options{.first_octave = first_octave};
+  if (!by_first_octave_.contains(first_octave))
+    by_first_octave_[first_octave] = correlator_->features(*reference_, options);
+  std::vector<sift::Feature> wanted = by_first_octave_[first_octave];
+  std::erase_if(wanted, [&](const sift::Feature& each) {
+    return !is_wanted(nearest_pixel(x_of(each)), nearest_pixel(y_of(each)));
+  });
   if (wanted.empty()) return {};
 
   const std::size_t stride = (wanted.size() + kMostQueries - 1) / kMostQueries;
-  const std::vector<Keypoint> found = keypoints(target, first_octave);
+  const std::vector<sift::Feature> found = correlator_->features(target, options);
   match::Job job{{}, {}, kRatio};
   for (std::size_t n = 0; n < wanted.size(); n += stride) job.queries.push_back(wanted[n].descriptor);
-  for (const Keypoint& each : found) job.descriptors.push_back(each.descriptor);
+  for (const sift::Feature& each : found) job.descriptors.push_back(each.descriptor);
   std::vector<match::Match> matches = correlator_->matches(job);
   std::ranges::stable_sort(matches, {}, &match::Match::squared_distance);
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <vector>
 
-#include "features/keypoint.hpp"
 #include "programs/dic/fitter.hpp"
 
 namespace twistor::dic {
@@ -21,11 +20,9 @@ class FeatureGuesses {
   std::vector<Guess> find(const Image& target, int first_octave, int half, const Wanted& is_wanted);
 
  private:
-  std::vector<Keypoint> keypoints(const Image& image, int first_octave);
-
   Correlator* correlator_;
   const Image* reference_;
-  std::map<int, std::vector<Keypoint>> by_first_octave_;
+  std::map<int, std::vector<sift::Feature>> by_first_octave_;
 };
 
 }  // namespace twistor::dic

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
 
 namespace twistor::dic {
 namespace {
 
-// Rivals are sought outside a match's own peak: in an inner ring, where the likeliest are, and in one of two outer
+// Rivals are sought outside a match's own peak: in an inner ring, where the likeliest are, and in an outer
 // ones.
 constexpr int kPeakRadius = 2;
 constexpr int kInnerReach = 15;
@@ -30,15 +31,20 @@ bool is_turned(const Motion& motion) {
   return std::abs(std::atan2(motion.vx - motion.uy, 2 + motion.ux + motion.vy)) > kRadians;
 }
 
+bool is_far(const Motion& motion) {
+  return is_turned(motion) || std::max(std::abs(motion.u), std::abs(motion.v)) > kMaxRange + 1;
+}
+
 // Four rectangles lie round a square as the sails of a windmill do. They are cut into tiles that a search can take.
 void add_ring(std::vector<std::pair<Shift, Shift>>& tiles, int hole, int reach) {
+  const int rows = reach > kFarReach ? 256 : kMaxSearchColumns;
   for (const auto& [least, most] : {std::pair<Shift, Shift>{{hole + 1, -hole}, {reach, reach}},
                                     {{-reach, hole + 1}, {hole, reach}},
                                     {{-reach, -reach}, {-hole - 1, hole}},
                                     {{-hole, -reach}, {reach, -hole - 1}}}) {
-    for (int dy = least.dy; dy <= most.dy; dy += kMaxSearchColumns) {
+    for (int dy = least.dy; dy <= most.dy; dy += rows) {
       for (int dx = least.dx; dx <= most.dx; dx += kMaxSearchColumns) {
-        const Shift last{std::min(dx + kMaxSearchColumns - 1, most.dx), std::min(dy + kMaxSearchColumns - 1, most.dy)};
+        const Shift last{std::min(dx + kMaxSearchColumns - 1, most.dx), std::min(dy + rows - 1, most.dy)};
         tiles.emplace_back(Shift{dx, dy}, last);
       }
     }
@@ -68,26 +74,37 @@ Verdict Verifier::verify_with(const Estimate& match, int half, bool is_near) {
 
   if (repeats_as_before(witness)) return Verdict::Ambiguous;
 
-  // Rivals are sought by shifting only. But a lone corner or a lattice also looks the same when it is turned.
-  const bool may_be_symmetry = !is_near && is_turned(match.motion);
+  // Rivals are sought by shifting only, but a lone corner also looks like another one turned.
   const bool confirmed = is_confirmed(witness);
-  if (!confirmed && (may_be_symmetry || witness.zncc < 0.9)) return Verdict::Poor;
+  if (!confirmed && (witness.zncc < 0.9 || (!is_near && is_turned(match.motion)))) return Verdict::Poor;
   if (failures_left_ == 0) return Verdict::Ambiguous;
 
-  std::vector<Rival> rivals = rivals_within(witness, is_near ? kNearReach : kFarReach);
-  const auto is_in_lattice = [&](const Rival& each) { return is_lattice(witness, each); };
-  const bool is_symmetric = may_be_symmetry && std::ranges::any_of(rivals | std::views::take(3), is_in_lattice);
-  std::erase_if(rivals, [&](const Rival& each) { return !is_close(each.zncc, witness.zncc, confirmed); });
-  if (rivals.empty() && !is_symmetric) return Verdict::Converged;
+  // A match far away was picked from the whole target, so it must be unique in the whole reference. On a lattice it
+  // may also be a symmetry, or the one repeat that falls on the pixels alike.
+  const bool is_any_place = !is_near && is_far(match.motion);
+  const auto is_too_close = [&](const Rival& each) { return is_close(each.zncc, witness.zncc, confirmed); };
+  std::vector<Rival> rivals = rivals_within(witness, {kPeakRadius, kInnerReach, is_near ? kNearReach : kFarReach});
+  bool is_unique = std::ranges::none_of(rivals, is_too_close) &&
+                   !is_on_lattice(witness, rivals, (is_any_place ? 0.5 : 0.92) * witness.zncc);
+  if (is_unique && is_any_place) {
+    const DeepImage& reference = fitter_->job().reference;
+    rivals = rivals_within(witness, {kFarReach, std::max({reference.width, reference.height, kFarReach})});
+    is_unique = std::ranges::none_of(rivals, is_too_close);
+  }
+  if (is_unique) return Verdict::Converged;
 
   --failures_left_;
-  if (!rivals.empty()) {
-    constexpr std::size_t kRemembered = 3;
-    const auto length = [](const Rival& each) { return std::abs(each.offset.dx) + std::abs(each.offset.dy); };
-    repeats_.insert(repeats_.begin(), std::ranges::min(rivals, {}, length).offset);
-    repeats_.resize(std::min(repeats_.size(), kRemembered));
-  }
+  std::erase_if(rivals, std::not_fn(is_too_close));
+  remember(rivals);
   return Verdict::Ambiguous;
+}
+
+void Verifier::remember(const std::vector<Rival>& rivals) {
+  constexpr std::size_t kRemembered = 3;
+  if (rivals.empty()) return;
+  const auto length = [](const Rival& each) { return std::abs(each.offset.dx) + std::abs(each.offset.dy); };
+  repeats_.insert(repeats_.begin(), std::ranges::min(rivals, {}, length).offset);
+  repeats_.resize(std::min(repeats_.size(), kRemembered));
 }
 
 // Whether a subset beside the match's, with other pixels, has moved as the match predicts.
@@ -117,18 +134,18 @@ bool Verifier::repeats_as_before(const Estimate& match) {
 }
 
 // A rival by chance has no others in line with it.
-bool Verifier::is_lattice(const Estimate& match, const Rival& rival) {
-  const double alike = 0.5 * match.zncc;
-  if (rival.zncc < alike) return false;
-  const auto [dx, dy] = rival.offset;
-  const std::vector<Rival> in_line = rivals_at(match, {{-dx, -dy}, {2 * dx, 2 * dy}});
-  return !in_line.empty() && in_line.front().zncc > alike;
+bool Verifier::is_on_lattice(const Estimate& match, const std::vector<Rival>& rivals, double alike) {
+  return std::ranges::any_of(rivals | std::views::take(3), [&](const Rival& rival) {
+    if (rival.zncc < alike) return false;
+    const auto [dx, dy] = rival.offset;
+    const std::vector<Rival> in_line = rivals_at(match, {{-dx, -dy}, {2 * dx, 2 * dy}});
+    return !in_line.empty() && in_line.front().zncc > alike;
+  });
 }
 
-std::vector<Verifier::Rival> Verifier::rivals_within(const Estimate& match, int reach) {
+std::vector<Verifier::Rival> Verifier::rivals_within(const Estimate& match, const std::vector<int>& rings) {
   std::vector<std::pair<Shift, Shift>> tiles;
-  add_ring(tiles, kPeakRadius, kInnerReach);
-  add_ring(tiles, kInnerReach, reach);
+  for (std::size_t n = 1; n < rings.size(); ++n) add_ring(tiles, rings[n - 1], rings[n]);
   std::vector<Search> searches;
   for (const auto& [least, most] : tiles) {
     if (const std::optional<Search> search = possible(match, least, most)) searches.push_back(*search);

@@ -26,10 +26,11 @@ class Verifier {
   Verdict verify_with(const Estimate& match, int half, bool is_near);
   bool is_confirmed(const Estimate& match);
   bool repeats_as_before(const Estimate& match);
-  bool is_lattice(const Estimate& match, const Rival& rival);
+  bool is_on_lattice(const Estimate& match, const std::vector<Rival>& rivals, double alike);
+  void remember(const std::vector<Rival>& rivals);
 
-  // The best come first.
-  std::vector<Rival> rivals_within(const Estimate& match, int reach);
+  // The best come first. `rings` are the growing distances that bound those which are searched.
+  std::vector<Rival> rivals_within(const Estimate& match, const std::vector<int>& rings);
   std::vector<Rival> rivals_at(const Estimate& match, const std::vector<Shift>& offsets);
 
   // The offsets among these that a rival can have.
