@@ -1,10 +1,14 @@
 #include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "cli/outputs.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "files/output.hpp"
+#include "isa/names.hpp"
 #include "isa/program_image.hpp"
 
 namespace twistor::cli {
@@ -16,22 +20,30 @@ class AsmCommand : public Subcommand {
     arguments.path({"-o,--output", "FILE", "Write the program here, not to standard output"}, output_);
     arguments.path({"-l,--listing", "FILE", "Write each word's address, bits and source"}, listing_);
     arguments.text({"--c-array", "NAME", "Write C source that defines NAME for the driver, not an image"}, c_name_);
+    arguments.path({"--header", "FILE", "Write the parameters, records and exported constants as a C header"}, header_);
   }
 
   void run() override {
     const engine::LoadedProgram loaded = source_.load();
-    const bool listing_alone = !listing_.empty() && c_name_.empty();
-    if (output_.empty() && !listing_alone) output_ = kStandardStream;
+    const bool text_alone = (!listing_.empty() || !header_.empty()) && c_name_.empty();
+    if (output_.empty() && !text_alone) output_ = kStandardStream;
     if (output_ == kStandardStream && c_name_.empty() && isatty(STDOUT_FILENO) != 0) {
       throw UsageError("the program assembles, but its image is binary: name a file with -o");
     }
     if (!listing_.empty() && !loaded.from_source) throw UsageError("--listing needs source, not a program image");
-    check_files({{output_, c_name_.empty() ? ".img .bin" : ".c .h .inc"}, {listing_, ".lst .txt"}},
-                loaded.report.files);
+    if (!header_.empty() && (!loaded.from_source || !std::filesystem::is_regular_file(source_.path()))) {
+      throw UsageError("--header needs a source file");
+    }
+    check_files(
+        {{output_, c_name_.empty() ? ".img .bin" : ".c .h .inc"}, {listing_, ".lst .txt"}, {header_, ".h .hpp"}},
+        loaded.report.files);
 
     std::vector<OutputFile> files;
     if (!output_.empty()) files.push_back({output_, encoded(loaded.program)});
     if (!listing_.empty()) files.push_back({listing_, loaded.report.listing});
+    if (!header_.empty()) {
+      files.push_back({header_, interface_header(source_.path(), header_prefix(), source_.assembler_options())});
+    }
     write_files(files);
   }
 
@@ -40,9 +52,17 @@ class AsmCommand : public Subcommand {
     return c_name_.empty() ? write_program_image(source_.portable(program)) : write_program_c(program, c_name_);
   }
 
+  [[nodiscard]] std::string header_prefix() const {
+    std::string prefix = c_name_.empty() ? source_.path().stem().string() : c_name_;
+    std::ranges::replace_if(
+        prefix, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+    return is_name(prefix) ? prefix : "program_" + prefix;
+  }
+
   ProgramFile source_;
   std::filesystem::path output_;
   std::filesystem::path listing_;
+  std::filesystem::path header_;
   std::string c_name_;
 };
 

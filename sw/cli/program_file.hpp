@@ -17,6 +17,8 @@ class ProgramFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  [[nodiscard]] AssemblerOptions assembler_options() const;
+
   // Throws UsageError if the options ask for what an image cannot be changed to.
   [[nodiscard]] engine::LoadedProgram load() const;
 
@@ -31,10 +33,11 @@ class ProgramFile {
   };
 
   void declare_size(Arguments arguments, const Label& label, int Geometry::*field, int least, int most);
-  [[nodiscard]] AssemblerOptions with_library() const;
 
   std::filesystem::path path_;
   AssemblerOptions options_;
+  bool keeps_order_ = false;
+  std::vector<Option> source_options_;
   std::vector<Size> sizes_;
 };
 

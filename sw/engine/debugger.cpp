@@ -84,7 +84,9 @@ void Debugger::before_word(const CheckedDevice& device, std::uint32_t pc) {
     if (!stop.fires(pc)) continue;
     const std::string position = source_position(loaded_->program, pc);
     print(fmt::format("Stopped before {}  {}\n", position, source_text(pc)));
-    if (final_views_.empty()) final_views_.push_back(make_view(loaded_->program, "scalars"));
+    if (final_views_.empty()) {
+      final_views_.push_back(make_view(loaded_->program, loaded_->program.values.empty() ? "scalars" : "values"));
+    }
     conclude(device, stop.text());
     throw Stopped(fmt::format("the run stopped at {}", position));
   }
@@ -94,7 +96,7 @@ void Debugger::after_word(const CheckedDevice& device, std::uint32_t pc, const i
   if (!is_read_ || (!traces_all_ && !is_in_range_)) return;
   print(fmt::format("{:>8}  {:04x}  {:<24}  {}\n{}", device.model().run().timing().cycles(), pc,
                     source_position(loaded_->program, pc), source_text(pc),
-                    is_in_range_ ? written_values(device, word, trace_pes_) : ""));
+                    is_in_range_ ? written_values(loaded_->program, device, word, trace_pes_) : ""));
 }
 
 void Debugger::show(const View& view, const CheckedDevice& device, const std::string& where) {

@@ -39,10 +39,16 @@ using LineStarts = std::map<std::string, std::map<std::int64_t, std::set<std::ui
 
 LineStarts line_starts(const Program& program) {
   LineStarts starts;
-  const std::vector<SourceLine>& lines = program.lines;
-  for (std::uint32_t word = 0; word < lines.size(); ++word) {
-    if (word != 0 && lines[word - 1].line == lines[word].line && lines[word - 1].file == lines[word].file) continue;
-    starts[lines[word].file][lines[word].line].insert(word * kWordBytes);
+  const auto add = [&](const SourceLine& line, std::size_t word) {
+    starts[line.file][line.line].insert(static_cast<std::uint32_t>(word * kWordBytes));
+  };
+  for (std::size_t word = 0; word < program.lines.size(); ++word) add(program.lines[word], word);
+  for (const OtherLine& other : program.other_lines) add(other.line, other.word);
+  for (auto& file : starts) {
+    for (auto& line : file.second) {
+      const std::set<std::uint32_t> words = line.second;
+      std::erase_if(line.second, [&](std::uint32_t address) { return words.contains(address - kWordBytes); });
+    }
   }
   return starts;
 }
@@ -63,6 +69,22 @@ std::set<std::uint32_t> line_addresses(const Program& program, const std::string
   return found->second;
 }
 
+// A macro's label stands in each of its uses.
+std::set<std::uint32_t> label_addresses(const Program& program, const std::string& name) {
+  if (program.text_labels.contains(name)) return {program.text_labels.at(name)};
+  std::map<std::string, std::set<std::uint32_t>> labels;
+  for (const auto& [label, address] : program.local_labels) labels[label].insert(address);
+  if (labels.contains(name)) return labels.at(name);
+  std::vector<std::string> fitting;
+  for (const auto& entry : labels) {
+    if (entry.first.ends_with('.' + name)) fitting.push_back(entry.first);
+  }
+  if (fitting.size() > 1) throw UsageError(fmt::format("\"{}\" may be {}", name, fmt::join(fitting, " or ")));
+  if (!fitting.empty()) return labels.at(fitting.front());
+  for (const auto& entry : program.text_labels) labels[entry.first];
+  lacks("label", name, labels);
+}
+
 }  // namespace
 
 std::set<std::uint32_t> addresses_of(const Program& program, const std::string& place) {
@@ -74,7 +96,7 @@ std::set<std::uint32_t> addresses_of(const Program& program, const std::string& 
     if (address % kWordBytes != 0) throw UsageError(fmt::format("{} is not the address of a word", place));
     return {static_cast<std::uint32_t>(address)};
   }
-  return {look_up(program.text_labels, place, "label")};
+  return label_addresses(program, place);
 }
 
 std::uint32_t data_address(const Program& program, const std::string& label) {

@@ -1,9 +1,12 @@
 #include "engine/views.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <tuple>
 
 #include "engine/numbers.hpp"
 #include "engine/usage_error.hpp"
@@ -149,11 +152,58 @@ View scalar_view(const std::string& name, int number, bool is_unsigned) {
   };
 }
 
+// Those that registers hold as the next word begins.
+std::vector<NamedValue> live_values(const Program& program, const CheckedDevice& device) {
+  const std::size_t word = device.model().run().cu().pc() / kWordBytes;
+  std::map<std::tuple<bool, std::string, int>, NamedValue> live;
+  for (const NamedValue& value : program.values) {
+    if (value.first <= word && word < value.end) live[{value.is_vector, value.name, value.reg}] = value;
+  }
+  std::vector<NamedValue> sorted;
+  sorted.reserve(live.size());
+  for (const auto& entry : live) sorted.push_back(entry.second);
+  return sorted;
+}
+
+std::string register_name(bool is_vector, int number) {
+  return is_vector ? fmt::format("v{}", number) : scalar_name(number);
+}
+
+// A group's name stands for all of its members.
+bool is_called(const NamedValue& value, const std::string& name) {
+  return value.name == name || value.name.starts_with(name + '(');
+}
+
+// An empty name stands for all. Where passes of a loop overlap, several registers may hold one name.
+View named_view(const Program& program, const std::string& name, bool is_unsigned) {
+  return [&program, name, is_unsigned](const CheckedDevice& device, const std::string& when) {
+    std::string text;
+    for (const NamedValue& value : live_values(program, device)) {
+      if (!name.empty() && !is_called(value, name)) continue;
+      const std::string title = fmt::format("{} ({})", value.name, register_name(value.is_vector, value.reg));
+      text += value.is_vector ? grid(device, title, when, register_cell(value.reg, is_unsigned))
+                              : scalar_view(title, value.reg, is_unsigned)(device, when);
+    }
+    return text.empty() ? fmt::format("{} {}: in no register\n", name.empty() ? "values" : name, when) : text;
+  };
+}
+
+// As "dx (v3)", or "v3" if it holds no named value.
+std::string titled_register(const std::vector<NamedValue>& live, bool is_vector, int number) {
+  std::vector<std::string> names;
+  for (const NamedValue& value : live) {
+    if (value.is_vector == is_vector && value.reg == number) names.push_back(value.name);
+  }
+  const std::string plain = register_name(is_vector, number);
+  return names.empty() ? plain : fmt::format("{} ({})", fmt::join(names, ", "), plain);
+}
+
 std::string values_line(const std::string& name, const std::string& values) {
   return fmt::format("{:16}{} ={}\n", "", name, values);
 }
 
-std::string array_values(const CheckedDevice& device, const iss::ArrayPart& op, std::span<const std::size_t> pes) {
+std::string array_values(const CheckedDevice& device, const std::vector<NamedValue>& live, const iss::ArrayPart& op,
+                         std::span<const std::size_t> pes) {
   std::string text;
   const auto add = [&](const std::string& name, const Cell& cell) {
     std::string values;
@@ -164,7 +214,7 @@ std::string array_values(const CheckedDevice& device, const iss::ArrayPart& op, 
     const iss::PeArray& array = model.run().array();
     return array.wrote(pe) ? number_text(array.d()[pe], op.is_unsigned || op.saturate == Saturate::kUnsigned) : ".";
   };
-  if (op.d_reg != 0) add(fmt::format("v{}", op.d_reg), result);
+  if (op.d_reg != 0) add(titled_register(live, true, op.d_reg), result);
   if (op.store && op.d_index == 0) add(fmt::format("[{}]", device.model().run().array().store_address(0)), result);
   if (op.store && op.d_index != 0) {
     add("address",
@@ -183,6 +233,10 @@ std::string array_values(const CheckedDevice& device, const iss::ArrayPart& op, 
 View make_view(const Program& program, const std::string& what) {
   const bool is_unsigned = what.ends_with(".u");
   const std::string name = what.substr(0, what.size() - (is_unsigned ? 2 : 0));
+  if (std::ranges::any_of(program.values, [&](const NamedValue& value) { return is_called(value, name); })) {
+    return named_view(program, name, is_unsigned);
+  }
+  if (name == "values") return named_view(program, "", is_unsigned);
   if (what == "acc") return grid_view(name, acc_cell);
   if (what == "flags") return grid_view(name, flags_cell);
   if (what == "scalars") return all_scalars;
@@ -200,12 +254,14 @@ View make_view(const Program& program, const std::string& what) {
       "\"{}\" is not like v3, v3.u, rr, acc, flags, $t0, scalars or [$s1+3], and is no name of the program", what));
 }
 
-std::string written_values(const CheckedDevice& device, const iss::DecodedWord& word,
+std::string written_values(const Program& program, const CheckedDevice& device, const iss::DecodedWord& word,
                            std::span<const std::size_t> pes) {
-  std::string text = array_values(device, word.array, pes);
+  const std::vector<NamedValue> live = live_values(program, device);
+  std::string text = array_values(device, live, word.array, pes);
   const iss::ScalarPart& scalar = word.scalar;
   if (scalar.destination != 0) {
-    text += values_line(scalar_name(scalar.destination), ' ' + word_text(scalar_value(device, scalar.destination)));
+    text += values_line(titled_register(live, false, scalar.destination),
+                        ' ' + word_text(scalar_value(device, scalar.destination)));
   } else if (scalar.op == ScalarOp::kSw || scalar.op == ScalarOp::kSh || scalar.op == ScalarOp::kSb) {
     const auto address =
         device.model().scalar_register(scalar.rs) + static_cast<std::uint32_t>(signed_immediate(scalar.bits));

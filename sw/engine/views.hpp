@@ -18,6 +18,7 @@ using View = std::function<std::string(const CheckedDevice& device, const std::s
 View make_view(const Program& program, const std::string& what);
 
 // A line for each thing that the word which has just run wrote, with the values of these PEs.
-std::string written_values(const CheckedDevice& device, const iss::DecodedWord& word, std::span<const std::size_t> pes);
+std::string written_values(const Program& program, const CheckedDevice& device, const iss::DecodedWord& word,
+                           std::span<const std::size_t> pes);
 
 }  // namespace twistor::engine

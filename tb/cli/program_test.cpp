@@ -245,6 +245,17 @@ TEST_CASE_METHOD(KernelFolder, "the memories' sizes can be given as the side can
   check_fails("twistor asm sizes.s --data-bytes 1000", 2, "not a power of two");
 }
 
+TEST_CASE_METHOD(KernelFolder, "-D sets a constant, and --header writes the interface") {
+  write("my-gain.s", "GAIN = 2\n.export GAIN\n.parameters\nu32 gain = 4 * GAIN\n.endparameters\nhalt\n");
+  const std::string command = "twistor run my-gain.s --engine iss --print gain ";
+  CHECK(output(command + "; " + command + "-D GAIN=0x10; " + command + "-DGAIN=1.5") ==
+        "gain = 8\ngain = 64\ngain = 6\n");
+  check_fails(command + "-D GAIN=much", 2, "is not a number");
+  check_fails("twistor asm my-gain.s | twistor run - -D GAIN=3", 2, "needs source");
+  CHECK_THAT(output("twistor asm my-gain.s -D GAIN=77 --header -"),
+             ContainsSubstring("my_gain") && ContainsSubstring("77"));
+}
+
 TEST_CASE_METHOD(KernelFolder, "arrays go in and out as .npy") {
   write("widen.s", R"(.data
 a: .word 0
