@@ -125,13 +125,14 @@ void CheckedDevice::check_bases(const iss::ArrayPart& op) const {
   }
 }
 
+// PEs without work may scatter garbage over their own memory, which matters only if it is read. But not all of them.
 void CheckedDevice::check_indexed_store(std::uint32_t pc) const {
+  bool any_stores = false;
   for (std::size_t pe = 0; pe < model().memories().pes; ++pe) {
-    if (defined([=](const IssDevice& model) { return model.run().array().store_address(pe); })) continue;
-    if (std::ranges::any_of(models_, [=](const IssDevice& model) { return model.run().array().wrote(pe); })) {
-      throw UndefinedValue(fmt::format("the index of a store in PE {}", pe), pc);
-    }
+    if (defined([=](const IssDevice& model) { return model.run().array().store_address(pe); })) return;
+    any_stores = any_stores || model().run().array().wrote(pe);
   }
+  if (any_stores) throw UndefinedValue("the index of a store, in every PE", pc);
 }
 
 }  // namespace twistor

@@ -74,7 +74,9 @@ TEST_CASE("an undefined value that matters is an error with its line and its ori
       {"jr $ra\nnop", 0, "a branch, through $ra", "$ra"},
       {"andi $t0, $t1, 4\nlw $t0, 0($t0)", 1, "an address in data memory, through $t0", "$t1"},
       {"vmov [$s2 + 1], 0", 0, "a local address, through $s2", "$s2"},
-      {"vmov [v2], 0", 0, "the index of a store in PE 0", "v2"},
+      {"vmov [v2], 0", 0, "the index of a store, in every PE", "v2"},
+      {"vmov [0], 1\nvcmp id, 1\nvmov.ne v2, 9\nvmov [v2], 7\nsave_row", 7 - kFirstBodyLine,
+       "the output \"row\", at x 1 and y 0", "v2"},
       {"lutwrite $t3, 0", 0, "an address in the look-up table, through $t3", "$t3"},
       {"li $t0, 1\ndmaset LENGTH, $t0\ndmaload $zero, $zero", 2, "a transfer's ROWS", "the transfer register ROWS"},
       {"li $t1, 0x7fffffff\nadd $t0, $t1, $t2", 1, "an addition or subtraction that can overflow", "$t2"},
@@ -97,6 +99,7 @@ TEST_CASE("an undefined value that does not matter raises no alarm") {
       {"vcmp id, 2\nvmov.lt v1, 4\nvmov.lt sum, v1\npop $t0", 8},
       {"vcmp id, 0\nvmov.eq v1, 0\nvmov.eq [v1], 6\nvmov.eq sum, [v1]\npop $t0", 6},
       {"vmov v1, [v2]\nlut v1\nvmov [5], v1\nsw $t1, 64($zero)\nli $t0, 1", 1},
+      {"vcmp id, 0\nvmov.eq v1, 3\nvmov [v1], 5\nvmov.eq sum, [3]\npop $t0", 5},
       {"vmov [0], id\nsave_row\nli $t0, 2", 2},
       {"dmaset ROWS, $zero\ndmastore $t1, $t2\nli $t0, 3", 3},
   };
