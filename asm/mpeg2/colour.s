@@ -1,61 +1,40 @@
-# Converts SAMPLES to RGB, and stores that. chroma_weights are Cr's part in red, Cb's and Cr's in green, and Cb's in
-# blue, / 32768. About 3300 cycles.
+# Converts `samples` to RGB pixels.
 
-.include "transfers.s"
+.include "layout.inc"
 
-.routine convert_colours
-    luma = $s1
-    chroma = $s2
-    rgb = $s3
-    line = $t4
+.procedure convert_colours
     LUMA_GAIN = round(65536 * 255 / 219)
-    .function doubled(n) = v(1 + n)         # twice Cb and Cr, about zero
-    .function primary(n) = v(17 + n)
-
-    lw $t0, chroma_weights
-    lw $t1, chroma_weights + 4
-    lw $t2, chroma_weights + 8
-    lw $t3, chroma_weights + 12
-    lw $t5, is_progressive
-    li luma, SAMPLES
-    li rgb, RGB
-    li line, 0
-next_line:
-    bnez $t5, chosen
-    srl chroma, line, 1
-    andi chroma, chroma, 6                  # in an interlaced frame, a line's chroma is of its own field
-    andi $t6, line, 1
-    or chroma, chroma, $t6
-chosen:
-    sll chroma, chroma, 4
-    .for half, 0, 2
-        .for n, 0, 8
-            vsub.mul doubled(n), [chroma + CHROMA_SAMPLES + 8 * half + n], 128, 2
-        .endfor
-        .for quarter, 0, 2
-            .for k, 0, 4
-                x = 4 * quarter + k
-                y = [luma + 8 * half + x]
-                cb = doubled(x // 2 * 2)
-                cr = doubled(x // 2 * 2 + 1)
-                vsub.mul.r.h acc, y, 16, LUMA_GAIN
-                vmac.h.us primary(3 * k), cr, $t0
-                vsub.mul.r.h acc, y, 16, LUMA_GAIN
-                vmac acc, cb, $t1
-                vmac.h.us primary(3 * k + 1), cr, $t2
-                vsub.mul.r.h acc, y, 16, LUMA_GAIN
-                vmac.h.us primary(3 * k + 2), cb, $t3
-            .endfor
-            .for n, 0, 12
-                vmin [rgb + 24 * half + 12 * quarter + n], primary(n), 255
+    cr_in_red = lw(chroma_weights)
+    cb_in_green = lw(chroma_weights + 4)
+    cr_in_green = lw(chroma_weights + 8)
+    cb_in_blue = lw(chroma_weights + 12)
+    for line, 0, 16
+        # Each chroma sample serves two columns of two lines. In an interlaced frame, those lines are of one field.
+        .scalar chroma_line
+        set chroma_line, line // 2
+        if not lw(is_progressive) and not lw(is_field)
+            set chroma_line, line // 4 * 2 + line % 2
+        end
+        luma = [samples + 16 * line]
+        chroma = [samples + CHROMA_SAMPLES + 16 * chroma_line]
+        pixels = [rgb + 3 * 16 * line]
+        .for pair, 0, 8
+            .vector cb, cr                  # doubled, about zero
+            vsub.mul cb, [chroma + 2 * pair], 128, 2
+            vsub.mul cr, [chroma + 2 * pair + 1], 128, 2
+            .for x, 2 * pair, 2 * pair + 2
+                .vector primary(3)
+                vsub.mul.r.h acc, [luma + x], 16, LUMA_GAIN
+                vmac.h.us primary(0), cr, cr_in_red
+                vsub.mul.r.h acc, [luma + x], 16, LUMA_GAIN
+                vmac acc, cb, cb_in_green
+                vmac.h.us primary(1), cr, cr_in_green
+                vsub.mul.r.h acc, [luma + x], 16, LUMA_GAIN
+                vmac.h.us primary(2), cb, cb_in_blue
+                .for n, 0, 3
+                    vmin [pixels + 3 * x + n], primary(n), 255
+                .endfor
             .endfor
         .endfor
-    .endfor
-    addiu luma, luma, 16
-    addiu rgb, rgb, 3 * 16
-    sltiu $t6, line, 15
-    bnez $t6, next_line
-    addiu line, line, 1
-    store_macroblocks rgb_frame, 0, RGB, 16, 3
-    return_from $ra
-.endroutine
+    end
+.endprocedure

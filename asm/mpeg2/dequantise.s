@@ -1,57 +1,66 @@
-# Inverse quantisation with saturation and mismatch control, in place. Out: coefficients / 16.
-# The six blocks go through each step together, which hides the pipeline's latency. About 3600 cycles.
+# Inverse quantisation of the six blocks, in place. The coefficients come out in sixteenths.
 
 .include "layout.inc"
 
-.routine dequantise
-    step = v1                               # the matrix's entry times the quantiser
-    half_step = v2
-    quantiser = v3
-    matrix = v4
-    .function value(block) = v(5 + block)
-    .function sign(block) = v(16 + block)
-    .function parity(block) = v(22 + block)
-    .function coefficient(block) = [$s1 + COEFFICIENTS + 64 * block]
+.macro dequantise_levels makes_odd
+    .vector matrix, half_step
+    vmul matrix, [record + macroblock.is_intra], 64
+    vsub.mul half_step, [record + macroblock.is_intra], 1, -8
+    for.compact n, 0, 64
+        .vector step
+        vmul step, [weights + n + matrix], quantiser
+        .for block, 0, 6
+            .vector sign, value
+            level = [coefficients(block) + n]
+            vmin sign, level, 1
+            vmax sign, sign, -1
+            vmul acc, sign, half_step
+            vmac value, level, 16
+            vmin.mul acc, sign, 0, -255     # so that the shift truncates towards zero
+            vmac.m.s value, value, step
+            .if makes_odd
+                .vector is_odd
+                vmin sign, value, 1
+                vmax sign, sign, -1
+                vand is_odd, value, 1
+                vmov acc, value
+                vsub.mac value, is_odd, 1, sign
+            .endif
+            vmul.s value, value, 16         # saturates to 12 bits
+            vand value:level, value, 0xfff0
+            .if not makes_odd
+                vxor parity(block), parity(block), value
+            .endif
+        .endfor
+    end
+.endmacro
 
-    vmov quantiser, [QUANTISER]             || lw $t0, dc_multiplier
-    vmul matrix, [IS_INTRA], 64             || li $s1, 0
-    vsub.mul half_step, [IS_INTRA], 1, -8   || li $t1, 64
+.procedure dequantise
+    .vector quantiser, dc_scale, dc(6), parity(6)
+    vmov quantiser, [record + macroblock.quantiser]
+
+    # An intra block's DC value has a rule of its own, so it is taken out meanwhile.
+    vmul dc_scale, [record + macroblock.is_intra], 16 * lw(dc_multiplier)
+    vcmp [record + macroblock.is_intra], 0
     .for block, 0, 6
-        vmov parity(block), 16
+        vmul dc(block), coefficients(block), dc_scale
+        vmov.ne coefficients(block), 0
     .endfor
-    vmul step, [MATRICES], quantiser
-    vcmp matrix, 0
-    vmul.gt step, $t0, 16                   || loop $t1, done
+
+    # Against drift between decoders, MPEG-1 makes each value odd, and MPEG-2 their sum.
+    if lw(is_mpeg1)
+        dequantise_levels 1
+    else
+        .for block, 0, 6
+            vxor parity(block), dc(block), 16
+        .endfor
+        dequantise_levels 0
+        .for block, 0, 6
+            vand parity(block), parity(block), 16
+            vxor [coefficients(block) + 63], [coefficients(block) + 63], parity(block)
+        .endfor
+    end
     .for block, 0, 6
-        vmin sign(block), coefficient(block), 1
+        vmov.ne coefficients(block), dc(block)
     .endfor
-    .for block, 0, 6
-        vmax sign(block), sign(block), -1
-    .endfor
-    .for block, 0, 6
-        vmul acc, sign(block), half_step
-        vmac value(block), coefficient(block), 16
-    .endfor
-    .for block, 0, 6
-        vmin.mul acc, sign(block), 0, -255  # so that the shift truncates towards zero
-        vmac.m.s value(block), value(block), step
-    .endfor
-    vmul step, [$s1 + MATRICES + 1 + matrix], quantiser
-    .for block, 0, 6
-        vmul.s value(block), value(block), 16
-    .endfor
-    .for block, 0, 6
-        vand value(block):coefficient(block), value(block), 0xfff0
-    .endfor
-    .for block, 0, 6
-        vxor parity(block), parity(block), value(block) || addiu $s1, $s1, block == 5
-    .endfor
-done:
-    .for block, 0, 6
-        vand parity(block), parity(block), 16
-    .endfor
-    .for block, 0, 6
-        vxor [coefficient(block) - 1], [coefficient(block) - 1], parity(block)
-    .endfor
-    return_from $ra
-.endroutine
+.endprocedure

@@ -1,28 +1,29 @@
-# Each PE decodes one macroblock.
+# The local memory of a PE, which decodes one macroblock at a time.
 
-# A macroblock's record, as the host's parser leaves it. The control unit reads the header too.
-QUANTISER = 0
-IS_INTRA = 1
-HAS_FIELD_DCT = 2
-PREDICTS_FIELDS = 3
-USES_DIRECTION = 4                          # forward, backward
-VECTORS = 6                                 # by direction and field: x, y in half samples
-SOURCE_FIELDS = 14                          # by direction and field
-HEADER_WORDS = 20
-COEFFICIENTS = HEADER_WORDS                 # six blocks
-RECORD_WORDS = COEFFICIENTS + 6 * 64
+.include "interface.inc"
 
-# Local memory, after the record. Chroma rows hold Cb and Cr in turn, as they do in a frame.
-MATRICES = RECORD_WORDS                     # non-intra, intra
+RECORD = 0                                  # its levels turn into coefficients in place
+MOTION = RECORD + macroblock.WORDS          # a copy of the record's start, which lasts while the next record arrives
+MOTION_WORDS = macroblock.quantiser
+MATRICES = MOTION + MOTION_WORDS
 SAMPLES = MATRICES + 2 * 64                 # 16 rows of luma and 8 of chroma: the residual, and then the result
-CHROMA_SAMPLES = SAMPLES + 16 * 16
-# What each direction is predicted from, with room for a further sample across, and a further line of each field.
+CHROMA_SAMPLES = 16 * 16                    # from there on
+SOURCES = SAMPLES + 24 * 16                 # what each prediction is made from
+RGB = SOURCES                               # once they are used up
+
+# A source has room for a further sample across, and a further line in each half. If the halves are fetched apart, they
+# take its rows in turn.
 LUMA_PITCH = 17
 CHROMA_PITCH = 18
-SOURCES = SAMPLES + 24 * 16
 CHROMA_SOURCE = 18 * LUMA_PITCH
 SOURCE_WORDS = CHROMA_SOURCE + 10 * CHROMA_PITCH
-RGB = SOURCES
 .assert SOURCES + 2 * SOURCE_WORDS <= LOCAL_WORDS, "MPEG-2 needs local memories of 2048 words"
 
-batch_size = $k0
+.region record, RECORD
+.region motion, MOTION
+.region weights, MATRICES
+.region samples, SAMPLES
+.region sources, SOURCES
+.region rgb, RGB
+
+.function coefficients(block) = [record + macroblock.levels + 64 * block]

@@ -1,158 +1,105 @@
-# Where in the frames each PE's macroblock lies, and what it is predicted from.
+# What moves between the frames and the PEs. Each procedure takes the number of the batch's first macroblock.
 
-.include "lib/scalar.inc"
+.include "lib/transfers.inc"
 .include "layout.inc"
 
 .data
 .align 4
-next_column:        .word 0                 # of the next macroblock, in bytes
-next_row:           .word 0                 # the offset of its chroma row; that of its luma row is twice as much
-places:             .space 8 * PES + 8      # each PE's offsets in a frame: luma, chroma
-headers:            .space 2 * HEADER_WORDS * PES
+motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
 .text
 
-.routine open_picture
-    sw $zero, next_column
-    jr $ra
-    sw $zero, next_row
-.endroutine
+.function batch_size(first) = min(lw(macroblock_count) - first, PES)
 
-# Queues the samples that a vector of $t0, $t1 half samples points at. Changes $t2 and $t3.
-.macro request_block frame, place, lines, bytes_across, local_offset, local_pitch
-    sra $t2, $t1, 1
-    mult $t2, stride
-    andi $t2, $t1, 1
-    addu $t2, $t2, lines
-    dmaset ROWS, $t2
-    andi $t2, $t0, 1
-    sll $t2, $t2, bytes_across - 1
-    addiu $t2, $t2, 16
-    dmaset LENGTH, $t2
-    li $t2, local_pitch
-    sllv $t2, $t2, predicts_fields
-    dmaset ROW_STEP, $t2
-    sra $t2, $t0, 1
-    sll $t2, $t2, bytes_across - 1
-    mflo $t3
-    addu $t2, $t2, $t3
-    addu $t2, $t2, frame
-    addu $t2, $t2, place
-    addiu $t3, pe, local_offset
-    dmaload.b $t2, $t3
+.procedure fetch_records(scalar first)
+    count = batch_size(first)
+    if count > 0
+        records = lw(macroblocks) + first * macroblock.BYTES
+        record_in_each_pe count, macroblock.WORDS, macroblock.BYTES
+        dmaload records, RECORD
+        dmaset LENGTH, MOTION_WORDS
+        dmaload.c records, motions
+    end
+.endprocedure
+
+# The samples around the place that is x and y half samples from line `top` of `plane`.
+.macro fetch_block plane, top, x, y, lines, sample_bytes, address, pitch
+    dmaset LENGTH, 16 + (x & 1) * sample_bytes
+    dmaset ROWS, lines + (y & 1)
+    dmaset ROW_STEP, pitch << has_halves
+    dmaload.b plane + (top + (y >> 1)) * stride + (x >> 1) * sample_bytes, local + address
 .endmacro
 
-# The lines of a field go to every second row, so that a macroblock looks the same however it is predicted.
-.macro request_field direction, field
-    frame = $t4
-    lines = $t5
-    lh $t0, 2 * (VECTORS + 4 * direction + 2 * field)(header)
-    lh $t1, 2 * (VECTORS + 4 * direction + 2 * field + 1)(header)
-    lh $t2, 2 * (SOURCE_FIELDS + 2 * direction + field)(header)
-    lw frame, forward_frame + 4 * direction
-    li lines, 16
-    srlv lines, lines, predicts_fields
-    negu $t2, $t2
-    and $t2, $t2, frame_pitch
-    addu frame, frame, $t2
-    first = SOURCES + direction * SOURCE_WORDS
-    request_block frame, luma, lines, 1, first + field * LUMA_PITCH, LUMA_PITCH
-    .for axis, 0, 2
-        vector = axis == 0 ? $t0 : $t1      # halved towards zero
-        srl $t2, vector, 31
-        addu vector, vector, $t2
-        sra vector, vector, 1
-    .endfor
-    srl lines, lines, 1
-    request_block frame, chroma, lines, 2, first + CHROMA_SOURCE + field * CHROMA_PITCH, CHROMA_PITCH
+.macro fetch_half prediction, half
+    .function halved(n) = (n + (n < 0)) >> 1    # towards zero
+    x = lh(header + 2 * (macroblock.vectors + 4 * prediction + 2 * half))
+    y = lh(header + 2 * (macroblock.vectors + 4 * prediction + 2 * half + 1))
+    field = lh(header + 2 * (macroblock.source_fields + 2 * prediction + half))
+    plane = lw(reference_fields + 4 * field) + left_edge
+    top = half ? first_line + 8 * in_field : first_line
+    source = SOURCES + prediction * SOURCE_WORDS
+    fetch_block plane, top, x, y, lines, 1, source + half * LUMA_PITCH, LUMA_PITCH
+    chroma_x = halved(x)
+    chroma_y = halved(y)
+    chroma_source = source + CHROMA_SOURCE + half * CHROMA_PITCH
+    fetch_block plane + chroma_offset, top >> 1, chroma_x, chroma_y, lines >> 1, 2, chroma_source, CHROMA_PITCH
 .endmacro
 
-# In: the batch's headers. Out: places.
-.routine request_sources
-    header = $a0
-    pe = $a1                                # in a transfer's upper half
-    place = $a2
-    frame_pitch = $a3
-    luma = $t6
-    chroma = $t7
-    predicts_fields = $t8
-    stride = $t9
-    column = $v0
-    row = $v1
-    count = $s0
-
-    la header, headers
-    la place, places
-    li pe, 0
-    move count, batch_size
-    lw frame_pitch, pitch
-    lw column, next_column
-    lw row, next_row
-    dmaset ROW_PE, $zero
-macroblock:
-    lh predicts_fields, 2 * PREDICTS_FIELDS(header)
-    lw chroma, luma_bytes
-    addu $t0, row, column
-    addu luma, $t0, row
-    addu chroma, chroma, $t0
-    sw luma, 0(place)
-    sw chroma, 4(place)
-    sllv stride, frame_pitch, predicts_fields
-    .for direction, 0, 2
-        lh $t0, 2 * (USES_DIRECTION + direction)(header)
-        beqz $t0, requested
+.procedure fetch_sources(scalar first)
+    .scalar left_edge, top_edge
+    width = 16 * lw(macroblocks_across)
+    in_field = lw(is_field)
+    chroma_offset = lw(luma_bytes)
+    set left_edge, 16 * (first % lw(macroblocks_across))
+    set top_edge, 16 * (first // lw(macroblocks_across))
+    deal 0, 0, 0
+    for pe, 0, batch_size(first)
+        header = motions + 2 * MOTION_WORDS * pe
+        local = in_pe(pe, 0)
+        predicts_fields = lh(header + 2 * macroblock.predicts_fields)
+        has_halves = predicts_fields | in_field
+        first_line = top_edge >> predicts_fields
+        lines = 16 >> has_halves
+        stride = width << has_halves
         dmaset STRIDE, stride
-        request_field direction, 0
-        beqz predicts_fields, requested
-        nop
-        request_field direction, 1
-    requested:
-    .endfor
-    addiu column, column, 16
-    bne column, frame_pitch, stepped
-    sll $t0, frame_pitch, 3
-    li column, 0
-    addu row, row, $t0
-stepped:
-    lui $t0, 1
-    addu pe, pe, $t0
-    addiu header, header, 2 * HEADER_WORDS
-    addiu count, count, -1
-    bnez count, macroblock
-    addiu place, place, 8
-    sw column, next_column
-    jr $ra
-    sw row, next_row
-.endroutine
+        .for prediction, 0, 2
+            if lh(header + 2 * (macroblock.uses_prediction + prediction))
+                fetch_half prediction, 0
+                if has_halves
+                    fetch_half prediction, 1
+                end
+            end
+        .endfor
+        set left_edge, left_edge + 16
+        if left_edge == width
+            set left_edge, 0
+            set top_edge, top_edge + 16
+        end
+    end
+.endprocedure
 
-# Stores `lines` rows of 16 pixels from each PE, at its place number `which` in the frame whose address is at `frame`.
-.macro store_macroblocks frame, which, local_address, lines, pixel_bytes
-    li $t0, lines
-    dmaset ROWS, $t0
-    li $t0, 16 * pixel_bytes
-    dmaset LENGTH, $t0
-    dmaset ROW_STEP, $t0
-    lw $t1, pitch
-    li $a0, pixel_bytes
-    mult $t1, $a0
-    lw $t2, frame
-    li $t3, local_address
-    lui $t4, 1
-    la $t5, places + 4 * which
-    mflo $t0
-    dmaset STRIDE, $t0
-    loop batch_size, done
-    lw $t1, 0($t5)
-    addiu $t5, $t5, 8
-    mult $t1, $a0
-    mflo $t1
-    addu $t1, $t1, $t2
-    dmastore.b $t1, $t3
-    addu $t3, $t3, $t4
-done:
-.endmacro
+.procedure store_samples(scalar first)
+    call store_plane(first, lw(target), SAMPLES, 16, 16)
+    call store_plane(first, lw(target) + lw(luma_bytes), SAMPLES + CHROMA_SAMPLES, 8, 16)
+    if lw(rgb_target)
+        call store_plane(first, lw(rgb_target), RGB, 16, 3 * 16)
+    end
+.endprocedure
 
-.routine store_samples
-    store_macroblocks target_frame, 0, SAMPLES, 16, 1
-    store_macroblocks target_frame, 1, CHROMA_SAMPLES, 8, 1
-    return_from $ra
-.endroutine
+# Each PE has `lines` rows of `bytes` at `address`. Those that lie side by side in the picture leave together.
+.procedure store_plane(scalar first, plane, address, lines, bytes)
+    .scalar pe, column, row
+    count = batch_size(first)
+    stride = bytes * lw(macroblocks_across) << lw(is_field)
+    set pe, 0
+    set column, first % lw(macroblocks_across)
+    set row, first // lw(macroblocks_across)
+    deal bytes, bytes, 0
+    do
+        together = min(count - pe, lw(macroblocks_across) - column)
+        rectangle together * bytes, lines, stride
+        dmastore.b plane + row * lines * stride + column * bytes, in_pe(pe, address)
+        set pe, pe + together
+        set column, 0
+        set row, row + 1
+    until pe == count
+.endprocedure

@@ -14,7 +14,8 @@ void FfmpegFree::operator()(AVCodecContext* codec) const { FFMPEG(avcodec_free_c
 void FfmpegFree::operator()(AVFrame* frame) const { FFMPEG(av_frame_free)(&frame); }
 void FfmpegFree::operator()(SwsContext* scaler) const { FFMPEG(sws_freeContext)(scaler); }
 
-Container::Container(InputStream& input) : input_(&input), packet_(FFMPEG(av_packet_alloc)()) {
+Container::Container(InputStream& input, Purpose purpose)
+    : input_(&input), purpose_(purpose), packet_(FFMPEG(av_packet_alloc)()) {
   constexpr int kBufferBytes = 32768;
   auto* buffer = static_cast<unsigned char*>(FFMPEG(av_malloc)(kBufferBytes));
   io_.reset(
@@ -23,9 +24,17 @@ Container::Container(InputStream& input) : input_(&input), packet_(FFMPEG(av_pac
   if (buffer == nullptr || !io_ || !packet_ || format == nullptr) throw std::bad_alloc();
   format->pb = io_.get();
   format->protocol_whitelist = FFMPEG(av_strdup)("none");
+  if (purpose == Purpose::kUnpack) {
+    format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+    format->format_probesize = 8 << 20;  // a bare stream may be cut a whole group before its next header
+  }
   const int opened = FFMPEG(avformat_open_input)(&format, "", nullptr, nullptr);
   format_.reset(format);
   rethrow_read_error();
+  if (purpose == Purpose::kUnpack) {
+    if (opened < 0) throw std::runtime_error("not MPEG video, nor a container that can be read");
+    return;
+  }
   // A low score is a guess, which any file may earn by chance.
   if (opened < 0 || format->probe_score <= AVPROBE_SCORE_RETRY) throw std::runtime_error(kUnknownFormat);
   FFMPEG(avformat_find_stream_info)(format, nullptr);  // what it cannot find, the decoder will miss and report
@@ -33,12 +42,18 @@ Container::Container(InputStream& input) : input_(&input), packet_(FFMPEG(av_pac
 }
 
 const AVPacket* Container::next_packet() {
-  FFMPEG(av_packet_unref)(packet_.get());
-  const int result = FFMPEG(av_read_frame)(format(), packet_.get());
-  rethrow_read_error();
-  if (result == AVERROR_EOF) return nullptr;
-  if (result < 0) throw std::runtime_error("the file is damaged or truncated: " + ffmpeg_error(result));
-  return packet_.get();
+  for (std::int64_t failed_at = -1;;) {
+    FFMPEG(av_packet_unref)(packet_.get());
+    const int result = FFMPEG(av_read_frame)(format(), packet_.get());
+    rethrow_read_error();
+    if (result >= 0) return packet_.get();
+    if (result == AVERROR_EOF || (purpose_ == Purpose::kUnpack && io_->eof_reached != 0)) return nullptr;
+    const std::int64_t place = FFMPEG(avio_seek)(io_.get(), 0, SEEK_CUR);
+    if (purpose_ == Purpose::kDecode || place <= failed_at) {
+      throw std::runtime_error("the file is damaged or truncated: " + ffmpeg_error(result));
+    }
+    failed_at = place;
+  }
 }
 
 int Container::on_read(void* self, std::uint8_t* bytes, int size) {

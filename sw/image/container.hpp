@@ -25,7 +25,12 @@ using FfmpegPointer = std::unique_ptr<Object, FfmpegFree>;
 // reference cannot make it open another file or an address. Throws std::runtime_error with the cause.
 class Container {
  public:
-  explicit Container(InputStream& input);
+  enum class Purpose {
+    kDecode,  // whole frames for libavcodec; damage is an error
+    kUnpack,  // a stream's bytes in any pieces, for a decoder that deals with damage itself; libavcodec decodes nothing
+  };
+
+  explicit Container(InputStream& input, Purpose purpose = Purpose::kDecode);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
 
@@ -40,6 +45,7 @@ class Container {
   void rethrow_read_error() const;
 
   InputStream* input_;
+  Purpose purpose_;
   std::exception_ptr read_error_;
   FfmpegPointer<AVIOContext> io_;
   FfmpegPointer<AVFormatContext> format_;

@@ -1,18 +1,35 @@
-// Whatever the parser lets through, the decoder must be able to follow without leaving its frames.
+// Whatever the parser makes of a stream, the decoder must be able to follow without leaving its frames.
 
 #include "programs/mpeg2/mpeg2.hpp"
 
 #include <stdexcept>
 
+#include "programs/mpeg2/bits.hpp"
+
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const twistor::mpeg2::Job job{{data, data + size}, size % 2 == 0};
-  twistor::mpeg2::Summary summary;
+  namespace mpeg2 = twistor::mpeg2;
+  std::string_view rest(reinterpret_cast<const char*>(data), size);
+  const auto read = [&] {
+    const std::string_view piece = rest.substr(0, 61);
+    rest.remove_prefix(piece.size());
+    return piece;
+  };
+  // A few bytes can stand for a picture of any size, and large ones would only slow the search. So would decoding all.
+  constexpr int kLargestSide = 96;
   try {
-    summary = survey(job);
+    if (size % 8 != 0) {
+      mpeg2::parse_stream(
+          read, [](const mpeg2::Picture&) {}, kLargestSide);
+    } else if (size % 32 != 0) {
+      golden_decode(mpeg2::Job{read, mpeg2::y4m_frame, false, kLargestSide});
+    } else {
+      golden_decode(mpeg2::Job{read, mpeg2::to_canvas, true, kLargestSide});
+    }
+  } catch (const mpeg2::Damage&) {
+    throw;  // none may leave the parser
   } catch (const std::runtime_error&) {
     return 0;
   }
-  if (summary.sequence.columns * summary.sequence.rows < 50) golden_frames(job);
   return 0;
 }

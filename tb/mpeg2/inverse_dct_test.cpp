@@ -18,28 +18,23 @@ constexpr std::size_t kBlocks = 10'000;
 
 // Each PE transforms six blocks at a time. The last two have their own path, so the test's blocks take both in turn.
 constexpr std::string_view kTransformer = R"(
-.include "lib/scalar.inc"
-.include "mpeg2/layout.inc"
+.include "lib/transfers.inc"
+.include "mpeg2/inverse_dct.s"
 .data
 batches: .word 0
 .text
-    lw $k1, batches
-    li $gp, 0
-batch:
-    li batch_size, PES
-    one_record_per_pe batch_size, 6 * 64, 2 * 6 * 64
-    li $t0, COEFFICIENTS
-    dmaload $gp, $t0
-    vmov [HAS_FIELD_DCT], 0 || jal inverse_dct
-    dmawait 0
-    li $t0, SAMPLES
-    dmastore $gp, $t0
-    li $t0, PES * 2 * 6 * 64
-    addiu $k1, $k1, -1
-    bnez $k1, batch
-    addu $gp, $gp, $t0
-    halt
-.include "mpeg2/inverse_dct.s"
+.procedure main
+    BATCH_BYTES = PES * 2 * 6 * 64
+    record_in_each_pe PES, 6 * 64, 2 * 6 * 64
+    vmov [record + macroblock.has_field_dct], 0
+    for batch, 0, lw(batches)
+        dmaload batch * BATCH_BYTES, RECORD + macroblock.levels
+        dmawait 0
+        call transform_columns
+        call transform_rows
+        dmastore batch * BATCH_BYTES, SAMPLES
+    end
+.endprocedure
 )";
 
 std::vector<Block> microcode_inverse_dct(std::vector<Block> blocks) {

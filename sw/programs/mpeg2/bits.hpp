@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -7,6 +8,16 @@
 #include <vector>
 
 namespace twistor::mpeg2 {
+
+// Bits that the syntax does not allow. They cost the slice or header that holds them, and no more.
+class Damage : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline void expect(bool holds, const char* otherwise) {
+  if (!holds) throw Damage(otherwise);
+}
 
 // The bytes between two start codes, highest bit first.
 class Bits {
@@ -25,7 +36,7 @@ class Bits {
   int read(int count) {
     const int value = peek(count);
     position_ += static_cast<std::size_t>(count);
-    if (position_ > 8 * bytes_.size()) throw std::runtime_error("the data is truncated");
+    expect(position_ <= 8 * bytes_.size(), "the bits run out");
     return value;
   }
 
@@ -39,7 +50,7 @@ class Bits {
 // A prefix code, from its words as text. The first word stands for 0.
 class Code {
  public:
-  Code(std::string_view name, std::string_view words) : name_(name) {
+  explicit Code(std::string_view words) {
     for (std::uint8_t value = 0; !words.empty(); ++value) {
       const std::string word(words.substr(0, words.find(' ')));
       const std::size_t spare = kLongest - word.size();
@@ -53,7 +64,7 @@ class Code {
 
   int read(Bits& bits) const {
     const Entry entry = entries_[static_cast<std::size_t>(bits.peek(kLongest))];
-    if (entry.length == 0) throw std::runtime_error("the data is damaged or truncated: no code for " + name_);
+    expect(entry.length != 0, "the bits are no code");
     bits.read(entry.length);
     return entry.value;
   }
@@ -66,7 +77,6 @@ class Code {
     std::uint8_t length = 0;
   };
 
-  std::string name_;
   std::vector<Entry> entries_ = std::vector<Entry>(1 << kLongest);
 };
 

@@ -18,80 +18,81 @@ Block dequantised(const Block& levels, const Macroblock& macroblock, const Pictu
   for (std::size_t n = 0; n < block.size(); ++n) {
     const Wide level = levels.at(n);
     const Wide half_step = is_intra ? 0 : std::clamp<Wide>(level, -1, 1);
-    const Wide value =
-        (2 * level + half_step) * picture.matrices.at(is_intra ? 1 : 0).at(n) * macroblock.quantiser / 32;
+    Wide value = (2 * level + half_step) * picture.matrices.at(is_intra ? 1 : 0).at(n) * macroblock.quantiser / 32;
+    // Against drift between decoders, MPEG-1 makes each value odd, and MPEG-2 their sum.
+    if (picture.sequence.is_mpeg1 && value % 2 == 0) value -= std::clamp<Wide>(value, -1, 1);
     block.at(n) = static_cast<std::int16_t>(saturate(is_intra && n == 0 ? level * picture.dc_multiplier : value, 12));
     sum += block.at(n);
   }
-  if (sum % 2 == 0) block.back() ^= 1;
+  if (!picture.sequence.is_mpeg1 && sum % 2 == 0) block.back() ^= 1;
   return block;
 }
 
-// The frames' three components. Chroma has half the samples each way.
-class Planes {
- public:
-  explicit Planes(const Sequence& sequence)
-      : width_(sequence.columns * kMacroblockSide), height_(sequence.rows * kMacroblockSide) {}
+using FrameStores = std::array<Samples, kFrameStores>;
 
-  [[nodiscard]] int width() const { return width_; }
-  [[nodiscard]] int height() const { return height_; }
-  [[nodiscard]] std::size_t size() const { return index(1, 0, height_ / 2); }
-  [[nodiscard]] std::size_t index(int component, int x, int y) const {
-    return static_cast<std::size_t>(component == 0 ? y * width_ + x : (height_ + y) * width_ + 2 * x + component - 1);
+class PictureDecoder {
+ public:
+  PictureDecoder(const Picture& picture, const Stores& stores, FrameStores& frames)
+      : picture_(&picture), planes_(picture.sequence), stores_(&stores), frames_(&frames) {}
+
+  void decode_macroblock(int number) {
+    const Macroblock& macroblock = picture_->macroblocks[static_cast<std::size_t>(number)];
+    const auto [row, column] = std::div(number, picture_->sequence.columns);
+    for (int block = 0; block < 6; ++block) {
+      const Block residual =
+          golden_inverse_dct(dequantised(macroblock.blocks.at(static_cast<std::size_t>(block)), macroblock, *picture_));
+      const int component = std::max(0, block - 3);
+      for (int n = 0; n < 64; ++n) {
+        const int luma_line = macroblock.has_field_dct != 0 ? n / 8 * 2 + block / 2 : n / 8 + block / 2 * 8;
+        const int x = component == 0 ? 16 * column + block % 2 * 8 + n % 8 : 8 * column + n % 8;
+        const int y = component == 0 ? 16 * row + luma_line : 8 * row + n / 8;
+        const int frame_line = picture_->is_field ? 2 * y + picture_->parity : y;
+        frames_->at(stores_->target)[planes_.index(component, x, frame_line)] =
+            clamped(mean_prediction(macroblock, component, x, y) + residual.at(static_cast<std::size_t>(n)));
+      }
+    }
   }
 
  private:
-  int width_;
-  int height_;
+  // `y` counts the picture's own lines.
+  [[nodiscard]] int mean_prediction(const Macroblock& macroblock, int component, int x, int y) const {
+    int sum = 0;
+    int count = 0;
+    for (std::size_t prediction = 0; prediction < 2; ++prediction) {
+      if (macroblock.uses_prediction.at(prediction) == 0) continue;
+      sum += predicted(macroblock, prediction, component, x, y);
+      ++count;
+    }
+    return count == 2 ? (sum + 1) / 2 : sum;
+  }
+
+  [[nodiscard]] int predicted(const Macroblock& macroblock, std::size_t prediction, int component, int x, int y) const {
+    const auto half = static_cast<std::size_t>((picture_->is_field ? y / (component == 0 ? 8 : 4) : y) % 2);
+    const Vector vector = macroblock.vectors.at(prediction).at(half);
+    const int field = macroblock.source_fields.at(prediction).at(half);
+    const Samples& reference = frames_->at(stores_->references.at(static_cast<std::size_t>(field)));
+    const int across = component == 0 ? vector.x : vector.x / 2;
+    const int down = component == 0 ? vector.y : vector.y / 2;
+    const int line_step = picture_->is_field || macroblock.predicts_fields != 0 ? 2 : 1;
+    const int line = line_step * (y >> macroblock.predicts_fields) + field % 2;
+    int sum = 2;
+    for (const int dy : {down >> 1, (down + 1) >> 1}) {
+      for (const int dx : {across >> 1, (across + 1) >> 1}) {
+        sum += reference.at(planes_.index(component, x + dx, line + line_step * dy));
+      }
+    }
+    return sum / 4;
+  }
+
+  const Picture* picture_;
+  Planes planes_;
+  const Stores* stores_;
+  FrameStores* frames_;
 };
 
-int predicted(const Planes& planes, const Frame& reference, const Macroblock& macroblock, std::size_t direction,
-              int component, int x, int y) {
-  const auto field = static_cast<std::size_t>(y % 2);
-  const Vector vector = macroblock.vectors.at(direction).at(field);
-  const int across = component == 0 ? vector.x : vector.x / 2;
-  const int down = component == 0 ? vector.y : vector.y / 2;
-  const int line_step = macroblock.predicts_fields != 0 ? 2 : 1;
-  const int line = macroblock.predicts_fields != 0 ? y - y % 2 + macroblock.source_fields.at(direction).at(field) : y;
-  int sum = 2;
-  for (const int dy : {down >> 1, (down + 1) >> 1}) {
-    for (const int dx : {across >> 1, (across + 1) >> 1})
-      sum += reference.at(planes.index(component, x + dx, line + line_step * dy));
-  }
-  return sum / 4;
-}
-
-using FrameStores = std::array<Frame, 3>;
-
-void decode_macroblock(const Planes& planes, const Picture& picture, int number, const Stores& stores,
-                       FrameStores& frames) {
-  const Macroblock& macroblock = picture.macroblocks[static_cast<std::size_t>(number)];
-  const auto [row, column] = std::div(number, planes.width() / kMacroblockSide);
-  for (int block = 0; block < 6; ++block) {
-    const Block residual =
-        golden_inverse_dct(dequantised(macroblock.blocks.at(static_cast<std::size_t>(block)), macroblock, picture));
-    const int component = std::max(0, block - 3);
-    for (int n = 0; n < 64; ++n) {
-      const int luma_line = macroblock.has_field_dct != 0 ? n / 8 * 2 + block / 2 : n / 8 + block / 2 * 8;
-      const int x = component == 0 ? 16 * column + block % 2 * 8 + n % 8 : 8 * column + n % 8;
-      const int y = component == 0 ? 16 * row + luma_line : 8 * row + n / 8;
-      int sum = 0;
-      int count = 0;
-      for (std::size_t direction = 0; direction < 2; ++direction) {
-        if (macroblock.uses_direction.at(direction) == 0) continue;
-        sum += predicted(planes, frames.at(stores.references.at(direction)), macroblock, direction, component, x, y);
-        ++count;
-      }
-      const int prediction = count == 2 ? (sum + 1) / 2 : sum;
-      frames.at(stores.target)[planes.index(component, x, y)] =
-          clamped(prediction + residual.at(static_cast<std::size_t>(n)));
-    }
-  }
-}
-
 // Each chroma sample serves two columns of two lines. In an interlaced frame, those lines are of one field.
-Frame to_rgb(const Planes& planes, const Frame& frame, const std::array<int, 4>& weights, bool is_progressive) {
-  Frame rgb;
+Samples to_rgb(const Planes& planes, const Samples& frame, const std::array<int, 4>& weights, bool is_progressive) {
+  Samples rgb;
   for (int y = 0; y < planes.height(); ++y) {
     const int line = is_progressive ? y / 2 : y / 4 * 2 + y % 2;
     for (int x = 0; x < planes.width(); ++x) {
@@ -135,14 +136,16 @@ Block golden_inverse_dct(const Block& coefficients) {
   return samples;
 }
 
-Frames golden_frames(const Job& job) {
+Losses golden_decode(const Job& job) {
   FrameStores frames;
-  return decode_in_order(job, [&](const Sequence& sequence, const Picture& picture, const Stores& stores) {
-    const Planes planes(sequence);
-    Frame& target = frames.at(stores.target);
+  return decode_in_order(job, [&](const Picture& picture, const Stores& stores) {
+    const Planes planes(picture.sequence);
+    Samples& target = frames.at(stores.target);
     target.resize(planes.size());
-    for (int n = 0; n < std::ssize(picture.macroblocks); ++n) decode_macroblock(planes, picture, n, stores, frames);
-    return job.makes_rgb ? to_rgb(planes, target, chroma_weights(sequence), picture.is_progressive) : target;
+    PictureDecoder decoder(picture, stores, frames);
+    for (int n = 0; n < std::ssize(picture.macroblocks); ++n) decoder.decode_macroblock(n);
+    if (!picture.ends_frame()) return Samples{};
+    return job.makes_rgb ? to_rgb(planes, target, chroma_weights(picture.sequence), picture.is_progressive) : target;
   });
 }
 

@@ -1,0 +1,44 @@
+// A decoded frame, and its forms in files.
+#pragma once
+
+#include <string>
+
+#include "image/canvas.hpp"
+#include "programs/mpeg2/picture.hpp"
+
+namespace twistor::mpeg2 {
+
+// In whole macroblocks. Either the luma rows and then the chroma rows, with Cb and Cr in turn, or RGB pixels.
+using Samples = std::vector<std::uint8_t>;
+
+struct Frame {
+  Sequence sequence;
+  char interlacing = 'p';  // as YUV4MPEG2 has it
+  Samples samples;
+
+  bool operator==(const Frame&) const = default;
+};
+
+// Where a frame's three components lie in its samples. Chroma has half as many each way.
+class Planes {
+ public:
+  explicit Planes(const Sequence& sequence)
+      : width_(sequence.columns * kMacroblockSide), height_(sequence.rows * kMacroblockSide) {}
+
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int height() const { return height_; }
+  [[nodiscard]] std::size_t size() const { return index(1, 0, height_ / 2); }
+  [[nodiscard]] std::size_t index(int component, int x, int y) const {
+    return static_cast<std::size_t>(component == 0 ? y * width_ + x : (height_ + y) * width_ + 2 * x + component - 1);
+  }
+
+ private:
+  int width_;
+  int height_;
+};
+
+std::string y4m_header(const Frame& first);
+std::string y4m_frame(const Frame& frame);
+Canvas to_canvas(const Frame& rgb);
+
+}  // namespace twistor::mpeg2

@@ -1,0 +1,55 @@
+#include "programs/mpeg2/mpeg2.hpp"
+
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+namespace twistor::mpeg2 {
+
+Losses decode_in_order(const Job& job, const std::function<Samples(const Picture&, const Stores&)>& decode) {
+  constexpr std::size_t kUnreferenced = 2;
+  std::size_t newer = 0;
+  char interlacing = 'p';
+  std::optional<Frame> held;  // until the B frames that are shown before it have passed
+
+  const auto take = [&](const Picture& picture) {
+    if (!picture.is_second_field) {
+      interlacing = picture.is_progressive ? 'p' : picture.top_field_first ? 't' : 'b';
+      if (picture.is_reference()) newer = 1 - newer;
+      if (picture.is_reference() && held) job.show(*std::exchange(held, std::nullopt));
+    }
+    Stores stores{{1 - newer, 1 - newer, newer, newer}, picture.is_reference() ? newer : kUnreferenced};
+    // For an I or P frame's second field, the newest field of the other parity is its own first.
+    if (picture.is_second_field && picture.is_reference()) stores.references.at(picture.parity == 0 ? 1 : 0) = newer;
+
+    Frame frame{picture.sequence, interlacing, decode(picture, stores)};
+    if (!picture.ends_frame()) return;
+    if (picture.is_reference()) {
+      held = std::move(frame);
+    } else {
+      job.show(frame);
+    }
+  };
+  Losses losses = parse_stream(job.read, take, job.largest_side);
+  if (held) job.show(*held);
+  return losses;
+}
+
+std::array<int, 4> chroma_weights(const Sequence& sequence) {
+  constexpr int kBt709 = 1;
+  constexpr int kBt601 = 5;
+  constexpr int kYCgCo = 8;
+  // Red's and blue's share of luma: BT.709, FCC, BT.601 twice, SMPTE 240M and BT.2020
+  static const std::map<int, std::array<double, 2>> shares{{1, {0.2126, 0.0722}}, {4, {0.30, 0.11}},
+                                                           {5, {0.299, 0.114}},   {6, {0.299, 0.114}},
+                                                           {7, {0.212, 0.087}},   {9, {0.2627, 0.0593}}};
+  if (sequence.colour_matrix == kYCgCo) throw std::runtime_error("YCgCo colours are not supported: write .y4m");
+  const int usual = sequence.height > 576 && !sequence.is_mpeg1 ? kBt709 : kBt601;
+  const auto [red, blue] = shares.at(shares.contains(sequence.colour_matrix) ? sequence.colour_matrix : usual);
+  const double green = 1 - red - blue;
+  const auto weight = [](double value) { return static_cast<int>(std::lround(32768 * 2 * value * 255 / 224)); };
+  return {weight(1 - red), weight(-blue * (1 - blue) / green), weight(-red * (1 - red) / green), weight(1 - blue)};
+}
+
+}  // namespace twistor::mpeg2
