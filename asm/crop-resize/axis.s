@@ -18,11 +18,13 @@ LOWEST = 5
 HIGHEST = 6
 LAST_PIXEL = 7
 
-.procedure open_axis(scalar first_edge, second_edge, side, count) -> scalar axis(AXIS_SCALARS)
+.procedure open_axis(scalar edges, side, count) -> scalar axis(AXIS_SCALARS)
     .scalar length, intervals, half
     place = axis(PLACE)
     step = axis(STEP)
     step_remainder = axis(STEP_REMAINDER)
+    first_edge = lw(edges)
+    second_edge = lw(edges + 4)
     mode = lw(sampling)
     set place, min(first_edge, second_edge)
     set length, abs(second_edge - first_edge)

@@ -36,7 +36,7 @@ places:             .space 4 * MAX_COLUMNS
         single_row box.WORDS
         dmaload.c record, this_box
         dmawait 0
-        call axis, open_axis(box_field(box.x_edges), box_field(box.x_edges + 2), box_field(box.image_width), lw(crop_width))
+        call axis, open_axis(this_box + 2 * box.x_edges, box_field(box.image_width), lw(crop_width))
         .for n, 0, AXIS_SCALARS
             sw axis(n), x_axis + 4 * n
         .endfor
@@ -88,7 +88,7 @@ places:             .space 4 * MAX_COLUMNS
     vmov upper_row, OUTSIDE
     repeat lw(channels), 1
         .scalar axis(AXIS_SCALARS)
-        call axis, open_axis(box_field(box.y_edges), box_field(box.y_edges + 2), box_field(box.image_height), lw(crop_height))
+        call axis, open_axis(this_box + 2 * box.y_edges, box_field(box.image_height), lw(crop_height))
         repeat lw(crop_height), 1
             .scalar sample
             next_sample sample, axis

@@ -1,5 +1,5 @@
-# The phase of fringes, from frames whose shifts may be unknown. docs/phase.md describes the method, and each file here
-# has the steps of its namesake in sw/programs/phase/golden.
+# The phase of fringes, from frames whose shifts may be unknown. docs/phase.md describes the method, and
+# sw/programs/phase/golden has the same steps in files of the same names.
 
 .include "interface.inc"
 .include "pixels.s"
@@ -15,7 +15,11 @@
     if not measure_ranges()
         return
     end
-    sw search(), status
+    if lw(are_given)
+        sw check_shifts(), status
+    else
+        sw find_shifts(), status
+    end
     if lw(status) != GOOD
         return
     end

@@ -162,7 +162,8 @@ lost_bits:          .word 0
                         .if frame == 0
                             vpassb.mul.r.h acc, v0, deviation, weight
                         .else
-                            vpassb.mac.h.s frame == 4 * fours - 1 ? [fitted + k + RUN_PIXELS * axis] : acc, v0, deviation, weight
+                            target = frame == 4 * fours - 1 ? [fitted + k + RUN_PIXELS * axis] : acc
+                            vpassb.mac.h.s target, v0, deviation, weight
                         .endif
                     .endfor
                 .endfor

@@ -3,14 +3,10 @@
 PATIENCE = 8                                # iterations, after which a search that fails and makes no headway ends
 LEAST_COVERAGE = real(0.25)
 
-.data
-.align 4
-given_noise:        .word 0
-last_doubt:         .word 0
-.text
+.function is_at_guess() = lw(iterations) + lw(are_given) < 2
 
 .procedure copy_shifts(scalar target, source)
-    for.plain word, 0, VECTOR_BYTES * lw(frame_count), 4
+    for.plain word, 0, all_vectors(), 4
         sw lw(source + word), target + word
     end
 .endprocedure
@@ -80,7 +76,7 @@ last_doubt:         .word 0
 # The square of the furthest that one of `shifts` lies from its counterpart.
 .procedure distance_to(scalar others) -> scalar most
     set most, 0
-    for offset, 0, VECTOR_BYTES * lw(frame_count), VECTOR_BYTES
+    for offset, 0, all_vectors(), VECTOR_BYTES
         .scalar gap(2)
         load_vector gap, shifts + offset
         call gap, subtracted(gap, x_at(others + offset), y_at(others + offset))
@@ -88,71 +84,87 @@ last_doubt:         .word 0
     end
 .endprocedure
 
-# Turns `next_shifts` so that the first is where it started.
-.procedure anchor_shifts
+# One pass over the pixels, and the step that it suggests.
+.procedure try_shifts -> scalar verdict
+    set verdict, TOO_FEW_SHIFTS
+    if not weigh_frames()
+        return
+    end
+    call sum_products
+    set verdict, NO_FRINGES
+    if sum_of(feature_sum(B, B)) == 0
+        return
+    end
+    call weigh_evidence
+    sw lw(iterations) + 1, iterations
+    if is_at_guess()
+        call whiten_shifts
+    else
+        call correct_shifts
+    end
+    set verdict, GOOD
+.endprocedure
+
+# Keeps the first shift where it started.
+.procedure take_step -> scalar has_settled
     .scalar turn(2), shift(2)
     load_vector turn, starting_shifts
     call turn, multiplied(turn, x_at(next_shifts), negated(y_at(next_shifts)))
-    for offset, 0, VECTOR_BYTES * lw(frame_count), VECTOR_BYTES
+    for offset, 0, all_vectors(), VECTOR_BYTES
         load_vector shift, next_shifts + offset
         call shift, multiplied(shift, turn)
         store_vector shift, next_shifts + offset
     end
+    set has_settled, 0
+    if not is_at_guess()
+        set has_settled, distance_to(next_shifts) <= lw(squared_tolerance)
+    end
+    call copy_shifts(shifts, next_shifts)
 .endprocedure
 
-# Given shifts are searched from too, as a check: they stand unless they do not fit, or the frames clearly show others.
-.procedure search -> scalar verdict
-    .scalar has_settled
+.procedure iterate -> scalar verdict
+    .scalar last_doubt
+    set last_doubt, 0
     do
-        if not weigh_frames()
-            set verdict, TOO_FEW_SHIFTS
-            if lw(are_given) and lw(iterations) != 0
-                set verdict, GOOD
-            end
-            return
-        end
-        call sum_products
-        if sum_of(feature_sum(B, B)) == 0
-            set verdict, NO_FRINGES
-            return
-        end
-        call weigh_evidence
-        sw lw(iterations) + 1, iterations
-
-        if lw(iterations) == 1 and not lw(are_given)
-            call whiten_shifts
-        else
-            call correct_shifts
-        end
-        if lw(iterations) == 1 and lw(are_given)
-            sw lw(noise), given_noise
-            if lw(coverage) < LEAST_COVERAGE
-                sw $zero, print
-            end
-            set verdict, judge_fit(real(0.18), real(0.12))
-            if verdict != GOOD or lw(coverage) < LEAST_COVERAGE
-                return
-            end
-        end
-        call anchor_shifts
-        set has_settled, distance_to(next_shifts) <= lw(squared_tolerance)
-        set has_settled, has_settled & (lw(iterations) + lw(are_given) > 1)
-        call copy_shifts(shifts, next_shifts)
-
+        has_settled = take_step()
         set verdict, judge_shifts()
-        if has_settled
-            exit
-        elif verdict != GOOD and lw(iterations) >= PATIENCE and lw(doubt) > times(lw(last_doubt), real(0.95))
-            exit
+        is_stuck = (lw(iterations) >= PATIENCE) & (times(last_doubt, real(0.95)) < lw(doubt))
+        if has_settled or is_stuck and verdict != GOOD
+            return
+        elif lw(iterations) >= lw(iteration_limit)
+            set verdict, UNCONVERGED
+            return
         end
-        sw lw(doubt), last_doubt
-        set verdict, UNCONVERGED
-    until lw(iterations) >= lw(iteration_limit)
+        set last_doubt, lw(doubt)
+        set verdict, try_shifts()
+    until verdict != GOOD
+.endprocedure
 
-    if lw(are_given)
-        if verdict != GOOD or times(lw(noise), real(4)) >= lw(given_noise)
-            set verdict, GOOD
-        elif distance_to(starting_shifts) > plus(times(lw(doubt), real(10)), real(0.04))
+.procedure find_shifts -> scalar verdict
+    set verdict, try_shifts()
+    if verdict == GOOD
+        set verdict, iterate()
+    end
+.endprocedure
+
+# Given shifts stand unless they do not fit, or a search from them clearly finds better ones.
+.procedure check_shifts -> scalar verdict
+    set verdict, try_shifts()
+    if verdict != GOOD
+        return
+    end
+    is_flat = lw(coverage) < LEAST_COVERAGE
+    if is_flat
+        sw $zero, print
+    end
+    set verdict, judge_fit(real(0.18), real(0.12))
+    if verdict != GOOD or is_flat
+        return
+    end
+
+    given_noise = lw(noise)
+    if iterate() == GOOD and times(lw(noise), real(4)) < given_noise
+        if distance_to(starting_shifts) > plus(times(lw(doubt), real(10)), real(0.04))
             set verdict, OTHER_SHIFTS
         end
     end

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "image/image_file.hpp"
+#include "iss/checked_device.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
 #include "support/scratch.hpp"
@@ -87,6 +88,16 @@ TEST_CASE("boxes and crops may be wider than local memory") {
   const int width = GENERATE(2, 9, 1300);
   check_random_boxes({.images = {{random_plane(3000, 3, random)}}, .boxes = {}, .width = width, .height = 2}, 5,
                      random);
+}
+
+TEST_CASE("pixels that were not fetched reach no crop") {
+  std::mt19937 random(3);
+  Job job{.images = {{random_plane(9, 9, random)}}, .boxes = {}, .width = 7, .height = 7};
+  job.boxes.push_back(crop_resize::make_box({-4, -4, 8, 8}, {}, 0, job.images[0][0]));
+  job.boxes.push_back(crop_resize::make_box({20, 0, 30, 8}, {}, 0, job.images[0][0]));
+  CheckedDevice device({.side = 4});
+  Processor processor(device);
+  CHECK(device_crops(processor, library_program("crop-resize", 4), job).result == golden_crops(job));
 }
 
 class CropFolder : public Scratch {

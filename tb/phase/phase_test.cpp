@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "image/image_file.hpp"
+#include "iss/checked_device.hpp"
 #include "phase/fringes.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
@@ -32,6 +33,13 @@ TEST_CASE("the engines agree, and find the true phase and shifts") {
   phase::Job job = fringes.job();
   job.tolerance = 0.1;  // since the RTL takes long over an iteration
   fringes.check(agreed_result("phase", phase::golden_phases, phase::device_phases, job), 0.01);
+}
+
+TEST_CASE("no result depends on undefined state") {
+  const phase::Job job = Fringes{.size = kSmall}.job();
+  CheckedDevice device({.side = 4});
+  Processor processor(device);
+  CHECK((phase::device_phases(processor, library_program("phase", 4), job).result == phase::golden_phases(job)));
 }
 
 TEST_CASE("random shifts and even ones are found for every number of frames") {

@@ -33,24 +33,6 @@ std::uint32_t stray_frame(const Evidence& evidence, const Fit& fit) {
   return worst * static_cast<float>(frames - 4) > (evidence.misfit - worst) * 6.25F ? stray : 0;
 }
 
-// Whether the fit explains the frames. Fringes that are left in A or B mean that it does not, however small the misfit.
-Status judge_fit(const Evidence& evidence, const Fit& fit, const Step& step, float most_noise, float most_print,
-                 Result& result) {
-  result.stray_frame = stray_frame(evidence, fit);
-  if (result.stray_frame != 0) return Status::kStrayFrame;
-  if (evidence.noise * trace(fit.noise) > most_noise) return Status::kNoFringes;
-  return step.print > 0.6F && step.print * step.doubt > most_print ? Status::kNoFringes : Status::kGood;
-}
-
-// Whether the frames also fix the shifts.
-Status judge_shifts(const Evidence& evidence, const Fit& fit, const Step& step, Result& result) {
-  if (has_one_pattern(evidence) || evidence.coverage < kLeastCoverage) return Status::kTooFewShifts;
-  const Status status = judge_fit(evidence, fit, step, evidence.coverage * 0.12F, 0.005F, result);
-  return status == Status::kGood && step.doubt > evidence.coverage * evidence.coverage * evidence.coverage * 0.16F
-             ? Status::kUncertain
-             : status;
-}
-
 // The square of the furthest that a shift lies from its counterpart.
 float distance(const Shifts& a, const Shifts& b) {
   float most = 0;
@@ -58,51 +40,95 @@ float distance(const Shifts& a, const Shifts& b) {
   return most;
 }
 
-// Leaves the shifts in the result, with the first where it started. Given shifts are searched from too, as a check:
-// they stand unless they do not fit, or the frames clearly show others.
-Status search(const Job& job, const Ranges& ranges, Result& result) {
-  const bool are_given = !job.shifts.empty();
-  const Shifts start = starting_shifts(job);
-  Shifts& shifts = result.shifts;
-  float given_noise = 0;
-  float last_doubt = 0;
-  while (true) {
-    const bool is_first = result.iterations == 0;
-    const std::optional<Fit> fit = weigh_frames(shifts);
-    if (!fit) return are_given && !is_first ? Status::kGood : Status::kTooFewShifts;
-    const Sums sums = sum_products(job, ranges, *fit);
-    if (sums.features[kB][kB] == 0) return Status::kNoFringes;
-    const Evidence evidence = weigh_evidence(sums, *fit);
-    ++result.iterations;
+// Moves the result's shifts, and keeps the first where it started.
+class Search {
+ public:
+  Search(const Job& job, const Ranges& ranges, Result& result)
+      : job_(job), ranges_(ranges), result_(result), start_(result.shifts) {}
 
-    const bool is_guess = is_first && !are_given;
-    Step step = is_guess ? Step{whitened_shifts(evidence)} : corrected_shifts(evidence, *fit);
-    if (are_given && is_first) {
-      given_noise = evidence.noise;
-      const bool is_flat = evidence.coverage < kLeastCoverage;
-      if (is_flat) step.print = 0;
-      const Status status = judge_fit(evidence, *fit, step, 0.18F, 0.12F, result);
-      if (status != Status::kGood || is_flat) return status;
-    }
-    const Vector turn = start.front() * conjugate(step.shifts.front());
-    for (Vector& shift : step.shifts) shift = shift * turn;
-    const bool has_settled = !is_guess && distance(step.shifts, shifts) <= squared_tolerance(job);
-    shifts = step.shifts;
-
-    const Status status = judge_shifts(evidence, *fit, step, result);
-    const bool is_hopeless =
-        status != Status::kGood && result.iterations >= kPatience && step.doubt > last_doubt * 0.95F;
-    last_doubt = step.doubt;
-    if (!has_settled && !is_hopeless) {
-      if (result.iterations < job.iteration_limit) continue;
-      return are_given ? Status::kGood : Status::kUnconverged;
-    }
-    if (!are_given) return status;
-    const bool are_others = status == Status::kGood && evidence.noise * 4 < given_noise &&
-                            distance(shifts, start) > step.doubt * 10 + 0.04F;
-    return are_others ? Status::kOtherShifts : Status::kGood;
+  Status find_shifts() {
+    const Status status = try_shifts();
+    return status == Status::kGood ? iterate() : status;
   }
-}
+
+  // Given shifts stand unless they do not fit, or a search from them clearly finds better ones.
+  Status check_shifts() {
+    Status status = try_shifts();
+    if (status != Status::kGood) return status;
+    const bool is_flat = evidence_.coverage < kLeastCoverage;
+    if (is_flat) step_.print = 0;
+    status = judge_fit(0.18F, 0.12F);
+    if (status != Status::kGood || is_flat) return status;
+
+    const float given_noise = evidence_.noise;
+    if (iterate() != Status::kGood || evidence_.noise * 4 >= given_noise) return Status::kGood;
+    return distance(result_.shifts, start_) > step_.doubt * 10 + 0.04F ? Status::kOtherShifts : Status::kGood;
+  }
+
+ private:
+  [[nodiscard]] bool is_at_guess() const { return job_.shifts.empty() && result_.iterations == 1; }
+
+  // One pass over the pixels, and the step that it suggests.
+  Status try_shifts() {
+    const std::optional<Fit> fit = weigh_frames(result_.shifts);
+    if (!fit) return Status::kTooFewShifts;
+    fit_ = *fit;
+    const Sums sums = sum_products(job_, ranges_, fit_);
+    if (sums.features[kB][kB] == 0) return Status::kNoFringes;
+    evidence_ = weigh_evidence(sums, fit_);
+    ++result_.iterations;
+    step_ = is_at_guess() ? Step{whitened_shifts(evidence_)} : corrected_shifts(evidence_, fit_);
+    return Status::kGood;
+  }
+
+  // Returns whether the shifts have settled.
+  bool take_step() {
+    const Vector turn = start_.front() * conjugate(step_.shifts.front());
+    for (Vector& shift : step_.shifts) shift = shift * turn;
+    const bool has_settled = !is_at_guess() && distance(step_.shifts, result_.shifts) <= squared_tolerance(job_);
+    result_.shifts = step_.shifts;
+    return has_settled;
+  }
+
+  Status iterate() {
+    float last_doubt = 0;
+    while (true) {
+      const bool has_settled = take_step();
+      Status status = judge_shifts();
+      const bool is_stuck = result_.iterations >= kPatience && step_.doubt > last_doubt * 0.95F;
+      if (has_settled || (is_stuck && status != Status::kGood)) return status;
+      if (result_.iterations >= job_.iteration_limit) return Status::kUnconverged;
+      last_doubt = step_.doubt;
+      status = try_shifts();
+      if (status != Status::kGood) return status;
+    }
+  }
+
+  // Whether the fit explains the frames. Fringes that are left in A or B say no, however small the misfit.
+  Status judge_fit(float most_noise, float most_print) {
+    result_.stray_frame = stray_frame(evidence_, fit_);
+    if (result_.stray_frame != 0) return Status::kStrayFrame;
+    if (evidence_.noise * trace(fit_.noise) > most_noise) return Status::kNoFringes;
+    return step_.print > 0.6F && step_.print * step_.doubt > most_print ? Status::kNoFringes : Status::kGood;
+  }
+
+  // Whether the frames also fix the shifts.
+  Status judge_shifts() {
+    const float coverage = evidence_.coverage;
+    if (has_one_pattern(evidence_) || coverage < kLeastCoverage) return Status::kTooFewShifts;
+    const Status status = judge_fit(coverage * 0.12F, 0.005F);
+    return status == Status::kGood && step_.doubt > coverage * coverage * coverage * 0.16F ? Status::kUncertain
+                                                                                           : status;
+  }
+
+  const Job& job_;
+  const Ranges& ranges_;
+  Result& result_;
+  Shifts start_;
+  Fit fit_;
+  Evidence evidence_;
+  Step step_;
+};
 
 }  // namespace
 
@@ -112,7 +138,8 @@ Result golden_phases(const Job& job) {
   const std::optional<Ranges> ranges = measure_ranges(job);
   if (!ranges) return result;
   result.least_range = ranges->least;
-  result.status = search(job, *ranges, result);
+  Search search(job, *ranges, result);
+  result.status = job.shifts.empty() ? search.find_shifts() : search.check_shifts();
   if (result.status != Status::kGood) return result;
 
   if (!job.shifts.empty()) {
