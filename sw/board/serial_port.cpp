@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/serial.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -34,6 +36,16 @@ void SerialPort::configure() const {
   settings.c_iflag = 0;
   if (cfsetspeed(&settings, B3000000) != 0 || tcsetattr(descriptor_, TCSAFLUSH, &settings) != 0)
     fail(std::strerror(errno));
+  answer_promptly();
+}
+
+// An FTDI chip holds a short answer back for 16 ms, and the link waits for one after each KiB. This flag makes Linux
+// set that timer to 1 ms. A port without such settings, as a pseudo-terminal is, has no timer either.
+void SerialPort::answer_promptly() const {
+  serial_struct driver{};
+  if (ioctl(descriptor_, TIOCGSERIAL, &driver) != 0) return;
+  driver.flags |= static_cast<int>(ASYNC_LOW_LATENCY);
+  ioctl(descriptor_, TIOCSSERIAL, &driver);
 }
 
 void SerialPort::fail(std::string_view cause) const {

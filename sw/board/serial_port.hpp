@@ -23,6 +23,7 @@ class SerialPort {
 
  private:
   void configure() const;
+  void answer_promptly() const;
   bool wait_for(short event, std::chrono::milliseconds patience);
 
   std::filesystem::path path_;
