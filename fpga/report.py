@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Reads what Yosys and nextpnr left in a build folder.
 
-`area` prints it and fails over the budget, `save` writes area.json, and `clock` writes report.json.
+`area` prints it and fails over the budget, `save` writes area.json, and `clock` writes report.json and fails below
+the floor.
 """
 
 import argparse
@@ -97,7 +98,7 @@ def critical_path(timing: dict[str, Any], clock: str) -> dict[str, Any]:
     }
 
 
-def report_clock(folder: Path, seed: int, part: str, nextpnr: str) -> None:
+def report_clock(folder: Path, seed: int, floor: float, part: str, nextpnr: str) -> None:
     timing = load(folder / f"seed{seed}" / "timing.json")
     clock = min(timing["fmax"], key=lambda name: timing["fmax"][name]["achieved"] / timing["fmax"][name]["constraint"])
     path = critical_path(timing, clock)
@@ -116,6 +117,8 @@ def report_clock(folder: Path, seed: int, part: str, nextpnr: str) -> None:
     for signal in dict.fromkeys([path["from"], *path["through"], path["to"]]):
         print(f"  {signal}")
     print(f"Wrote {folder / 'report.json'}")
+    if report["fmax_mhz"] < floor:
+        sys.exit(f"error: {report['fmax_mhz']} MHz is below the floor of {floor:g} MHz")
 
 
 def main() -> None:
@@ -123,6 +126,7 @@ def main() -> None:
     parser.add_argument("what", choices=["area", "save", "clock"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--floor", type=float, default=0, help="the lowest clock that passes, in MHz")
     parser.add_argument("--part", default="unknown")
     parser.add_argument("--nextpnr", default="unknown", help="its version")
     arguments = parser.parse_args()
@@ -131,7 +135,7 @@ def main() -> None:
     elif arguments.what == "save":
         (arguments.folder / "area.json").write_text(json.dumps(total_area(arguments.folder)) + "\n")
     else:
-        report_clock(arguments.folder, arguments.seed, arguments.part, arguments.nextpnr)
+        report_clock(arguments.folder, arguments.seed, arguments.floor, arguments.part, arguments.nextpnr)
 
 
 if __name__ == "__main__":

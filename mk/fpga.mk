@@ -1,13 +1,16 @@
 # Synthesis, placing and routing. docs/performance.md has the results.
 #
-# BOARD=NAME reads fpga/NAME/board.mk, which may change the settings below. Its top has a parameter Side, and the core
-# is its instance FPGA_CORE.
+# BOARD=NAME reads fpga/NAME/board.mk, which may change the settings below. Its top has the parameters of tw_core,
+# which is its instance FPGA_CORE.
 
 FPGA_TOP := tw_shell
 FPGA_CORE := u_core
 FPGA_FILES := fpga/tw_scan_pins.sv fpga/tw_shell.sv
-FPGA_PART := --um5g-85k --speed 8 --package CABGA381
-FPGA_CONSTRAINTS := --freq 110 --timing-allow-fail
+# Not --um5g-85k: its table makes block RAM three times as fast as grade 8's, and all else only a quarter faster.
+FPGA_PART := --um-85k --speed 8 --package CABGA381
+# `make fpga` fails below this clock. It leaves room for the spread between seeds.
+FLOOR_MHZ := 110
+FPGA_CONSTRAINTS := --freq 132 --timing-allow-fail
 SEED := 1
 ifneq ($(filter-out $(patsubst fpga/%/board.mk,%,$(wildcard fpga/*/board.mk)),$(BOARD)),)
 $(error BOARD=$(BOARD) is not a folder of fpga/ with a board.mk)
@@ -18,14 +21,14 @@ FPGA := $(OUT)/fpga$(if $(BOARD),/$(BOARD))
 YOSYS := fpga/run-tool $(BUILD)/fpga-tools yosys
 NEXTPNR := fpga/run-tool $(BUILD)/fpga-tools nextpnr-ecp5
 
-# $(call read_design,TOP,ARRAY,FILES) is the Yosys script that elaborates TOP, whose tw_array is at the path ARRAY.
+# $(call read_design,TOP,CORE,SIZES,FILES) is the Yosys script that elaborates TOP, whose tw_core is at the path CORE.
 # Slang makes a module of each instance. All PEs then share the first one's, so that it is synthesised only once.
-read_design = read_slang --threads 1 --best-effort-hierarchy --top $(1) -G Side=$(N) $(RTL_FILES) $(3); \
-  rename tw_pe$$$(1).$(2).u_grid.g_row[0].g_column[0].u_pe tw_pe; chtype -set tw_pe t:tw_pe$$*; hierarchy -top $(1); \
+read_design = read_slang --threads 1 --best-effort-hierarchy --top $(1) $(3:%=-G %) $(RTL_FILES) $(4); \
+  rename tw_pe$$$(1).$(2).u_array.u_grid.g_row[0].g_column[0].u_pe tw_pe; chtype -set tw_pe t:tw_pe$$*; hierarchy -top $(1); \
   script fpga/units.ys
 # Slang does not know the parameters of vendor cells, so Yosys's own front end reads the file that has them.
 READ_FPGA_TOP = $(if $(FPGA_PRIMITIVES),read_verilog -sv $(FPGA_PRIMITIVES);) \
-  $(call read_design,$(FPGA_TOP),$(FPGA_CORE).u_array,$(FPGA_FILES))
+  $(call read_design,$(FPGA_TOP),$(FPGA_CORE),$(CORE_SIZES),$(FPGA_FILES))
 SYNTHESIS_INPUTS := $(RTL_FILES) $(FPGA_FILES) $(FPGA_PRIMITIVES) fpga/units.ys mk/fpga.mk
 
 $(FPGA)/netlist.json: $(SYNTHESIS_INPUTS) fpga/ecp5.ys
@@ -43,7 +46,7 @@ ROUTED := $(FPGA)/seed$(SEED)
 $(ROUTED)/timing.json: $(FPGA)/netlist.json $(FPGA_PINS)
 	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
 	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
-	  --json $< --textcfg $(@D)/routed.config --report $@
+	  --json $< --textcfg $(@D)/routed.config --report $@ --detailed-timing-report
 
 BITSTREAM := $(FPGA)/twistor.bit
 $(BITSTREAM): $(ROUTED)/timing.json
@@ -62,8 +65,8 @@ area: $(FPGA)/netlist.json
 synth-xilinx: $(FPGA)/xilinx.txt
 	@printf '\nXilinx 7-series\n'; grep -E ' (LUT[1-6]|CARRY4|MUXF.|FD.E|SRL.*|RAM.*|DSP48E1)$$|LCs' $<
 
-fpga: synth-ecp5 $(ROUTED)/timing.json $(if $(BOARD),$(BITSTREAM)) ## Place and route; BOARD=ulx3s makes a bitstream
-	@fpga/report.py clock $(FPGA) --seed $(SEED) --part='$(FPGA_PART)' --nextpnr "$$($(NEXTPNR) --version 2>&1)"
+fpga: synth-ecp5 $(ROUTED)/timing.json $(if $(BOARD),$(BITSTREAM)) ## Place and route, failing below FLOOR_MHZ; BOARD=ulx3s makes a bitstream
+	@fpga/report.py clock $(FPGA) --seed $(SEED) --floor $(FLOOR_MHZ) --part='$(FPGA_PART)' --nextpnr "$$($(NEXTPNR) --version 2>&1)"
 
 ifeq ($(BOARD),)
 prog: ## Load the ULX3S's bitstream with openFPGALoader

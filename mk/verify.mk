@@ -45,12 +45,12 @@ mutate: ## Plant MUTANTS (64) faults that SEED chooses, and fail unless the test
 
 # Memories stay as they were written, since Yosys has no model of a block RAM. Multipliers become LUTs for that reason.
 NETLIST := $(OUT)/netlist
-$(NETLIST)/tw_core.v: $(RTL_FILES) fpga/units.ys
+$(NETLIST)/twistor.v: $(RTL_FILES) fpga/units.ys
 	$(call announce,YOSYS)
-	$(Q)$(YOSYS) -q -l $(@D)/yosys.log -p '$(call read_design,$(CORE_TOP),u_array,); script fpga/netlist.ys; write_verilog -noattr $@'
+	$(Q)$(YOSYS) -q -l $(@D)/yosys.log -p '$(call read_design,$(CORE_TOP),u_core,$(TOP_SIZES)); script fpga/netlist.ys; write_verilog -noattr $@'
 
-netlist: all $(NETLIST)/tw_core.v ## Run a program that uses every unit on the synthesised netlist, and compare
-	@$(MAKE) $(PARALLEL) OUT=$(NETLIST) RTL_FILES=$(NETLIST)/tw_core.v CORE_FLAGS='-Wno-fatal -Wno-lint --trace-fst --trace-depth 1' \
+netlist: all $(NETLIST)/twistor.v ## Run a program that uses every unit on the synthesised netlist, and compare
+	@$(MAKE) $(PARALLEL) OUT=$(NETLIST) RTL_FILES=$(NETLIST)/twistor.v CORE_FLAGS='-Wno-fatal -Wno-lint --trace-fst --trace-depth 1' \
 	  CORE_FILES= $(NETLIST)/bin/twistor
 	$(Q)for build in $(OUT) $(NETLIST); do \
 	  $$build/bin/twistor run tb/netlist/every_unit.s --in image=samples/object.png --out-raw image=$(NETLIST)/bytes \

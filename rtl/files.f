@@ -1,4 +1,5 @@
 rtl/tw_isa_pkg.sv
+rtl/bus/tw_axi_pkg.sv
 rtl/array/tw_array_pkg.sv
 rtl/dma/tw_dma_pkg.sv
 rtl/control/tw_cu_pkg.sv
@@ -17,9 +18,8 @@ rtl/array/tw_pe_alu.sv
 rtl/array/tw_pe_mac.sv
 rtl/array/tw_recent.sv
 rtl/array/tw_reducer.sv
-rtl/array/tw_repeater.sv
 rtl/array/tw_resolver.sv
-rtl/array/tw_row_table.sv
+rtl/array/tw_row_tables.sv
 rtl/array/tw_votes.sv
 rtl/bus/tw_axil_port.sv
 rtl/bus/tw_counters.sv
@@ -28,6 +28,7 @@ rtl/bus/tw_host_registers.sv
 rtl/bus/tw_run_control.sv
 rtl/bus/tw_counter_ram.sv
 rtl/common/tw_fifo.sv
+rtl/common/tw_repeater.sv
 rtl/common/tw_tally.sv
 rtl/control/tw_banked_ram.sv
 rtl/control/tw_control_memory.sv
@@ -47,6 +48,7 @@ rtl/control/tw_cu_retire.sv
 rtl/control/tw_cu_transfers.sv
 rtl/control/tw_data_memory.sv
 rtl/control/tw_level.sv
+rtl/control/tw_store_buffer.sv
 rtl/dma/tw_dma.sv
 rtl/dma/tw_dma_bursts.sv
 rtl/dma/tw_dma_bus.sv

@@ -6,6 +6,7 @@
 // whatever answers the master port. It keeps the contents of the memories.
 module tw_core
   import tw_isa_pkg::*;
+  import tw_axi_pkg::*;
   import tw_cu_pkg::*;
   import tw_dma_pkg::*;
   import tw_host_pkg::*;
@@ -20,49 +21,13 @@ module tw_core
     input  logic rst_ni,
     output logic irq_o,
 
-    input  logic [HostAddrBits-1:0] s_axil_awaddr_i,
-    input  logic                    s_axil_awvalid_i,
-    output logic                    s_axil_awready_o,
-    input  logic [            31:0] s_axil_wdata_i,
-    input  logic [             3:0] s_axil_wstrb_i,
-    input  logic                    s_axil_wvalid_i,
-    output logic                    s_axil_wready_o,
-    output logic [             1:0] s_axil_bresp_o,
-    output logic                    s_axil_bvalid_o,
-    input  logic                    s_axil_bready_i,
-    input  logic [HostAddrBits-1:0] s_axil_araddr_i,
-    input  logic                    s_axil_arvalid_i,
-    output logic                    s_axil_arready_o,
-    output logic [            31:0] s_axil_rdata_o,
-    output logic [             1:0] s_axil_rresp_o,
-    output logic                    s_axil_rvalid_o,
-    input  logic                    s_axil_rready_i,
+    // From the host
+    input  axil_req_t axil_i,
+    output axil_rsp_t axil_o,
 
-    output logic        m_axi_awvalid_o,
-    input  logic        m_axi_awready_i,
-    output logic [31:0] m_axi_awaddr_o,
-    output logic [ 7:0] m_axi_awlen_o,
-    output logic [ 2:0] m_axi_awsize_o,
-    output logic [ 1:0] m_axi_awburst_o,
-    output logic        m_axi_wvalid_o,
-    input  logic        m_axi_wready_i,
-    output logic [63:0] m_axi_wdata_o,
-    output logic [ 7:0] m_axi_wstrb_o,
-    output logic        m_axi_wlast_o,
-    input  logic        m_axi_bvalid_i,
-    output logic        m_axi_bready_o,
-    input  logic [ 1:0] m_axi_bresp_i,
-    output logic        m_axi_arvalid_o,
-    input  logic        m_axi_arready_i,
-    output logic [31:0] m_axi_araddr_o,
-    output logic [ 7:0] m_axi_arlen_o,
-    output logic [ 2:0] m_axi_arsize_o,
-    output logic [ 1:0] m_axi_arburst_o,
-    input  logic        m_axi_rvalid_i,
-    output logic        m_axi_rready_o,
-    input  logic [63:0] m_axi_rdata_i,
-    input  logic [ 1:0] m_axi_rresp_i,
-    input  logic        m_axi_rlast_i
+    // To external memory
+    output axi_req_t axi_o,
+    input  axi_rsp_t axi_i
 );
 
   function automatic bit is_power_of_two_in(int value, int least, int most);
@@ -130,23 +95,8 @@ module tw_core
       .clk_i,
       .rst_ni,
       .irq_o,
-      .s_axil_awaddr_i,
-      .s_axil_awvalid_i,
-      .s_axil_awready_o,
-      .s_axil_wdata_i,
-      .s_axil_wstrb_i,
-      .s_axil_wvalid_i,
-      .s_axil_wready_o,
-      .s_axil_bresp_o,
-      .s_axil_bvalid_o,
-      .s_axil_bready_i,
-      .s_axil_araddr_i,
-      .s_axil_arvalid_i,
-      .s_axil_arready_o,
-      .s_axil_rdata_o,
-      .s_axil_rresp_o,
-      .s_axil_rvalid_o,
-      .s_axil_rready_i,
+      .axil_i,
+      .axil_o,
       .busy_o           (busy),
       .control_address_o(control_address),
       .control_part_o   (control_part),
@@ -279,31 +229,16 @@ module tw_core
       .lane_wdata_o   (lane_wdata),
       .lane_rvalid_i  (lane_rvalid),
       .lane_rdata_i   (lane_rdata),
-      .m_axi_awvalid_o,
-      .m_axi_awready_i,
-      .m_axi_awaddr_o,
-      .m_axi_awlen_o,
-      .m_axi_awsize_o,
-      .m_axi_awburst_o,
-      .m_axi_wvalid_o,
-      .m_axi_wready_i,
-      .m_axi_wdata_o,
-      .m_axi_wstrb_o,
-      .m_axi_wlast_o,
-      .m_axi_bvalid_i,
-      .m_axi_bready_o,
-      .m_axi_bresp_i,
-      .m_axi_arvalid_o,
-      .m_axi_arready_i,
-      .m_axi_araddr_o,
-      .m_axi_arlen_o,
-      .m_axi_arsize_o,
-      .m_axi_arburst_o,
-      .m_axi_rvalid_i,
-      .m_axi_rready_o,
-      .m_axi_rdata_i,
-      .m_axi_rresp_i,
-      .m_axi_rlast_i
+      .axi_o,
+      .axi_i
   );
+
+`ifndef SYNTHESIS
+  logic [7:0] in_reset_q;
+  always_ff @(posedge clk_i) in_reset_q <= {in_reset_q[6:0], !rst_ni};
+
+  assert property (@(posedge clk_i) rst_ni && in_reset_q[0] |-> in_reset_q == '1)
+  else $error("the reset lasted less than eight cycles");
+`endif
 
 endmodule

@@ -313,7 +313,8 @@ package tw_isa_pkg;
     FAULT_TRANSFER_RANGE = 4'd5,
     FAULT_BUS_ERROR = 4'd6,
     FAULT_WATCHDOG = 4'd7,
-    FAULT_ABORTED = 4'd8
+    FAULT_ABORTED = 4'd8,
+    FAULT_BREAK_CODE = 4'd9
   } fault_e;
 
   typedef enum logic [3:0] {

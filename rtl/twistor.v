@@ -78,6 +78,7 @@ module twistor #(
   assign m_axi_arprot = 3'b000;
   wire unused = ^{s_axil_awprot, s_axil_arprot, m_axi_bid, m_axi_rid};
 
+  // The buses are in the order of the structs of tw_axi_pkg.
   tw_core #(
       .Side        (SIDE),
       .LocalWords  (LOCAL_WORDS),
@@ -85,51 +86,18 @@ module twistor #(
       .DataBytes   (DATA_BYTES),
       .TableWords  (TABLE_WORDS)
   ) u_core (
-      .clk_i           (aclk),
-      .rst_ni          (aresetn),
-      .irq_o           (irq),
-      .s_axil_awaddr_i (s_axil_awaddr),
-      .s_axil_awvalid_i(s_axil_awvalid),
-      .s_axil_awready_o(s_axil_awready),
-      .s_axil_wdata_i  (s_axil_wdata),
-      .s_axil_wstrb_i  (s_axil_wstrb),
-      .s_axil_wvalid_i (s_axil_wvalid),
-      .s_axil_wready_o (s_axil_wready),
-      .s_axil_bresp_o  (s_axil_bresp),
-      .s_axil_bvalid_o (s_axil_bvalid),
-      .s_axil_bready_i (s_axil_bready),
-      .s_axil_araddr_i (s_axil_araddr),
-      .s_axil_arvalid_i(s_axil_arvalid),
-      .s_axil_arready_o(s_axil_arready),
-      .s_axil_rdata_o  (s_axil_rdata),
-      .s_axil_rresp_o  (s_axil_rresp),
-      .s_axil_rvalid_o (s_axil_rvalid),
-      .s_axil_rready_i (s_axil_rready),
-      .m_axi_awaddr_o  (m_axi_awaddr),
-      .m_axi_awlen_o   (m_axi_awlen),
-      .m_axi_awsize_o  (m_axi_awsize),
-      .m_axi_awburst_o (m_axi_awburst),
-      .m_axi_awvalid_o (m_axi_awvalid),
-      .m_axi_awready_i (m_axi_awready),
-      .m_axi_wdata_o   (m_axi_wdata),
-      .m_axi_wstrb_o   (m_axi_wstrb),
-      .m_axi_wlast_o   (m_axi_wlast),
-      .m_axi_wvalid_o  (m_axi_wvalid),
-      .m_axi_wready_i  (m_axi_wready),
-      .m_axi_bresp_i   (m_axi_bresp),
-      .m_axi_bvalid_i  (m_axi_bvalid),
-      .m_axi_bready_o  (m_axi_bready),
-      .m_axi_araddr_o  (m_axi_araddr),
-      .m_axi_arlen_o   (m_axi_arlen),
-      .m_axi_arsize_o  (m_axi_arsize),
-      .m_axi_arburst_o (m_axi_arburst),
-      .m_axi_arvalid_o (m_axi_arvalid),
-      .m_axi_arready_i (m_axi_arready),
-      .m_axi_rdata_i   (m_axi_rdata),
-      .m_axi_rresp_i   (m_axi_rresp),
-      .m_axi_rlast_i   (m_axi_rlast),
-      .m_axi_rvalid_i  (m_axi_rvalid),
-      .m_axi_rready_o  (m_axi_rready)
+      .clk_i (aclk),
+      .rst_ni(aresetn),
+      .irq_o (irq),
+      .axil_i({s_axil_awvalid, s_axil_awaddr, s_axil_wvalid, s_axil_wdata, s_axil_wstrb, s_axil_bready,
+               s_axil_arvalid, s_axil_araddr, s_axil_rready}),
+      .axil_o({s_axil_awready, s_axil_wready, s_axil_bvalid, s_axil_bresp,
+               s_axil_arready, s_axil_rvalid, s_axil_rdata, s_axil_rresp}),
+      .axi_o ({m_axi_awvalid, m_axi_awaddr, m_axi_awlen, m_axi_awsize, m_axi_awburst,
+               m_axi_wvalid, m_axi_wdata, m_axi_wstrb, m_axi_wlast, m_axi_bready,
+               m_axi_arvalid, m_axi_araddr, m_axi_arlen, m_axi_arsize, m_axi_arburst, m_axi_rready}),
+      .axi_i ({m_axi_awready, m_axi_wready, m_axi_bvalid, m_axi_bresp,
+               m_axi_arready, m_axi_rvalid, m_axi_rdata, m_axi_rresp, m_axi_rlast})
   );
 
 endmodule

@@ -61,6 +61,9 @@ module twistor_video (
   assign m_axi_awprot = 3'b000;
   wire unused = ^{s_axil_awprot, s_axil_arprot, m_axi_bid};
 
+  // The buses are in the order of the structs of tw_axi_pkg. Nothing is read from memory.
+  wire [46:0] unused_reads;
+
   tw_video u_video (
       .clk_i           (aclk),
       .rst_ni          (aresetn),
@@ -72,37 +75,14 @@ module twistor_video (
       .s_axis_tlast_i  (s_axis_tlast),
       .s_axis_tvalid_i (s_axis_tvalid),
       .s_axis_tready_o (s_axis_tready),
-      .s_axil_awaddr_i (s_axil_awaddr),
-      .s_axil_awvalid_i(s_axil_awvalid),
-      .s_axil_awready_o(s_axil_awready),
-      .s_axil_wdata_i  (s_axil_wdata),
-      .s_axil_wstrb_i  (s_axil_wstrb),
-      .s_axil_wvalid_i (s_axil_wvalid),
-      .s_axil_wready_o (s_axil_wready),
-      .s_axil_bresp_o  (s_axil_bresp),
-      .s_axil_bvalid_o (s_axil_bvalid),
-      .s_axil_bready_i (s_axil_bready),
-      .s_axil_araddr_i (s_axil_araddr),
-      .s_axil_arvalid_i(s_axil_arvalid),
-      .s_axil_arready_o(s_axil_arready),
-      .s_axil_rdata_o  (s_axil_rdata),
-      .s_axil_rresp_o  (s_axil_rresp),
-      .s_axil_rvalid_o (s_axil_rvalid),
-      .s_axil_rready_i (s_axil_rready),
-      .m_axi_awaddr_o  (m_axi_awaddr),
-      .m_axi_awlen_o   (m_axi_awlen),
-      .m_axi_awsize_o  (m_axi_awsize),
-      .m_axi_awburst_o (m_axi_awburst),
-      .m_axi_awvalid_o (m_axi_awvalid),
-      .m_axi_awready_i (m_axi_awready),
-      .m_axi_wdata_o   (m_axi_wdata),
-      .m_axi_wstrb_o   (m_axi_wstrb),
-      .m_axi_wlast_o   (m_axi_wlast),
-      .m_axi_wvalid_o  (m_axi_wvalid),
-      .m_axi_wready_i  (m_axi_wready),
-      .m_axi_bresp_i   (m_axi_bresp),
-      .m_axi_bvalid_i  (m_axi_bvalid),
-      .m_axi_bready_o  (m_axi_bready)
+      .axil_i({s_axil_awvalid, 8'd0, s_axil_awaddr, s_axil_wvalid, s_axil_wdata, s_axil_wstrb, s_axil_bready,
+               s_axil_arvalid, 8'd0, s_axil_araddr, s_axil_rready}),
+      .axil_o({s_axil_awready, s_axil_wready, s_axil_bvalid, s_axil_bresp,
+               s_axil_arready, s_axil_rvalid, s_axil_rdata, s_axil_rresp}),
+      .axi_o ({m_axi_awvalid, m_axi_awaddr, m_axi_awlen, m_axi_awsize, m_axi_awburst,
+               m_axi_wvalid, m_axi_wdata, m_axi_wstrb, m_axi_wlast, m_axi_bready,
+               unused_reads}),
+      .axi_i ({m_axi_awready, m_axi_wready, m_axi_bvalid, m_axi_bresp, 69'd0})
   );
 
 endmodule

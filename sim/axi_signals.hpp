@@ -61,26 +61,26 @@ struct AxiSlaveSignals {
 template <typename Top>
 AxiMasterSignals sample_axi_master(const Top& top) {
   return {
-      .aw = {top.m_axi_awvalid_o != 0, top.m_axi_awaddr_o, top.m_axi_awlen_o, top.m_axi_awsize_o, top.m_axi_awburst_o},
-      .w = {top.m_axi_wvalid_o != 0, top.m_axi_wdata_o, top.m_axi_wstrb_o, top.m_axi_wlast_o != 0},
-      .bready = top.m_axi_bready_o != 0,
-      .ar = {top.m_axi_arvalid_o != 0, top.m_axi_araddr_o, top.m_axi_arlen_o, top.m_axi_arsize_o, top.m_axi_arburst_o},
-      .rready = top.m_axi_rready_o != 0,
+      .aw = {top.m_axi_awvalid != 0, top.m_axi_awaddr, top.m_axi_awlen, top.m_axi_awsize, top.m_axi_awburst},
+      .w = {top.m_axi_wvalid != 0, top.m_axi_wdata, top.m_axi_wstrb, top.m_axi_wlast != 0},
+      .bready = top.m_axi_bready != 0,
+      .ar = {top.m_axi_arvalid != 0, top.m_axi_araddr, top.m_axi_arlen, top.m_axi_arsize, top.m_axi_arburst},
+      .rready = top.m_axi_rready != 0,
   };
 }
 
 // Sets the m_axi_* inputs of a Verilated module.
 template <typename Top>
 void drive_axi_slave(Top& top, const AxiSlaveSignals& slave) {
-  top.m_axi_awready_i = slave.awready;
-  top.m_axi_wready_i = slave.wready;
-  top.m_axi_bvalid_i = slave.b.valid;
-  top.m_axi_bresp_i = slave.b.resp;
-  top.m_axi_arready_i = slave.arready;
-  top.m_axi_rvalid_i = slave.r.valid;
-  top.m_axi_rdata_i = slave.r.data;
-  top.m_axi_rresp_i = slave.r.resp;
-  top.m_axi_rlast_i = slave.r.last;
+  top.m_axi_awready = slave.awready;
+  top.m_axi_wready = slave.wready;
+  top.m_axi_bvalid = slave.b.valid;
+  top.m_axi_bresp = slave.b.resp;
+  top.m_axi_arready = slave.arready;
+  top.m_axi_rvalid = slave.r.valid;
+  top.m_axi_rdata = slave.r.data;
+  top.m_axi_rresp = slave.r.resp;
+  top.m_axi_rlast = slave.r.last;
 }
 
 }  // namespace twistor

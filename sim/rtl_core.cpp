@@ -64,12 +64,12 @@ RtlCore::~RtlCore() {
 }
 
 void RtlCore::clock() {
-  core_->clk_i = 0;
+  core_->aclk = 0;
   core_->eval();
-  if (waveform_ && core_->rst_ni != 0) {
+  if (waveform_ && core_->aresetn != 0) {
     waveform_->before_edge();
   }
-  core_->clk_i = 1;
+  core_->aclk = 1;
   core_->eval();
 }
 
@@ -78,16 +78,18 @@ void RtlCore::reset() {
   memory_.reset();
   checker_.reset();
   drive_axi_slave(*core_, AxiSlaveSignals{});
-  core_->s_axil_awvalid_i = 0;
-  core_->s_axil_wvalid_i = 0;
-  core_->s_axil_arvalid_i = 0;
-  core_->s_axil_bready_i = 1;
-  core_->s_axil_rready_i = 1;
-  core_->rst_ni = 0;
+  core_->s_axil_awvalid = 0;
+  core_->s_axil_wvalid = 0;
+  core_->s_axil_arvalid = 0;
+  core_->s_axil_bready = 1;
+  core_->s_axil_rready = 1;
+  core_->aresetn = 0;
+  context_->assertOn(false);  // Registers start at random, so the RTL's rules hold only after a reset.
   for (int i = 0; i < kResetCycles; ++i) {
     clock();
   }
-  core_->rst_ni = 1;
+  core_->aresetn = 1;
+  context_->assertOn(true);
 }
 
 // The core's outputs come from registers, so they are settled before this cycle's inputs are.
@@ -123,14 +125,14 @@ std::uint32_t RtlCore::read_register(std::uint32_t address) {
   if (address >= kHostAddresses) {
     refuse("read", address);
   }
-  core_->s_axil_araddr_i = address;
-  core_->s_axil_arvalid_i = 1;
-  tick_until(core_->s_axil_arready_o);
+  core_->s_axil_araddr = address;
+  core_->s_axil_arvalid = 1;
+  tick_until(core_->s_axil_arready);
   tick();
-  core_->s_axil_arvalid_i = 0;
-  tick_until(core_->s_axil_rvalid_o);
-  const std::uint32_t value = core_->s_axil_rdata_o;
-  const bool accepted = core_->s_axil_rresp_o == kAxiOkay;
+  core_->s_axil_arvalid = 0;
+  tick_until(core_->s_axil_rvalid);
+  const std::uint32_t value = core_->s_axil_rdata;
+  const bool accepted = core_->s_axil_rresp == kAxiOkay;
   tick();
   if (!accepted) {
     refuse("read", address);
@@ -143,17 +145,17 @@ void RtlCore::write_register(std::uint32_t address, std::uint32_t value) {
   if (address >= kHostAddresses) {
     refuse("write", address);
   }
-  core_->s_axil_awaddr_i = address;
-  core_->s_axil_wdata_i = value;
-  core_->s_axil_wstrb_i = kAllBytes;
-  core_->s_axil_awvalid_i = 1;
-  core_->s_axil_wvalid_i = 1;
-  tick_until(core_->s_axil_awready_o);  // The core takes address and data together.
+  core_->s_axil_awaddr = address;
+  core_->s_axil_wdata = value;
+  core_->s_axil_wstrb = kAllBytes;
+  core_->s_axil_awvalid = 1;
+  core_->s_axil_wvalid = 1;
+  tick_until(core_->s_axil_awready);  // The core takes address and data together.
   tick();
-  core_->s_axil_awvalid_i = 0;
-  core_->s_axil_wvalid_i = 0;
-  tick_until(core_->s_axil_bvalid_o);
-  const bool accepted = core_->s_axil_bresp_o == kAxiOkay;
+  core_->s_axil_awvalid = 0;
+  core_->s_axil_wvalid = 0;
+  tick_until(core_->s_axil_bvalid);
+  const bool accepted = core_->s_axil_bresp == kAxiOkay;
   tick();
   if (!accepted) {
     refuse("write", address);

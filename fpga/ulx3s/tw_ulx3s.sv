@@ -1,6 +1,13 @@
 // Twistor on the ULX3S: the core, the SDRAM behind its master, and a serial link to its host.
-module tw_ulx3s #(
+module tw_ulx3s
+  import tw_isa_pkg::HostAddrBits;
+  import tw_axi_pkg::*;
+#(
     parameter int Side         = 8,
+    parameter int LocalWords   = 2048,
+    parameter int ControlWords = 4096,
+    parameter int DataBytes    = 16384,
+    parameter int TableWords   = 1024,
     parameter int ClocksPerBit = 20  // 3 Mbaud
 ) (
     input  logic       clk_25mhz_i,
@@ -8,7 +15,7 @@ module tw_ulx3s #(
     input  logic       serial_i,
     output logic       serial_o,
     output logic [1:0] led_o,         // the core's interrupt, and running
-    output logic       wifi_gpio0_o,  // high, so that the board's ESP32 leaves the FPGA alone
+    output logic [1:0] wifi_gpio0_o,  // high on either site, so that the ESP32 leaves the FPGA alone
 
     output logic        sdram_clk_o,
     output logic        sdram_cke_o,
@@ -22,8 +29,6 @@ module tw_ulx3s #(
     inout  wire  [15:0] sdram_dq_io
 );
 
-  import tw_isa_pkg::HostAddrBits;
-
   logic clk, rst_n;
 
   tw_ulx3s_clocks u_clocks (
@@ -33,15 +38,17 @@ module tw_ulx3s #(
       .rst_no(rst_n)
   );
 
-  assign {wifi_gpio0_o, led_o[0], sdram_cke_o} = {1'b1, rst_n, 1'b1};
+  assign {wifi_gpio0_o, led_o[0], sdram_cke_o} = {2'b11, rst_n, 1'b1};
 
   // The link's words go to memory, or to the core's AXI4-Lite port.
 
   logic access, write, to_memory, memory_done, memory_error;
-  logic [31:0] address, wdata, memory_rdata, host_rdata;
-  logic host_writes_q, host_reads_q, host_awready, host_arready, host_bvalid, host_rvalid;
-  logic [1:0] host_bresp, host_rresp;
-  logic unused_wready;
+  logic [31:0] address, wdata, memory_rdata;
+  logic host_writes_q, host_reads_q;
+  axil_req_t host_request;
+  /* verilator lint_off UNUSEDSIGNAL */  // The core takes an address and its data together.
+  axil_rsp_t host;
+  /* verilator lint_on UNUSEDSIGNAL */
 
   tw_link #(.ClocksPerBit(ClocksPerBit)) u_link (
       .clk_i      (clk),
@@ -53,70 +60,41 @@ module tw_ulx3s #(
       .to_memory_o(to_memory),
       .address_o  (address),
       .wdata_o    (wdata),
-      .done_i     (memory_done || host_bvalid || host_rvalid),
-      .rdata_i    (to_memory ? memory_rdata : host_rdata),
-      .error_i    (to_memory ? memory_error : (write ? host_bresp : host_rresp) != '0)
+      .done_i     (memory_done || host.b.valid || host.r.valid),
+      .rdata_i    (to_memory ? memory_rdata : host.r.data),
+      .error_i    (to_memory ? memory_error : (write ? host.b.resp : host.r.resp) != AXI_OKAY)
   );
 
-  // The core takes an address and its data together.
   always_ff @(posedge clk) begin
-    host_writes_q <= rst_n && ((access && !to_memory && write) || (host_writes_q && !host_awready));
-    host_reads_q <= rst_n && ((access && !to_memory && !write) || (host_reads_q && !host_arready));
+    host_writes_q <= rst_n && ((access && !to_memory && write) || (host_writes_q && !host.awready));
+    host_reads_q <= rst_n && ((access && !to_memory && !write) || (host_reads_q && !host.arready));
   end
 
-  logic awvalid, awready, wvalid, wready, wlast, bvalid, bready, arvalid, arready, rvalid, rready, rlast;
-  logic [31:0] awaddr, araddr;
-  logic [63:0] bus_wdata, bus_rdata;
-  logic [7:0] wstrb, arlen, unused_awlen;
-  logic [1:0] bresp, rresp, unused_awburst, unused_arburst;
-  logic [2:0] unused_awsize, unused_arsize;
+  assign host_request = '{
+          aw: '{valid: host_writes_q, addr: address[HostAddrBits-1:0]},
+          w: '{valid: host_writes_q, data: wdata, strb: '1},
+          bready: 1'b1,
+          ar: '{valid: host_reads_q, addr: address[HostAddrBits-1:0]},
+          rready: 1'b1
+      };
 
-  tw_core #(.Side(Side)) u_core (
-      .clk_i           (clk),
-      .rst_ni          (rst_n),
-      .irq_o           (led_o[1]),
-      .s_axil_awaddr_i (address[HostAddrBits-1:0]),
-      .s_axil_awvalid_i(host_writes_q),
-      .s_axil_awready_o(host_awready),
-      .s_axil_wdata_i  (wdata),
-      .s_axil_wstrb_i  (4'hf),
-      .s_axil_wvalid_i (host_writes_q),
-      .s_axil_wready_o (unused_wready),
-      .s_axil_bresp_o  (host_bresp),
-      .s_axil_bvalid_o (host_bvalid),
-      .s_axil_bready_i (1'b1),
-      .s_axil_araddr_i (address[HostAddrBits-1:0]),
-      .s_axil_arvalid_i(host_reads_q),
-      .s_axil_arready_o(host_arready),
-      .s_axil_rdata_o  (host_rdata),
-      .s_axil_rresp_o  (host_rresp),
-      .s_axil_rvalid_o (host_rvalid),
-      .s_axil_rready_i (1'b1),
-      .m_axi_awvalid_o (awvalid),
-      .m_axi_awready_i (awready),
-      .m_axi_awaddr_o  (awaddr),
-      .m_axi_awlen_o   (unused_awlen),
-      .m_axi_awsize_o  (unused_awsize),
-      .m_axi_awburst_o (unused_awburst),
-      .m_axi_wvalid_o  (wvalid),
-      .m_axi_wready_i  (wready),
-      .m_axi_wdata_o   (bus_wdata),
-      .m_axi_wstrb_o   (wstrb),
-      .m_axi_wlast_o   (wlast),
-      .m_axi_bvalid_i  (bvalid),
-      .m_axi_bready_o  (bready),
-      .m_axi_bresp_i   (bresp),
-      .m_axi_arvalid_o (arvalid),
-      .m_axi_arready_i (arready),
-      .m_axi_araddr_o  (araddr),
-      .m_axi_arlen_o   (arlen),
-      .m_axi_arsize_o  (unused_arsize),
-      .m_axi_arburst_o (unused_arburst),
-      .m_axi_rvalid_i  (rvalid),
-      .m_axi_rready_o  (rready),
-      .m_axi_rdata_i   (bus_rdata),
-      .m_axi_rresp_i   (rresp),
-      .m_axi_rlast_i   (rlast)
+  axi_req_t memory_request;
+  axi_rsp_t memory_response;
+
+  tw_core #(
+      .Side        (Side),
+      .LocalWords  (LocalWords),
+      .ControlWords(ControlWords),
+      .DataBytes   (DataBytes),
+      .TableWords  (TableWords)
+  ) u_core (
+      .clk_i (clk),
+      .rst_ni(rst_n),
+      .irq_o (led_o[1]),
+      .axil_i(host_request),
+      .axil_o(host),
+      .axi_o (memory_request),
+      .axi_i (memory_response)
   );
 
   logic beat_valid, beat_ready, beat_write, read_valid;
@@ -128,26 +106,8 @@ module tw_ulx3s #(
   tw_sdram_port u_port (
       .clk_i         (clk),
       .rst_ni        (rst_n),
-      .awvalid_i     (awvalid),
-      .awready_o     (awready),
-      .awaddr_i      (awaddr),
-      .wvalid_i      (wvalid),
-      .wready_o      (wready),
-      .wdata_i       (bus_wdata),
-      .wstrb_i       (wstrb),
-      .wlast_i       (wlast),
-      .bvalid_o      (bvalid),
-      .bready_i      (bready),
-      .bresp_o       (bresp),
-      .arvalid_i     (arvalid),
-      .arready_o     (arready),
-      .araddr_i      (araddr),
-      .arlen_i       (arlen),
-      .rvalid_o      (rvalid),
-      .rready_i      (rready),
-      .rdata_o       (bus_rdata),
-      .rresp_o       (rresp),
-      .rlast_o       (rlast),
+      .axi_i         (memory_request),
+      .axi_o         (memory_response),
       .word_access_i (access && to_memory),
       .word_write_i  (write),
       .word_address_i(address),

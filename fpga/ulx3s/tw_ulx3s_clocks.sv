@@ -12,6 +12,8 @@ module tw_ulx3s_clocks (
 
   // 25 MHz x 2 is fed back, from an oscillator at 600 MHz.
   /* verilator lint_off PINMISSING */  // The rest keep their defaults.
+  // The attributes set the loop filter as ecppll does. nextpnr would leave them at 0.
+  (* ICP_CURRENT = "12", LPF_RESISTOR = "8", MFG_GMCREF_SEL = "2", MFG_ENABLE_FILTEROPAMP = "1" *)
   EHXPLLL #(
       .CLKI_DIV    (1),
       .CLKFB_DIV   (2),

@@ -1,5 +1,5 @@
 // The one decoder that all PEs share. It turns an issued instruction into the controls of each
-// stage, and delays each until two cycles before that stage: each row and then each PE registers
+// stage, and delays each until two cycles before that stage: each column and then each PE registers
 // them again. An instruction is at the inputs two cycles before its t0.
 //
 // A clear sends down an instruction that writes zero to v0. Nothing else writes v0, so the PEs
@@ -11,12 +11,14 @@ module tw_decoder
     input logic clk_i,
     input logic clear_i,
 
+    // From the issue stage
     input logic         valid_i,
     /* verilator lint_off UNUSEDSIGNAL */  // The rest is for the counters and the transfers
     input resolved_op_t op_i,
     /* verilator lint_on UNUSEDSIGNAL */
     input logic         looking_up_i,
 
+    // To the PEs and the reducer
     output pe_control_t control_o,
     output request_e    request_o   // One cycle before t0
 );
@@ -67,7 +69,8 @@ module tw_decoder
       operand.rr_write = valid_i && op_i.route != ROUTE_NONE;
       operand.rr_operand = op_i.route == ROUTE_OPERAND || op_i.route == ROUTE_LOOKUP;
       operand.rr_memory = op_i.route == ROUTE_MEMORY;
-      operand.rr_routed = op_i.route == ROUTE_SHIFT;
+      // A neighbour's word may have crossed the chip, so it takes the short way into rr even as b.
+      operand.rr_routed = op_i.route == ROUTE_SHIFT || (operand.rr_operand && operand.b_routed);
     end
   end
 
@@ -182,5 +185,12 @@ module tw_decoder
     else if (op_i.tree == TREE_COLUMNS) request_o <= REQUEST_COLUMNS;
     else request_o <= REQUEST_NONE;
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && valid_i && op_i.b_kind == B_KIND_MEMORY |-> !storing)
+  else $error("a load and a store both want the address adder");
+  assert property (@(posedge clk_i) !clear_i && valid_i && looking_up_i |-> op_i.route == ROUTE_NONE && !table_write.write)
+  else $error("an instruction disturbs a look-up");
+`endif
 
 endmodule

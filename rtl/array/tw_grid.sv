@@ -21,6 +21,7 @@ module tw_grid
     input  logic [        Pes-1:0] port_write_i,
     output word_t                  port_rdata_o  [ Pes],
 
+    // To the reducer
     output logic [Pes-1:0] votes_o,      // t5
     output logic [   16:0] terms_o[Pes]  // t8
 );
@@ -41,18 +42,20 @@ module tw_grid
   logic looking_up_q;
   always_ff @(posedge clk_i) looking_up_q <= controls[Side-1].operand.looking_up;
 
-  for (genvar row = 0; row < Side; row++) begin : g_row
-    word_t entry;
+  word_t [Side-1:0] entries;
 
-    tw_row_table #(.TableWords(TableWords)) u_table (
+  for (genvar pair = 0; pair < Side / 2; pair++) begin : g_tables
+    tw_row_tables #(.TableWords(TableWords)) u_tables (
         .clk_i,
         .write_i      (controls[0].table_write.write),
         .write_index_i(controls[0].table_write.address[IndexBits-1:0]),
         .write_entry_i(controls[0].factor.c_constant[15:0]),
-        .index_i      (rr[row*Side][IndexBits-1:0]),
-        .entry_o      (entry)
+        .index_i      ({rr[(2*pair+1)*Side][IndexBits-1:0], rr[2*pair*Side][IndexBits-1:0]}),
+        .entry_o      (entries[2*pair+:2])
     );
+  end
 
+  for (genvar row = 0; row < Side; row++) begin : g_row
     for (genvar column = 0; column < Side; column++) begin : g_column
       localparam int Id = row * Side + column;
       localparam bit IsLast = column == Side - 1;
@@ -62,7 +65,7 @@ module tw_grid
           .control_i     (controls[column]),
           .id_i          (8'(Id)),
           .left_i        (rr[(Id+Pes-1)%Pes]),
-          .right_i       (IsLast && looking_up_q ? entry : rr[(Id+1)%Pes]),
+          .right_i       (IsLast && looking_up_q ? entries[row] : rr[(Id+1)%Pes]),
           .up_i          (rr[(Id+Pes-Side)%Pes]),
           .down_i        (rr[(Id+Side)%Pes]),
           .rr_o          (rr[Id]),

@@ -12,6 +12,7 @@ module tw_issue
     input logic clk_i,
     input logic clear_i,
 
+    // From the resolver
     input  logic         reserve_i,  // One cycle before push_i
     input  logic         push_i,
     input  resolved_op_t op_i,
@@ -139,5 +140,12 @@ module tw_issue
     stall_memory_o <= head_valid_q && !wait_register && wait_memory;
     stall_table_o <= head_valid_q && !wait_register && !wait_memory && wait_table;
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && reserve_i |-> level_q < level_t'(Depth))
+  else $error("the CU did not heed room_o");
+  assert property (@(posedge clk_i) !clear_i && push_i |-> $past(reserve_i))
+  else $error("a push without a reservation");
+`endif
 
 endmodule

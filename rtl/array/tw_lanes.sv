@@ -19,6 +19,7 @@ module tw_lanes
     input logic                   free_i,
     input logic [AddressBits-1:0] address_i,
 
+    // The I/O controller's requests, and their answers
     input  logic  [Lanes-1:0]                  lane_valid_i,
     input  logic  [Lanes-1:0]                  lane_write_i,
     input  logic  [Lanes-1:0][ LanePeBits-1:0] lane_pe_i,
@@ -27,6 +28,7 @@ module tw_lanes
     output logic  [Lanes-1:0]                  lane_rvalid_o,
     output word_t [Lanes-1:0]                  lane_rdata_o,
 
+    // The local memories. A column shares its address and write data.
     output logic [AddressBits-1:0] port_address_o[Side],  // t1
     output word_t                  port_wdata_o  [Side],  // t1
     output logic [        Pes-1:0] port_write_o,          // t1
@@ -110,5 +112,10 @@ module tw_lanes
 
     always_ff @(posedge clk_i) lane_rdata_o[lane] <= rdata;
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && lane_valid_i != '0 |-> free_q)
+  else $error("a transfer took the port from an instruction");
+`endif
 
 endmodule

@@ -14,17 +14,20 @@ module tw_pe
     input pe_control_t control_i,  // One cycle before its stages
     input logic [7:0] id_i,
 
+    // The neighbours' routing registers, and this PE's
     input  word_t left_i,
     input  word_t right_i,
     input  word_t up_i,
     input  word_t down_i,
     output word_t rr_o,
 
+    // Local memory's second port
     input  logic [AddressBits-1:0] port_address_i,  // t1
     input  logic                   port_write_i,    // t1
     input  word_t                  port_wdata_i,    // t1
     output word_t                  port_rdata_o,    // t3
 
+    // To the reducer
     output logic        vote_o,  // t5
     output logic [16:0] term_o   // t8: what the PE adds to its column's sum
 );
@@ -76,7 +79,7 @@ module tw_pe
 
   // t3: operands and routing
 
-  word_t routed, a, b;
+  word_t routed, a, own_b, b;
   logic [16:0] a_q, b_q;
 
   assign routed = (left_i & {16{control_q.operand.from.left}}) |
@@ -84,14 +87,14 @@ module tw_pe
       (down_i & {16{control_q.operand.from.down}}) | (rr_o & {16{control_q.operand.from.own}});
   assign a = registers[control_q.operand.a_reg] | 16'(id_q) |
       (port_rdata_o & {16{control_q.operand.a_memory}});
-  assign b = registers[control_q.operand.b_reg] | b_word_q | control_q.operand.b_constant |
-      (routed & {16{control_q.operand.b_routed}});
+  assign own_b = registers[control_q.operand.b_reg] | b_word_q | control_q.operand.b_constant;
+  assign b = own_b | (routed & {16{control_q.operand.b_routed}});
 
   always_ff @(posedge clk_i) begin
     a_q <= {a[15] && control_q.operand.is_signed, a} ^ {17{control_q.operand.a_invert}};
     b_q <= {b[15] && control_q.operand.is_signed, b};
     if (control_q.operand.rr_write) begin
-      rr_o <= (b & {16{control_q.operand.rr_operand}}) |
+      rr_o <= (own_b & {16{control_q.operand.rr_operand}}) |
           (port_rdata_o & {16{control_q.operand.rr_memory}}) |
           (routed & {16{control_q.operand.rr_routed}});
     end

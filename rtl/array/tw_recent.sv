@@ -24,7 +24,7 @@ module tw_recent #(
     end else begin
       issued_q <= Width'({issued_q, issue_i});
       if (issue_i && !expires) recent_o <= Width'({recent_o, 1'b1});
-      else if (!issue_i && expires) recent_o <= recent_o >> 1;
+      else if (!issue_i && expires) recent_o <= Width'({1'b0, recent_o} >> 1);
     end
   end
 

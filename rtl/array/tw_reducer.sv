@@ -12,10 +12,12 @@ module tw_reducer
     input logic clk_i,
     input logic clear_i,
 
+    // What to gather, and what the PEs hold
     input request_e       request_i,    // One cycle before t0
     input logic [Pes-1:0] votes_i,      // t5
     input logic [   16:0] terms_i[Pes], // t8
 
+    // To the CU: a pulse for each result
     output logic        result_valid_o,
     output logic [31:0] result_o
 );
@@ -131,5 +133,10 @@ module tw_reducer
       default: result_o <= 32'(column_sum);
     endcase
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && request != REQUEST_NONE |-> columns_left_q == '0)
+  else $error("a request came before the last column had left");
+`endif
 
 endmodule

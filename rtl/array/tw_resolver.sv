@@ -11,15 +11,18 @@ module tw_resolver
     input logic clk_i,
     input logic clear_i,
 
+    // A retired word
     input logic       valid_i,
     input array_op_t  op_i,
     input logic [3:0] stage_i,
     input logic       transfer_i,
 
+    // The CU's write of a register
     input logic        scalar_we_i,
     input logic [ 4:0] scalar_addr_i,
     input logic [17:0] scalar_data_i,
 
+    // To the queue
     output logic         accepted_o,  // One cycle before valid_o
     output logic         valid_o,
     output resolved_op_t op_o

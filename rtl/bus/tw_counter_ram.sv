@@ -4,10 +4,12 @@
 module tw_counter_ram (
     input logic clk_i,
 
+    // Counting
     input logic       count_i,
     input logic       clear_i,
     input logic [3:0] index_i,
 
+    // Reading, within the cycle
     input  logic [ 3:0] read_index_i,
     output logic [31:0] read_value_o
 );

@@ -9,14 +9,17 @@ module tw_counters
     input logic clk_i,
     input logic rst_ni,
 
+    // What to count
     input phase_e          phase_i,
     input logic      [3:0] age_i,
     input activity_t       activity_i,
     input cu_wait_t        wait_i,
     input logic            dma_idle_i,
 
+    // For the watchdog
     output logic [31:0] cycles_o,
 
+    // For the host
     input  logic        read_stage_i,
     input  logic [ 3:0] read_index_i,
     output logic [31:0] read_value_o   // two cycles later

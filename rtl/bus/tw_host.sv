@@ -2,6 +2,7 @@
 // run. docs/host-interface.md is the contract. Every output comes straight from a register.
 module tw_host
   import tw_isa_pkg::*;
+  import tw_axi_pkg::*;
   import tw_cu_pkg::*;
   import tw_host_pkg::*;
 #(
@@ -16,24 +17,10 @@ module tw_host
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic [HostAddrBits-1:0] s_axil_awaddr_i,
-    input  logic                    s_axil_awvalid_i,
-    output logic                    s_axil_awready_o,
-    input  logic [            31:0] s_axil_wdata_i,
-    input  logic [             3:0] s_axil_wstrb_i,
-    input  logic                    s_axil_wvalid_i,
-    output logic                    s_axil_wready_o,
-    output logic [             1:0] s_axil_bresp_o,
-    output logic                    s_axil_bvalid_o,
-    input  logic                    s_axil_bready_i,
-    input  logic [HostAddrBits-1:0] s_axil_araddr_i,
-    input  logic                    s_axil_arvalid_i,
-    output logic                    s_axil_arready_o,
-    output logic [            31:0] s_axil_rdata_o,
-    output logic [             1:0] s_axil_rresp_o,
-    output logic                    s_axil_rvalid_o,
-    input  logic                    s_axil_rready_i,
-    output logic                    irq_o,
+    // The host
+    input  axil_req_t axil_i,
+    output axil_rsp_t axil_o,
+    output logic      irq_o,
 
     // The CU's memories. Read data follow the address by two cycles.
     output logic                   busy_o,
@@ -73,29 +60,11 @@ module tw_host
   assign {control_address_o, control_part_o} = address[2+:ControlBits+3];
   assign data_address_o = address[2+:DataBits];
 
-  tw_axil_port #(
-      .AddressBits(HostAddrBits),
-      .Latency    (4)
-  ) u_port (
+  tw_axil_port #(.Latency(4)) u_port (
       .clk_i,
       .rst_ni,
-      .awaddr_i (s_axil_awaddr_i),
-      .awvalid_i(s_axil_awvalid_i),
-      .awready_o(s_axil_awready_o),
-      .wdata_i  (s_axil_wdata_i),
-      .wstrb_i  (s_axil_wstrb_i),
-      .wvalid_i (s_axil_wvalid_i),
-      .wready_o (s_axil_wready_o),
-      .bresp_o  (s_axil_bresp_o),
-      .bvalid_o (s_axil_bvalid_o),
-      .bready_i (s_axil_bready_i),
-      .araddr_i (s_axil_araddr_i),
-      .arvalid_i(s_axil_arvalid_i),
-      .arready_o(s_axil_arready_o),
-      .rdata_o  (s_axil_rdata_o),
-      .rresp_o  (s_axil_rresp_o),
-      .rvalid_o (s_axil_rvalid_o),
-      .rready_i (s_axil_rready_i),
+      .axil_i,
+      .axil_o,
       .request_o(request),
       .write_o  (write),
       .partial_o(partial),

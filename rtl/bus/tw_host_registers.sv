@@ -12,6 +12,7 @@ module tw_host_registers
     input logic clk_i,
     input logic rst_ni,
 
+    // An access: see tw_axil_port
     input  logic                    request_i,
     input  logic                    write_i,
     input  logic                    partial_i,
@@ -20,6 +21,7 @@ module tw_host_registers
     output logic [            31:0] rdata_o,
     output logic                    error_o,
 
+    // What the host may read
     input logic          busy_i,
     input logic          done_i,
     input fault_e        fault_i,
@@ -27,6 +29,7 @@ module tw_host_registers
     input logic   [31:0] counter_i,   // of address_i, two cycles later
     input logic   [31:0] data_i,      // likewise
 
+    // What it writes. Commands and memory writes are pulses.
     output logic        start_o,
     output logic        abort_o,
     output logic        clear_done_o,

@@ -13,12 +13,14 @@ module tw_run_control
     input logic clk_i,
     input logic rst_ni,
 
+    // From the registers: three pulses, and the limit with what it counts
     input logic        start_i,       // ignored while busy
     input logic        abort_i,       // ignored while idle
     input logic        clear_done_i,
     input logic [31:0] watchdog_i,
     input logic [31:0] cycles_i,
 
+    // For the registers and the counters
     output phase_e        phase_o,
     output logic   [ 3:0] age_o,      // cycles in this phase, up to 15
     output logic          busy_o,
@@ -26,11 +28,13 @@ module tw_run_control
     output fault_e        fault_o,
     output logic   [31:0] fault_pc_o,
 
+    // The CU: see tw_cu
     output logic          run_o,
     input  logic          stopped_i,
     input  fault_e        cu_fault_i,
     input  logic   [31:0] position_i,
 
+    // The array and the I/O controller
     output logic clear_o,
     input  logic array_idle_i,
     input  logic dma_idle_i,

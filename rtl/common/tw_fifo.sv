@@ -15,10 +15,12 @@ module tw_fifo #(
     input logic clk_i,
     input logic clear_i,
 
+    // The newest entry
     input  logic             push_i,
     input  logic [Width-1:0] data_i,
     output logic             room_o,
 
+    // The oldest entry
     output logic             valid_o,
     output logic [Width-1:0] data_o,
     input  logic             pop_i
@@ -59,6 +61,11 @@ module tw_fifo #(
     end
   end
 
+`ifndef SYNTHESIS
+  logic collides;  // A real RAM may then give anything, so simulation gives a wrong entry.
+  assign collides = push_i && write_index_q == read_index_q;
+`endif
+
   if (BlockRam) begin : gen_block_ram
     // An entry is never read in the cycle that writes it, so no bypass logic is wanted.
     (* no_rw_check, ram_style = "block" *) logic [Width-1:0] memory[Depth];
@@ -70,6 +77,9 @@ module tw_fifo #(
     always_ff @(posedge clk_i) begin
       if (push_i) memory[write_index_q] <= data_i;
       if (fetch) fetched_q <= memory[read_index_q];
+`ifndef SYNTHESIS
+      if (fetch && collides) fetched_q <= ~data_i;
+`endif
       if (advance && fetched_valid_q) data_o <= fetched_q;
       fetched_valid_q <= !clear_i && (stored_q || (fetched_valid_q && !advance));
       valid_o <= !clear_i && (fetched_valid_q || !advance);
@@ -82,8 +92,16 @@ module tw_fifo #(
     always_ff @(posedge clk_i) begin
       if (push_i) memory[write_index_q] <= data_i;
       if (fetch) data_o <= memory[read_index_q];
+`ifndef SYNTHESIS
+      if (fetch && collides) data_o <= ~data_i;
+`endif
       valid_o <= !clear_i && (stored_q || !advance);
     end
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && push_i |-> level_q < level_t'(Depth))
+  else $error("a push into a full queue");
+`endif
 
 endmodule

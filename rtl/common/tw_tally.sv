@@ -27,4 +27,9 @@ module tw_tally #(
     end
   end
 
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !clear_i && up_i != down_i |-> count_q != {Bits{up_i}})
+  else $error("the count leaves its bits");
+`endif
+
 endmodule

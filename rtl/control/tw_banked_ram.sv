@@ -1,6 +1,7 @@
 // A RAM with a write port and a read port, in banks of 2048 words: the depth at which a block RAM
 // also offers its ninth bit. Data follow `read_i` by a cycle, through the banks' multiplexer, and
-// hold until the next read. Reading a word while it is written gives an undefined value.
+// hold until the next read. Reading a word while it is written gives an undefined value, which in
+// simulation is a wrong one.
 module tw_banked_ram #(
     parameter  int Words       = 4096,          // a power of two
     parameter  int Width       = 36,
@@ -33,6 +34,9 @@ module tw_banked_ram #(
         rows[write_address_i[RowBits-1:0]] <= write_data_i;
       end
       if (read_i) row_q <= rows[read_address_i[RowBits-1:0]];
+`ifndef SYNTHESIS
+      if (read_i && write_i && read_address_i == write_address_i) row_q <= ~write_data_i;
+`endif
     end
     assign bank_data[bank] = row_q;
   end

@@ -13,15 +13,18 @@ module tw_control_memory
 ) (
     input logic clk_i,
 
+    // From the host
     input logic                   write_i,
     input logic [AddressBits-1:0] write_address_i,
     input logic [            2:0] write_part_i,
     input logic [           31:0] write_data_i,
 
+    // For the fetch unit
     input  logic                          front_read_i,
     input  logic        [AddressBits-1:0] front_address_i,
     output front_word_t                   front_o,          // holds until the next read
 
+    // For the last stages
     input  logic      [AddressBits-1:0] op_address_i,
     output array_op_t                   op_o
 );
@@ -82,5 +85,10 @@ module tw_control_memory
       .read_address_i (op_address_i),
       .read_data_o    (op_o)
   );
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) write_i |-> !complete_q && !store_q)
+  else $error("a write came before the last word was stored");
+`endif
 
 endmodule

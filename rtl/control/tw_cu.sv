@@ -24,6 +24,7 @@ module tw_cu
 ) (
     input logic clk_i,
 
+    // The course of a run, and what the counters see of it
     input  logic            run_i,
     output logic            stopped_o,
     output fault_e          fault_o,
@@ -65,7 +66,7 @@ module tw_cu
 );
 
   // These cross the chip, so they get a register on this side too. Eight places of room cover that
-  // and the five stages from issue to dispatch.
+  // and the six stages from decode to dispatch.
   logic run_q, array_room_q, transfer_room_q, transfer_ends_q;
 
   always_ff @(posedge clk_i) begin
@@ -265,5 +266,10 @@ module tw_cu
       .scalar_addr_o,
       .scalar_data_o
   );
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) host_control_write_i || host_data_write_i |-> host_i && !run_i)
+  else $error("the host wrote a memory during a run");
+`endif
 
 endmodule

@@ -1,8 +1,4 @@
 // Tells which bytes of a word a load or store takes: none if it is misaligned or outside data memory.
-//
-// A store's enables still have to cross the chip to the block RAMs. Synthesis does not know that,
-// and would trade this logic's depth for area if its boundary were not kept.
-(* keep_hierarchy *)
 module tw_cu_access_check
   import tw_cu_pkg::*;
 #(

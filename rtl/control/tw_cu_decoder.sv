@@ -1,4 +1,5 @@
-// Turns a legal scalar instruction into control signals. tw_cu_predecoder finds the illegal ones.
+// Turns a legal scalar instruction into control signals. tw_cu_predecoder has found the illegal ones,
+// and zeroed the register fields that a legal one ignores.
 module tw_cu_decoder
   import tw_isa_pkg::*;
   import tw_cu_pkg::*;
@@ -17,14 +18,17 @@ module tw_cu_decoder
 
   logic [5:0] opcode, code;
   logic [4:0] rs, rt, rd;
+  logic moves_to;
 
   assign {opcode, rs, rt, rd} = instruction_i[31:11];
   assign code = instruction_i[5:0];
+  assign moves_to = (rs & COP2_MTC2) != '0;
 
   // Within each group of the MIPS encoding, single bits tell the members apart.
   always_comb begin
     op_o = '0;
     {reads_rs_o, reads_rt_o, immediates_o, uses_hi_lo_o, waits_o} = '0;
+    op_o.effects.writes = 1'b1;  // Nothing reads what goes to register 0.
     op_o.fields = instruction_i[25:0];
     op_o.size = size_e'(opcode[1:0]);
     op_o.zero_extends = opcode[2];
@@ -34,60 +38,46 @@ module tw_cu_decoder
 
     case (opcode)
       OPCODE_SPECIAL: begin
+        {reads_rs_o, reads_rt_o} = '1;
+        op_o.destination = rd;
         case (code)
           SPECIAL_SLL, SPECIAL_SRL, SPECIAL_SRA, SPECIAL_SLLV, SPECIAL_SRLV, SPECIAL_SRAV: begin
-            reads_rs_o = code[2];
             immediates_o.a_shift_amount = !code[2];
-            reads_rt_o = 1'b1;
             op_o.alu.gives_shift = 1'b1;
             op_o.alu.is_signed = code[0];
-            op_o.destination = rd;
           end
           SPECIAL_JR, SPECIAL_JALR: begin
-            reads_rs_o = 1'b1;
             op_o.effects.branches = 1'b1;
             op_o.effects.condition = Always;
             op_o.indirect = 1'b1;
             op_o.gives_link = 1'b1;
-            if (code[0]) op_o.destination = rd;
           end
           SPECIAL_BREAK: op_o.effects.halts = 1'b1;
           SPECIAL_MFHI, SPECIAL_MFLO: begin
             uses_hi_lo_o = 1'b1;
             op_o.gives_hi = !code[1];
             op_o.gives_lo = code[1];
-            op_o.destination = rd;
           end
           SPECIAL_MTHI, SPECIAL_MTLO: begin
-            reads_rs_o = 1'b1;
             uses_hi_lo_o = 1'b1;
             op_o.effects.sets_hi = !code[1];
             op_o.effects.sets_lo = code[1];
           end
           SPECIAL_MULT, SPECIAL_MULTU, SPECIAL_DIV, SPECIAL_DIVU: begin
-            {reads_rs_o, reads_rt_o} = '1;
             uses_hi_lo_o = 1'b1;
             op_o.effects.multiplies = !code[1];
             op_o.effects.divides = code[1];
           end
           SPECIAL_ADD, SPECIAL_ADDU, SPECIAL_SUB, SPECIAL_SUBU: begin
-            {reads_rs_o, reads_rt_o} = '1;
             op_o.alu.gives_sum = 1'b1;
             op_o.alu.subtracts = code[1];
             op_o.alu.is_signed = !code[0];
             op_o.effects.checks_overflow = !code[0];
-            op_o.destination = rd;
           end
-          SPECIAL_AND, SPECIAL_OR, SPECIAL_XOR, SPECIAL_NOR: begin
-            {reads_rs_o, reads_rt_o} = '1;
-            op_o.alu.gives_bitwise = 1'b1;
-            op_o.destination = rd;
-          end
+          SPECIAL_AND, SPECIAL_OR, SPECIAL_XOR, SPECIAL_NOR: op_o.alu.gives_bitwise = 1'b1;
           SPECIAL_SLT, SPECIAL_SLTU: begin
-            {reads_rs_o, reads_rt_o} = '1;
             {op_o.alu.gives_less, op_o.alu.subtracts} = '1;
             op_o.alu.is_signed = !code[0];
-            op_o.destination = rd;
           end
           default: ;
         endcase
@@ -149,20 +139,18 @@ module tw_cu_decoder
       end
 
       OPCODE_COP2: begin
-        reads_rt_o = rs == COP2_MTC2;
-        op_o.effects.sets_transfer = rs == COP2_MTC2;
-        op_o.effects.pops = rs == COP2_MFC2;
-        if (rs == COP2_MFC2) op_o.destination = rt;
+        {reads_rt_o, op_o.effects.sets_transfer} = {2{moves_to}};
+        op_o.effects.pops = !moves_to;
+        if (!moves_to) op_o.destination = rt;
       end
       OPCODE_EXTENSION: begin
-        {reads_rs_o, reads_rt_o, op_o.effects.transfers} = {3{!code[1]}};
+        {reads_rs_o, reads_rt_o} = '1;
+        op_o.effects.transfers = !code[1];
         waits_o = code[1] && !code[0];
         op_o.effects.sets_stage = code[1] && code[0];
       end
       default: ;
     endcase
-
-    op_o.effects.writes = op_o.destination != '0;
   end
 
 endmodule

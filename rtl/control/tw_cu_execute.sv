@@ -6,6 +6,7 @@ module tw_cu_execute
     input logic clk_i,
     input logic run_i,
 
+    // The word and its operands
     /* verilator lint_off UNUSEDSIGNAL */  // Some fields are for other stages.
     input scalar_op_t        op_i,
     /* verilator lint_on UNUSEDSIGNAL */
@@ -14,6 +15,7 @@ module tw_cu_execute
     input logic       [31:0] a_i,
     input logic       [31:0] b_i,
 
+    // Its outcome, in the same cycle
     output logic [31:0] result_o,     // 0 for a load or pop
     output logic        overflow_o,
     output logic        jump_o,

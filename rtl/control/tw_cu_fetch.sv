@@ -16,10 +16,12 @@ module tw_cu_fetch
     input logic clk_i,
     input logic run_i,  // while low, the unit is empty and points at word 0
 
+    // Control memory, which answers in the next cycle and holds
     output logic                          read_o,
     output logic        [AddressBits-1:0] address_o,
     input  front_word_t                   data_i,
 
+    // To the decode stage
     output logic     valid_o,
     output fetched_t word_o,
     input  logic     ready_i,

@@ -6,6 +6,7 @@ module tw_cu_issue
     input logic clk_i,
     input logic run_i,
 
+    // From the fetch unit. A word stays until ready_o takes it.
     input  logic     valid_i,
     input  fetched_t word_i,
     output logic     ready_o,
@@ -16,17 +17,21 @@ module tw_cu_issue
     output logic    [31:0] a_o,
     output logic    [31:0] b_o,
 
+    // The words ahead, for the bypasses and the register file: see tw_cu_operand
     input logic    [Bypasses-1:0][31:0] results_i,
     input writer_t                      memory_writer_i,
     input logic                         write_i,          // from the align stage
     input logic    [         4:0]       write_register_i,
 
-    input  logic     hi_lo_busy_i,
-    input  logic     array_room_i,
-    input  logic     transfer_room_i,
-    input  logic     result_arrives_i,
-    input  logic     nothing_owed_i,    // by the words past the execute stage
-    input  logic     transfer_ends_i,
+    // What a word that is in the issue stage in the next cycle may have to wait for
+    input logic hi_lo_busy_i,
+    input logic array_room_i,
+    input logic transfer_room_i,
+    input logic result_arrives_i,  // a pulse for each result
+    input logic transfer_ends_i,   // a pulse for each transfer
+    input logic nothing_owed_i,    // no result is, to the words past the execute stage
+
+    // For the counters: why the word of the cycle before was held
     output cu_wait_t wait_o
 );
 
@@ -71,7 +76,7 @@ module tw_cu_issue
           (decoded.effects.branches || decoded.effects.loops || decoded.effects.halts));
       faults_q.outside <= word_i.outside;
       faults_q.wild <= word_i.wild;
-      faults_q.starved <= 1'b0;
+      {faults_q.coded, faults_q.starved} <= '0;
     end else begin
       if (send_ahead) {queues_q, asks_q} <= '0;
       if (starves) faults_q.starved <= 1'b1;
@@ -131,20 +136,17 @@ module tw_cu_issue
 
   // Results that have arrived, and transfers that have not ended
 
-  logic has_result, decoded_must_wait_q, held_must_wait_q, held_q;
+  logic [5:0] results;
   logic [10:0] pending;
-  logic [5:0] unused_results;
-  logic unused_any_pending;
 
   tw_level #(
       .Bits(6)
   ) u_results (
       .clk_i,
-      .clear_i  (!run_i),
-      .early_i  (result_arrives_i),
-      .late_i   (issue && op_q.effects.pops),
-      .level_o  (unused_results),
-      .nonzero_o(has_result)
+      .clear_i(!run_i),
+      .early_i(result_arrives_i),
+      .late_i (issue && op_q.effects.pops),
+      .level_o(results)
   );
 
   tw_level #(
@@ -152,45 +154,56 @@ module tw_cu_issue
       .LateRises(1'b1)
   ) u_transfers (
       .clk_i,
-      .clear_i  (!run_i),
-      .early_i  (transfer_ends_i),
-      .late_i   (issue && op_q.effects.transfers),
-      .level_o  (pending),
-      .nonzero_o(unused_any_pending)
+      .clear_i(!run_i),
+      .early_i(transfer_ends_i),
+      .late_i (issue && op_q.effects.transfers),
+      .level_o(pending)
   );
 
-  // A dmawait compares a cycle ahead: first in the decode stage, where the word before it may be
-  // one more transfer, and then for as long as it is held.
+  // Why the word in the issue stage waits. The decision to stall reaches over a hundred registers, so
+  // each reason is worked out a cycle ahead: for the decoded word, which comes after the one that
+  // issues now, or again for the word that is held.
+
+  logic wait_decoded_q, wait_held_q, wait_queue_q, wait_unit_q, wait_result_q, wait_transfer;
+
   always_ff @(posedge clk_i) begin
-    decoded_must_wait_q <= {pending, valid_q && op_q.effects.transfers} >
-        {1'b0, word_i.front.scalar[15:6], 1'b0};
-    held_must_wait_q <= pending > {1'b0, op_q.fields[15:6]};
-    held_q <= !ready_o;
+    // A dmawait. These comparisons end late, so each has its own register.
+    wait_decoded_q <= ready_o && waits &&
+        {pending, valid_q && op_q.effects.transfers} > {1'b0, word_i.front.scalar[15:6], 1'b0};
+    wait_held_q <= !ready_o && waits_q && pending > {1'b0, op_q.fields[15:6]};
+
+    if (ready_o) begin
+      wait_queue_q <= decoded.effects.transfers && !transfer_room_i;
+      wait_unit_q <= (word_i.front.queues && !array_room_i) || (uses_hi_lo &&
+          (hi_lo_busy_i || (live && (op_q.effects.multiplies || op_q.effects.divides))));
+      wait_result_q <= decoded.effects.pops && !result_arrives_i &&
+          results == 6'(live && op_q.effects.pops);
+    end else begin
+      wait_queue_q <= op_q.effects.transfers && !transfer_room_i;
+      wait_unit_q <= (queues_q && !array_room_i) || (uses_hi_lo_q && hi_lo_busy_i);
+      wait_result_q <= wait_result_q && !result_arrives_i && !starves;
+    end
   end
 
   // Issue stage
 
-  logic wait_transfer, wait_result;
-
-  assign wait_transfer = (waits_q && (held_q ? held_must_wait_q : decoded_must_wait_q)) ||
-      (op_q.effects.transfers && !transfer_room_i);
-  assign wait_result = op_q.effects.pops && !has_result && !faults_q.starved;
-  assign stall = a_waiting || b_waiting || wait_transfer || wait_result ||
-      (uses_hi_lo_q && hi_lo_busy_i) || (queues_q && !array_room_i);
+  assign wait_transfer = wait_decoded_q || wait_held_q || wait_queue_q;
+  assign stall = a_waiting || b_waiting || wait_transfer || wait_result_q || wait_unit_q;
 
   assign live = valid_q && run_i && (delay_slot_q || !flush_i) && !word_o.op.effects.loops;
   assign ready_o = !valid_q || !stall;
   assign issue = live && !stall;
 
   // A word's array half goes first, and may ask for the very result that its pop waits for.
-  assign send_ahead = live && wait_result && queues_q && array_room_i;
-  assign starves = wait_result && !queues_q && nothing_owed_i && word_o.asks == ASKS_NOTHING;
+  assign send_ahead = live && wait_result_q && queues_q && array_room_i;
+  assign starves = wait_result_q && !queues_q && nothing_owed_i && word_o.asks == ASKS_NOTHING;
 
   always_ff @(posedge clk_i) begin
     word_o.retires <= issue;
     word_o.queues <= (issue || send_ahead) && queues_q;
     word_o.asks <= issue || send_ahead ? asks_q : ASKS_NOTHING;
     word_o.faults <= issue || send_ahead ? faults_q : '0;
+    word_o.faults.coded <= issue && op_q.effects.halts && op_q.fields[HasCodeBit];
     word_o.op <= op_q;
     if (!issue) word_o.op.effects <= '0;
     if (!run_i) word_o.pc <= '0;
@@ -199,7 +212,14 @@ module tw_cu_issue
         target_t'(signed'(17'(pc_q) + 17'(signed'(op_q.fields[15:0])) + 17'd1));
 
     wait_o.transfer <= valid_q && wait_transfer;
-    wait_o.result <= valid_q && wait_result;
+    wait_o.result <= valid_q && wait_result_q;
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) run_i && transfer_ends_i |-> pending != '0)
+  else $error("a transfer ended that was never queued");
+  assert property (@(posedge clk_i) run_i && issue && op_q.effects.pops |-> results != '0 || faults_q.starved)
+  else $error("a pop issued before its result arrived");
+`endif
 
 endmodule

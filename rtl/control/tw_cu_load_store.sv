@@ -1,5 +1,5 @@
-// The CU's way to data memory. The address goes out in the execute stage, and a store with it. A
-// load's value appears two cycles later, in the align stage; in all other cycles `value_o` is 0.
+// The CU's way to data memory. A load's address goes out in the execute stage, and its value
+// appears two cycles later, in the align stage; in all other cycles `value_o` is 0.
 module tw_cu_load_store
   import tw_cu_pkg::*;
 #(
@@ -8,6 +8,7 @@ module tw_cu_load_store
 ) (
     input logic clk_i,
 
+    // Execute stage
     input logic         load_i,
     input logic         store_i,
     input logic         cancel_i,       // of the store
@@ -17,9 +18,11 @@ module tw_cu_load_store
     input logic  [15:0] offset_i,
     input logic  [31:0] store_value_i,
 
+    // Later stages
     output logic        fault_o,  // in the memory stage; nothing was stored
     output logic [31:0] value_o,
 
+    // Data memory, which answers in the next cycle
     output logic [AddressBits-3:0] address_o,
     output logic [            3:0] write_o,
     output logic [           31:0] wdata_o,
@@ -30,6 +33,7 @@ module tw_cu_load_store
 
   logic [AddressBits-1:0] address;
   logic [3:0] bytes;
+  logic [31:0] stored, loaded;
 
   tw_cu_access_check #(.AddressBits(AddressBits)) u_check (
       .size_i,
@@ -41,14 +45,24 @@ module tw_cu_load_store
 
   always_comb begin
     case (size_i)
-      SIZE_BYTE: wdata_o = {4{store_value_i[7:0]}};
-      SIZE_HALF: wdata_o = {2{store_value_i[15:0]}};
-      default:   wdata_o = store_value_i;
+      SIZE_BYTE: stored = {4{store_value_i[7:0]}};
+      SIZE_HALF: stored = {2{store_value_i[15:0]}};
+      default:   stored = store_value_i;
     endcase
   end
 
-  assign address_o = address[AddressBits-1:2];
-  assign write_o = store_i && !cancel_i ? bytes : '0;
+  tw_store_buffer #(.AddressBits(AddressBits - 2)) u_buffer (
+      .clk_i,
+      .load_i,
+      .write_i  (store_i && !cancel_i ? bytes : '0),
+      .address_i(address[AddressBits-1:2]),
+      .wdata_i  (stored),
+      .rdata_o  (loaded),
+      .write_o,
+      .address_o,
+      .wdata_o,
+      .rdata_i
+  );
 
   // Memory stage
 
@@ -81,11 +95,11 @@ module tw_cu_load_store
     narrow_q <= size_q == SIZE_BYTE;
   end
 
-  assign word = rdata_i;
+  assign word = loaded;
   assign sign = |(sign_byte_q &{word[3][7], word[2][7], word[1][7], word[0][7]});
 
   always_comb begin
-    value_o = {{16{sign}} | (whole_q ? rdata_i[31:16] : '0), {8{sign && narrow_q}}, 8'd0};
+    value_o = {{16{sign}} | (whole_q ? loaded[31:16] : '0), {8{sign && narrow_q}}, 8'd0};
     for (int i = 0; i < 4; i++) value_o[7:0] |= low_byte_q[i] ? word[i] : '0;
     for (int i = 0; i < 2; i++) value_o[15:8] |= second_byte_q[i] ? word[2*i+1] : '0;
   end

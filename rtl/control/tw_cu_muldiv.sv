@@ -1,11 +1,13 @@
 // The CU's `hi` and `lo`. A product is there 4 cycles after `multiply_i`, from four multiplier
 // blocks. A quotient is there 35 cycles after `divide_i`, at one bit a cycle.
 //
-// While `busy_o` is high, the next cycle may neither bring a command nor read `hi_o` and `lo_o`.
+// The cycle after `multiply_i` or `divide_i`, and the second cycle after one with `busy_o`, may neither
+// bring a command nor read `hi_o` and `lo_o`.
 module tw_cu_muldiv (
     input logic clk_i,
     input logic run_i,
 
+    // A command and its operands, in the execute stage
     input logic        multiply_i,
     input logic        divide_i,
     input logic        set_hi_i,    // to a
@@ -14,6 +16,7 @@ module tw_cu_muldiv (
     input logic [31:0] a_i,
     input logic [31:0] b_i,
 
+    // To the issue and execute stages
     output logic        busy_o,
     output logic [31:0] hi_o,
     output logic [31:0] lo_o
@@ -48,7 +51,7 @@ module tw_cu_muldiv (
 
   // Division, of magnitudes: `lo` holds the rest of the dividend and then the quotient's bits.
 
-  logic preparing_q, stepping_q, finishing_q, busy_q;
+  logic preparing_q, stepping_q, finishing_q;
   logic [4:0] step_q;
   logic b_negative_q, negate_hi_q, negate_lo_q, fits;
   logic [31:0] minus_b_q;  // less 1 if b is positive
@@ -71,8 +74,6 @@ module tw_cu_muldiv (
     preparing_q <= divide_i;
     stepping_q <= run_i && (preparing_q || (stepping_q && step_q != '1));
     finishing_q <= step_q == '1;
-    busy_q <= multiply_i || multiplying_q[0] || divide_i || preparing_q ||
-        (stepping_q && step_q != '1);
   end
 
   always_ff @(posedge clk_i) begin
@@ -88,9 +89,16 @@ module tw_cu_muldiv (
     else if (set_hi_i) hi_o <= a_i;
   end
 
-  assign busy_o = multiply_i || divide_i || busy_q;
+  assign busy_o = multiply_i || multiplying_q[0] || divide_i || preparing_q ||
+      (stepping_q && step_q != '1);
 
   logic unused_difference;
   assign unused_difference = difference[32];
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) run_i && (multiply_i || divide_i || set_hi_i || set_lo_i) |->
+                   multiplying_q == '0 && !preparing_q && !stepping_q && !finishing_q)
+  else $error("a command while hi and lo are busy");
+`endif
 
 endmodule

@@ -35,10 +35,13 @@ module tw_cu_operand
   // A bit for each cycle that the reader must still wait.
   logic [Bypasses-2:0] delay_d, delay_q;
   logic [31:0] value_d;
+  logic reads;
+
+  assign reads = reads_i && register_i != '0;
 
   always_comb begin
     source_d = '0;
-    source_d[Bypasses] = register_i != '0;
+    source_d[Bypasses] = 1'b1;
     delay_d = '0;
     for (int stage = Bypasses - 1; stage >= 0; stage--) begin
       if (writers_i[stage].writes && writers_i[stage].destination == register_i) begin
@@ -58,8 +61,8 @@ module tw_cu_operand
   always_ff @(posedge clk_i) begin
     if (advance_i) begin
       register_q <= register_i;
-      source_q <= reads_i ? source_d : '0;
-      delay_q <= reads_i ? delay_d : '0;
+      source_q <= reads ? source_d : '0;
+      delay_q <= reads ? delay_d : '0;
     end else begin
       source_q <= {|source_q[Bypasses-:2], source_q[Bypasses-2:0], 1'b0};
       delay_q <= delay_q >> 1;

@@ -13,6 +13,9 @@ package tw_cu_pkg;
     ASKS_COLUMNS
   } asks_e;
 
+  // All that the predecoder keeps of a `break`'s code: whether it has one.
+  localparam int HasCodeBit = 6;
+
   // What the front of the pipeline reads from control memory.
   typedef struct packed {
     logic        illegal;  // either half
@@ -70,7 +73,7 @@ package tw_cu_pkg;
 
   // What a scalar instruction changes. A bubble has all zeros.
   typedef struct packed {
-    logic       writes;           // a register other than 0
+    logic       writes;           // `destination`, which is 0 for none
     condition_t condition;
     logic       branches;
     logic       loops;
@@ -108,6 +111,7 @@ package tw_cu_pkg;
     logic illegal;
     logic outside;
     logic wild;
+    logic coded;    // a `break` with a code
     logic starved;  // pops a result that was never asked for
   } early_faults_t;
 

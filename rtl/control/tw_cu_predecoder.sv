@@ -1,6 +1,7 @@
 // Sums up a word in four bits as the host stores it. They tell the front of the pipeline all that
 // it needs of the array half, and take the test for illegal instructions off the clock's path.
-// `front_o` follows `enable_i` by a cycle, and holds.
+// It also zeroes the register fields that an instruction ignores, so that its opcode alone tells the
+// decoder which registers it uses. `front_o` follows `enable_i` by a cycle, and holds.
 module tw_cu_predecoder
   import tw_isa_pkg::*;
   import tw_cu_pkg::*;
@@ -55,6 +56,28 @@ module tw_cu_predecoder
     endcase
   end
 
+  localparam logic [31:0] Rs = 32'd31 << 21, Rt = 32'd31 << 16, Rd = 32'd31 << 11, Mode = 32'd31 << 6;
+  logic [31:0] scalar;
+
+  always_comb begin
+    scalar = scalar_is_legal ? scalar_i : '0;
+    if (opcode == OPCODE_EXTENSION && !transfers) scalar &= ~(Rs | Rt);
+    if (opcode == OPCODE_SPECIAL) begin
+      case (code)
+        SPECIAL_SLL, SPECIAL_SRL, SPECIAL_SRA: scalar &= ~Rs;
+        SPECIAL_JALR: scalar &= ~Rt;
+        SPECIAL_MFHI, SPECIAL_MFLO: scalar &= ~(Rs | Rt);
+        SPECIAL_JR, SPECIAL_MTHI, SPECIAL_MTLO: scalar &= ~(Rt | Rd);
+        SPECIAL_MULT, SPECIAL_MULTU, SPECIAL_DIV, SPECIAL_DIVU: scalar &= ~Rd;
+        SPECIAL_BREAK: begin
+          scalar &= ~(Rs | Rt | Rd | Mode);
+          scalar[HasCodeBit] = {rs, rt, rd, mode} != '0;
+        end
+        default: ;
+      endcase
+    end
+  end
+
   always_comb begin
     case (op_i.kind)
       KIND_ANY, KIND_ALL, KIND_FIRST: asks = ASKS_ONE;
@@ -71,7 +94,7 @@ module tw_cu_predecoder
       front_o.illegal <= !scalar_is_legal || !array_op_is_legal(op_i);
       front_o.queues <= op_i.kind != KIND_NONE || transfers;
       front_o.asks <= asks;
-      front_o.scalar <= scalar_i;
+      front_o.scalar <= scalar;
     end
   end
 

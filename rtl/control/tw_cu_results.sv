@@ -9,15 +9,18 @@ module tw_cu_results
     input logic clk_i,
     input logic run_i,
 
+    // From the array
     input  logic        push_i,
     input  logic [31:0] push_data_i,
     output logic        arrives_o,    // the entry is there from the next cycle on
 
+    // Execute stage
     input  asks_e asks_i,
     input  logic  pops_i,
     output logic  too_many_o,     // this word asks for more than the queue holds
     output logic  nothing_owed_o,
 
+    // Memory stage
     input  logic        take_i,
     output logic [31:0] oldest_o
 );

@@ -86,6 +86,7 @@ module tw_cu_retire
   always_comb begin
     if (word_q.faults.outside || word_q.faults.wild) fault = FAULT_ADDRESS;
     else if (word_q.faults.illegal) fault = FAULT_ILLEGAL_INSTRUCTION;
+    else if (word_q.faults.coded) fault = FAULT_BREAK_CODE;
     else if (word_q.faults.starved || too_many_q) fault = FAULT_RESULT_QUEUE;
     else if (address_fault_i) fault = FAULT_ADDRESS;
     else if (overflow_q) fault = FAULT_OVERFLOW;

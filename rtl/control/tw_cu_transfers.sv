@@ -6,12 +6,14 @@ module tw_cu_transfers
 (
     input logic clk_i,
 
+    // A `dmaset`, or a `dmaload` or `dmastore`, with its operands
     input logic        set_i,
     input logic        transfer_i,
     input logic [15:0] instruction_i,  // its low half
     input logic [31:0] rs_i,
     input logic [31:0] rt_i,
 
+    // To the I/O controller: a pulse for each transfer
     output logic         command_valid_o,
     output dma_command_t command_o
 );

@@ -22,6 +22,7 @@
 // - The reset is synchronous, and the bus is reset with it.
 // - Every output comes straight from a register.
 module tw_dma
+  import tw_axi_pkg::*;
   import tw_dma_pkg::*;
 #(
     parameter  int unsigned Side       = 8,
@@ -66,32 +67,9 @@ module tw_dma
     input  logic [Lanes-1:0]                 lane_rvalid_i,
     input  logic [Lanes-1:0][          15:0] lane_rdata_i,
 
-    // AXI4 master with one ID
-    output logic        m_axi_awvalid_o,
-    input  logic        m_axi_awready_i,
-    output logic [31:0] m_axi_awaddr_o,
-    output logic [ 7:0] m_axi_awlen_o,
-    output logic [ 2:0] m_axi_awsize_o,
-    output logic [ 1:0] m_axi_awburst_o,
-    output logic        m_axi_wvalid_o,
-    input  logic        m_axi_wready_i,
-    output logic [63:0] m_axi_wdata_o,
-    output logic [ 7:0] m_axi_wstrb_o,
-    output logic        m_axi_wlast_o,
-    input  logic        m_axi_bvalid_i,
-    output logic        m_axi_bready_o,
-    input  logic [ 1:0] m_axi_bresp_i,
-    output logic        m_axi_arvalid_o,
-    input  logic        m_axi_arready_i,
-    output logic [31:0] m_axi_araddr_o,
-    output logic [ 7:0] m_axi_arlen_o,
-    output logic [ 2:0] m_axi_arsize_o,
-    output logic [ 1:0] m_axi_arburst_o,
-    input  logic        m_axi_rvalid_i,
-    output logic        m_axi_rready_o,
-    input  logic [63:0] m_axi_rdata_i,
-    input  logic [ 1:0] m_axi_rresp_i,
-    input  logic        m_axi_rlast_i
+    // External memory
+    output axi_req_t axi_o,
+    input  axi_rsp_t axi_i
 );
 
   if (!(Side inside {4, 8, 16}) || LocalWords != 2 ** LocalBits || LocalWords > 65536 ||
@@ -230,7 +208,7 @@ module tw_dma
 
   // Moving
 
-  logic bus_fault, store_finished, beat_push, beat_room;
+  logic bus_fault, store_finished, beat_push, beat_room, read_ready;
   logic [Lanes-1:0] loaded_push, stored_valid, stored_pop;
   dma_words_t loaded;
   dma_words_t [Lanes-1:0] stored;
@@ -242,9 +220,9 @@ module tw_dma
       .route_valid_i(route_valid && !mode.store),
       .route_i      (route),
       .route_ready_o(unpacker_ready),
-      .beat_valid_i (m_axi_rvalid_i),
-      .beat_i       (m_axi_rdata_i),
-      .beat_ready_o (m_axi_rready_o),
+      .beat_valid_i (axi_i.r.valid),
+      .beat_i       (axi_i.r.data),
+      .beat_ready_o (read_ready),
       .fault_i      (bus_fault),
       .push_o       (loaded_push),
       .words_o      (loaded)
@@ -265,19 +243,24 @@ module tw_dma
   );
 
   tw_dma_bus u_bus (
+      .clk_i,
+      .rst_ni,
       .flush_i         (flush_q),
       .store_i         (mode.store),
       .quiet_o         (bus_quiet),
       .fault_o         (bus_fault),
       .store_finished_o(store_finished),
+      .read_beat_o,
+      .write_beat_o,
       .burst_valid_i   (burst_valid),
       .burst_i         (burst),
       .burst_pop_o     (burst_pop),
       .beat_push_i     (beat_push),
       .beat_i          (beat),
       .beat_room_o     (beat_room),
-      .m_axi_rready_i  (m_axi_rready_o),
-      .*
+      .read_ready_i    (read_ready),
+      .axi_o,
+      .axi_i
   );
 
   logic load_finished;
@@ -293,8 +276,18 @@ module tw_dma
 
     logic from_data, data_valid, load_ended;
     logic [AddressBits-1:0] address;
+    dma_mode_t lane_mode;
 
-    assign from_data = HasData && mode.data;
+    // The lanes lie far apart. A mode's first segment comes long after this copy has followed.
+    tw_repeater #(
+        .Width($bits(dma_mode_t))
+    ) u_mode (
+        .clk_i,
+        .value_i(mode),
+        .value_o(lane_mode)
+    );
+
+    assign from_data = HasData && lane_mode.data;
 
     tw_dma_lane #(
         .PeBits     (LanePeBits),
@@ -304,7 +297,7 @@ module tw_dma
     ) u_lane (
         .clk_i,
         .flush_i       (flush_q),
-        .mode_i        ({mode.store, from_data}),
+        .mode_i        ({lane_mode.store, from_data}),
         .segment_push_i(segment_push[lane]),
         .segment_i     (segments[lane]),
         .room_o        (segment_room[lane]),
@@ -358,5 +351,12 @@ module tw_dma
     bus_fault_o <= reporting && bus_fault;
     idle_o <= reporting && jobs_idle;
   end
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) reporting && !jobs_idle |-> window_base_i[11:0] == '0)
+  else $error("the window's base is no multiple of 4096");
+  assert property (@(posedge clk_i) reporting && job_valid |-> $stable({window_base_i, window_size_i}))
+  else $error("the window changed under a transfer");
+`endif
 
 endmodule

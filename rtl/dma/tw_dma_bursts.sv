@@ -6,11 +6,13 @@ module tw_dma_bursts
     input logic clk_i,
     input logic flush_i,
 
+    // From the splitter
     input  logic       group_valid_i,
     input  dma_group_t group_i,
     output logic       room_o,         // for the groups of this cycle and the next two
     output logic       ended_o,        // the group of the cycle before ended a burst
 
+    // The oldest burst, which pop_i takes
     output logic       valid_o,
     output dma_burst_t burst_o,
     input  logic       pop_i

@@ -5,6 +5,7 @@
 // - After an error response, and during flush_i, nothing new starts. The caller holds flush_i up to a
 //   cycle with quiet_o, and for the cycle after a reset.
 module tw_dma_bus
+  import tw_axi_pkg::*;
   import tw_dma_pkg::*;
 #(
     parameter int unsigned InFlight    = 16,             // bursts; most memories take fewer
@@ -13,6 +14,7 @@ module tw_dma_bus
     input logic clk_i,
     input logic rst_ni,
 
+    // The course of the commands
     input  logic flush_i,
     input  logic store_i,
     output logic quiet_o,
@@ -21,78 +23,50 @@ module tw_dma_bus
     output logic read_beat_o,
     output logic write_beat_o,
 
+    // The queue of planned bursts
     input  logic       burst_valid_i,
     input  dma_burst_t burst_i,
     output logic       burst_pop_o,
 
+    // Write data, from the merger
     input  logic      beat_push_i,
     input  dma_beat_t beat_i,
     output logic      beat_room_o,  // for four beats
 
-    output logic        m_axi_awvalid_o,
-    input  logic        m_axi_awready_i,
-    output logic [31:0] m_axi_awaddr_o,
-    output logic [ 7:0] m_axi_awlen_o,
-    output logic [ 2:0] m_axi_awsize_o,
-    output logic [ 1:0] m_axi_awburst_o,
-    output logic        m_axi_wvalid_o,
-    input  logic        m_axi_wready_i,
-    output logic [63:0] m_axi_wdata_o,
-    output logic [ 7:0] m_axi_wstrb_o,
-    output logic        m_axi_wlast_o,
-    input  logic        m_axi_bvalid_i,
-    output logic        m_axi_bready_o,
-    input  logic [ 1:0] m_axi_bresp_i,
-    output logic        m_axi_arvalid_o,
-    input  logic        m_axi_arready_i,
-    output logic [31:0] m_axi_araddr_o,
-    output logic [ 7:0] m_axi_arlen_o,
-    output logic [ 2:0] m_axi_arsize_o,
-    output logic [ 1:0] m_axi_arburst_o,
-    input  logic        m_axi_rvalid_i,
-    input  logic        m_axi_rready_i,
-    input  logic [ 1:0] m_axi_rresp_i,
-    input  logic        m_axi_rlast_i
+    // The bus, whose read data the unpacker takes when it says read_ready_i
+    input  logic     read_ready_i,
+    output axi_req_t axi_o,
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  axi_rsp_t axi_i
+    /* verilator lint_on UNUSEDSIGNAL */
 );
 
-  localparam logic [2:0] EightBytes = 3'd3;
-  localparam logic [1:0] Incrementing = 2'd1;
-  localparam logic [1:0] Okay = 2'd0;
-
   // Addresses. A burst is chosen in one cycle and leaves the queue in the next.
-  logic offering, flight_room, write_whole, start, start_write;
+  logic offering, flight_room, write_whole, start, start_write, awvalid_q, arvalid_q;
   dma_burst_t burst_q;
 
-  assign offering = m_axi_awvalid_o || m_axi_arvalid_o;
+  assign offering = awvalid_q || arvalid_q;
   assign start = burst_pop_o && !flush_i;
   assign start_write = start && store_i;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {burst_pop_o, m_axi_awvalid_o, m_axi_arvalid_o} <= '0;
+      {burst_pop_o, awvalid_q, arvalid_q} <= '0;
     end else begin
       burst_pop_o <= burst_valid_i && !burst_pop_o && flight_room && (!store_i || write_whole) &&
-          !flush_i && !fault_o && !(m_axi_awvalid_o && !m_axi_awready_i) &&
-          !(m_axi_arvalid_o && !m_axi_arready_i);
-      m_axi_awvalid_o <= start_write || (m_axi_awvalid_o && !m_axi_awready_i);
-      m_axi_arvalid_o <= (start && !store_i) || (m_axi_arvalid_o && !m_axi_arready_i);
+          !flush_i && !fault_o && !(awvalid_q && !axi_i.awready) &&
+          !(arvalid_q && !axi_i.arready);
+      awvalid_q <= start_write || (awvalid_q && !axi_i.awready);
+      arvalid_q <= (start && !store_i) || (arvalid_q && !axi_i.arready);
     end
     if (!offering) burst_q <= burst_i;
   end
 
-  assign m_axi_awaddr_o = {burst_q.beat, 3'd0};
-  assign m_axi_awlen_o = 8'(burst_q.beats_m1);
-  assign m_axi_awsize_o = EightBytes;
-  assign m_axi_awburst_o = Incrementing;
-  assign m_axi_araddr_o = m_axi_awaddr_o;
-  assign m_axi_arlen_o = m_axi_awlen_o;
-  assign m_axi_arsize_o = EightBytes;
-  assign m_axi_arburst_o = Incrementing;
-
   // Write data
-  logic write_beat, unused_beat_valid;
+  logic sending, write_beat, beat_valid;
+  dma_beat_t beat;
 
-  assign write_beat = m_axi_wvalid_o && m_axi_wready_i;
+  assign write_beat = sending && axi_i.wready;
 
   tw_fifo #(
       .Width ($bits(dma_beat_t)),
@@ -104,8 +78,8 @@ module tw_dma_bus
       .push_i (beat_push_i),
       .data_i (beat_i),
       .room_o (beat_room_o),
-      .valid_o(unused_beat_valid),
-      .data_o ({m_axi_wlast_o, m_axi_wstrb_o, m_axi_wdata_o}),
+      .valid_o(beat_valid),
+      .data_o (beat),
       .pop_i  (write_beat)
   );
 
@@ -125,25 +99,24 @@ module tw_dma_bus
       .clk_i,
       .clear_i(!rst_ni),
       .up_i   (start_write),
-      .down_i (write_beat && m_axi_wlast_o),
-      .any_o  (m_axi_wvalid_o)
+      .down_i (write_beat && beat.last),
+      .any_o  (sending)
   );
 
   // Responses
-  logic read_beat, answered_q, written_q, in_flight, ends_command, unused_flight_valid;
+  logic read_beat, answered_q, written_q, in_flight, ends_command, flight_valid;
 
-  assign read_beat = m_axi_rvalid_i && m_axi_rready_i;
-  assign m_axi_bready_o = 1'b1;
+  assign read_beat = axi_i.r.valid && read_ready_i;
   assign quiet_o = !in_flight;
   assign store_finished_o = written_q && ends_command && !fault_o;
 
   always_ff @(posedge clk_i) begin
-    answered_q <= rst_ni && (m_axi_bvalid_i || (read_beat && m_axi_rlast_i));
-    written_q <= rst_ni && m_axi_bvalid_i;
+    answered_q <= rst_ni && (axi_i.b.valid || (read_beat && axi_i.r.last));
+    written_q <= rst_ni && axi_i.b.valid;
     read_beat_o <= rst_ni && read_beat;
     write_beat_o <= rst_ni && write_beat;
-    fault_o <= !flush_i && (fault_o || (m_axi_bvalid_i && m_axi_bresp_i != Okay) ||
-                            (read_beat && m_axi_rresp_i != Okay));
+    fault_o <= !flush_i && (fault_o || (axi_i.b.valid && axi_i.b.resp != AXI_OKAY) ||
+                            (read_beat && axi_i.r.resp != AXI_OKAY));
   end
 
   // The queue's output register holds one more than its depth.
@@ -157,7 +130,7 @@ module tw_dma_bus
       .push_i (start),
       .data_i (burst_i.ends_command),
       .room_o (flight_room),
-      .valid_o(unused_flight_valid),
+      .valid_o(flight_valid),
       .data_o (ends_command),
       .pop_i  (answered_q)
   );
@@ -172,7 +145,24 @@ module tw_dma_bus
       .any_o  (in_flight)
   );
 
-  logic unused_burst;
-  assign unused_burst = burst_q.ends_command;
+  assign axi_o = '{
+          aw: axi_burst(awvalid_q, burst_q.beat, 8'(burst_q.beats_m1)),
+          w: '{valid: sending, data: beat.data, strb: beat.strobe, last: beat.last},
+          bready: 1'b1,
+          ar: axi_burst(arvalid_q, burst_q.beat, 8'(burst_q.beats_m1)),
+          rready: read_ready_i
+      };
+
+  logic unused;
+  assign unused = ^{burst_q.ends_command, beat_valid, flight_valid};
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) rst_ni && sending |-> beat_valid)
+  else $error("a write has started without its data");
+  assert property (@(posedge clk_i) rst_ni && answered_q |-> flight_valid)
+  else $error("memory answered a burst that nobody asked for");
+  assert property (@(posedge clk_i) rst_ni && flush_i && !quiet_o |=> flush_i)
+  else $error("the flush ended before the bus was quiet");
+`endif
 
 endmodule

@@ -7,6 +7,7 @@ module tw_dma_commands
     input logic clk_i,
     input logic clear_i,  // also drops the command and the release of the cycle before
 
+    // From the CU and the array: a pulse for each command
     input  logic         command_valid_i,
     input  dma_command_t command_i,
     output logic         room_o,           // at least 8 more commands fit
@@ -14,6 +15,7 @@ module tw_dma_commands
     input  logic         finished_i,
     output logic         idle_o,           // every command, this cycle's too, has finished
 
+    // To tw_dma_rows
     output logic     valid_o,    // job_o may start
     output dma_job_t job_o,
     input  logic     started_i,  // uses up its release

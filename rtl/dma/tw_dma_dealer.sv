@@ -7,10 +7,12 @@ module tw_dma_dealer
     input logic flush_i,
     input logic store_i,
 
+    // From the splitter
     input logic       group_valid_i,
     input dma_group_t group_i,
     input logic       burst_ended_i,  // by the group of the cycle before
 
+    // Pushes into the queues of routes and of segments
     output logic                     route_valid_o,
     output dma_route_t               route_o,
     output logic         [Lanes-1:0] segment_valid_o,

@@ -15,17 +15,20 @@ module tw_dma_lane
     input logic      flush_i,
     input dma_mode_t mode_i,
 
+    // The plan, from the dealer
     input  logic         segment_push_i,
     input  dma_segment_t segment_i,
     output logic         room_o,          // for Margin segments
     output logic         load_ended_o,    // with or after the last write of a load
 
+    // Groups from the unpacker, and to the merger
     input  logic       loaded_push_i,
     input  dma_words_t loaded_i,
     output logic       stored_valid_o,
     output dma_words_t stored_o,
     input  logic       stored_pop_i,
 
+    // Requests to local or data memory, and their answers
     input  logic                   free_i,         // local memory serves the next cycle's request
     output logic                   local_valid_o,
     output logic                   data_valid_o,
@@ -168,5 +171,10 @@ module tw_dma_lane
 
   logic unused_segment;
   assign unused_segment = ^{segment.lane_pe, segment.address};
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !flush_i && busy_q |-> $stable(mode_i))
+  else $error("the mode changed while the lane was at work");
+`endif
 
 endmodule

@@ -5,14 +5,17 @@ module tw_dma_merger
     input logic clk_i,
     input logic flush_i,
 
+    // The oldest route, which route_ready_o takes
     input  logic       route_valid_i,
     input  dma_route_t route_i,
     output logic       route_ready_o,
 
+    // Each lane's oldest group
     input  logic       [Lanes-1:0] lane_valid_i,
     input  dma_words_t [Lanes-1:0] lane_words_i,
     output logic       [Lanes-1:0] lane_pop_o,    // the lanes that the group still lacks
 
+    // Pushes into the buffer of write data
     input  logic      room_i,   // for four beats
     output logic      valid_o,
     output dma_beat_t beat_o

@@ -12,9 +12,11 @@ module tw_dma_rows
     input logic clk_i,
     input logic flush_i,
 
+    // The host's window
     input logic [31:0] window_base_i,
     input logic [31:0] window_size_i,
 
+    // The oldest job, and pulses that say how far it is
     input  logic     job_valid_i,
     input  dma_job_t job_i,        // holds still from started_o to done_o
     output logic     started_o,
@@ -23,6 +25,7 @@ module tw_dma_rows
     output logic     skipped_o,
     output logic     fault_o,
 
+    // To the splitter. A row stays until ready_i takes it.
     output dma_mode_t mode_o,
     output logic      valid_o,
     output dma_row_t  row_o,
@@ -128,5 +131,10 @@ module tw_dma_rows
 
   logic unused_base;
   assign unused_base = ^window_base_i[11:0];
+
+`ifndef SYNTHESIS
+  assert property (@(posedge clk_i) !flush_i && !waiting_q |-> $stable(job_i))
+  else $error("the job changed before its last row");
+`endif
 
 endmodule

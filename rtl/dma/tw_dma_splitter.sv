@@ -7,10 +7,12 @@ module tw_dma_splitter
     input logic clk_i,
     input logic flush_i,
 
+    // A row, which stays until row_ready_o takes it
     input  logic     row_valid_i,
     input  dma_row_t row_i,
     output logic     row_ready_o,
 
+    // Its groups
     input  logic       room_i,
     output logic       valid_o,
     output dma_group_t group_o

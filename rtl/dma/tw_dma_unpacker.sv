@@ -6,15 +6,18 @@ module tw_dma_unpacker
     input logic clk_i,
     input logic flush_i,
 
+    // The oldest route, which route_ready_o takes
     input  logic       route_valid_i,
     input  dma_route_t route_i,
     output logic       route_ready_o,
 
+    // The bus's read data
     input  logic            beat_valid_i,
     input  logic [7:0][7:0] beat_i,
     output logic            beat_ready_o,
     input  logic            fault_i,       // drops the beat of the cycle before
 
+    // Pushes into the lanes
     output logic       [Lanes-1:0] push_o,
     output dma_words_t             words_o
 );

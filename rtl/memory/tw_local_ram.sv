@@ -1,8 +1,8 @@
-// A PE's local memory: a block RAM with two ports that each read or write one word a cycle. Read
-// data follow the address by one cycle.
+// A PE's local memory, or a look-up table: a block RAM with two ports that each read or write one
+// word a cycle. Read data follow the address by one cycle.
 //
 // As in a real RAM, a read is undefined if the other port writes that word in the same cycle, and
-// so is a word that both ports write. Simulation inverts such a read, so that relying on it fails.
+// so is a word that both ports write. Simulation spoils such a word, so that relying on it fails.
 module tw_local_ram #(
     parameter  int Words       = 2048,
     localparam int AddressBits = $clog2(Words)
@@ -27,7 +27,10 @@ module tw_local_ram #(
     if (first_write_i) words[first_address_i] <= first_wdata_i;
     else first_rdata_o <= words[first_address_i];
 `ifndef SYNTHESIS
-    if (second_write_i && first_address_i == second_address_i) first_rdata_o <= ~second_wdata_i;
+    if (second_write_i && first_address_i == second_address_i) begin
+      first_rdata_o <= ~second_wdata_i;
+      if (first_write_i) words[first_address_i] <= first_wdata_i ^ second_wdata_i ^ 16'h5a5a;
+    end
 `endif
   end
 
@@ -35,7 +38,10 @@ module tw_local_ram #(
     if (second_write_i) words[second_address_i] <= second_wdata_i;
     else second_rdata_o <= words[second_address_i];
 `ifndef SYNTHESIS
-    if (first_write_i && first_address_i == second_address_i) second_rdata_o <= ~first_wdata_i;
+    if (first_write_i && first_address_i == second_address_i) begin
+      second_rdata_o <= ~first_wdata_i;
+      if (second_write_i) words[second_address_i] <= first_wdata_i ^ second_wdata_i ^ 16'h5a5a;
+    end
 `endif
   end
 

@@ -6,12 +6,14 @@ module tw_crossing_fifo #(
     parameter int Width     = 8,
     parameter int IndexBits = 10
 ) (
+    // The writer's clock domain
     input  logic             write_clk_i,
     input  logic             write_rst_ni,
     input  logic             push_i,        // ignored when full
     input  logic [Width-1:0] data_i,
     output logic             full_o,
 
+    // The reader's: pop_i takes the entry that valid_o shows
     input  logic             read_clk_i,
     input  logic             read_rst_ni,
     output logic             valid_o,
@@ -49,6 +51,10 @@ module tw_crossing_fifo #(
 
   always_ff @(posedge read_clk_i) begin
     if (fetch) data_o <= memory[read_q[IndexBits-1:0]];
+`ifndef SYNTHESIS
+    // An entry that is still being written may read as anything.
+    if (fetch && push_i && !full_o && read_q[IndexBits-1:0] == written_q[IndexBits-1:0]) data_o <= ~data_i;
+`endif
   end
 
   always_ff @(posedge read_clk_i) begin

@@ -2,11 +2,15 @@
 //
 // A camera cannot wait, so the stream is always ready. Pixels that find the queue full are lost, and
 // the next one says so.
-module tw_video (
+module tw_video
+  import tw_isa_pkg::HostAddrBits;
+  import tw_axi_pkg::*;
+(
     input  logic clk_i,
     input  logic rst_ni,
     output logic irq_o,
 
+    // The camera, on its own clock: tuser starts a frame, and tlast ends a line
     input  logic        pixel_clk_i,
     input  logic        pixel_rst_ni,
     input  logic [ 7:0] s_axis_tdata_i,
@@ -15,38 +19,13 @@ module tw_video (
     input  logic        s_axis_tvalid_i,
     output logic        s_axis_tready_o,
 
-    input  logic [11:0] s_axil_awaddr_i,
-    input  logic        s_axil_awvalid_i,
-    output logic        s_axil_awready_o,
-    input  logic [31:0] s_axil_wdata_i,
-    input  logic [ 3:0] s_axil_wstrb_i,
-    input  logic        s_axil_wvalid_i,
-    output logic        s_axil_wready_o,
-    output logic [ 1:0] s_axil_bresp_o,
-    output logic        s_axil_bvalid_o,
-    input  logic        s_axil_bready_i,
-    input  logic [11:0] s_axil_araddr_i,
-    input  logic        s_axil_arvalid_i,
-    output logic        s_axil_arready_o,
-    output logic [31:0] s_axil_rdata_o,
-    output logic [ 1:0] s_axil_rresp_o,
-    output logic        s_axil_rvalid_o,
-    input  logic        s_axil_rready_i,
+    // From the host
+    input  axil_req_t axil_i,
+    output axil_rsp_t axil_o,
 
-    output logic        m_axi_awvalid_o,
-    input  logic        m_axi_awready_i,
-    output logic [31:0] m_axi_awaddr_o,
-    output logic [ 7:0] m_axi_awlen_o,
-    output logic [ 2:0] m_axi_awsize_o,
-    output logic [ 1:0] m_axi_awburst_o,
-    output logic        m_axi_wvalid_o,
-    input  logic        m_axi_wready_i,
-    output logic [63:0] m_axi_wdata_o,
-    output logic [ 7:0] m_axi_wstrb_o,
-    output logic        m_axi_wlast_o,
-    input  logic        m_axi_bvalid_i,
-    output logic        m_axi_bready_o,
-    input  logic [ 1:0] m_axi_bresp_i
+    // To external memory, which it only writes
+    output axi_req_t axi_o,
+    input  axi_rsp_t axi_i
 );
 
   logic full, lost_q, valid, pop, follows_loss, starts_frame, ends_line;
@@ -119,45 +98,19 @@ module tw_video (
       .close_i  (close),
       .idle_o   (writer_idle),
       .error_o  (writer_error),
-      .awvalid_o(m_axi_awvalid_o),
-      .awready_i(m_axi_awready_i),
-      .awaddr_o (m_axi_awaddr_o),
-      .wvalid_o (m_axi_wvalid_o),
-      .wready_i (m_axi_wready_i),
-      .wdata_o  (m_axi_wdata_o),
-      .wstrb_o  (m_axi_wstrb_o),
-      .wlast_o  (m_axi_wlast_o),
-      .bvalid_i (m_axi_bvalid_i),
-      .bresp_i  (m_axi_bresp_i)
+      .axi_o,
+      .axi_i
   );
 
-  // Incrementing bursts of 16 beats of 8 bytes
-  assign {m_axi_awburst_o, m_axi_awlen_o, m_axi_awsize_o, m_axi_bready_o} = {2'd1, 8'd15, 3'd3, 1'b1};
-
   logic request, write, partial, error;
-  logic [11:0] address;
+  logic [HostAddrBits-1:0] address;
   logic [31:0] wdata, rdata;
 
-  tw_axil_port #(.AddressBits(12), .Latency(2)) u_port (
+  tw_axil_port #(.Latency(2)) u_port (
       .clk_i,
       .rst_ni,
-      .awaddr_i (s_axil_awaddr_i),
-      .awvalid_i(s_axil_awvalid_i),
-      .awready_o(s_axil_awready_o),
-      .wdata_i  (s_axil_wdata_i),
-      .wstrb_i  (s_axil_wstrb_i),
-      .wvalid_i (s_axil_wvalid_i),
-      .wready_o (s_axil_wready_o),
-      .bresp_o  (s_axil_bresp_o),
-      .bvalid_o (s_axil_bvalid_o),
-      .bready_i (s_axil_bready_i),
-      .araddr_i (s_axil_araddr_i),
-      .arvalid_i(s_axil_arvalid_i),
-      .arready_o(s_axil_arready_o),
-      .rdata_o  (s_axil_rdata_o),
-      .rresp_o  (s_axil_rresp_o),
-      .rvalid_o (s_axil_rvalid_o),
-      .rready_i (s_axil_rready_i),
+      .axil_i,
+      .axil_o,
       .request_o(request),
       .write_o  (write),
       .partial_o(partial),
@@ -173,7 +126,7 @@ module tw_video (
       .request_i(request),
       .write_i  (write),
       .partial_i(partial),
-      .address_i(address),
+      .address_i(address[11:0]),
       .wdata_i  (wdata),
       .rdata_o  (rdata),
       .error_o  (error),
@@ -188,5 +141,8 @@ module tw_video (
       .number_i (number),
       .events_i (events)
   );
+
+  logic unused_address;
+  assign unused_address = ^address[HostAddrBits-1:12];
 
 endmodule

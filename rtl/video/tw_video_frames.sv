@@ -4,16 +4,19 @@ module tw_video_frames (
     input logic clk_i,
     input logic rst_ni,
 
+    // The settings
     input logic        enable_i,
     input logic [15:0] width_i,
     input logic [15:0] height_i,
 
+    // The oldest pixel, which pop_o takes
     input  logic valid_i,
     input  logic starts_frame_i,
     input  logic ends_line_i,
     input  logic follows_loss_i,  // pixels before this one were lost
     output logic pop_o,
 
+    // The writer: see tw_video_writer
     input  logic writer_ready_i,
     input  logic writer_idle_i,
     input  logic writer_error_i,
@@ -22,6 +25,7 @@ module tw_video_frames (
     output logic close_o,
     output logic filling_o,       // the buffer
 
+    // The host: whole frames, and a pulse for each that was lost
     output logic        ready_o,
     output logic        oldest_o,   // the buffer
     output logic [31:0] number_o,

@@ -6,6 +6,7 @@ module tw_video_registers
     input logic clk_i,
     input logic rst_ni,
 
+    // An access: see tw_axil_port
     input  logic        request_i,
     input  logic        write_i,
     input  logic        partial_i,
@@ -14,12 +15,14 @@ module tw_video_registers
     output logic [31:0] rdata_o,
     output logic        error_o,
 
+    // What the host writes
     output logic        enable_o,
     output logic [15:0] width_o,
     output logic [15:0] height_o,
     output logic [31:7] buffers_o[2],
     output logic        release_o,
 
+    // What it may read
     input logic        ready_i,
     input logic        oldest_i,
     input logic        active_i,

@@ -53,6 +53,8 @@ std::string_view explain(Fault fault) {
       return "a transfer queued here or earlier is misaligned, or leaves the window or data memory";
     case Fault::kBusError:
       return "external memory refused a transfer queued here or earlier";
+    case Fault::kBreakCode:
+      return "a `break` with a code, which is how compiled C reports a division by zero";
     case Fault::kWatchdog:
       return "the cycle limit was reached";
     default:

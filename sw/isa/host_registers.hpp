@@ -100,12 +100,13 @@ enum class Fault : std::uint8_t {
   kTransferRange,
   kBusError,
   kWatchdog,
-  kAborted
+  kAborted,
+  kBreakCode
 };
 
 constexpr auto value_names(Fault /*type*/) {
   return name_list("none", "illegal_instruction", "address", "overflow", "result_queue", "transfer_range", "bus_error",
-                   "watchdog", "aborted");
+                   "watchdog", "aborted", "break_code");
 }
 
 enum class Counter : std::uint8_t {

@@ -65,6 +65,7 @@ inline constexpr ScalarField kImmediateField{0, 16};
 inline constexpr ScalarField kTargetField{0, 26};
 inline constexpr ScalarField kWaitField{6, 10};
 inline constexpr ScalarField kStageField{6, 4};
+inline constexpr ScalarField kBreakCodeField{6, 20};  // any but 0 makes the `break` a fault
 
 inline constexpr int kWordBytes = 4;  // of address space
 inline constexpr int kLinkRegister = 31;

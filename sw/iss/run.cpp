@@ -37,6 +37,7 @@ const DecodedWord& Run::fetch() const {
   if (pc % kWordBytes != 0 || pc / kWordBytes >= text_.size()) throw Trap{Fault::kAddress};
   const DecodedWord& word = text_[pc / kWordBytes];
   if (!word.legal || (word.scalar.changes_flow && !cu_.may_change_flow())) throw Trap{Fault::kIllegalInstruction};
+  if (word.scalar.op == ScalarOp::kBreak && kBreakCodeField.get(word.scalar.bits) != 0) throw Trap{Fault::kBreakCode};
   return word;
 }
 

@@ -31,9 +31,11 @@ ArrayBench::ArrayBench() : context_(std::make_unique<VerilatedContext>()) {
   array_->clear_i = 0;
   array_->stage_i = 0;
   array_->lane_valid_i = 0;
+  context_->assertOn(false);
   array_->rst_ni = 0;
   tick();
   array_->rst_ni = 1;
+  context_->assertOn(true);
   for (int i = 0; i < kCyclesAfterClear; ++i) tick();
   seen_ = {};
 }

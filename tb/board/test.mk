@@ -1,4 +1,4 @@
-$(call test_model,board,Vboard,tw_ulx3s_bench,-GSide=$(N),sim/shared_pe.vlt $(ULX3S_SIMULATION))
+$(call test_model,board,Vboard,tw_ulx3s_bench,$(CORE_SIZES:%=-G%),sim/shared_pe.vlt $(ULX3S_SIMULATION))
 $(call model_library,Vboard): MODEL_OPT := -O2
 $(call sized_objects,$(addprefix tb/board/,sdram.cpp simulated_board.cpp)): TEST_OPT := -O2
 $(call test_needs,board,$(TWISTOR))

@@ -74,6 +74,61 @@ TEST_CASE("a pop takes the result that its own word asks for") {
   CHECK(bench.processor.read_data("total") == static_cast<std::uint32_t>(3 * pes * pes));
 }
 
+TEST_CASE("bits that belong to no operand name no register") {
+  Bench bench;
+  // $t1 is register 9, and a real use of it would wait for its load.
+  const std::vector<std::string_view> ignoring = {
+      ".raw 0x01285040",  // sll $t2, $t0, 1
+      ".raw 0x01295012",  // mflo $t2
+      ".raw 0x01095013",  // mtlo $t0
+      ".raw 0x71290012",  // dmawait 0
+      ".raw 0x3d2a0001",  // lui $t2, 1
+  };
+  for (const std::string_view word : ignoring) {
+    INFO(word);
+    CHECK(extra_cycles(bench, fmt::format("lw $t1, 0\n {}", word)) == 0);
+  }
+
+  bench.run(R"(
+      li $t0, 8
+      li $t1, 7
+      .raw 0x01285040   # sll $t2, $t0, 1, with $t1 as rs
+      .raw 0x01095018   # mult $t0, $t1, with $t2 as rd
+      .raw 0x01005011   # mthi $t0, likewise
+      la $t3, next
+      .raw 0x01605008   # jr $t3, likewise
+      nop
+  next:
+      sw $t2, shifted
+      halt
+  .data
+  shifted: .word 0
+  )");
+  CHECK(bench.processor.read_data("shifted") == 16);
+}
+
+TEST_CASE("loads see the bytes of a store that has not reached data memory") {
+  Bench bench;
+  bench.run(R"(
+      li $t0, 0xab
+      sb $t0, words + 1
+      lw $t1, words + 4
+      lw $t2, words
+      lbu $t3, words + 1
+      sw $t1, seen
+      sw $t2, seen + 4
+      sw $t3, seen + 8
+      halt
+  .data
+  words: .word 0x11223344, 0x55667788
+  seen: .word 0, 0, 0
+  )");
+  CHECK(bench.processor.read_data("seen", 0) == 0x55667788);
+  CHECK(bench.processor.read_data("seen", 1) == 0x1122ab44);
+  CHECK(bench.processor.read_data("seen", 2) == 0xab);
+  CHECK(bench.processor.read_data("words") == 0x1122ab44);
+}
+
 struct FaultCase {
   std::string_view source;  // The word at `here` faults, unless `pc` says otherwise.
   Fault cause;
@@ -91,6 +146,10 @@ std::vector<FaultCase> fault_cases() {
       {"here: .raw 0x48080000, 7", kIllegal},                                  // pop beside the same
       {"beq $zero, $t7, here\n here: .raw 0x0000000d", kIllegal},              // break in a delay slot
       {"loop $t7, end\n nop\n here: .raw 0x08000000\n nop\n end:", kIllegal},  // j in a loop
+      {"here: .raw 0x0007000d", Fault::kBreakCode},                            // break 7
+      {"here: .raw 0x0000004d", Fault::kBreakCode},                            // the code's lowest bit
+      {"here: .raw 0x0200000d", Fault::kBreakCode},                            // and its highest
+      {"beq $zero, $t7, here\n here: .raw 0x0007000d", kIllegal},
       {"here: lw $t0, 2($zero)", Fault::kAddress},
       {"here: sh $t7, 1($zero)", Fault::kAddress},
       {"li $t0, DATA_BYTES\n here: sb $t7, 0($t0)", Fault::kAddress},
@@ -211,6 +270,19 @@ TEST_CASE("C from GCC runs on the RTL and on the model") {
   Bench bench;
   IssDevice model(built_geometry());
   CHECK(check_answers(bench.core, program) == check_answers(model, program));
+}
+
+TEST_CASE("a division by zero in C is a fault") {
+  const Program program = compiled_program("O2");  // Its arguments are 0.
+  Bench bench;
+  IssDevice model(built_geometry());
+  for (Device* device : std::array<Device*, 2>{&bench.core, &model}) {
+    Processor processor(*device);
+    processor.load(program);
+    processor.write_data("stack", static_cast<std::uint32_t>(program.geometry.data_bytes - 16));
+    CHECK_THROWS_AS(processor.run({.cycle_limit = Bench::kCycleLimit, .progress = {}}), FaultError);
+    CHECK(static_cast<Fault>(device->read_register(kRegFault)) == Fault::kBreakCode);
+  }
 }
 
 }  // namespace

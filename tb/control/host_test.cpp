@@ -98,7 +98,7 @@ TEST_CASE("after a reset the core is idle, and every register is defined") {
   }
   CHECK(core.read_register(kRegCounters) == 0);
   check_counters_add_up(core);
-  CHECK(core.pins().irq_o == 0);
+  CHECK(core.pins().irq == 0);
 }
 
 TEST_CASE("the counters give the work of a run and the causes of its stalls") {
@@ -232,13 +232,13 @@ TEST_CASE("the interrupt follows done while it is enabled") {
   bench.run("halt");
   const auto after = [&](std::uint32_t address, std::uint32_t value) {
     bench.core.write_register(address, value);
-    return bench.core.pins().irq_o != 0;
+    return bench.core.pins().irq != 0;
   };
-  CHECK(bench.core.pins().irq_o == 0);
+  CHECK(bench.core.pins().irq == 0);
   CHECK(after(kRegIrqEnable, kIrqEnableDone));
   CHECK_FALSE(after(kRegCommand, kCommandStart));
   bench.finish();
-  CHECK(bench.core.pins().irq_o == 1);
+  CHECK(bench.core.pins().irq == 1);
   CHECK_FALSE(after(kRegCommand, kCommandClearDone));
   CHECK(bench.core.read_register(kRegStatus) == 0);
 }
@@ -290,21 +290,21 @@ class RestlessHost {
 
   void step() {
     Vtw_core& pins = *pins_;
-    pins.s_axil_awaddr_i = kRegDataMemory + 4 * addresses_;
-    pins.s_axil_wdata_i = ~data_;
-    pins.s_axil_wstrb_i = is_partial(data_) ? 0x7 : 0xf;
-    pins.s_axil_araddr_i = kRegDataMemory + 4 * (kAccesses + reads_);
-    pins.s_axil_bready_i = coin() ? 1 : 0;
-    pins.s_axil_rready_i = coin() ? 1 : 0;
+    pins.s_axil_awaddr = kRegDataMemory + 4 * addresses_;
+    pins.s_axil_wdata = ~data_;
+    pins.s_axil_wstrb = is_partial(data_) ? 0x7 : 0xf;
+    pins.s_axil_araddr = kRegDataMemory + 4 * (kAccesses + reads_);
+    pins.s_axil_bready = coin() ? 1 : 0;
+    pins.s_axil_rready = coin() ? 1 : 0;
     check_responses();
 
-    const bool address_taken = offer(pins.s_axil_awvalid_i, pins.s_axil_awready_o, addresses_);
-    const bool data_taken = offer(pins.s_axil_wvalid_i, pins.s_axil_wready_o, data_);
-    const bool read_taken = offer(pins.s_axil_arvalid_i, pins.s_axil_arready_o, reads_);
+    const bool address_taken = offer(pins.s_axil_awvalid, pins.s_axil_awready, addresses_);
+    const bool data_taken = offer(pins.s_axil_wvalid, pins.s_axil_wready, data_);
+    const bool read_taken = offer(pins.s_axil_arvalid, pins.s_axil_arready, reads_);
     core_->tick();
-    if (address_taken) pins.s_axil_awvalid_i = 0;
-    if (data_taken) pins.s_axil_wvalid_i = 0;
-    if (read_taken) pins.s_axil_arvalid_i = 0;
+    if (address_taken) pins.s_axil_awvalid = 0;
+    if (data_taken) pins.s_axil_wvalid = 0;
+    if (read_taken) pins.s_axil_arvalid = 0;
   }
 
  private:
@@ -319,16 +319,16 @@ class RestlessHost {
 
   // A response that is dropped or changed while it waits fails one of these, or leaves the host unfinished.
   void check_responses() {
-    if (pins_->s_axil_bvalid_o != 0) {
+    if (pins_->s_axil_bvalid != 0) {
       REQUIRE(responses_ < std::min(addresses_, data_));
-      REQUIRE(pins_->s_axil_bresp_o == (is_partial(responses_) ? kAxiSlaveError : kAxiOkay));
-      responses_ += pins_->s_axil_bready_i;
+      REQUIRE(pins_->s_axil_bresp == (is_partial(responses_) ? kAxiSlaveError : kAxiOkay));
+      responses_ += pins_->s_axil_bready;
     }
-    if (pins_->s_axil_rvalid_o != 0) {
+    if (pins_->s_axil_rvalid != 0) {
       REQUIRE(answers_ < reads_);
-      REQUIRE(pins_->s_axil_rresp_o == kAxiOkay);
-      REQUIRE(pins_->s_axil_rdata_o == kAccesses + answers_);
-      answers_ += pins_->s_axil_rready_i;
+      REQUIRE(pins_->s_axil_rresp == kAxiOkay);
+      REQUIRE(pins_->s_axil_rdata == kAccesses + answers_);
+      answers_ += pins_->s_axil_rready;
     }
     REQUIRE(std::max(responses_, answers_) - std::min(responses_, answers_) < kAccesses / 4);  // Neither starves.
   }

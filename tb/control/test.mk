@@ -2,7 +2,7 @@
 
 COMPILED := $(OUT)/tests/control-compiled
 MIPS_FLAGS := -std=c11 -Wall -Wextra -march=mips1 -mfp32 -msoft-float -mno-abicalls -fno-pic -G0 \
-  -mno-check-zero-division -ffreestanding -nostdlib -static -no-pie -Wl,--build-id=none,--no-check-sections
+  -ffreestanding -nostdlib -static -no-pie -Wl,--build-id=none,--no-check-sections
 
 # One pair of memory images for each level of optimisation, as their instructions differ much.
 $(COMPILED)/%.text: $(addprefix tb/control/compiled/,memories.ld start.s answers.c)

@@ -25,6 +25,54 @@ uint32_t lane_part(uint64_t port, uint32_t lane, uint32_t range) {
   return static_cast<uint32_t>(port >> (lane * static_cast<uint32_t>(std::countr_zero(range)))) % range;
 }
 
+// axi_req_t, from its last field to its first.
+AxiMasterSignals unpack_request(const VlWide<6>& bits) {
+  std::size_t position = 0;
+  const auto take = [&]<typename Field>(Field& field, int width) {
+    uint64_t value = 0;
+    for (int bit = 0; bit < width; ++bit, ++position)
+      value |= uint64_t{bits[position / 32] >> position % 32 & 1} << bit;
+    field = static_cast<Field>(value);
+  };
+  const auto take_address = [&](AxiAddress& address) {
+    take(address.burst, 2);
+    take(address.size, 3);
+    take(address.len, 8);
+    take(address.addr, 32);
+    take(address.valid, 1);
+  };
+  AxiMasterSignals master;
+  take(master.rready, 1);
+  take_address(master.ar);
+  take(master.bready, 1);
+  take(master.w.last, 1);
+  take(master.w.strb, 8);
+  take(master.w.data, 64);
+  take(master.w.valid, 1);
+  take_address(master.aw);
+  return master;
+}
+
+// axi_rsp_t, likewise.
+void pack_response(const AxiSlaveSignals& slave, VlWide<3>& bits) {
+  std::size_t position = 0;
+  const auto put = [&]<typename Field>(Field field, int width) {
+    for (int bit = 0; bit < width; ++bit, ++position) {
+      bits[position / 32] |= static_cast<uint32_t>(static_cast<uint64_t>(field) >> bit & 1) << position % 32;
+    }
+  };
+  bits[0] = bits[1] = bits[2] = 0;
+  put(slave.r.last, 1);
+  put(slave.r.resp, 2);
+  put(slave.r.data, 64);
+  put(slave.r.valid, 1);
+  put(slave.arready, 1);
+  put(slave.b.resp, 2);
+  put(slave.b.valid, 1);
+  put(slave.wready, 1);
+  put(slave.awready, 1);
+}
+
 VerilatedContext* randomise(VerilatedContext& context, uint32_t seed) {
   context.threads(1);
   context.randReset(2);
@@ -41,6 +89,7 @@ class VerilatedDma final : public DmaModel {
 
   DmaOutputs tick(const DmaInputs& inputs) override {
     drive(inputs);
+    context_.assertOn(!inputs.reset);
     top_.clk_i = 0;
     top_.eval();
     top_.clk_i = 1;
@@ -66,8 +115,9 @@ class VerilatedDma final : public DmaModel {
       if (inputs.answers[lane]) top_.lane_rvalid_i |= static_cast<uint8_t>(1U << lane);
       top_.lane_rdata_i |= uint64_t{inputs.answers[lane].value_or(noise)} << (16 * lane);
     }
-    drive_axi_slave(top_, inputs.axi);
-    if (!inputs.axi.r.valid) top_.m_axi_rdata_i = inputs.noise;
+    AxiSlaveSignals slave = inputs.axi;
+    if (!slave.r.valid) slave.r.data = inputs.noise;
+    pack_response(slave, top_.axi_i);
   }
 
   [[nodiscard]] DmaOutputs sample() const {
@@ -78,7 +128,7 @@ class VerilatedDma final : public DmaModel {
                        .bus_fault = top_.bus_fault_o != 0,
                        .read_beat = top_.read_beat_o != 0,
                        .write_beat = top_.write_beat_o != 0,
-                       .axi = sample_axi_master(top_)};
+                       .axi = unpack_request(top_.axi_o)};
     if (top_.data_en_o) outputs.requests[kDataPort] = {top_.data_we_o != 0, top_.data_addr_o, top_.data_wdata_o};
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       if (lane_part(top_.lane_valid_o, lane, 2) == 0) continue;

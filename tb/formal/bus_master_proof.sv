@@ -2,6 +2,7 @@
 // quiet only when nothing is open. All of that holds through a flush at any cycle. Every burst has one arbitrary
 // length.
 module bus_master_proof
+  import tw_axi_pkg::*;
   import tw_dma_pkg::*;
 (
     input logic clk_i,
@@ -15,6 +16,9 @@ module bus_master_proof
   logic [7:0] awlen, arlen;
   logic [31:0] awaddr, araddr;
   logic [63:0] wdata;
+  axi_req_t request;
+  axi_rsp_t response;
+  axi_resp_e resp;
   logic length_q, pushed_q, sent_q, address_q;
   logic [3:0] addresses_q, lasts_q;  // not yet answered
 
@@ -28,13 +32,14 @@ module bus_master_proof
       .store_finished_o(), .read_beat_o(), .write_beat_o(), .burst_valid_i(offered_q),
       .burst_i('{beat: 29'(address_q), beats_m1: 4'(length_q), ends_command: 1'b0}), .burst_pop_o(pop),
       .beat_push_i(push), .beat_i('{last: pushed_q == length_q, strobe: '1, data: 64'(data_i)}), .beat_room_o(room),
-      .m_axi_awvalid_o(awvalid), .m_axi_awready_i(awready_i), .m_axi_awaddr_o(awaddr), .m_axi_awlen_o(awlen),
-      .m_axi_awsize_o(), .m_axi_awburst_o(), .m_axi_wvalid_o(wvalid), .m_axi_wready_i(wready_i), .m_axi_wdata_o(wdata),
-      .m_axi_wstrb_o(), .m_axi_wlast_o(wlast), .m_axi_bvalid_i(bvalid), .m_axi_bready_o(),
-      .m_axi_bresp_i({error_i, 1'b0}), .m_axi_arvalid_o(arvalid), .m_axi_arready_i(arready_i), .m_axi_araddr_o(araddr),
-      .m_axi_arlen_o(arlen), .m_axi_arsize_o(), .m_axi_arburst_o(), .m_axi_rvalid_i(rvalid), .m_axi_rready_i(1'b1),
-      .m_axi_rresp_i({error_i, 1'b0}), .m_axi_rlast_i(1'b1)
+      .read_ready_i(1'b1), .axi_o(request), .axi_i(response)
   );
+
+  assign {awvalid, awaddr, awlen} = {request.aw.valid, request.aw.addr, request.aw.len};
+  assign {arvalid, araddr, arlen} = {request.ar.valid, request.ar.addr, request.ar.len};
+  assign {wvalid, wdata, wlast} = {request.w.valid, request.w.data, request.w.last};
+  assign resp = error_i ? AXI_SLAVE_ERROR : AXI_OKAY;
+  assign response = '{awready_i, wready_i, '{bvalid, resp}, arready_i, '{rvalid, '0, resp, 1'b1}};
 
   proof_holds #(40) u_aw (
       .clk_i, .started_i(started), .valid_i(awvalid), .ready_i(awready_i), .data_i({awlen, awaddr}), .fails_o(aw_fails)

@@ -1,5 +1,7 @@
 // The AXI4-Lite port answers each access once, with its own kind, holds the answer, and starves neither kind.
-module host_port_proof (
+module host_port_proof
+  import tw_axi_pkg::*;
+(
     input logic clk_i,
     input logic raise_aw_i, raise_w_i, raise_ar_i, bready_i, rready_i, error_i, rdata_i,
     output logic [7:0] fails_o,
@@ -14,11 +16,10 @@ module host_port_proof (
 
   proof_start u_start (.clk_i, .started_o(started));
 
-  tw_axil_port #(.AddressBits(4)) u_port (
-      .clk_i, .rst_ni(started), .awaddr_i('0), .awvalid_i(aw_q), .awready_o(awready), .wdata_i('0), .wstrb_i('1),
-      .wvalid_i(w_q), .wready_o(wready), .bresp_o(bresp), .bvalid_o(bvalid), .bready_i, .araddr_i('0), .arvalid_i(ar_q),
-      .arready_o(arready), .rdata_o(rdata), .rresp_o(rresp), .rvalid_o(rvalid), .rready_i, .request_o(request),
-      .write_o(write), .partial_o(), .address_o(), .wdata_o(), .rdata_i(32'(rdata_i)), .error_i
+  tw_axil_port u_port (
+      .clk_i, .rst_ni(started), .axil_i('{'{aw_q, '0}, '{w_q, '0, '1}, bready_i, '{ar_q, '0}, rready_i}),
+      .axil_o({awready, wready, bvalid, bresp, arready, rvalid, rdata, rresp}), .request_o(request), .write_o(write),
+      .partial_o(), .address_o(), .wdata_o(), .rdata_i(32'(rdata_i)), .error_i
   );
 
   proof_holds #(2) u_b (

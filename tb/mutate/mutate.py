@@ -35,6 +35,7 @@ EXPRESSIONS = [
     re.compile(r"(?:^\s*assign [^=;]+ =| <=)\s(?P<text>[^;]+);", re.MULTILINE),
     re.compile(r"^ {4,}(?:end )?(?:else )?if \((?P<text>[^()\n]*(?:\([^()\n]*\)[^()\n]*)*)\)(?!.*: g)", re.MULTILINE),
 ]
+SIMULATION_ONLY = re.compile(r"`ifndef SYNTHESIS.*?`endif", re.DOTALL)
 SWITCH = """package tw_mutant_pkg;
   int chosen = $c32("atoi(getenv(\\"MUTANT\\"))");
 endpackage
@@ -56,7 +57,7 @@ class Mutant:
 
 def mutants_of(file: str) -> list[list[Mutant]]:
     """Groups them by expression. Brackets are left alone, since what is in them must often be constant."""
-    source = Path(file).read_text()
+    source = SIMULATION_ONLY.sub(lambda block: re.sub(r".", " ", block[0]), Path(file).read_text())
     groups = []
     for match in (match for pattern in EXPRESSIONS for match in pattern.finditer(source)):
         text = match["text"]

@@ -21,6 +21,7 @@ VideoBench::VideoBench(const AxiMemoryOptions& memory, double pixel_rate)
   context_->threads(1);
   context_->randReset(2);
   video_ = std::make_unique<Vvideo>(context_.get());
+  context_->assertOn(false);
   video_->aresetn = video_->video_aresetn = 0;
   video_->s_axil_awvalid = video_->s_axil_wvalid = video_->s_axil_arvalid = video_->m_axi_bvalid = 0;
   video_->s_axil_bready = video_->s_axil_rready = 1;
@@ -30,6 +31,7 @@ VideoBench::VideoBench(const AxiMemoryOptions& memory, double pixel_rate)
     pulse(*video_, video_->video_aclk);
   }
   video_->aresetn = video_->video_aresetn = 1;
+  context_->assertOn(true);
 }
 
 VideoBench::~VideoBench() {

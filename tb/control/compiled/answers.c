@@ -67,7 +67,7 @@ static int32_t evaluate(const char* text) {
 /* Replaces the host's three arguments by the answers, and adds three more. */
 void find_answers(int32_t* block) {
   static int32_t (*const volatile questions[])(int32_t) = {primes_below, fibonacci, factorial_high_word};
-  block[3] = gcd(block[0] + 71, 462);
+  block[3] = gcd(block[0] + 71, 462000 / block[0]);
   for (int i = 0; i < 3; ++i) block[i] = questions[i](block[i]);
   block[4] = crc32_of("123456789");
   block[5] = evaluate("29-99**4/75%+76&-");
