@@ -1,5 +1,5 @@
 # Tests the listed pixels in full, and sends those that pass to the end of first_list, as in golden/extrema.cpp.
-# A round takes one pixel in every PE, and costs about 130 cycles and 18 for each candidate.
+# A round takes one pixel in every PE, and costs about 140 cycles and 18 for each candidate.
 
 .include "candidate.inc"
 .include "extrema.s"
@@ -18,7 +18,7 @@ pe_of_bit:                                  # in a transfer's upper half
 .text
 
 .scalar candidate_count
-.vector block_x                             # the octave's column of the block's column 0
+.vector slot_x                              # the octave's column of the block's column 0, less FIRST_SLOT
 
 # The adder trees tell which PEs have a candidate: each sum is a mask for one group of 16.
 .vector pe_group, pe_bit
@@ -71,6 +71,11 @@ MASK_WORDS = ceil(PES / 32)
     ands centre, bound
 .endmacro
 
+.macro take_curvature result, centre, before, after
+    vmul acc, centre, -8
+    vadd.mac.s result, after, before, 4
+.endmacro
+
 # The pixel's column, row and level in the octave.
 .macro decode_place x, y, level, place
     LEVEL_ROWS = (tested_offset(1, 0) - tested_offset(2, 0)) / ROW
@@ -84,8 +89,7 @@ MASK_WORDS = ceil(PES / 32)
     vand offset, place, LOCAL_WORDS - 1
     vsub.mul.h rows, offset, FIRST_SLOT, ceil(65536 / ROW)
     vmul.h levels_down, rows, ceil(65536 / LEVEL_ROWS)
-    vadd acc, offset, block_x
-    vadd.mac acc, v0, -FIRST_SLOT, 1
+    vadd acc, offset, slot_x
     vmac x, rows, -ROW
     vadd acc, rows, top - extremum_lag(SCALES)
     vmac y, levels_down, -PLANE_ROWS
@@ -105,7 +109,8 @@ MASK_WORDS = ceil(PES / 32)
 
 # Queues the records at `record` of the PEs that the next results name, or only counts them if the list is full.
 .macro send_records record
-    .scalar found, cursor, source
+    .scalar found, cursor, source, de_bruijn, mask(MASK_WORDS)
+    set de_bruijn, DE_BRUIJN
     pop found
     set cursor, lw(first_list) + (candidate_count << log2(2 * RECORD_WORDS))
     set candidate_count, candidate_count + found
@@ -114,21 +119,22 @@ MASK_WORDS = ceil(PES / 32)
     dmaset RUN, 0
     dmaset ROWS, candidate_count <= lw(list_capacity)
     dmawait 0
-    repeat MASK_WORDS
-        .scalar mask, upper_mask
-        pop mask
-        pop upper_mask
-        set mask, mask | upper_mask << 16
-        while mask
+    .for word, 0, MASK_WORDS
+        .scalar upper_half
+        pop mask(word)
+        pop upper_half
+        set mask(word), mask(word) | upper_half << 16
+    .endfor
+    .for word, 0, MASK_WORDS
+        while mask(word)
             .scalar key
-            lowest = mask & -mask
-            srl key, lowest * DE_BRUIJN, 27
-            set mask, mask ^ lowest
-            dmastore cursor, source + lw(pe_of_bit + 4 * key)
+            lowest = mask(word) & -mask(word)
+            srl key, lowest * de_bruijn, 27
+            set mask(word), mask(word) ^ lowest
+            dmastore cursor, source + in_pe(32 * word, 0) + lw(pe_of_bit + 4 * key)
             set cursor, cursor + 2 * RECORD_WORDS
         end
-        set source, source + (32 << 16)
-    end
+    .endfor
 .endmacro
 
 # Also waits for all transfers that were queued before.
@@ -136,24 +142,24 @@ MASK_WORDS = ceil(PES / 32)
     .scalar has_more, turn
     set turn, 0
     do
-        .vector place, centre, before(3), after(3), twist(3), curvature(3), x, y, level
+        .vector place, centre, before(3), after(3), twist(3), curvature(2), x, y, level
         .vector verdict, margin, inner_x, inner_y, bit
         record = ring + turn + RECORDS
         .function field(word) = [record + in_records + word]
 
         locate_pixel place, hits
         vmov hits, slot_at(hits)
-        test_extremum pixel_at(place), centre, before, after, twist
-        vsel.eq verdict, v0, -1
-        .for axis, 0, 3
-            vmul acc, centre, -8
-            vadd.mac.s curvature(axis):field(CANDIDATE_CURVATURE + axis), after(axis), before(axis), 4
-        .endfor
-        test_edge margin, curvature(0), curvature(1), twist(0)
+        vmov.u sum, hits
         decode_place x, y, level, place
-
         vsub inner_x, x, lw(first_inner_x)
         vsub inner_y, y, 1
+        test_extremum pixel_at(place), centre, before, after, twist
+        vsel.eq verdict, v0, -1
+        .for axis, 0, 2
+            take_curvature curvature(axis), centre, before(axis), after(axis)
+        .endfor
+        test_edge margin, curvature(0), curvature(1), twist(0)
+
         smdslgt verdict, 0
         ands.u inner_x, lw(inner_columns)
         ands.u inner_y, octave_height - 2
@@ -164,8 +170,11 @@ MASK_WORDS = ceil(PES / 32)
             vcmp pe_group, group
             vmov.eq.u sum, bit
         .endfor
-        vmov.u sum, hits
 
+        stage extrema                       # keeps the record behind the sums, where it fills the wait for them
+        vmov field(CANDIDATE_CURVATURE), curvature(0)
+        vmov field(CANDIDATE_CURVATURE + 1), curvature(1)
+        take_curvature field(CANDIDATE_CURVATURE + 2), centre, before(2), after(2)
         .for axis, 0, 3
             vsub.s field(CANDIDATE_SLOPE + axis), after(axis), before(axis)
             vmov field(CANDIDATE_CURVATURE + 3 + axis), twist(axis)
@@ -177,8 +186,8 @@ MASK_WORDS = ceil(PES / 32)
         vmov field(CANDIDATE_MAP_ROWS), lw(earlier_map_rows)
         vmov field(CANDIDATE_WIDTH), lw(octave_width)
         vmov field(CANDIDATE_HEIGHT), octave_height
-        send_records record
         pop has_more
+        send_records record
         set turn, turn ^ RECORD_WORDS
     until not has_more
 .endmacro

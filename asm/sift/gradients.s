@@ -1,5 +1,5 @@
 # Gradients at the even pixels of levels 1 to 3, as in golden/gradients.cpp, which explains the numbers.
-# A sample is 7 bits of angle above 9 of length, and takes 16 cycles.
+# A sample is 7 bits of angle above 9 of length, and takes 15 cycles.
 
 .include "ring.inc"
 
@@ -8,8 +8,9 @@ LEAN_UNIT = 2548
 ANGLE_TERM = 511
 LENGTH_TERM = 241
 TURN = 128
+QUARTER = 16384
 
-# |dx| + |dy| is largest across a diagonal edge from black to white, where it is 0.57 of full scale.
+# |dx| + |dy| is largest across a diagonal edge from black to white, where it is under 0.6 of full scale.
 RECIPROCALS = ceil(0.65 * SUM_SCALE)
 
 .data
@@ -23,27 +24,26 @@ reciprocal_table:
 # The band's two rows of gradients.
 .function gradient_row(level, row) = level_row(level, lag(level) - gradient_lag(level) + 2 * row)
 
-# The angle is (diagonal + its distance from the diagonal) * sense. These are the values for a negative dx.
-.vector mirrored_diagonal, mirrored_sense
+# The values for a negative dx and dy. A selection takes only one constant.
+.vector left_diagonal, upward_sense
 
 .macro prepare_gradients
     call fill_tables(reciprocal_table, RECIPROCALS)
-    vmov mirrored_diagonal, TURN / 8 - TURN / 2
-    vmov mirrored_sense, -65536 / TURN
+    vmov left_diagonal, 3 * TURN / 8 - QUARTER
+    vmov upward_sense, -65536 / TURN
 .endmacro
 
 .macro take_gradient result, here
     .vector dx, dy, diagonal, sense, total, excess, lean, square, length, tilt
     vsub.u.set dx, [here + 1], [here - 1]
     vsub.u.lt dx, [here - 1], [here + 1]
-    vsel.lt diagonal, mirrored_diagonal, TURN / 8
-    vsel.lt sense, mirrored_sense, 65536 / TURN
+    vsel.lt diagonal, left_diagonal, TURN / 8 + QUARTER
     vsub.u.set dy, [here + ROW], [here - ROW]
     vsub.u.lt dy, [here - ROW], [here + ROW]
-    vsub.lt sense, v0, sense
+    vsel.lt sense, upward_sense, 65536 / TURN
 
     vadd.u.mul.r.h total, dx, dy, SUM_SCALE
-    vsub.mul.r.h excess, dx, dy, 16384
+    vsub.mul.r.h excess, dx, dy, diagonal
     lut total
     cdpe.mul.u.r.m lean, excess
     vmul.r.h square, lean, lean

@@ -95,10 +95,10 @@
 .endmacro
 
 # One column of a level's band, filtered down. below(row) gives the level below.
-.macro column_down level, column, middle_place
+.macro column_down level, column
     .for row, 0, BAND
         .function sample(k) = below(row - reach(level) + k)
-        apply_filter last_column(row):[column + between_row(level, row)], level, 0, middle_place
+        apply_filter last_column(row):[column + between_row(level, row)], level, 0, middle_place(row)
     .endfor
 .endmacro
 
@@ -107,7 +107,8 @@
     .function below(row) = [column + level_row(level - 1, row)]
     set column, ring
     repeat.plain block, 1
-        column_down level, column, level == 1 ? 2 : 0
+        .function middle_place(row) = level == 1 ? 2 : 0
+        column_down level, column
         set column, column + 1
     end
 .endmacro
@@ -134,7 +135,8 @@
         .endfor
         .if level < LAST_LEVEL
             .function below(row) = row >= 0 ? made(row) : [column + level_row(level, row)]
-            column_down level + 1, column, -1
+            .function middle_place(row) = -1 - row
+            column_down level + 1, column
         .endif
         set column, column + 1
     end

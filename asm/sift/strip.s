@@ -48,8 +48,10 @@ output_place:       .word 0                 # the first PE outside the margin, i
     vcmp id, 0
     vmov.eq strip_side, -1
 
+    .vector block_x
     vmul acc, id, block
     vmac block_x, first_x, 1
+    vsub slot_x, block_x, FIRST_SLOT
     vmov is_owned, 1
     vcmp block_x, start
     vmov.lt is_owned, 0
@@ -87,9 +89,6 @@ output_place:       .word 0                 # the first PE outside the margin, i
 .procedure walk_strip
     .vector last_column(BAND)
     .scalar is_near_edge, is_irregular, is_scanned(SCALES), kind, is_last
-    .for row, 0, BAND
-        vmov last_column(row), 0
-    .endfor
     .for level, 0, SCALES
         set is_scanned(level), 0
     .endfor
@@ -123,6 +122,9 @@ output_place:       .word 0                 # the first PE outside the margin, i
         set kind, kind | (octave_height <= top + BAND) * HALVED_LEVEL   # neither image, once level 0 has ended
         set is_last, octave_height + (extremum_lag(SCALES) - BAND - 2) < top
         plan_scans is_scanned
+        .for row, 0, BAND
+            vmov last_column(row), 0        # so that it holds no register during the scans
+        .endfor
         sift_list hits, list
         record_candidates hits
 

@@ -120,7 +120,7 @@ TEST_CASE("the samples take no more cycles than they did, and the model knows ho
     int first_octave;
     double cycles;
   };
-  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 1'126'000}, Sample{"object.png", -1, 1'093'000});
+  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 1'101'000}, Sample{"object.png", -1, 1'060'000});
   const Image image = read_image(TWISTOR_SOURCE_DIR "/samples/" + sample.file);
   const sift::Options options{.first_octave = sample.first_octave};
   const sift::DeviceResult run = sift_on_rtl(image, options);

@@ -17,15 +17,15 @@ int reciprocal(int sum) { return nearest(kLeanUnit * kSumScale / 64.0 / std::max
 
 // The length's unit is 52 / 256 grey levels.
 int gradient_sample(int dx, int dy) {
+  // One number serves twice. Modulo a turn it is the diagonal on this side of the y axis. As a fraction of 65536 it is
+  // nearly a quarter with the sign of dx, and so mirrors the lean.
+  const int diagonal = dx < 0 ? 3 * kTurn / 8 - 16384 : kTurn / 8 + 16384;
   const int sum = scaled(std::abs(dx) + std::abs(dy), kSumScale);
-  const int excess = scaled(std::abs(dx) - std::abs(dy), 16384);
+  const int excess = scaled(std::abs(dx) - std::abs(dy), diagonal);
   const int lean = rounded(Wide{excess} * reciprocal(sum), 8);
   const int square = scaled(lean, lean);
   const int length = rounded(Wide{square + kLengthTerm} * sum, 8);
-
-  int angle = kTurn / 8 + scaled(square - kAngleTerm, lean);
-  if (dx < 0) angle = kTurn / 2 - angle;
-  if (dy < 0) angle = -angle;
+  const int angle = (diagonal + scaled(square - kAngleTerm, lean)) * (dy < 0 ? -1 : 1);
   return (angle * (65536 / kTurn) & GradientMap::kAngleMask) | std::min(length, GradientMap::kMagnitudeMask);
 }
 
