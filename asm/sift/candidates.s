@@ -109,7 +109,7 @@ MASK_WORDS = ceil(PES / 32)
 
 # Queues the records at `record` of the PEs that the next results name, or only counts them if the list is full.
 .macro send_records record
-    .scalar found, cursor, source, de_bruijn, mask(MASK_WORDS)
+    .scalar found, cursor, source, de_bruijn
     set de_bruijn, DE_BRUIJN
     pop found
     set cursor, lw(first_list) + (candidate_count << log2(2 * RECORD_WORDS))
@@ -120,17 +120,15 @@ MASK_WORDS = ceil(PES / 32)
     dmaset ROWS, candidate_count <= lw(list_capacity)
     dmawait 0
     .for word, 0, MASK_WORDS
-        .scalar upper_half
-        pop mask(word)
+        .scalar mask, upper_half
+        pop mask
         pop upper_half
-        set mask(word), mask(word) | upper_half << 16
-    .endfor
-    .for word, 0, MASK_WORDS
-        while mask(word)
+        set mask, mask | upper_half << 16
+        while mask
             .scalar key
-            lowest = mask(word) & -mask(word)
+            lowest = mask & -mask
             srl key, lowest * de_bruijn, 27
-            set mask(word), mask(word) ^ lowest
+            set mask, mask ^ lowest
             dmastore cursor, source + in_pe(32 * word, 0) + lw(pe_of_bit + 4 * key)
             set cursor, cursor + 2 * RECORD_WORDS
         end

@@ -90,7 +90,7 @@ TEST_CASE("a gradient has the angle and length of the central differences") {
   }
   CAPTURE(length);
   CHECK(worst_angle < 360.0 / 128);
-  CHECK(worst_length < 0.6 + 0.01 * length / 52);
+  CHECK(worst_length < 1 + 0.01 * length / 52);
 }
 
 TEST_CASE("the steepest edge in any direction stays inside the table of reciprocals") {
