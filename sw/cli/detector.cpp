@@ -1,32 +1,52 @@
 #include "cli/detector.hpp"
 
+#include "cli/subcommand.hpp"
 #include "files/input.hpp"
-#include "programs/sift/host.hpp"
 
 namespace twistor::cli {
 
-Detector::Detector(const Arguments& arguments) {
+Detector::Detector(const Arguments& arguments) : images_(arguments) {
+  sift::Options& sift = settings_.sift;
   Arguments group = arguments.group("Detector");
   declared_ = {
-      group.integer({"--first-octave", "-1|0", "-1 doubles the image first"}, options_.first_octave, -1, 0),
-      group.real({"--contrast-threshold", "X", "Least contrast, of full scale"}, options_.contrast_threshold, 0, 0.5),
-      group.real({"--edge-threshold", "X", "Largest ratio of curvatures"}, options_.edge_ratio, 1, 1000),
-      group.integer({"--max-features", "N", "Keep the N of highest contrast"}, options_.max_features, 1, UINT32_MAX),
-      group.flag("--root-sift", root_sift_, "Make RootSIFT descriptors"),
+      images_.levels_option(),
+      arguments.group("Images").integer(
+          {"--max-image-size", "N", "Shrink to this side first; places stay in the original"}, settings_.max_image_size,
+          1, sift::kMaxImageSide),
+      group.integer({"--first-octave", "-1|0", "-1 doubles the image first"}, sift.first_octave, -1, 0),
+      group.real({"--contrast-threshold", "X", "Least contrast, of full scale: OpenCV's contrastThreshold / 3"},
+                 sift.contrast_threshold, 0, 0.5),
+      group.real({"--edge-threshold", "X", "Largest ratio of curvatures, as OpenCV's edgeThreshold"}, sift.edge_ratio,
+                 1, 1000),
+      group.integer({"--max-features", "N", "Keep the N of highest contrast"}, sift.max_features, 1, UINT32_MAX),
+      group.flag("--upright", sift.upright, "Give each point one feature, at angle 0"),
+      group.flag("--root-sift", sift.root_sift, "Make RootSIFT descriptors"),
   };
 }
 
-std::vector<Keypoint> Detector::keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,
-                                          Stats& stats) const {
-  const auto golden = [&] { return sift::golden_features(image, options_); };
-  const auto device = [&](Processor& processor, const Program& program, const RunOptions& run) {
-    return naming_input(file, [&] { return sift::device_features(processor, program, image, options_, run); });
-  };
-  std::vector<Keypoint> keypoints = to_keypoints(engine.compute("sift", file.filename(), stats, golden, device));
-  if (root_sift_) {
-    for (Keypoint& keypoint : keypoints) keypoint.descriptor = root_sift(keypoint.descriptor);
+ReadOptions Detector::read_options() const {
+  ReadOptions options = images_.as_stored();
+  options.for_features = true;
+  if (settings_.max_image_size == 0) {
+    options.size_advice = "--max-image-size shrinks it";
+  } else {
+    options.max_side = UINT16_MAX;
   }
-  return keypoints;
+  return options;
+}
+
+std::vector<Keypoint> Detector::keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,
+                                          Stats& stats, Image mask) const {
+  ExtractOptions options = settings_;
+  options.sift.mask = std::move(mask);
+  Progress line = engine.progress(file.filename());
+  try {
+    return extract_keypoints(engine.configured(line), image, options, stats);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw std::runtime_error(input_name(file) + ": " + error.what());
+  }
 }
 
 }  // namespace twistor::cli

@@ -4,26 +4,30 @@
 #include <vector>
 
 #include "cli/engine.hpp"
-#include "features/keypoint.hpp"
+#include "cli/image_options.hpp"
+#include "features/extract.hpp"
 
 namespace twistor::cli {
 
 // SIFT with its options, for the subcommands that find features.
 class Detector {
  public:
-  // Declares the options.
+  // Declares the options, --levels among them.
   explicit Detector(const Arguments& arguments);
 
-  [[nodiscard]] int first_octave() const { return options_.first_octave; }
+  [[nodiscard]] const ExtractOptions& settings() const { return settings_; }
   [[nodiscard]] const std::vector<Option>& options() const { return declared_; }
 
-  // `file` names the image in messages.
+  // For the images: in stored pixels, and as large as --max-image-size allows.
+  [[nodiscard]] ReadOptions read_options() const;
+
+  // `file` names the image in messages. An empty mask hides nothing.
   std::vector<Keypoint> keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,
-                                  Stats& stats) const;
+                                  Stats& stats, Image mask = {}) const;
 
  private:
-  sift::Options options_;
-  bool root_sift_ = false;
+  ImageOptions images_;
+  ExtractOptions settings_;
   std::vector<Option> declared_;
 };
 

@@ -1,13 +1,13 @@
 #include "cli/image_options.hpp"
 
-#include <fmt/format.h>
-
 #include <stdexcept>
+
+#include "cli/subcommand.hpp"
 
 namespace twistor::cli {
 
 ImageOptions::ImageOptions(const Arguments& arguments) {
-  options_.note = [](const std::string& line) { fmt::print(stderr, "twistor: {}\n", line); };
+  options_.note = [](const std::string& line) { say("twistor: " + line); };
   const auto read_levels = [this](const std::string& text) {
     constexpr double kLargest = 1e30;
     const std::vector<std::string_view> parts = split(text, ',');

@@ -9,6 +9,7 @@
 #include "features/key_file.hpp"
 #include "features/match_pictures.hpp"
 #include "files/input.hpp"
+#include "image/frames.hpp"
 #include "image/image_file.hpp"
 #include "programs/match/match.hpp"
 
@@ -41,7 +42,8 @@ class MatchCommand : public Subcommand {
     if (!as_lowe && (files_.size() != 2 || inputs.size() != 2)) {
       throw UsageError("name two images or .key files, or give all of -im1, -k1, -im2 and -k2");
     }
-    engine_.check({output_, drawing_}, inputs);
+    engine_.check_files({{output_, as_lowe ? ".pgm" : ".txt"}, {drawing_, ".png"}}, inputs);
+    protect_features();
     read_sides();
 
     Stats stats;
@@ -61,12 +63,12 @@ class MatchCommand : public Subcommand {
       files.push_back({drawing_, encode_png(draw_matches(*sides_[0].image, *sides_[1].image, pairs))});
     }
     engine_.finish(std::move(files), stats_json(engine_.described(std::move(stats))));
-    fmt::print(stderr, "Found {} matches.\n", matches.size());
+    say(fmt::format("Found {} matches.", matches.size()));
   }
 
  private:
   Arguments& declare(Arguments& arguments) {
-    arguments.paths({"FILE", "", "Two images or .key files. Each feature of the first is sought in the second"},
+    arguments.paths({"FILE", "", "Two images or feature files. Each feature of the first is sought in the second"},
                     files_);
     arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     arguments.path({"--draw", "FILE", "Draw both images and the matches as a PNG"}, drawing_);
@@ -85,19 +87,37 @@ class MatchCommand : public Subcommand {
     return arguments;
   }
 
+  // COLMAP's files end in .txt too, so `-o *.txt` would pass by its name.
+  void protect_features() const {
+    if (output_ == kStandardStream || !std::filesystem::is_regular_file(output_)) return;
+    const InputStream old = naming_input(output_, [&] { return InputStream(output_); });
+    const std::string_view first_line = old.start().substr(0, old.start().find('\n'));
+    if (looks_like_features(first_line) && std::ranges::count(first_line, ' ') < 2) {
+      throw UsageError(output_.string() + " holds features that would be overwritten: name another output");
+    }
+  }
+
+  void read_either(Side& side, const std::filesystem::path& file) const {
+    InputStream input = naming_input(file, [&] { return InputStream(file); });
+    const bool is_text = input.start().find('\0') == std::string_view::npos && !looks_like_image(input.start());
+    if (is_text || looks_like_features(input.start())) {
+      side.key_file = file;
+      side.keypoints = naming_input(file, [&] { return parse_features(input.read_all(), file); });
+    } else {
+      side.image_file = file;
+      side.image = FrameReader(std::move(input), file, detector_.read_options()).only_image();
+    }
+  }
+
   // All files are read before the first long run.
   void read_sides() {
     for (std::size_t n = 0; n < sides_.size(); ++n) {
       Side& side = sides_.at(n);
       if (files_.empty()) {
-        side.image = read_image(side.image_file);
+        side.image = read_image(side.image_file, detector_.read_options());
         side.keypoints = read_key_file(side.key_file);
-      } else if (const std::string bytes = read_file(files_[n]); looks_like_image(bytes)) {
-        side.image_file = files_[n];
-        side.image = naming_input(files_[n], [&] { return decode_image(bytes); });
       } else {
-        side.key_file = files_[n];
-        side.keypoints = naming_input(files_[n], [&] { return parse_key(bytes); });
+        read_either(side, files_[n]);
       }
       if (!drawing_.empty() && !side.image) throw UsageError("--draw needs images: name them with -im1 and -im2");
     }

@@ -1,11 +1,17 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <map>
+#include <mutex>
+#include <set>
+
 #include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
 #include "features/key_file.hpp"
+#include "features/npz_file.hpp"
 #include "features/pyramid_pictures.hpp"
-#include "files/input.hpp"
+#include "image/batch.hpp"
+#include "image/frames.hpp"
 #include "image/image_file.hpp"
 
 namespace twistor::cli {
@@ -13,10 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kDrawingSuffix = ".keypoints.png";
+
 struct SiftJob {
   fs::path image;
   fs::path features;
   fs::path drawing;  // may be empty
+  fs::path mask;     // may be empty
 };
 
 class SiftCommand : public Subcommand {
@@ -26,6 +35,7 @@ class SiftCommand : public Subcommand {
   void run() override {
     if (images_.empty() && isatty(STDIN_FILENO) != 0) throw UsageError("name an image, or pipe one in");
     if (images_.empty()) images_.emplace_back(kStandardStream);
+    if (!format_option_.given() && output_.extension() == ".npz") format_ = "npz";
     if (folder_.empty()) {
       run_one();
     } else {
@@ -35,11 +45,15 @@ class SiftCommand : public Subcommand {
 
  private:
   Arguments& declare(Arguments& arguments) {
-    arguments.paths({"IMAGE", "", "PNG, PGM, PPM or JPEG; standard input if none is named"}, images_);
+    arguments.paths({"IMAGE", "", "Images, or with -d also videos and folders; standard input if none is named"},
+                    images_);
     const Option output = arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     const Option folder =
         arguments.path({"-d,--output-dir", "FOLDER", "Write a file for each image here"}, folder_).excludes(output);
-    arguments.choice({"--format", "key|colmap", "Lowe's .key, or COLMAP's text"}, format_);
+    arguments.integer({"-j,--jobs", "N", "With -d, work on this many images at once"}, threads_, 1, 1024).needs(folder);
+    format_option_ =
+        arguments.choice({"--format", "key|colmap|npz", "Lowe's .key, COLMAP's text or NumPy's arrays"}, format_);
+    arguments.path({"--mask", "FILE", "Find no feature where this is black; or a folder of NAME.EXT.png"}, mask_);
     arguments.path({"--draw", "FILE", "Draw the keypoints as a PNG; with -d, names a folder"}, drawing_);
     arguments.path({"--pyramid", "FOLDER", "Write the golden model's levels as PNGs"}, pyramid_).excludes(folder);
     return arguments;
@@ -47,80 +61,144 @@ class SiftCommand : public Subcommand {
 
   void run_one() {
     if (images_.size() > 1) throw UsageError("several images need a folder for their features: name it with -d");
-    const SiftJob job{images_.front(), output_, drawing_};
-    engine_.check({job.features, job.drawing}, images_);
-    const Image image = read_image(job.image);
-    if (!pyramid_.empty()) write_pyramid(image);
+    const fs::path& file = images_.front();
+    const auto needs_folder = [&](std::string_view cause) {
+      return std::runtime_error(
+          fmt::format("{}: {}: name a folder for their features with -d", input_name(file), cause));
+    };
+    if (std::error_code unreadable; fs::is_directory(file, unreadable)) throw needs_folder("it is a folder of images");
+    const SiftJob job{file, output_, drawing_, mask_for(file.filename())};
+    engine_.check_files(outputs_of(job), {file, job.mask});
+
+    FrameReader reader(file, detector_.read_options());
+    const Image image = reader.next().value_or(Image{});
+    if (reader.next_stored()) throw needs_folder("it holds several images");
     std::vector<OutputFile> files;
-    const Stats stats = extract(job, image, files);
+    const Stats stats = extract(job, image, std::nullopt, files);
+    if (!pyramid_.empty()) write_pyramid(image, job);
     engine_.finish(std::move(files), stats_json(stats));
   }
 
   // One bad file does not cost the others their results.
   void run_many() {
+    const ReadOptions reading = detector_.read_options();
+    inputs_ = list_inputs(
+        images_, [this](const fs::path& entry) { return is_own(entry); }, reading.note);
+    check_batch();
+    const std::size_t failures =
+        run_batch(inputs_, reading, threads_, {[this](const BatchFrame& frame) { run_frame(frame); }, report});
     std::vector<Stats> all;
-    for (const SiftJob& job : checked_jobs()) {
-      try {
-        std::vector<OutputFile> files;
-        Stats stats = extract(job, read_image(job.image), files);
-        write_files(files);
-        all.push_back(std::move(stats));
-      } catch (const std::runtime_error& error) {
-        report(error);
-      }
-    }
+    for (auto& each : stats_) all.push_back(std::move(each.second));
     if (!all.empty()) engine_.finish({}, stats_json(all));
-    if (all.size() < images_.size()) {
-      throw std::runtime_error(fmt::format("{} of {} images failed", images_.size() - all.size(), images_.size()));
-    }
+    if (failures != 0) throw std::runtime_error(fmt::format("{} of {} images failed", failures, inputs_.size()));
   }
 
-  [[nodiscard]] std::vector<SiftJob> checked_jobs() const {
-    if (engine_.writes_waveform() && images_.size() > 1) throw UsageError("--wave takes one image");
-    std::vector<SiftJob> jobs;
-    std::vector<fs::path> outputs;
-    for (const fs::path& image : images_) {
-      if (image == kStandardStream) throw UsageError("standard input has no name to give its file in -d: use -o");
-      const std::string stem = image.stem();
-      // Bundler and COLMAP look for these names.
-      const std::string name = format_ == "key" ? stem + ".key" : image.filename().string() + ".txt";
-      jobs.push_back({image, folder_ / name, drawing_.empty() ? "" : drawing_ / (stem + ".keypoints.png")});
-      outputs.insert(outputs.end(), {jobs.back().features, jobs.back().drawing});
-    }
-    make_folder(folder_);
-    if (!drawing_.empty()) make_folder(drawing_);
-    engine_.check(outputs, images_);
-    return jobs;
+  // What this or an earlier run may have put among the images.
+  [[nodiscard]] bool is_own(const fs::path& entry) const {
+    const fs::path extension = entry.extension();
+    std::error_code no_mask;
+    return extension == ".key" || extension == ".txt" || extension == ".npz" ||
+           entry.string().ends_with(kDrawingSuffix) || fs::equivalent(entry, mask_, no_mask);
   }
 
-  void write_pyramid(const Image& image) const {
+  void check_batch() {
+    if (engine_.writes_waveform() && inputs_.size() > 1) throw UsageError("--wave takes one image");
+    if (threads_ > 1 && (engine_.is("board") || engine_.writes_waveform())) {
+      throw UsageError("a board or a waveform takes one image at a time: leave out -j");
+    }
+    if (mask_ == kStandardStream) throw UsageError("with -d, --mask needs a file");
+    std::vector<Output> outputs;
+    std::vector<fs::path> read;
+    for (const BatchInput& input : inputs_) {
+      const SiftJob job = job_for(input, std::nullopt);
+      for (const Output& output : outputs_of(job)) {
+        if (!output.path.empty()) make_folder(output.path.parent_path());
+        outputs.push_back(output);
+      }
+      read.insert(read.end(), {job.image, job.mask});
+      names_.insert(job.features);
+    }
+    engine_.check_files(outputs, read);
+  }
+
+  // Bundler and COLMAP look for these names.
+  [[nodiscard]] SiftJob job_for(const BatchInput& input, std::optional<std::size_t> frame) const {
+    const std::string stem =
+        fs::path(input.name).replace_extension().string() + (frame ? fmt::format(".{:06}", *frame) : "");
+    const std::string name = format_ == "colmap" ? (frame ? stem : input.name.string()) + ".txt" : stem + "." + format_;
+    return {input.path, folder_ / name, drawing_.empty() ? "" : drawing_ / (stem + std::string(kDrawingSuffix)),
+            mask_for(input.name)};
+  }
+
+  // A folder of masks is laid out as COLMAP's is.
+  [[nodiscard]] fs::path mask_for(const fs::path& name) const {
+    std::error_code unreadable;
+    return fs::is_directory(mask_, unreadable) ? mask_ / (name.string() + ".png") : mask_;
+  }
+
+  [[nodiscard]] std::vector<Output> outputs_of(const SiftJob& job) const {
+    return {{job.features, format_ == "key" ? ".key .txt" : format_ == "npz" ? ".npz" : ".txt"}, {job.drawing, ".png"}};
+  }
+
+  void run_frame(const BatchFrame& frame) {
+    const SiftJob job = job_for(inputs_[frame.input], frame.number);
+    if (frame.number) {
+      if (engine_.writes_waveform()) throw UsageError("--wave takes one image");
+      if (names_.contains(job.features)) {
+        throw std::runtime_error(fmt::format("cannot write {}: two outputs have this name", job.features.string()));
+      }
+      check_files(outputs_of(job), {job.image, job.mask});
+    }
+    std::vector<OutputFile> files;
+    Stats stats = extract(job, frame.image, frame.number, files);
+    write_files(files);
+    const std::scoped_lock lock(stats_mutex_);
+    stats_[{frame.input, frame.number.value_or(0)}] = std::move(stats);
+  }
+
+  void write_pyramid(const Image& image, const SiftJob& job) const {
     make_folder(pyramid_);
-    draw_pyramid(image, detector_.first_octave(), [this](const std::string& name, const Image& picture) {
+    const ExtractOptions& settings = detector_.settings();
+    const auto write = [&](const std::string& name, const Image& picture) {
       const fs::path file = pyramid_ / (name + ".png");
-      check_outputs({file}, images_);
+      check_outputs({file}, {job.image, job.mask});
       write_file(file, encode_png(picture));
-    });
+    };
+    draw_pyramid(working_image(image, settings), settings.sift.first_octave, write);
   }
 
-  Stats extract(const SiftJob& job, const Image& image, std::vector<OutputFile>& files) const {
+  Stats extract(const SiftJob& job, const Image& image, std::optional<std::size_t> frame,
+                std::vector<OutputFile>& files) const {
     Stats stats;
-    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, job.image, image, stats);
-    files.push_back({job.features, format_ == "key" ? format_key(keypoints) : format_colmap(keypoints)});
+    Image mask = job.mask.empty() ? Image{} : read_mask(job.mask, detector_.read_options());
+    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, job.image, image, stats, std::move(mask));
+    const auto format = format_ == "key" ? format_key : format_ == "npz" ? format_npz : format_colmap;
+    files.push_back({job.features, format(keypoints)});
     if (!job.drawing.empty()) files.push_back({job.drawing, encode_png(draw_keypoints(image, keypoints))});
     stats.facts = {{"image", input_name(job.image)},
                    {"width", image.width},
                    {"height", image.height},
-                   {"first_octave", detector_.first_octave()},
+                   {"first_octave", detector_.settings().sift.first_octave},
                    {"keypoints", std::ssize(keypoints)}};
+    if (frame) stats.facts.insert(stats.facts.begin() + 1, {"frame", static_cast<std::int64_t>(*frame)});
     return engine_.described(std::move(stats));
   }
 
   std::vector<fs::path> images_;
   fs::path output_ = kStandardStream;
   fs::path folder_;
+  fs::path mask_;
   fs::path drawing_;
   fs::path pyramid_;
   std::string format_ = "key";
+  Option format_option_{nullptr};
+  int threads_ = 1;
+
+  std::vector<BatchInput> inputs_;
+  std::set<fs::path> names_;  // of their features, if each is one image
+  std::mutex stats_mutex_;
+  std::map<std::pair<std::size_t, std::size_t>, Stats> stats_;  // by input and frame
+
   Detector detector_;
   Engine engine_;  // last, so that its options follow the others in the help
 };

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <stdexcept>
 
+#include "features/npz_file.hpp"
 #include "files/input.hpp"
+#include "files/npz.hpp"
 
 namespace twistor {
 namespace {
@@ -52,9 +55,14 @@ class KeyParser {
     return std::move(keypoints_);
   }
 
+  [[nodiscard]] bool has_line_per_keypoint() const { return has_line_per_keypoint_; }
+
  private:
   bool next_token() {
-    start_ = std::min(text_.find_first_not_of(kSpace, start_ + token_.size()), text_.size());
+    const std::size_t end = start_ + token_.size();
+    start_ = std::min(text_.find_first_not_of(kSpace, end), text_.size());
+    starts_line_ = text_.substr(end, start_ - end).find_first_of("\r\n") != std::string_view::npos;
+    line_starts_ += starts_line_ ? 1 : 0;
     token_ = text_.substr(start_, text_.find_first_of(kSpace, start_) - start_);
     return !token_.empty();
   }
@@ -91,6 +99,8 @@ class KeyParser {
   Keypoint keypoint() {
     Keypoint keypoint;
     keypoint.y = number("a row");
+    has_line_per_keypoint_ = has_line_per_keypoint_ && starts_line_;
+    line_starts_ = 0;
     keypoint.x = number("a column");
     keypoint.sigma = number("a scale");
     if (keypoint.sigma < 0) expected("a scale that is not negative");
@@ -98,15 +108,30 @@ class KeyParser {
     for (std::uint8_t& value : keypoint.descriptor) {
       value = static_cast<std::uint8_t>(whole_number("a whole descriptor value within 0..255", UINT8_MAX));
     }
+    has_line_per_keypoint_ = has_line_per_keypoint_ && line_starts_ == 0;
     return keypoint;
   }
 
   std::string_view text_;
   std::string_view token_;
   std::size_t start_ = 0;  // of the token
+  bool starts_line_ = false;
+  int line_starts_ = 0;  // since the keypoint's first number
+  bool has_line_per_keypoint_ = true;
   std::uint32_t count_ = 0;
   std::vector<Keypoint> keypoints_;
 };
+
+// The nearest number to the decimal that .key text would hold, so that both formats print alike.
+double less_a_half(double place) { return std::round((place - 0.5) * 1e9) / 1e9; }
+
+// For a keypoint that was read in the order of .key text.
+void reread_as_colmap(Keypoint& keypoint) {
+  const double column = keypoint.y;
+  keypoint.y = less_a_half(keypoint.x);
+  keypoint.x = less_a_half(column);
+  keypoint.angle = -keypoint.angle;
+}
 
 }  // namespace
 
@@ -124,8 +149,10 @@ std::string format_key(std::span<const Keypoint> keypoints) {
 }
 
 std::string format_colmap(std::span<const Keypoint> keypoints) {
-  std::string text = header(keypoints.size());
-  for (const Keypoint& keypoint : keypoints) {
+  std::vector<Keypoint> sorted(keypoints.begin(), keypoints.end());
+  std::ranges::stable_sort(sorted, std::greater(), &Keypoint::sigma);
+  std::string text = header(sorted.size());
+  for (const Keypoint& keypoint : sorted) {
     append_geometry(text, keypoint.x + 0.5, keypoint.y + 0.5, keypoint.sigma, keypoint.angle);
     for (const std::uint8_t value : keypoint.descriptor) append_value(text, value);
     text += '\n';
@@ -135,9 +162,38 @@ std::string format_colmap(std::span<const Keypoint> keypoints) {
 
 std::vector<Keypoint> parse_key(std::string_view text) { return KeyParser(text).parse(); }
 
+std::vector<Keypoint> parse_features(std::string_view bytes, const std::filesystem::path& name) {
+  if (looks_like_npz(bytes)) return parse_npz(bytes);
+  KeyParser parser(bytes);
+  std::vector<Keypoint> keypoints = parser.parse();
+  if (!parser.has_line_per_keypoint()) return keypoints;
+  if (name.extension() != ".key" && name.extension() != ".KEY") {
+    std::ranges::for_each(keypoints, reread_as_colmap);
+    return keypoints;
+  }
+  constexpr std::size_t kTooManyForChance = 8;
+  if (keypoints.size() >= kTooManyForChance && keypoints.front().sigma > keypoints.back().sigma &&
+      std::ranges::is_sorted(keypoints, std::greater(), &Keypoint::sigma)) {
+    throw std::runtime_error(
+        "it is named as Lowe's .key, but has COLMAP's lines and order: name it .txt if it is COLMAP's");
+  }
+  return keypoints;
+}
+
 std::vector<Keypoint> read_key_file(const std::filesystem::path& path) {
-  const std::string text = read_file(path, [](std::string_view start) { KeyParser(start).parse_header(); });
-  return naming_input(path, [&] { return parse_key(text); });
+  const std::string bytes = read_file(path, [](std::string_view start) {
+    if (!looks_like_npz(start)) KeyParser(start).parse_header();
+  });
+  return naming_input(path, [&] { return parse_features(bytes, path); });
+}
+
+bool looks_like_features(std::string_view start) {
+  try {
+    KeyParser(start).parse_header();
+    return true;
+  } catch (const std::runtime_error&) {
+    return looks_like_npz(start);
+  }
 }
 
 }  // namespace twistor

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace twistor {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 constexpr double kOffsetUnit = 1.0 / 16384;
 constexpr double kSigmaUnit = 1.0 / 4096;
 constexpr double kAngleUnit = 2 * std::numbers::pi / 65536;
-constexpr double kDescriptorNorm = 512;
+constexpr double kResponseUnit = 1.0 / (255 * 256);
 
 constexpr double kRadiusInSigmas = 2;
 constexpr Colour kKeypointColour{255, 214, 0};
@@ -24,6 +23,7 @@ Keypoint to_keypoint(const sift::Feature& feature) {
       .y = std::ldexp(feature.y + feature.y_offset * kOffsetUnit, feature.octave),
       .sigma = std::ldexp(feature.sigma * kSigmaUnit, feature.octave),
       .angle = static_cast<std::int16_t>(feature.angle) * kAngleUnit,
+      .response = feature.contrast * kResponseUnit,
       .descriptor = feature.descriptor,
   };
 }
@@ -32,15 +32,6 @@ std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features) {
   std::vector<Keypoint> keypoints(features.size());
   std::ranges::transform(features, keypoints.begin(), to_keypoint);
   return keypoints;
-}
-
-Descriptor root_sift(const Descriptor& descriptor) {
-  const double sum = std::max(1, std::accumulate(descriptor.begin(), descriptor.end(), 0));
-  Descriptor root{};
-  std::ranges::transform(descriptor, root.begin(), [sum](std::uint8_t value) {
-    return static_cast<std::uint8_t>(std::min(255L, std::lround(kDescriptorNorm * std::sqrt(value / sum))));
-  });
-  return root;
 }
 
 Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints) {

@@ -17,15 +17,13 @@ struct Keypoint {
   double x = 0;
   double y = 0;
   double sigma = 0;
-  double angle = 0;  // atan2(dI/dy, dI/dx) in radians
+  double angle = 0;     // atan2(dI/dy, dI/dx) in radians
+  double response = 0;  // the difference of Gaussians, of full scale; the text formats do not keep it
   Descriptor descriptor{};
 };
 
 Keypoint to_keypoint(const sift::Feature& feature);
 std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features);
-
-// RootSIFT: the square root of each value's share of the sum, scaled to a norm of 512 again.
-Descriptor root_sift(const Descriptor& descriptor);
 
 // The image with a circle for each keypoint's scale, and a radius for its angle.
 Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints);

@@ -125,7 +125,8 @@ FrameReader::FrameReader(const std::filesystem::path& path, ReadOptions options)
 FrameReader::FrameReader(InputStream input, const std::filesystem::path& name, ReadOptions options)
     : name_(input_name(name)), options_(std::move(options)) {
   const auto note = [this](const std::string& line) { options_.note(named(line)); };
-  files_ = std::make_unique<Files>(std::move(input), Source{{}, {false, options_.max_side}, note});
+  files_ =
+      std::make_unique<Files>(std::move(input), Source{{}, {false, options_.max_side, options_.size_advice}, note});
 }
 
 FrameReader::~FrameReader() = default;
@@ -143,7 +144,9 @@ std::optional<StoredImage> FrameReader::next_stored() {
 }
 
 std::vector<Image> FrameReader::levelled(const StoredImage& image) {
-  const ChosenLevels chosen = options_.levels ? ChosenLevels{{*options_.levels}, ""} : choose_levels({&image, 1});
+  const ChosenLevels chosen = options_.levels         ? ChosenLevels{{*options_.levels}}
+                              : options_.for_features ? choose_contrast_levels(image)
+                                                      : choose_levels({&image, 1});
   if (!chosen.note.empty() && !std::exchange(has_noted_levels_, true)) options_.note(named(chosen.note));
   std::vector<Image> planes;
   for (std::size_t n = 0; n < image.planes.size(); ++n) planes.push_back(to_bytes(image, chosen.levels.front(), n));

@@ -40,7 +40,7 @@ std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>
     }
   }
   const ChosenLevels chosen =
-      options.levels ? ChosenLevels{std::vector(stored.size(), *options.levels), ""} : choose_levels(stored);
+      options.levels ? ChosenLevels{std::vector(stored.size(), *options.levels)} : choose_levels(stored);
   if (!chosen.note.empty()) options.note(chosen.note);
   std::vector<DeepImage> images;
   for (std::size_t n = 0; n < stored.size(); ++n) {

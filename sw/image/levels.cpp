@@ -22,6 +22,12 @@ constexpr double kPedestalSpans = 4;
 constexpr double kDeadDistance = 0.5;
 constexpr double kMostDeadShare = 0.02;
 
+// Clipping this share at either end may at most double the gain, or a few spots on a flat ground would drown in noise.
+constexpr double kClippedShare = 0.01;
+constexpr double kMostClippedSpan = 0.5;
+
+constexpr std::string_view kStretched = "the picture lies between them";
+
 struct Range {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
@@ -148,10 +154,32 @@ ChosenLevels choose_levels(std::span<const StoredImage> images) {
   const bool is_narrow = used.span() < kNarrowShare && !may_be_dark;
   if (std::ranges::all_of(images, is_deep) && used.span() > 0 && (is_narrow || !scale.fits)) {
     for (Levels& levels : chosen.levels) levels = {used.low * levels.white, used.high * levels.white};
-    chosen.note = levels_note(chosen.levels.front(), "the picture lies between them");
+    chosen.is_stretched = true;
+    chosen.note = levels_note(chosen.levels.front(), kStretched);
   } else if (!scale.reason.empty()) {
     chosen.note = levels_note({0, scale.white}, scale.reason);
   }
+  return chosen;
+}
+
+ChosenLevels choose_contrast_levels(const StoredImage& image) {
+  ChosenLevels chosen = choose_levels({&image, 1});
+  if (!chosen.is_stretched) return chosen;
+  std::vector<float> samples = image.planes.front();
+  std::erase_if(samples, [](float sample) { return !std::isfinite(sample); });
+  if (samples.empty()) return chosen;
+  const auto ranked = [&](std::vector<float>::iterator place) {
+    std::ranges::nth_element(samples, place);
+    return *place;
+  };
+  const auto clipped = static_cast<std::ptrdiff_t>(kClippedShare * static_cast<double>(samples.size()));
+  Levels& levels = chosen.levels.front();
+  const double below = std::max(0.0, ranked(samples.begin() + clipped) - levels.black);
+  const double above = std::max(0.0, levels.white - ranked(samples.end() - 1 - clipped));
+  const double most = kMostClippedSpan * (levels.white - levels.black);
+  const double share = most / std::max(most, below + above);
+  levels = {levels.black + share * below, levels.white - share * above};
+  chosen.note = levels_note(levels, kStretched);
   return chosen;
 }
 

@@ -23,8 +23,10 @@ std::string netpbm_error;
 // libnetpbm leaves by longjmp, so all that has a destructor is a member.
 class PnmDecoder {
  public:
-  PnmDecoder(std::string_view bytes, const Request& request)
-      : bytes_(bytes), request_(request), file_(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb")) {
+  PnmDecoder(std::string_view bytes, Request request)
+      : bytes_(bytes),
+        request_(std::move(request)),
+        file_(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb")) {
     if (file_ == nullptr) throw std::bad_alloc();
     pm_setusererrormsgfn([](const char* message) { netpbm_error = message; });
     pm_setjmpbuf(&escape_);

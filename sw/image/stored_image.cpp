@@ -37,10 +37,12 @@ void turn_upright(StoredImage& image) {
   }
 }
 
-void check_image_size(std::uint64_t width, std::uint64_t height, int max_side) {
+void check_image_size(std::uint64_t width, std::uint64_t height, const Request& request) {
+  const int max_side = request.max_side;
   if (width == 0 || height == 0) throw std::runtime_error(fmt::format("a {}x{} image has no pixels", width, height));
   if (std::cmp_greater(width, max_side) || std::cmp_greater(height, max_side)) {
-    throw std::runtime_error(fmt::format("the image is {0}x{1}, over the limit of {2}x{2}", width, height, max_side));
+    throw std::runtime_error(fmt::format("the image is {0}x{1}, over the limit of {2}x{2}{3}{4}", width, height,
+                                         max_side, request.size_advice.empty() ? "" : ": ", request.size_advice));
   }
   if (width * height > kMaxMegapixels * 1000000) {
     throw std::runtime_error(
@@ -50,7 +52,7 @@ void check_image_size(std::uint64_t width, std::uint64_t height, int max_side) {
 
 Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request)
     : has_colour_(has_colour) {
-  check_image_size(width, height, request.max_side);
+  check_image_size(width, height, request);
   image_.width = static_cast<int>(width);
   image_.height = static_cast<int>(height);
   image_.full_scale = full_scale;

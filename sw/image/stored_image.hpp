@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace twistor {
@@ -26,10 +27,11 @@ void turn_upright(StoredImage& image);
 struct Request {
   bool colour = false;  // or else colour becomes Rec. 601 luma
   int max_side = 0;
+  std::string size_advice = {};
 };
 
 // Throws std::runtime_error unless the size is within the limits.
-void check_image_size(std::uint64_t width, std::uint64_t height, int max_side);
+void check_image_size(std::uint64_t width, std::uint64_t height, const Request& request);
 
 // Where in the image a run of pixels goes.
 struct Run {

@@ -58,7 +58,7 @@ class TiffPage {
         orientation_(short_tag(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)) {}
 
   StoredImage decode(const Request& request) {
-    check_image_size(width_, height_, request.max_side);
+    check_image_size(width_, height_, request);
     StoredImage image = meaning_ <= PHOTOMETRIC_PALETTE ? read_samples(request) : read_as_rgb(request);
     image.orientation = orientation_;
     return image;

@@ -16,7 +16,7 @@ class WebpDecoder : public Decoder {
     source.rest.remove_prefix(size);
 
     if (WebPGetInfo(bytes, size, &width_, &height_) == 0) throw std::runtime_error("bad WebP: its header is damaged");
-    check_image_size(static_cast<unsigned>(width_), static_cast<unsigned>(height_), request_.max_side);
+    check_image_size(static_cast<unsigned>(width_), static_cast<unsigned>(height_), request_);
     const WebPData data{bytes, size};
     webp_.reset(WebPAnimDecoderNew(&data, nullptr));
     if (!webp_) throw std::runtime_error("bad WebP: its chunks are damaged");

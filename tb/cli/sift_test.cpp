@@ -117,10 +117,103 @@ TEST_CASE_METHOD(SiftFolder, "the options reach the detector") {
   check("--contrast-threshold 0.03", {.contrast_threshold = 0.03});
   check("--edge-threshold 2", {.edge_ratio = 2});
   check("--max-features 010", {.max_features = 10});
+  check("--root-sift", {.root_sift = true});
+  check("--upright", {.upright = true});
+}
 
-  const std::vector<Keypoint> rooted = keypoints("a.pgm --root-sift");
-  REQUIRE(rooted.size() == all.size());
-  for (std::size_t i = 0; i < all.size(); ++i) CHECK(rooted[i].descriptor == root_sift(all[i].descriptor));
+TEST_CASE_METHOD(SiftFolder, "12-bit data gives the features of its picture, and says so") {
+  std::vector<int> samples;
+  for (const int pixel : read_image(path("a.pgm")).pixels) samples.push_back((pixel * 4095 + 127) / 255);
+  write("deep.png", png_file({67, 45, 16}, samples));
+  const Outcome outcome = sift("deep.png");
+  CHECK(outcome.out == text("a.pgm"));
+  CHECK(outcome.err == "twistor: deep.png: levels 0,4095 are taken as black and white, as the samples fit 12 bits\n");
+  CHECK(sift("deep.png --levels 0,4095").err.empty());
+  CHECK(text("deep.png --levels 0,65535") == "0 128\n");
+  check_refused("deep.png --levels 9,9", 2, "LOW must be below HIGH");
+  check_refused("deep.png --levels 4095", 2, "two numbers");
+}
+
+TEST_CASE_METHOD(SiftFolder, "a mask applies before the cap, and may come from a folder") {
+  std::vector<int> right(67 * 45);
+  for (std::size_t n = 0; n < right.size(); ++n) right[n] = n % 67 >= 40 ? 1 : 0;
+  write("masks/a.pgm.png", png_file({67, 45}, right));
+  for (const std::string options : {"--mask masks/a.pgm.png", "--mask masks --max-image-size 60"}) {
+    const std::vector<Keypoint> found = keypoints("a.pgm --upright --max-features 3 " + options);
+    CHECK(found.size() == 3);
+    for (const Keypoint& keypoint : found) CHECK(keypoint.x >= 39.5);
+  }
+  write("small.pgm", "P5 1 1 255\na");
+  check_refused("a.pgm --mask small.pgm", 1, "a.pgm: the mask is 1x1, and the image 67x45");
+  check_refused("small.pgm --mask masks", 1, "masks/small.pgm.png: No such file");
+}
+
+TEST_CASE_METHOD(SiftFolder, "--max-image-size gives places in the original's pixels") {
+  const Image image = read_image(path("a.pgm"));
+  Image large{3 * image.width, 3 * image.height, {}};
+  for (int y = 0; y < large.height; ++y) {
+    for (int x = 0; x < large.width; ++x) large.pixels.push_back(image.pixels.begin()[y / 3 * image.width + x / 3]);
+  }
+  write("large.pgm", encode_pgm(large));
+  const auto is_enlarged = [](const Keypoint& big, const Keypoint& small) {
+    return std::hypot(big.x - 3 * small.x - 1, big.y - 3 * small.y - 1, big.sigma - 3 * small.sigma) < 0.01 &&
+           big.descriptor == small.descriptor;
+  };
+  CHECK(std::ranges::equal(keypoints("large.pgm --max-image-size 67"), keypoints("a.pgm"), is_enlarged));
+  CHECK(text("a.pgm --max-image-size 100") == text("a.pgm"));
+
+  write("wide.pgm", pnm_file(5, 9000, 1, 255, std::vector(9000, 7)));
+  check_refused("wide.pgm", 1, "--max-image-size");
+  CHECK(text("wide.pgm --max-image-size 100") == "0 128\n");
+}
+
+TEST_CASE_METHOD(SiftFolder, "every feature format matches at the same places") {
+  const auto matches = [&](std::string_view file) {
+    return output(fmt::format("twistor match --engine golden {} a.key | cut -d' ' -f2- | sort", file));
+  };
+  CHECK(text("a.pgm -o a.key").empty());
+  CHECK(text("a.pgm -o a.txt --format colmap").empty());
+  CHECK(text("a.pgm -o a.npz").empty());
+  REQUIRE(std::ranges::count(matches("a.key"), '\n') >= 10);
+  CHECK(matches("a.txt") == matches("a.key"));
+  CHECK(matches("a.npz") == matches("a.pgm"));
+  CHECK(read("a.npz") == text("a.pgm --format npz"));
+  check_fails("twistor match -o a.txt a.key a.key", 2, "a.txt holds features");
+}
+
+TEST_CASE_METHOD(SiftFolder, "an output's name must fit what is written") {
+  write("b.pgm", read("a.pgm"));
+  check_refused("-o *.pgm", 2, "a.pgm");
+  check_refused("a.pgm -o a.npy", 2, "a.npy");
+  check_refused("a.pgm -o a.key --format colmap", 2, "a.key");
+  check_refused("a.pgm -o a.npz --format key", 2, "a.npz");
+  CHECK(read("a.pgm") == read("b.pgm"));
+  CHECK(list() == "a.pgm b.pgm");
+}
+
+TEST_CASE_METHOD(SiftFolder, "folders and streams give a file for each image, with any number of jobs") {
+  write("in/one.PGM", read("a.pgm"));
+  write("in/sub/one.png", encode_png(textured_image(40, 50, 2)));
+  write("in/sub/two.pgm", read("a.pgm") + encode_pgm(textured_image(40, 50, 2)));
+  write("in/._one.png", "junk");
+  write("in/notes.doc", "junk");
+  const Outcome outcome = sift("in -d in/keys --draw in/drawn --stats serial.json");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, ContainsSubstring("in/notes.doc\n"));
+  CHECK(list("in/keys/sub") == "one.key two.000000.key two.000001.key");
+  CHECK(read("in/keys/one.key") == text("a.pgm"));
+  CHECK(read("in/keys/sub/two.000001.key") == text("in/sub/one.png"));
+  CHECK(text("in -d parallel -j 3 --stats parallel.json && diff -r in/keys parallel").empty());
+  CHECK(read("parallel.json") == read("serial.json"));
+
+  check_refused("< in/sub/two.pgm", 1, "standard input: it holds several images");
+  write("clip.y4m", "YUV4MPEG2 W1 H1 F25:1 Cmono\nFRAME\naFRAME\nb");
+  CHECK(text("-d piped < <(cat clip.y4m)").empty());
+  CHECK(list("piped") == "stdin.000000.key stdin.000001.key");
+
+  write("cut.pgm", read("a.pgm") + "P5 9 9 255\n");
+  check_refused("cut.pgm -d cut -j 2", 1, "cut.pgm: the file is truncated");
+  CHECK(list("cut") == "cut.000000.key");
 }
 
 TEST_CASE_METHOD(SiftFolder, "--draw and --pyramid write pictures") {
@@ -168,7 +261,7 @@ TEST_CASE_METHOD(SiftFolder, "a bad image is named with its cause, and the old o
   check_refused("-o old.key notes.txt", 1, "notes.txt: not a PNG, JPEG, TIFF, BMP, WebP or PNM image");
   check_refused("-o old.key wide.pgm", 1, "wide.pgm: the image is 9000x9000, over the limit of 8192x8192");
   check_refused("-o old.key absent.png", 1, "absent.png: No such file");
-  check_refused("-o old.key .", 1, ".: Is a directory");
+  check_refused("-o old.key .", 1, ".: it is a folder");
   check_refused("-o old.key < /dev/zero", 1, "standard input: not a PNG");
   check_refused("-o old.key a.pgm --draw absent/a.png", 1, "cannot write absent/a.png");
   check_refused("-o a.pgm a.pgm", 1, "cannot write a.pgm: it is also an input");

@@ -1,10 +1,13 @@
 // Feature files, and how any output reaches the disk.
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 #include <numeric>
 
 #include "features/key_file.hpp"
+#include "features/npz_file.hpp"
+#include "files/npz.hpp"
 #include "files/output.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
@@ -43,6 +46,36 @@ TEST_CASE("a .key file has Lowe's order and Bundler's wrapping, and COLMAP's has
   CHECK(format_key({}) == "0 128\n");
 }
 
+TEST_CASE("COLMAP's text starts with the coarsest, and is told from .key by its lines and name") {
+  std::vector<Keypoint> keypoints(8, counting_keypoint());
+  for (std::size_t n = 0; n < keypoints.size(); ++n) keypoints[n].sigma += static_cast<double>(n);
+  const std::string colmap = format_colmap(keypoints);
+  const std::string key = format_key(keypoints);
+  CHECK(format_key(parse_features(key, "a.txt")) == key);
+  CHECK(format_key(parse_features(replaced(key, "\n ", " "), "a.key")) == key);
+  std::ranges::reverse(keypoints);
+  for (const std::string& text : {colmap, replaced(colmap, "\n", "\r\n\r\n"), replaced(colmap, "\n", " \r")}) {
+    CHECK(format_key(parse_features(text, "a.png.txt")) == format_key(keypoints));
+  }
+  CHECK_THROWS_WITH(parse_features(colmap, "a.key"), ContainsSubstring("name it .txt"));
+}
+
+TEST_CASE("an .npz file holds plain arrays, with the response") {
+  std::vector<Keypoint> keypoints(3, counting_keypoint());
+  keypoints[2].response = 0.25;
+  const std::string file = format_npz(keypoints);
+  const NpyArray xy = decode_npz(file, "xy");
+  CHECK(xy.descr == "<f4");
+  CHECK(xy.shape == std::vector<std::size_t>{3, 2});
+  CHECK(std::bit_cast<float>(std::array{xy.bytes[0], xy.bytes[1], xy.bytes[2], xy.bytes[3]}) == 40);
+  CHECK(decode_npz(file, "descriptors").bytes[129] == 101);
+  CHECK(format_key(parse_npz(file)) == format_key(keypoints));
+  CHECK(parse_npz(file)[2].response == 0.25);
+  CHECK(parse_npz(format_npz({})).empty());
+  CHECK_THROWS_WITH(parse_npz(file.substr(0, 500)), ContainsSubstring("truncated"));
+  CHECK_THROWS_WITH(decode_npz(file, "absent"), ContainsSubstring("no array"));
+}
+
 TEST_CASE("printed angles stay within pi, and are never -0") {
   CHECK_THAT(format_key(std::vector{Keypoint{.angle = -std::numbers::pi}}), ContainsSubstring(" 3.141\n"));
   CHECK_THAT(format_key(std::vector{Keypoint{.angle = 1e-4}}), ContainsSubstring("0.000 0.000 0.000 0.000\n"));
@@ -55,16 +88,6 @@ TEST_CASE("a feature's place and scale follow its octave") {
   CHECK(keypoint.y == 4.75);
   CHECK(keypoint.sigma == 1.5);
   CHECK(keypoint.angle == Catch::Approx(-std::numbers::pi / 2));
-}
-
-TEST_CASE("RootSIFT takes the root of each share") {
-  Descriptor descriptor{};
-  CHECK(root_sift(descriptor) == Descriptor{});
-  std::fill_n(descriptor.begin(), 60, 10);
-  descriptor[60] = 40;
-  CHECK(root_sift(descriptor)[0] == 64);
-  CHECK(root_sift(descriptor)[60] == 128);
-  CHECK(root_sift({9})[0] == 255);
 }
 
 TEST_CASE(".key files are read with any wrapping, line ends and spelling of numbers") {
@@ -113,6 +136,19 @@ TEST_CASE("an output keeps its link and its permissions") {
   CHECK(fs::is_symlink(scratch.path("link")));
   CHECK(fs::status(scratch.path("real")).permissions() == static_cast<fs::perms>(0640));
   CHECK(scratch.list() == "link real");
+}
+
+TEST_CASE("an output that is written bit by bit replaces the old file only when it is committed") {
+  const Scratch scratch;
+  scratch.write("out", "old");
+  OutputStream(scratch.path("out")).write("abandoned");
+  OutputStream stream(scratch.path("out"));
+  stream.write("n");
+  stream.write("ew");
+  CHECK(scratch.read("out") == "old");
+  stream.commit();
+  CHECK(scratch.read("out") == "new");
+  CHECK(scratch.list() == "out");
 }
 
 TEST_CASE("if one output fails, no file is replaced") {

@@ -1,0 +1,179 @@
+// Which samples become black and white.
+
+#include <tiff.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "image/image_file.hpp"
+#include "support/catch.hpp"
+#include "support/image_forms.hpp"
+#include "support/scratch.hpp"
+
+namespace twistor::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+constexpr int kWidth = 40;
+constexpr int kHeight = 30;
+
+// A picture with areas of true black and white, and a reader that keeps its notes.
+class LevelsFixture : public Scratch {
+ public:
+  LevelsFixture() {
+    for (int n = 0; n < 4 * kWidth; ++n) picture.pixels.begin()[n] = n % kWidth < kWidth / 2 ? 0 : 255;
+    options.note = [this](const std::string& line) { notes += line + '\n'; };
+  }
+
+  [[nodiscard]] std::vector<double> mapped(const std::function<double(double)>& map) const {
+    std::vector<double> samples(picture.pixels.size());
+    std::ranges::transform(picture.pixels, samples.begin(), map);
+    return samples;
+  }
+
+  [[nodiscard]] std::vector<int> scaled(int black, int white) const {
+    const std::vector<double> samples = mapped([&](double v) { return black + std::round(v * (white - black) / 255); });
+    return {samples.begin(), samples.end()};
+  }
+
+  static std::string deep_png(const std::vector<int>& samples, const std::string& chunks = "") {
+    return png_file({kWidth, kHeight, 16, PngColour::kGrey, false, chunks}, samples);
+  }
+
+  static std::string deep_tiff(const std::vector<int>& samples, int highest) {
+    return tiff_file({{kWidth, kHeight, {samples.begin(), samples.end()}, 16, {{TIFFTAG_MAXSAMPLEVALUE, highest}}}});
+  }
+
+  std::vector<std::uint8_t> pixels(const std::string& file) {
+    notes.clear();
+    return decode_image(file, options).pixels;
+  }
+
+  Image picture = textured_image(kWidth, kHeight);
+  ReadOptions options;
+  std::string notes;
+};
+
+TEST_CASE_METHOD(LevelsFixture, "fewer bits in a 16-bit file give the picture at full scale, with a note") {
+  const int bits = GENERATE(8, 10, 12, 14);
+  const std::vector<int> samples = scaled(0, (1 << bits) - 1);
+  for (const std::string& file :
+       {deep_png(samples), pnm_file(5, kWidth, kHeight, 65535, samples), deep_tiff(samples, 65535)}) {
+    CHECK(pixels(file) == picture.pixels);
+    CHECK_THAT(notes, ContainsSubstring("fit " + std::to_string(bits) + " bits"));
+  }
+  CHECK(pixels(deep_png(scaled(0, 65520))) == picture.pixels);
+  CHECK(notes.empty());
+}
+
+TEST_CASE_METHOD(LevelsFixture, "a file that states its scale stays as dark as it is") {
+  for (std::uint8_t& pixel : picture.pixels) pixel /= 10;
+  const std::string twelve_bits = png_chunk("sBIT", "\14");
+  for (const std::string& file :
+       {pnm_file(5, kWidth, kHeight, 4095, scaled(0, 4095)), deep_png(scaled(0, 4095), twelve_bits),
+        deep_png(scaled(0, 65520), twelve_bits), deep_tiff(scaled(0, 4095), 4095), deep_png(scaled(0, 65535))}) {
+    CHECK(pixels(file) == picture.pixels);
+    CHECK(notes.empty());
+  }
+}
+
+TEST_CASE_METHOD(LevelsFixture, "8 bits are never stretched") {
+  const std::vector<int> faint = scaled(120, 130);
+  std::vector<int> widened = faint;
+  for (int& sample : widened) sample *= 257;
+  for (const std::string& file : {png_file({kWidth, kHeight}, faint), deep_png(widened)}) {
+    CHECK(std::ranges::equal(pixels(file), faint));
+    CHECK(notes.empty());
+  }
+}
+
+TEST_CASE_METHOD(LevelsFixture, "a thermal frame is stretched, whatever its dead pixels hold") {
+  std::vector<int> samples = scaled(6700, 6700 + 510);
+  const int dead = GENERATE(0, 16383);
+  for (const std::size_t n : {500U, 501U, 540U, 541U, 777U, 1199U}) {
+    samples[n] = dead;
+    picture.pixels[n] = dead == 0 ? 0 : 255;
+  }
+  for (const std::string& file :
+       {deep_png(samples), pnm_file(5, kWidth, kHeight, 16383, samples), deep_tiff(samples, 7210)}) {
+    CHECK(pixels(file) == picture.pixels);
+    CHECK_THAT(notes, ContainsSubstring("levels 6700,7210"));
+  }
+}
+
+TEST_CASE_METHOD(LevelsFixture, "for features a stretch clips the extremes, but at most doubles its gain") {
+  options.for_features = true;
+  CHECK(pixels(deep_png(scaled(0, 4095))) == picture.pixels);
+  const auto with_spot = [&](int level) {
+    std::vector<int> samples = scaled(7000, 7255);
+    for (const std::ptrdiff_t row : {20, 21, 22}) std::fill_n(samples.begin() + row * kWidth + 9, 3, level);
+    pixels(deep_png(samples));
+    return notes;
+  };
+  CHECK_THAT(with_spot(7400), ContainsSubstring("levels 7000,7255 "));
+  CHECK_THAT(with_spot(8000), ContainsSubstring("levels 7000,7500 "));
+}
+
+TEST_CASE_METHOD(LevelsFixture, "a stuck pixel does not hide the depth, and a small bright object does count") {
+  std::vector<int> samples = scaled(0, 1023);
+  samples[600] = 65535;
+  picture.pixels[600] = 255;
+  CHECK(pixels(deep_png(samples)) == picture.pixels);
+  for (const std::ptrdiff_t row : {20, 21, 22}) std::fill_n(samples.begin() + row * kWidth + 9, 3, 4000);
+  CHECK(pixels(deep_png(samples))[21 * kWidth + 10] == 249);
+}
+
+TEST_CASE_METHOD(LevelsFixture, "floating-point and signed samples give the picture") {
+  const auto tiff = [&](int depth, int format, const std::vector<double>& samples) {
+    return pixels(tiff_file({{kWidth, kHeight, samples, depth, {{TIFFTAG_SAMPLEFORMAT, format}}}}));
+  };
+  CHECK(tiff(32, SAMPLEFORMAT_IEEEFP, mapped([](double v) { return v / 255; })) == picture.pixels);
+  CHECK(notes.empty());
+  CHECK(tiff(32, SAMPLEFORMAT_IEEEFP, mapped([](double v) { return v; })) == picture.pixels);
+  CHECK(tiff(16, SAMPLEFORMAT_INT, mapped([](double v) { return 3 * v - 500; })) == picture.pixels);
+  CHECK(tiff(32, SAMPLEFORMAT_UINT, mapped([](double v) { return 1000 * v; })) == picture.pixels);
+
+  std::vector<double> celsius = mapped([](double v) { return 18.5 + v / 7; });
+  celsius[300] = std::numeric_limits<double>::quiet_NaN();
+  picture.pixels[300] = 0;
+  CHECK(tiff(64, SAMPLEFORMAT_IEEEFP, celsius) == picture.pixels);
+  CHECK_THAT(notes, ContainsSubstring("levels 18.5,54.9"));
+}
+
+TEST_CASE_METHOD(LevelsFixture, "given levels win, and clip") {
+  options.levels = {100, 610};
+  CHECK(pixels(pnm_file(5, 4, 1, 4095, {0, 102, 608, 4000})) == std::vector<std::uint8_t>{0, 1, 254, 255});
+  CHECK(pixels(deep_png(scaled(100, 610))) == picture.pixels);
+  CHECK(notes.empty());
+}
+
+TEST_CASE_METHOD(LevelsFixture, "the images of a measurement share their levels, and keep their bits") {
+  const auto check = [&](const std::vector<int>& dim, const std::vector<int>& bright, int black, int white) {
+    write("dim.png", deep_png(dim));
+    write("bright.png", deep_png(bright));
+    notes.clear();
+    const std::vector<DeepImage> images = read_measurement({path("dim.png"), path("bright.png")}, options);
+    REQUIRE(images.size() == 2);
+    const auto is_scaled = [&](int pixel, int sample) {
+      return std::abs(pixel - (sample - black) * 65535.0 / (white - black)) < 0.51;
+    };
+    CHECK(std::ranges::equal(images[0].pixels, dim, is_scaled));
+    CHECK(std::ranges::equal(images[1].pixels, bright, is_scaled));
+    CHECK(images[0].span == Catch::Approx(white - black));
+    CHECK(std::ranges::count(notes, '\n') == 1);
+  };
+  check(scaled(0, 900), scaled(0, 3000), 0, 4095);
+  check(scaled(7000, 7200), scaled(7100, 7400), 7000, 7400);
+
+  write("bytes.png", encode_png(picture));
+  write("deep.pgm", pnm_file(5, kWidth, kHeight, 4095, scaled(0, 4095)));
+  const std::vector<DeepImage> mixed = read_measurement({path("bytes.png"), path("deep.pgm")});
+  CHECK(mixed.at(0).pixels == to_deep(picture).pixels);
+  CHECK(to_bytes(mixed.at(1)).pixels == picture.pixels);
+}
+
+}  // namespace
+}  // namespace twistor::test
