@@ -10,8 +10,8 @@ namespace {
 
 constexpr double kLeastZncc = 0.7;
 constexpr double kZnccPrecision = 1e-4;
-constexpr double kLargestError = 0.1;  // the standard error of a displacement, in pixels
-constexpr double kSlide = 2.5;         // pixels
+constexpr double kLargestError = 0.12;  // the standard error of a displacement, in pixels
+constexpr double kSlide = 2.5;          // pixels
 
 Shift whole_pixels(const Motion& motion) {
   return {static_cast<int>(std::lround(motion.u)), static_cast<int>(std::lround(motion.v))};
@@ -79,7 +79,10 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
   const double error = std::sqrt(2 * misfit_of(estimate) * weakness.grain * leverage / pixels);
   estimate.noise = 2 * misfit_of(estimate) * std::ldexp(fit.variance, fit.scale) / (pixels * pixels);
   estimate.doubt = error * std::sqrt(2 * std::numbers::pi * weakness.grain);  // one sample a speckle, not one a pixel
-  if (estimate.zncc < kLeastZncc || error > kLargestError) {
+
+  // White noise gives the gradient 0.45 of the residual's variance, and that part fixes nothing.
+  const double true_share = std::max(1 - 0.45 * 2 * misfit_of(estimate) * weakness.grain, 0.25);
+  if (estimate.zncc < kLeastZncc || error > kLargestError * true_share) {
     estimate.verdict = Verdict::Poor;
     return;
   }

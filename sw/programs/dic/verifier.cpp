@@ -85,7 +85,7 @@ Verdict Verifier::verify_with(const Estimate& match, int half, bool is_near) {
   const auto is_too_close = [&](const Rival& each) { return is_close(each.zncc, witness.zncc, confirmed); };
   std::vector<Rival> rivals = rivals_within(witness, {kPeakRadius, kInnerReach, is_near ? kNearReach : kFarReach});
   bool is_unique = std::ranges::none_of(rivals, is_too_close) &&
-                   !is_on_lattice(witness, rivals, (is_any_place ? 0.5 : 0.92) * witness.zncc);
+                   !is_on_lattice(witness, rivals, (is_any_place ? 0.6 : 0.9) * witness.zncc);
   if (is_unique && is_any_place) {
     const DeepImage& reference = fitter_->job().reference;
     rivals = rivals_within(witness, {kFarReach, std::max({reference.width, reference.height, kFarReach})});
@@ -135,7 +135,7 @@ bool Verifier::repeats_as_before(const Estimate& match) {
 
 // A rival by chance has no others in line with it.
 bool Verifier::is_on_lattice(const Estimate& match, const std::vector<Rival>& rivals, double alike) {
-  return std::ranges::any_of(rivals | std::views::take(3), [&](const Rival& rival) {
+  return std::ranges::any_of(rivals | std::views::take(8), [&](const Rival& rival) {
     if (rival.zncc < alike) return false;
     const auto [dx, dy] = rival.offset;
     const std::vector<Rival> in_line = rivals_at(match, {{-dx, -dy}, {2 * dx, 2 * dy}});
