@@ -115,7 +115,9 @@ class DicCommand : public Subcommand {
     for (std::size_t n = 0; n < fields.size(); ++n) {
       const std::string causes = dic::failures(fields[n]);
       if (causes.empty()) continue;
-      const std::string message = fmt::format("{}: {}", name_of(n), causes);
+      const auto ambiguous = std::ranges::count(fields[n].points, dic::Verdict::Ambiguous, &dic::FieldPoint::verdict);
+      const std::string_view hint = ambiguous != 0 && job_.max_shift == 0 ? " (--max-shift may settle that)" : "";
+      const std::string message = fmt::format("{}: {}{}", name_of(n), causes, hint);
       if (fatal.empty() && std::ranges::none_of(fields[n].points, &dic::FieldPoint::converged)) {
         fatal = message;
       } else {

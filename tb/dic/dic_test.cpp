@@ -121,12 +121,13 @@ TEST_CASE("a square of grid is not taken for itself turned") {
   const auto square = [grid = lattice(6.1, 55)](double x, double y) {
     return grid(x, y) / (1 + std::exp(1.5 * (std::max(std::abs(x - 80), std::abs(y - 80)) - 45)));
   };
-  const Scene scene{.pattern = square, .motion = {GENERATE(-12, 22.4), -13.4}};
+  const Scene scene{.pattern = square, .motion = {GENERATE(-12.0, 22.4), -13.4}};
   CHECK(score(scene, field_of(scene.job())).worst < 0.3);
 }
 
 TEST_CASE("stripes fix nothing along them, however noisy") {
-  Scene scene{.height = 96, .pattern = stripes(9.3, GENERATE(0, 33)), .motion = {2.3, -1.6}, .noise = GENERATE(0, 6)};
+  Scene scene{
+      .height = 96, .pattern = stripes(9.3, GENERATE(0, 33)), .motion = {2.3, -1.6}, .noise = GENERATE(0.0, 6.0)};
   CHECK(score(scene, field_of(scene.job())).converged == 0);
 
   scene.pattern = joined(speckle(), scene.pattern, 50);

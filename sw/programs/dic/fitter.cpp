@@ -12,6 +12,7 @@ constexpr double kLeastZncc = 0.7;
 constexpr double kZnccPrecision = 1e-4;
 constexpr double kLargestError = 0.12;  // the standard error of a displacement, in pixels
 constexpr double kSlide = 2.5;          // pixels
+constexpr double kStriped = 6;          // an anisotropy
 
 Shift whole_pixels(const Motion& motion) {
   return {static_cast<int>(std::lround(motion.u)), static_cast<int>(std::lround(motion.v))};
@@ -83,7 +84,8 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
   // White noise gives the gradient 0.45 of the residual's variance, and that part fixes nothing.
   const double true_share = std::max(1 - 0.45 * 2 * misfit_of(estimate) * weakness.grain, 0.25);
   if (estimate.zncc < kLeastZncc || error > kLargestError * true_share) {
-    estimate.verdict = Verdict::Poor;
+    const bool is_striped = estimate.zncc >= kLeastZncc && weakness.anisotropy > kStriped;
+    estimate.verdict = is_striped ? Verdict::Featureless : Verdict::Poor;
     return;
   }
 
@@ -98,7 +100,7 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
 std::optional<double> least_misfit_after_slide(const Estimate& estimate, const Weakness& weakness) {
   const double misfit = misfit_of(estimate);
   const double above_noise = 2 * misfit + 10 * kZnccPrecision;
-  if (weakness.anisotropy > 6) {
+  if (weakness.anisotropy > kStriped) {
     const double if_smooth = kSlide * kSlide / (2 * weakness.grain);
     return std::max(above_noise, std::min(misfit + if_smooth / 3, 0.25));
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <ranges>
+#include <span>
 
 namespace twistor::dic {
 namespace {
@@ -135,7 +135,8 @@ bool Verifier::repeats_as_before(const Estimate& match) {
 
 // A rival by chance has no others in line with it.
 bool Verifier::is_on_lattice(const Estimate& match, const std::vector<Rival>& rivals, double alike) {
-  return std::ranges::any_of(rivals | std::views::take(8), [&](const Rival& rival) {
+  constexpr std::size_t kMostTried = 8;
+  return std::ranges::any_of(std::span(rivals).first(std::min(rivals.size(), kMostTried)), [&](const Rival& rival) {
     if (rival.zncc < alike) return false;
     const auto [dx, dy] = rival.offset;
     const std::vector<Rival> in_line = rivals_at(match, {{-dx, -dy}, {2 * dx, 2 * dy}});
