@@ -36,19 +36,20 @@
     end
 .endmacro
 
-# The root of the unsigned 32-bit number high:low, rounded down. About 320 cycles.
+# The root of the unsigned 32-bit number high:low, rounded down, by halving its range. About 220 cycles.
 .macro square_root root, low, high
-    .scalar bit
-    vmov root, 0
-    set bit, 0x8000
+    .scalar range
+    vmov root, 0x8000
+    set range, 0x8000
     repeat.plain 16
-        .vector trial, rest
-        vor trial, root, bit
+        .vector higher, lower, rest
+        vadd higher, root, range >> 1
+        vsub lower, root, (range + 1) >> 1
         vmov.u acc, low
         vmac.u acc, high, 65536
-        vsub.u.mac.cu.s rest, v0, trial, trial
+        vsub.u.mac.cu.s rest, v0, root, root
         vcmp rest, 0
-        vmov.ge root, trial
-        set bit, bit >> 1
+        vsel.ge root, higher, lower
+        set range, range >> 1
     end
 .endmacro

@@ -129,11 +129,12 @@ class InstructionEncoder {
     suffixes_.allow_only({});
     part_.expect_operands("b, c");
     op_.kind = Kind::kTableWrite;
-    for (const Operand& operand : {part_[0], part_[1]}) {
+    const std::array operands = {part_[0], part_[1]};
+    for (const Operand& operand : operands) {
       if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar)) operand.reject("a constant or a scalar register");
     }
-    draft_.use_b(part_[0]);
-    set_c(op_, part_[1]);
+    draft_.use_b(operands[0]);
+    set_c(op_, operands[1]);
   }
 
   void compute() {

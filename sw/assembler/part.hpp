@@ -9,6 +9,7 @@
 namespace twistor::assembly {
 
 // One part of a word, in the scope where it stands. Operands are evaluated on demand, as some are bare names.
+// In a procedure that may emit instructions, so each is asked for once.
 class Part {
  public:
   Part(const Instruction& instruction, Evaluator& evaluator, const Scope& scope)

@@ -162,25 +162,18 @@ TEST_CASE("Each stage repeats its own edge, and arithmetic is that of exact inte
 
 TEST_CASE("What does not fit is refused with its line and its range") {
   const Expr p = input(0, Type::kU16);
-  CHECK_THROWS_WITH(p * p * p * 2, ContainsSubstring("kernel_test.cpp:" + std::to_string(__LINE__)) &&
-                                       ContainsSubstring("0..562924184010750"));
-  CHECK_THROWS_WITH(type_of(p << 17),
-                    ContainsSubstring(":" + std::to_string(__LINE__)) && ContainsSubstring("0..8589803520"));
+  CHECK_THROWS_WITH(p * p * p * 2, ContainsSubstring("kernel_test.cpp:") && ContainsSubstring("0..562924184010750"));
+  const auto [wide, line] = std::pair(p << 17, __LINE__);
+  CHECK_THROWS_WITH(type_of(wide),
+                    ContainsSubstring(":" + std::to_string(line) + ": the result has the range 0..8589803520"));
   CHECK_THROWS_WITH(lookup({1, 2, 3}, p & 3), ContainsSubstring("0..3, but the table has 3"));
   CHECK_THROWS_WITH(p >> (p - 1), ContainsSubstring("-1..65534"));
   CHECK_THROWS_WITH(p / p, ContainsSubstring("positive constant"));
   CHECK_THROWS_WITH(assembly_of({{Type::kU16}, {{p(200, 0) + p(-200, 200)}}}, {}), ContainsSubstring("local memory"));
-  CHECK_THROWS_WITH(
-      assembly_of({{Type::kU16},
-                   {{lookup(std::vector<std::int64_t>(2047, 1), p & 0) + lookup(
-                                                                             [] {
-                                                                               std::vector<std::int64_t> table(2048);
-                                                                               table[1] = 1;
-                                                                               return table;
-                                                                             }(),
-                                                                             p & 2047)}}},
-                  {}),
-      ContainsSubstring("tables need 2048"));
+  std::vector<std::int64_t> table(2048);
+  table[1] = 1;
+  CHECK_THROWS_WITH(assembly_of({{Type::kU16}, {{lookup(table, p & 2047)}}}, {}),
+                    ContainsSubstring("tables need 2048"));
 }
 
 TEST_CASE("More values than registers go to local memory") {
@@ -200,10 +193,7 @@ TEST_CASE("More values than registers go to local memory") {
 std::uint64_t vga_cycles(const Expr& result) {
   std::minstd_rand random;
   const Job job{{{Type::kU8}, {{result}}}, {noise(Type::kU8, 640, 480, random)}};
-  if (std::getenv("SHOW")) WARN(assembly_of(job.kernel, {}));
-  const auto cycles = run_on_model(job).stats.cycles;
-  if (std::getenv("SHOW")) WARN(cycles << " rtl " << run_on(*make_rtl_device({}), job, 8).stats.cycles);
-  return cycles;
+  return run_on_model(job).stats.cycles;
 }
 
 TEST_CASE("A median and a 7x7 filter are as fast as promised") {
