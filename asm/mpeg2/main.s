@@ -2,10 +2,9 @@
 
 .include "layout.inc"
 
-# A stage starts with an array instruction, so this one has one that does nothing.
 .macro await_transfers
     stage transfers
-    vmov acc, 0
+    call open_stage
     dmawait 0
 .endmacro
 
@@ -46,6 +45,11 @@
         call store_samples(first)
         set first, first + PES
     until first >= lw(macroblock_count)
+.endprocedure
+
+# A stage starts with its first array instruction. The call keeps this one ahead of the wait that is to be counted.
+.procedure open_stage
+    vmov acc, 0
 .endprocedure
 
 .include "transfers.s"

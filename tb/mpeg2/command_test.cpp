@@ -81,6 +81,23 @@ TEST_CASE_METHOD(Studio,
   check_alike({ours.begin(), ours.begin() + 4}, {theirs.begin(), theirs.begin() + 4});
 }
 
+TEST_CASE_METHOD(Studio, "a program stream plays though damage hides its format") {
+  std::string bytes = film("64:48", 3, "-q:v 4 -f vob");
+  bytes.replace(start_codes(bytes, 2).at(0) + 8, 4, std::string_view("\0\0\1\xb6", 4));
+  write("in.vob", bytes);
+  const Outcome outcome = run("twistor mpeg2 in.vob -o - --engine golden");
+  CHECK(outcome.err == "twistor: in.vob: concealed 1 damaged slice\n");
+  CHECK(split_y4m(outcome.out).size() == 3);
+}
+
+TEST_CASE_METHOD(Studio, "a change of frame rate is announced") {
+  std::string faster = write_stream({.frames = "I P", .columns = 2, .rows = 2});
+  const std::string first = faster;
+  faster.at(7) = 0x16;
+  write("in.m2v", first + faster);
+  CHECK_THAT(run("twistor mpeg2 in.m2v -o - --engine golden").err, ContainsSubstring("2 of the frames are not at"));
+}
+
 TEST_CASE_METHOD(Studio, "frames come out while the input is still open") {
   write("in.m2v", write_stream({.frames = "I P P P P P P P P P P P P P P P P P P P", .columns = 20, .rows = 10}));
   CHECK(output("mkfifo in out; twistor mpeg2 in -o out --engine golden 2>/dev/null & exec 3>in; cat in.m2v >&3 &"

@@ -117,7 +117,7 @@ TEST_CASE("a lost macroblock moves by the concealment vector above it") {
   const std::string whole = write_stream({.frames = "I I", .columns = 2, .rows = 4, .has_concealment_vectors = true});
   const std::string bytes = without(whole, start_codes(whole, 3).at(1), start_codes(whole, 4).at(1));
   std::vector<mpeg2::Macroblock> last;
-  mpeg2::parse_stream([rest = std::string_view(bytes)]() mutable { return std::exchange(rest, {}); },
+  mpeg2::parse_stream([rest = std::string_view{bytes}]() mutable { return std::exchange(rest, {}); },
                       [&](const mpeg2::Picture& picture) { last = picture.macroblocks; });
   const mpeg2::Vector sent = last.at(2).vectors[0][0];
   REQUIRE(sent.x != 0);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "iss/checked_device.hpp"
 #include "mpeg2/stream_writer.hpp"
 #include "mpeg2/studio.hpp"
 #include "support/devices.hpp"
@@ -54,7 +55,7 @@ TEST_CASE_METHOD(Studio, "dual prime from mjpegtools decodes as in ffmpeg") {
       "--dualprime-mpeg2 -o dual.m2v");
   const std::string bytes = read("dual.m2v");
   int dual_primes = 0;
-  mpeg2::parse_stream([rest = std::string_view(bytes)]() mutable { return std::exchange(rest, {}); },
+  mpeg2::parse_stream([rest = std::string_view{bytes}]() mutable { return std::exchange(rest, {}); },
                       [&](const mpeg2::Picture& picture) {
                         for (const auto& macroblock : picture.macroblocks) dual_primes += macroblock.uses_prediction[1];
                       });
@@ -66,15 +67,20 @@ TEST_CASE("the engines agree on every kind of picture, and on their colours") {
   const std::string bytes = write_stream({.frames = "IP P BB", .columns = 9, .rows = 8}) +
                             write_stream({.frames = "I P", .columns = 2, .rows = 1, .is_mpeg1 = true});
   const Video video{bytes, GENERATE(false, true)};
-  CHECK(agreed_result("mpeg2", golden_video, device_video, video).frames.size() == 5);
+  const Decoded decoded = agreed_result("mpeg2", golden_video, device_video, video);
+  CHECK(decoded.frames.size() == 5);
+
+  CheckedDevice device({.side = TWISTOR_SIDE});  // which throws if a result depends on undefined state
+  Processor processor(device);
+  CHECK((device_video(processor, library_program("mpeg2"), video, {}).result == decoded));
 }
 
 #if TWISTOR_SIDE == 8
-TEST_CASE_METHOD(Studio, "720x480 at 5 Mbit/s takes at most a million cycles a frame") {
+TEST_CASE_METHOD(Studio, "720x480 at 5 Mbit/s takes at most 640,000 cycles a frame") {
   const Video video{film("720:480", 3, fmt::format("-b:v 5M -bf 1 {}", kInterlaced))};
   const auto [decoded, stats] = on_rtl("mpeg2", device_video, video);
   CHECK((decoded == golden_video(video)));
-  CHECK(stats.cycles < 3'000'000);
+  CHECK(stats.cycles < 3 * 640'000);
 }
 #endif
 

@@ -159,13 +159,18 @@ class StreamWriter {
     const int column = number_ % recipe_.columns;
     return {{{-32 * column, 32 * (recipe_.columns - 1 - column)}, {-2 * top, 2 * (height - top - lines)}}};
   }
+  [[nodiscard]] Reach reach(Motion motion, int half) const {
+    if (motion == Motion::kDualPrime) return {{{-20, 20}, {-9, 9}}};
+    if (motion == Motion::kWhole) return reach(16 * row(), 16, 16 * rows());
+    return is_field_ ? reach(16 * row() + 8 * half, 8, 16 * rows()) : reach(8 * row(), 8, 8 * rows());
+  }
   [[nodiscard]] int row() const { return number_ / recipe_.columns; }
 
   [[nodiscard]] bool may_skip() const {
     if (kind_ != 'B') return kind_ == 'P' && !has_only_first_field_;
     // ffmpeg takes the whole-pixel vectors of a skipped macroblock for half-pixel ones, so it is no judge of those.
     if (units_ != std::array{1, 1}) return false;
-    const Reach whole = reach(16 * row(), 16, 16 * rows());
+    const Reach whole = reach(Motion::kWhole, 0);
     for (std::size_t n = 0; n < 4; ++n) {
       const int component = predictors_.at(n / 2)[0].at(n % 2);
       if (component < whole.at(n % 2)[0] || component > whole.at(n % 2)[1]) return false;
@@ -219,10 +224,7 @@ class StreamWriter {
       if (motion != Motion::kDualPrime && (is_field_ || in_fields_of_frame)) {
         out_.flag(has_only_first_field_ ? parity_ == 0 : one_in(2));
       }
-      const Reach allowed = motion == Motion::kDualPrime ? Reach{{{-20, 20}, {-9, 9}}}
-                            : in_fields_of_frame         ? reach(8 * row(), 8, 8 * rows())
-                            : motion == Motion::kHalves  ? reach(16 * row() + 8 * half, 8, 16 * rows())
-                                                         : reach(16 * row(), 16, 16 * rows());
+      const Reach allowed = reach(motion, half);
       for (std::size_t axis = 0; axis < 2; ++axis) {
         const int shift = in_fields_of_frame && axis == 1 ? 1 : 0;
         const int unit = units_.at(direction);

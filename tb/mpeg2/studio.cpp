@@ -13,7 +13,7 @@ constexpr std::string_view kFrameMark = "FRAME\n";
 
 // The pieces are short, so that start codes fall across them.
 mpeg2::Job job_for(const Video& video, Decoded& decoded) {
-  const auto read = [rest = std::string_view(video.bytes)]() mutable {
+  const auto read = [rest = std::string_view{video.bytes}]() mutable {
     const std::string_view piece = rest.substr(0, 7);
     rest.remove_prefix(piece.size());
     return piece;

@@ -6,24 +6,36 @@
 #include <utility>
 
 namespace twistor::mpeg2 {
+namespace {
+
+// `newer` is the store of the newest I or P frame, which may be the picture's own.
+Stores stores_for(const Picture& picture, std::size_t newer) {
+  constexpr std::size_t kUnreferenced = 2;
+  Stores stores{{1 - newer, 1 - newer, newer, newer}, picture.is_reference() ? newer : kUnreferenced};
+  // For an I or P frame's second field, the newest field of the other parity is its own first.
+  if (picture.is_second_field && picture.is_reference()) stores.references.at(picture.parity == 0 ? 1 : 0) = newer;
+  return stores;
+}
+
+char interlacing_of(const Picture& picture) {
+  if (picture.is_progressive) return 'p';
+  return picture.top_field_first ? 't' : 'b';
+}
+
+}  // namespace
 
 Losses decode_in_order(const Job& job, const std::function<Samples(const Picture&, const Stores&)>& decode) {
-  constexpr std::size_t kUnreferenced = 2;
   std::size_t newer = 0;
   char interlacing = 'p';
   std::optional<Frame> held;  // until the B frames that are shown before it have passed
 
   const auto take = [&](const Picture& picture) {
-    if (!picture.is_second_field) {
-      interlacing = picture.is_progressive ? 'p' : picture.top_field_first ? 't' : 'b';
-      if (picture.is_reference()) newer = 1 - newer;
-      if (picture.is_reference() && held) job.show(*std::exchange(held, std::nullopt));
+    if (!picture.is_second_field) interlacing = interlacing_of(picture);
+    if (!picture.is_second_field && picture.is_reference()) {
+      newer = 1 - newer;
+      if (held) job.show(*std::exchange(held, std::nullopt));
     }
-    Stores stores{{1 - newer, 1 - newer, newer, newer}, picture.is_reference() ? newer : kUnreferenced};
-    // For an I or P frame's second field, the newest field of the other parity is its own first.
-    if (picture.is_second_field && picture.is_reference()) stores.references.at(picture.parity == 0 ? 1 : 0) = newer;
-
-    Frame frame{picture.sequence, interlacing, decode(picture, stores)};
+    Frame frame{picture.sequence, interlacing, decode(picture, stores_for(picture, newer))};
     if (!picture.ends_frame()) return;
     if (picture.is_reference()) {
       held = std::move(frame);

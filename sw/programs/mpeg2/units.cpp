@@ -22,7 +22,7 @@ void split_units(const ByteSource& source, const std::function<void(int code, st
         if (code >= 0 && unit.size() < kMostBytes) unit += byte;
         continue;
       }
-      if (code >= 0) take(code, std::string_view(unit).substr(0, unit.size() - kPrefixBytes));
+      if (code >= 0) take(code, std::string_view{unit}.substr(0, unit.size() - kPrefixBytes));
       code = static_cast<std::uint8_t>(byte);
       unit.clear();
       last_bytes = UINT32_MAX;

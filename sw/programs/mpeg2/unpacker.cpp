@@ -8,8 +8,14 @@
 namespace twistor::mpeg2 {
 namespace {
 
-bool is_mpeg_video(const AVStream* stream) {
-  return stream->codecpar->codec_id == AV_CODEC_ID_MPEG1VIDEO || stream->codecpar->codec_id == AV_CODEC_ID_MPEG2VIDEO;
+bool is_mpeg_video(const AVFormatContext& format, const AVStream& stream) {
+  constexpr int kProgramStreamVideos = 0x1e0;  // and the next 15
+  const AVCodecParameters& codec = *stream.codecpar;
+  if (codec.codec_type == AVMEDIA_TYPE_VIDEO && codec.codec_id != AV_CODEC_ID_NONE) {
+    return codec.codec_id == AV_CODEC_ID_MPEG1VIDEO || codec.codec_id == AV_CODEC_ID_MPEG2VIDEO;
+  }
+  // A program stream does not name its video's format, and early damage keeps libavformat from recognising it.
+  return std::string_view{format.iformat->name} == "mpeg" && (stream.id & ~15) == kProgramStreamVideos;
 }
 
 std::string_view as_text(const std::uint8_t* bytes, int size) {
@@ -21,7 +27,8 @@ std::string_view as_text(const std::uint8_t* bytes, int size) {
 std::string_view Unpacker::read() {
   while (const AVPacket* packet = container_.next_packet()) {
     const AVStream* stream = container_.format()->streams[packet->stream_index];
-    if (is_mpeg_video(stream) && std::ranges::count(videos_, stream->index) == 0) videos_.push_back(stream->index);
+    const bool is_new = std::ranges::count(videos_, stream->index) == 0;
+    if (is_new && is_mpeg_video(*container_.format(), *stream)) videos_.push_back(stream->index);
     if (videos_.empty()) refuse_other_video(*stream);
     if (videos_.size() < wanted_ || videos_[wanted_ - 1] != stream->index || packet->size == 0) continue;
     if (std::exchange(has_begun_, true)) return as_text(packet->data, packet->size);
@@ -41,7 +48,9 @@ void Unpacker::refuse_other_video(const AVStream& stream) const {
   const bool is_cover = (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
   if (codec.codec_type != AVMEDIA_TYPE_VIDEO || codec.codec_id == AV_CODEC_ID_NONE || is_cover) return;
   const AVFormatContext& format = *container_.format();
-  if (std::ranges::any_of(std::span(format.streams, format.nb_streams), is_mpeg_video)) return;
+  for (const AVStream* other : std::span(format.streams, format.nb_streams)) {
+    if (is_mpeg_video(format, *other)) return;
+  }
   throw std::runtime_error(fmt::format("it holds {}, not MPEG-1 or MPEG-2", FFMPEG(avcodec_get_name)(codec.codec_id)));
 }
 
