@@ -7,10 +7,13 @@ import importlib.util
 import json
 import subprocess
 import tempfile
+import time
 import timeit
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+
+from tables import print_table
 
 Stats = dict[str, Any]
 
@@ -18,7 +21,7 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 
 
 class Bench:
-    def __init__(self, twistor: Path, megahertz: float, scratch: Path) -> None:
+    def __init__(self, twistor: Path, megahertz: float | None, scratch: Path) -> None:
         self.twistor = twistor
         self.megahertz = megahertz
         self.scratch = scratch
@@ -29,7 +32,7 @@ class Bench:
         return dict(json.loads(stats.read_text()))
 
     def rate(self, cycles: float) -> str:
-        return f"{self.megahertz * 1e6 / cycles:.1f}"
+        return f"{self.megahertz * 1e6 / cycles:.1f}" if self.megahertz else ""
 
     def filmed(self, name: str, picture: str, filters: str, *options: str) -> Path:
         """Has ffmpeg make an input from a sample."""
@@ -38,22 +41,47 @@ class Bench:
         return self.scratch / name
 
 
-def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    for row in [heading, ["---"] * len(heading), *rows]:
-        print(f"| {' | '.join(row)} |")
-    print()
+def clock_of(reports: Sequence[Path]) -> float | None:
+    """Prints the clock of each route, and gives the first one's."""
+    routes = [json.loads(report.read_text()) for report in reports]
+    for report, route in zip(reports, routes, strict=True):
+        print(f"Clock: {route['fmax_mhz']} MHz with seed {route['seed']} on `{route['part']}`, from {report}.")
+    print("" if routes else "There is no route of this core, so these are cycles only. `make fpga` makes one.\n")
+    return float(routes[0]["fmax_mhz"]) if routes else None
 
 
-def time_opencv(image: Path) -> None:
+def single_threaded_opencv() -> Any:  # noqa: ANN401
     if importlib.util.find_spec("cv2") is None:
-        return
+        print("OpenCV's Python module is not installed, so its time is left out.\n")
+        return None
     opencv = importlib.import_module("cv2")
     opencv.setNumThreads(1)
-    grey = opencv.imread(str(image), opencv.IMREAD_GRAYSCALE)
-    sift = opencv.SIFT_create()
-    seconds = min(timeit.repeat(lambda: sift.detectAndCompute(grey, None), number=1, repeat=10))
-    found = len(sift.detect(grey))
-    print(f"One thread of OpenCV {opencv.__version__}, doubled: {found} keypoints, {1 / seconds:.1f} a second.\n")
+    return opencv
+
+
+def milliseconds_of(work: Callable[[], object]) -> float:
+    """The least processor time of ten runs."""
+    return 1000 * min(timeit.repeat(work, timer=time.process_time, number=1, repeat=10))
+
+
+def time_opencv_sift(image: Path) -> None:
+    """OpenCV's defaults are Twistor's, and it always doubles the image. Reading the file is not counted."""
+    if opencv := single_threaded_opencv():
+        grey = opencv.imread(str(image), opencv.IMREAD_GRAYSCALE)
+        detector = opencv.SIFT_create()
+        spent = milliseconds_of(lambda: detector.detectAndCompute(grey, None))
+        print(
+            f"OpenCV {opencv.__version__} on one thread, doubled: {len(detector.detect(grey)):,} keypoints "
+            f"in {spent:.1f} ms, or {1000 / spent:.1f} frames a second.\n"
+        )
+
+
+def time_opencv_match(image: Path, count: int) -> None:
+    if opencv := single_threaded_opencv():
+        grey = opencv.imread(str(image), opencv.IMREAD_GRAYSCALE)
+        descriptors = opencv.SIFT_create().detectAndCompute(grey, None)[1][:count]
+        spent = milliseconds_of(lambda: opencv.BFMatcher().knnMatch(descriptors, descriptors, k=2))
+        print(f"OpenCV {opencv.__version__} on one thread: {len(descriptors):,} against as many in {spent:.1f} ms.\n")
 
 
 def sift(bench: Bench, image: Path) -> None:
@@ -65,29 +93,34 @@ def sift(bench: Bench, image: Path) -> None:
     def counted(group: str, name: str) -> list[str]:
         return row(f"`{name}`", lambda run: f"{run[group][name]:,} ({run[group][name] / run['cycles']:.0%})")
 
+    rates = row(f"Frames a second at {bench.megahertz} MHz", lambda run: bench.rate(run["cycles"]))
     print_table(
         [image.name, "first octave 0", "doubled"],
         [
             row("Keypoints", lambda run: f"{run['keypoints']:,}"),
             row("Cycles", lambda run: f"{run['cycles']:,}"),
-            row(f"Frames a second at {bench.megahertz} MHz", lambda run: bench.rate(run["cycles"])),
-            *(counted("stages", name) for name in runs[0]["stages"] if name != "selection"),
+            *([rates] if bench.megahertz else []),
+            *(counted("stages", name) for name, cycles in runs[1]["stages"].items() if cycles),
             *(counted("counters", name) for name in runs[0]["counters"] if name not in ("cycles", "words")),
         ],
     )
-    time_opencv(image)
+    time_opencv_sift(image)
 
 
 def memory(bench: Bench, image: Path) -> None:
     latencies = [10, 30, 100]
 
-    def rate(bits: int, latency: int) -> str:
-        return bench.rate(
-            bench.run("sift", image, "--first-octave", 0, "--beat-cycles", 64 // bits, "--latency", latency)["cycles"]
-        )
+    def cell(bits: int, bursts: int, latency: int) -> str:
+        shape = ["--beat-cycles", 64 // bits, "--bursts", bursts, "--latency", latency]
+        cycles = bench.run("sift", image, "--first-octave", 0, *shape)["cycles"]
+        return f"{cycles / 1e6:.2f} M" + (f" ({bench.rate(cycles)})" if bench.megahertz else "")
 
-    rows = [[f"{bits} bits", *(rate(bits, latency) for latency in latencies)] for bits in (64, 32, 16)]
-    print_table(["width", *(f"latency {latency}" for latency in latencies)], rows)
+    rows = [
+        [f"{bits} bits", str(bursts), *(cell(bits, bursts, latency) for latency in latencies)]
+        for bits, bursts in [(64, 8), (64, 2), (64, 1), (32, 8), (32, 2), (32, 1), (16, 8), (16, 1)]
+    ]
+    print(f"Cycles for {image.name} at first octave 0" + (", and frames a second:\n" if bench.megahertz else ":\n"))
+    print_table(["width", "bursts in flight", *(f"latency {latency}" for latency in latencies)], rows)
 
 
 def programs(bench: Bench) -> None:
@@ -127,6 +160,7 @@ def programs(bench: Bench) -> None:
             ],
         ],
     )
+    time_opencv_match(SAMPLES / "mosaic.png", 1000)
 
 
 def main() -> None:
@@ -134,10 +168,10 @@ def main() -> None:
     parser.add_argument("twistor", type=Path)
     parser.add_argument("what", choices=["sift", "memory", "programs"])
     parser.add_argument("images", nargs="*", type=Path)
-    parser.add_argument("--mhz", type=float, required=True)
+    parser.add_argument("--route", type=Path, action="append", default=[], help="a report.json of `make fpga`")
     arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.twistor, arguments.mhz, Path(scratch))
+        bench = Bench(arguments.twistor, clock_of(arguments.route), Path(scratch))
         if arguments.what == "programs":
             programs(bench)
         for image in arguments.images:
