@@ -62,14 +62,6 @@ void Engine::require(const std::string& name, const Option& option) {
   settings_.name = name;
 }
 
-void Engine::check(const std::vector<std::filesystem::path>& outputs,
-                   const std::vector<std::filesystem::path>& inputs) const {
-  std::vector<Output> unnamed;
-  unnamed.reserve(outputs.size());
-  for (const std::filesystem::path& path : outputs) unnamed.push_back({path, kRawBytes});
-  check_files(unnamed, inputs);
-}
-
 void Engine::check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const {
   if (!is("rtl")) refuse_given(rtl_only_, "rtl");
   if (is("golden")) refuse_given(device_only_, "rtl, iss or board");

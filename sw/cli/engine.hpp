@@ -32,7 +32,6 @@ class Engine {
 
   // Call this before any work. It refuses options that the engine would ignore, and outputs that cannot be written.
   void check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const;
-  void check(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs) const;
 
   // A line that `subject` names, unless --quiet forbids it.
   [[nodiscard]] Progress progress(const std::string& subject) const { return {subject, quiet_}; }

@@ -31,7 +31,7 @@ std::string in_lower_case(std::string text) {
 
 void check_extension(const Output& output) {
   const std::string extension = in_lower_case(output.path.extension());
-  if (output.extensions == kRawBytes || lists(output.extensions, extension)) return;
+  if (lists(output.extensions, extension)) return;
   if (!lists(kBinaryFormats, extension) && !lists(kTextFormats, extension)) return;
   throw UsageError(fmt::format("{} would not hold what its name says: name a {} file", output.path.string(),
                                fmt::join(split(output.extensions, ' '), " or ")));
@@ -61,8 +61,7 @@ void protect_image(const Output& output, const std::vector<std::filesystem::path
   std::string start(kStartBytes, '\0');
   std::ifstream(output.path, std::ios::binary).read(start.data(), kStartBytes);
   if (!looks_like_image(start)) return;
-  const bool draws =
-      output.extensions == kRawBytes || lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
+  const bool draws = lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
   if (!draws || (!is_own_png(start) && heads_a_wildcard(output.path, inputs))) {
     throw UsageError(fmt::format("{} is an image that would be overwritten: {}", output.path.string(),
                                  draws ? "if you mean that, name it after the inputs" : "name another output"));

@@ -9,10 +9,8 @@ namespace twistor::cli {
 
 struct Output {
   std::filesystem::path path;   // empty if it is not wanted
-  std::string_view extensions;  // those that fit what is written, as ".png .pgm"; kRawBytes fits every name
+  std::string_view extensions;  // those that fit what is written, as ".png .pgm"
 };
-
-inline constexpr std::string_view kRawBytes = "*";
 
 // Throws UsageError for a name that promises another format, for an image that would be overwritten by mistake, and
 // whatever check_outputs() throws. An extension that means nothing to Twistor promises nothing.
