@@ -20,7 +20,7 @@ struct SampleForm {
   [[nodiscard]] bool is_unsigned() const { return format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID; }
 
   [[nodiscard]] bool is_known() const {
-    if (format == SAMPLEFORMAT_IEEEFP) return bits == 32 || bits == 64;
+    if (format == SAMPLEFORMAT_IEEEFP) return bits == 16 || bits == 32 || bits == 64;
     if (format == SAMPLEFORMAT_INT) return bits == 8 || bits == 16 || bits == 32;
     return is_unsigned() && (bits <= 16 || bits == 32);
   }
@@ -32,7 +32,15 @@ struct SampleForm {
     return value;
   }
 
+  static double half(int word) {
+    const int exponent = word >> 10 & 31;
+    const int fraction = (word & 1023) + (exponent == 0 ? 0 : 1024);
+    const double size = exponent == 31 ? HUGE_VAL : std::ldexp(fraction, std::max(exponent, 1) - 25);
+    return word >> 15 == 0 ? size : -size;
+  }
+
   [[nodiscard]] double at(const std::uint8_t* row, std::size_t index) const {
+    if (format == SAMPLEFORMAT_IEEEFP && bits == 16) return half(static_cast<int>(whole<std::uint16_t>(row, index)));
     if (format == SAMPLEFORMAT_IEEEFP) return bits == 32 ? whole<float>(row, index) : whole<double>(row, index);
     if (bits == 8) return is_unsigned() ? row[index] : whole<std::int8_t>(row, index);
     if (bits == 16) return is_unsigned() ? whole<std::uint16_t>(row, index) : whole<std::int16_t>(row, index);
@@ -210,6 +218,8 @@ class TiffDecoder : public Decoder {
     while (std::exchange(is_at_start_, false) || file_.turn_page()) {
       // Thumbnails and transparency masks are no pages.
       if ((file_.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) continue;
+      if (hides_images())
+        throw std::runtime_error("the TIFF keeps a stack in one page: save it with a page for each image");
       has_page_ = true;
       return TiffPage(file_).decode(source_->request);
     }
@@ -220,6 +230,21 @@ class TiffDecoder : public Decoder {
   }
 
  private:
+  // As a volume does, and ImageJ for a very large stack.
+  [[nodiscard]] bool hides_images() const {
+    const std::string_view description = file_.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+    const bool is_stack = description.starts_with("ImageJ=") && description.find("\nimages=") != description.npos &&
+                          description.find("\nimages=1\n") == description.npos;
+    return file_.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1 ||
+           (is_stack && !has_page_ && TIFFLastDirectory(file_.get()) != 0 && has_room_for_two());
+  }
+
+  // A frame that was taken out of a stack may still have its description.
+  [[nodiscard]] bool has_room_for_two() const {
+    return source_->rest.size() / 2 >=
+           TIFFScanlineSize64(file_.get()) * file_.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0);
+  }
+
   Source* source_;
   TiffFile file_;
   bool is_at_start_ = true;

@@ -24,6 +24,7 @@ TiffFile::TiffFile(std::string_view bytes) : bytes_(bytes) {
   if (!tiff_) fail();
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): libtiff's state is this object's
 bool TiffFile::turn_page() {
   if (TIFFLastDirectory(get()) != 0) return false;
   if (TIFFReadDirectory(get()) == 0) fail();

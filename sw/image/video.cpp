@@ -110,7 +110,9 @@ class VideoDecoder : public Decoder {
     while ((result = FFMPEG(avcodec_receive_frame)(codec_.get(), frame_.get())) == AVERROR(EAGAIN)) send_packet();
     if (result == AVERROR_EOF) return finish();
     check(result);
-    if (frames_ == 0 && early_error_ < 0) source_->note("its start cannot be decoded, and is left out");
+    if (frames_ == 0 && (early_error_ < 0 || !starts_with_key_)) {
+      source_->note("it starts between key frames, and what cannot be decoded there is left out");
+    }
     if (frame_->decode_error_flags != 0 || (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
       source_->note(fmt::format("frame {} is damaged, and partly made up", frames_));
     }
@@ -127,11 +129,20 @@ class VideoDecoder : public Decoder {
     throw std::runtime_error(fmt::format("the file is damaged or truncated{}: {}", where, ffmpeg_error(result)));
   }
 
+  const AVPacket* next_packet() {
+    const AVPacket* packet = container_.next_packet();
+    if (packet != nullptr && packet->pts != AV_NOPTS_VALUE) {
+      const double unit = av_q2d(container_.format()->streams[packet->stream_index]->time_base);
+      seconds_ = std::max(seconds_, (static_cast<double>(packet->pts) + static_cast<double>(packet->duration)) * unit);
+    }
+    return packet;
+  }
+
   // At the end, the null packet makes the decoder give up the frames that it holds.
   void send_packet() {
-    const AVPacket* packet = container_.next_packet();
-    while (packet != nullptr && packet->stream_index != stream_->index) packet = container_.next_packet();
-    if (packet != nullptr) ++packets_;
+    const AVPacket* packet = next_packet();
+    while (packet != nullptr && packet->stream_index != stream_->index) packet = next_packet();
+    if (packet != nullptr && packets_++ == 0) starts_with_key_ = (packet->flags & AV_PKT_FLAG_KEY) != 0;
     const int result = FFMPEG(avcodec_send_packet)(codec_.get(), packet);
     // A recording may begin between two key frames.
     if (result == AVERROR_INVALIDDATA && frames_ == 0) {
@@ -150,6 +161,12 @@ class VideoDecoder : public Decoder {
     const std::int64_t size = FFMPEG(avio_size)(format->pb);
     if (last != nullptr && size >= 0 && last->pos + last->size > size && packets_ < stream_->nb_frames)
       check(AVERROR_EOF);
+    constexpr double kSlackSeconds = 0.25;
+    const double stated = static_cast<double>(format->duration) / AV_TIME_BASE;
+    if (format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && seconds_ > 0 &&
+        seconds_ + kSlackSeconds < stated) {
+      source_->note(fmt::format("it ends after {:.1f} of its {:.1f} seconds, and may be truncated", seconds_, stated));
+    }
     return std::nullopt;
   }
 
@@ -160,13 +177,20 @@ class VideoDecoder : public Decoder {
   FfmpegPointer<AVFrame> frame_;
   std::int64_t packets_ = 0;
   std::int64_t frames_ = 0;
+  double seconds_ = 0;  // where the latest packet of any stream ends
+  bool starts_with_key_ = true;
   int early_error_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Decoder> open_video(InputStream& input, const Source& source) {
-  return std::make_unique<VideoDecoder>(input, source);
+  try {
+    return std::make_unique<VideoDecoder>(input, source);
+  } catch (const std::runtime_error& error) {
+    if (error.what() != std::string_view(kUnknownFormat) || input.start().find("ftyp") != 4) throw;
+    throw std::runtime_error("the MP4 file is damaged or truncated, as it has no index");
+  }
 }
 
 }  // namespace twistor

@@ -87,6 +87,7 @@ TEST_CASE("a TIFF's pages are images, and its thumbnail is none") {
   CHECK(first_pixels(tiff_file({{1, 1, {1}}, thumbnail, {2, 1, {2, 0}}, {1, 1, {3}}})) == Bytes{1, 2, 3});
   CHECK(decode_image(tiff_file({thumbnail, {1, 1, {7}}})).pixels == Bytes{7});
   CHECK_THROWS_WITH(decode_image(tiff_file({thumbnail})), ContainsSubstring("only a preview"));
+  CHECK_THROWS_WITH(decode_image(tiff_file({{1, 1, {7}, 8, {{TIFFTAG_IMAGEDEPTH, 2}}}})), ContainsSubstring("stack"));
   const std::string pages = tiff_file({{1, 1, {1}}, {1, 1, {2}}});
   CHECK_THROWS_WITH(first_pixels(pages.substr(0, pages.size() - 60)), ContainsSubstring("truncated"));
 }
@@ -124,7 +125,8 @@ TEST_CASE_METHOD(Scratch, "a video gives every frame in order, and says if it is
     write(fmt::format("{}.pgm", n), encode_pgm(pictures.back()));
   }
   output(
-      "ffmpeg -v error -i %d.pgm -c:v ffv1 a.mkv -c:v mpeg4 -q 1 -bf 2 -movflags faststart b.mp4 -c:v mpeg2video -q 1 "
+      "ffmpeg -v error -framerate 5 -i %d.pgm -c:v ffv1 a.mkv -c:v mpeg4 -q 1 -bf 2 -movflags faststart b.mp4 -c:v "
+      "mpeg2video -q 1 -strict -1 "
       "c.ts"
       " d.apng -c:v libwebp_anim -lossless 1 -pix_fmt bgra e.webp");
   const auto is_near = [](const Image& frame, const Image& picture) {
@@ -144,6 +146,14 @@ TEST_CASE_METHOD(Scratch, "a video gives every frame in order, and says if it is
   CHECK(shown.pixels[31] == first_pixels(phone).front());
 
   CHECK_THROWS_WITH(first_pixels(phone.substr(0, phone.size() - 600)), ContainsSubstring("truncated"));
+  CHECK_THROWS_WITH(first_pixels(phone.substr(0, phone.find("moov") - 4)), ContainsSubstring("truncated"));
+  std::string notes;
+  const ReadOptions noting{.note = [&](const std::string& line) { notes += line; }};
+  const std::string matroska = read("a.mkv");
+  CHECK(first_pixels(matroska, noting).size() == 5);
+  CHECK(notes.empty());
+  CHECK(first_pixels(matroska.substr(0, matroska.size() / 2), noting).size() < 5);
+  CHECK_THAT(notes, ContainsSubstring("may be truncated"));
 }
 
 TEST_CASE_METHOD(Scratch, "a playlist opens no other file") {

@@ -136,6 +136,11 @@ TEST_CASE_METHOD(LevelsFixture, "floating-point and signed samples give the pict
   CHECK(tiff(16, SAMPLEFORMAT_INT, mapped([](double v) { return 3 * v - 500; })) == picture.pixels);
   CHECK(tiff(32, SAMPLEFORMAT_UINT, mapped([](double v) { return 1000 * v; })) == picture.pixels);
 
+  // The bits of 0, 0.25 and 1 in half precision.
+  std::string halves = tiff_file({{3, 1, {0, 0x3400, 0x3c00}, 16, {{TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT}}}});
+  halves[halves.find("\x53\1\3") + 8] = SAMPLEFORMAT_IEEEFP;
+  CHECK(pixels(halves) == std::vector<std::uint8_t>{0, 64, 255});
+
   std::vector<double> celsius = mapped([](double v) { return 18.5 + v / 7; });
   celsius[300] = std::numeric_limits<double>::quiet_NaN();
   picture.pixels[300] = 0;
