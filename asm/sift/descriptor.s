@@ -129,6 +129,8 @@ descriptor_shapes:
 .procedure sum_cells(scalar skip, vector along, across, middle_column, middle_row)
     .vector angle, least_weight, column_step, row_step
     .vector minus_above, below, column_fraction, bin, bin_fraction
+    .scalar weights
+    set weights, COLUMN_WEIGHTS + (row_number & 1) * (ODD_ROW_WEIGHTS - COLUMN_WEIGHTS)
     stride = skip + 1
     vmov angle, [this_point + point.angle]
     weight_at least_weight, REACH_CELLS / SPREAD_CELLS
@@ -146,7 +148,8 @@ descriptor_shapes:
             open_row row_weight, half_width
             set half_width, half_width - ((half_width + row_number) & skip)
             set sample, row_middle - half_width
-            set column, (-(row_number & 1) & (ODD_ROW_WEIGHTS - COLUMN_WEIGHTS)) - half_width
+            set column, weights - half_width
+            set weights, weights ^ (COLUMN_WEIGHTS ^ ODD_ROW_WEIGHTS)
             vmov acc, middle_row
             vmac acc, along, row_number
             vmac cell_row, across, half_width
@@ -154,7 +157,7 @@ descriptor_shapes:
             vmac acc, across, row_number
             vsub.mac cell_column, zero, along, half_width
             .region gradient, [sample]
-            .region column_weight, [column + COLUMN_WEIGHTS]
+            .region column_weight, [column]
             repeat.plain (2 * half_width >> skip) + 1
                 add_sample
                 split_sample gradient, column_weight

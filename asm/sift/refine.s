@@ -113,18 +113,6 @@ LONGEST_STEP = 0.75
     .endfor
 .endprocedure
 
-# G stays only if the pixel has a neighbour on each side, and the fit has not left the octave.
-.macro check_axis pixel, offset, size
-    .vector fitted, last
-    vmul acc, offset, 4
-    vmac.h fitted, pixel, 65536
-    vsub last, size, 1
-    ands pixel, 0
-    ands last, pixel
-    ands fitted, -1
-    ands last, fitted
-.endmacro
-
 # Writes the fitted candidate to `refined`, and counts it in its bucket.
 .procedure make_point(vector offset(3), margin)
     .vector octave, x, y, level, width, height, contrast, scale, bucket
@@ -166,8 +154,6 @@ LONGEST_STEP = 0.75
     vcmp contrast, lw(contrast_threshold)
     ands margin, 0
     ands has_record, 0
-    check_axis x, offset(0), width
-    check_axis y, offset(1), height
     vmov.le bucket, DROPPED
     vmov [refined + point.bucket], bucket
     vmov one, 1

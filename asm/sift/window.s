@@ -16,7 +16,7 @@
 .include "tables.s"
 .include "window_fetch.s"
 
-.scalar window_shape, window_radius
+.scalar window_shape, window_radius, window_side
 .scalar row_number, chunk_end               # counted from the middle row
 .scalar row_middle                          # the local address of the row's middle sample
 
@@ -47,7 +47,7 @@
     vsub positions, size, 1
     .scalar place
     set place, middle - window_radius
-    repeat 2 * window_radius + 1, 7
+    repeat window_side, 5
         .vector steps
         vmax.mul.r.h steps, distance, opposite, steps_per_sample
         vmin steps, steps, BELL_END
@@ -66,6 +66,7 @@
     set batch_size, lw(coming_points)
     set window_shape, lw(coming_shape)
     set window_radius, lbu(window_shape + SHAPE_RADIUS)
+    set window_side, 2 * window_radius + 1
     set row_number, -window_radius
     .region arrived, [lw(coming_buffer)]
     .vector mirrored, thrice, steps_per_sample
@@ -96,7 +97,7 @@
 
 .macro next_row
     set row_number, row_number + 1
-    set row_middle, row_middle + 2 * window_radius + 1
+    set row_middle, row_middle + window_side
 .endmacro
 
 # Waits for the window's next chunk, if it has one.

@@ -63,11 +63,6 @@ std::optional<Vector> solve(const Symmetric& curvature, const Vector& slope) {
   return offset;
 }
 
-bool is_inside(int pixel, int offset, int size) {
-  const int fitted = pixel + (offset >> 14);
-  return fitted >= 0 && fitted < size - 1;
-}
-
 }  // namespace
 
 int sigma_of(int scale) { return nearest(4096 * kBaseSigma * std::pow(2, (scale / 64.0 - 0.5) / kScales)); }
@@ -85,8 +80,7 @@ std::optional<Point> refine(const Octave& octave, const Candidate& candidate, co
   }
   const auto [dx, dy, ds] = *offset;
   const int contrast = magnitude(Wide{candidate.value} + dot(candidate.slope, *offset));
-  if (contrast <= thresholds.contrast || !is_inside(candidate.x, dx, octave.width()) ||
-      !is_inside(candidate.y, dy, octave.height())) {
+  if (contrast <= thresholds.contrast) {
     return std::nullopt;
   }
   const int scale = rounded(Wide{16384} * candidate.level + ds + 8192, 8);
