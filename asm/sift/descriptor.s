@@ -89,8 +89,8 @@ descriptor_shapes:
 .macro split_sample gradient, column_weight
     .vector weight, length, direction, eighths
     vmul.u.r.h weight, column_weight, row_weight
-    vand length, gradient, MAGNITUDE_MASK   || route gradient
-    vsub.mac direction, angle, rr, 1
+    vand length, gradient, MAGNITUDE_MASK
+    vsub.mac direction, angle, gradient, 1  # with the length added back
     vgate.mul.r.m eighths, weight, least_weight, length
     vor.mul.r.h.cu minus_above, cell_row, -CELL_UNIT, eighths
     vand.mul.r.h.cu below, cell_row, CELL_UNIT - 1, eighths

@@ -53,12 +53,11 @@ byte_roots:
     call norm, root_of(squares)
     vmax.u.s length, norm, 1
     normalise length, factor
-    call inverse, ratio_of(16384, length)
+    call inverse, ratio_of(1024, length)
     for word, 0, VALUES
-        .vector value, share
+        .vector value
         vmin.mul.cu value, [values + word], ceiling, factor
-        vmul.r.h.cu share, value, inverse           # of the length, / 8192
-        vmul.r.h [values + word], share, 65536 / 16
+        vmul.r.h [values + word], value, inverse
     end
 .endprocedure
 

@@ -16,8 +16,9 @@
 .include "tables.s"
 .include "window_fetch.s"
 
-.scalar window_shape, window_radius, window_side
+.scalar window_shape, window_radius
 .scalar row_number, chunk_end               # counted from the middle row
+.scalar chunk_width
 .scalar row_middle                          # the local address of the row's middle sample
 
 .vector peak_weight                         # / 2048. It falls with sigma^2, so that no histogram can overflow
@@ -28,7 +29,8 @@
 .function steps_factor(spread) = over_sigma(256 * 2 * STEPS_PER_DEVIATION / spread)
 
 .macro take_chunk
-    set row_middle, lw(coming_buffer) + RECORD_WORDS + window_radius
+    set row_middle, lw(coming_buffer) + RECORD_WORDS + lw(coming_half_width)
+    set chunk_width, 2 * lw(coming_half_width) + 1
     set chunk_end, lw(coming_end_row)
     call request_chunk
 .endmacro
@@ -47,7 +49,7 @@
     vsub positions, size, 1
     .scalar place
     set place, middle - window_radius
-    repeat window_side, 5
+    repeat 2 * window_radius + 1, 5
         .vector steps
         vmax.mul.r.h steps, distance, opposite, steps_per_sample
         vmin steps, steps, BELL_END
@@ -66,7 +68,6 @@
     set batch_size, lw(coming_points)
     set window_shape, lw(coming_shape)
     set window_radius, lbu(window_shape + SHAPE_RADIUS)
-    set window_side, 2 * window_radius + 1
     set row_number, -window_radius
     .region arrived, [lw(coming_buffer)]
     .vector mirrored, thrice, steps_per_sample
@@ -97,7 +98,7 @@
 
 .macro next_row
     set row_number, row_number + 1
-    set row_middle, row_middle + window_side
+    set row_middle, row_middle + chunk_width
 .endmacro
 
 # Waits for the window's next chunk, if it has one.

@@ -14,6 +14,7 @@ coming_points:      .word 0                 # in its batch; 0 once all have been
 coming_shape:       .word 0
 coming_buffer:      .word 0
 coming_end_row:     .word 0                 # the first beyond it, counted from the middle
+coming_half_width:  .word 0
 coming_plan:        .word 0
 
 shape_table:        .word 0
@@ -63,11 +64,13 @@ plans:              .space 2 * PES * PLAN_BYTES
     radius = lbu(shape + SHAPE_RADIUS)
     first_row = lw(coming_end_row)
     rows = min(lbu(shape + SHAPE_CHUNK_ROWS), radius + 1 - first_row)
+    half_width = lbu(shape + max(0, first_row, 1 - first_row - rows) + SHAPE_HALF_WIDTHS)    # of its longest row
     sw first_row + rows, coming_end_row
+    sw half_width, coming_half_width
 
-    rectangle 2 * radius + 1, rows, lw(map_pitch)
-    deal 0, 2 * radius + 1, 0
-    corner = lw(maps_address) + first_row * lw(map_pitch) - 2 * radius
+    rectangle 2 * half_width + 1, rows, lw(map_pitch)
+    deal 0, 2 * half_width + 1, 0
+    corner = lw(maps_address) + first_row * lw(map_pitch) - 2 * half_width
     .scalar entry, place, one_pe
     set entry, lw(coming_plan)
     set place, lw(coming_buffer) + RECORD_WORDS

@@ -121,13 +121,12 @@ TEST_CASE("a larger program can link SIFT and call it more than once") {
 total: .word 0
 .text
 .procedure main
-    .scalar count
+    .scalar upright, turned
     sw 1, sift.upright
-    call count, sift.find_features()
-    sw count, total
+    call upright, sift.find_features()
     sw 0, sift.upright
-    call count, sift.find_features()
-    sw count + lw(total), total
+    call turned, sift.find_features()
+    sw upright + turned, total
 .endprocedure
 )");
   const Image image = textured_image(67, 45);

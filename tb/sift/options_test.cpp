@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <random>
 
 #include "features/keypoint.hpp"
+#include "isa/builtin.hpp"
+#include "iss/iss_device.hpp"
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
@@ -22,6 +25,12 @@ Features strongest_of(Features features, std::size_t limit) {
 
 Image checkerboard(int width, int height, int square) {
   return painted(width, height, [=](int x, int y) { return 255 * ((x / square + y / square) % 2); });
+}
+
+// Painting one takes longer than finding its features.
+const Image& texture() {
+  static const Image image = textured_image(200, 150);
+  return image;
 }
 
 Image random_mask(const Image& image) {
@@ -58,17 +67,42 @@ TEST_CASE("a cap is exact when the ranks do not fit in local memory") {
 }
 
 TEST_CASE("a cap saves cycles on orientation as well as on descriptors") {
-  const Image image = GENERATE(checkerboard(210, 140, 7), textured_image(400, 300));
-  const sift::DeviceResult all = sift_on_model(image, kUndoubled, 8);
+  const Image image = GENERATE(checkerboard(140, 105, 7), texture());
+  const sift::DeviceResult all = sift_on_model(image, {}, 4);
   const auto with_cap = [&](std::size_t cap) {
-    return sift_on_model(image, {.first_octave = 0, .max_features = static_cast<std::uint32_t>(cap)}, 8).stats;
+    return sift_on_model(image, {.max_features = static_cast<std::uint32_t>(cap)}, 4).stats;
   };
   CHECK(with_cap(all.result.size() * 4 / 5).cycles < all.stats.cycles);
-  CHECK(with_cap(64).stage("orientation") < all.stats.stage("orientation") / 2);
+  CHECK(with_cap(16).stage("orientation") < all.stats.stage("orientation") / 2);
 }
 
+#if TWISTOR_SIDE == 8
+// The bound is that of docs/sift.md.
+TEST_CASE("with a cap of 1,000, the hardest VGA frames fit the default buffers and take under 2.5 million cycles") {
+  const auto wave = [](double turns) { return std::cos(2 * std::numbers::pi * turns); };
+  const auto densest = [&](int x, int y) {
+    const double slant = y * std::numbers::sqrt3 / 2;
+    return wave(x / 9.5) + wave((slant - x / 2.0) / 9.5) + wave((slant + x / 2.0) / 9.5) > 0 ? 255 : 0;
+  };
+  const auto largest_windows = [&](int x, int y) { return 128 + 127 * wave(x / 25.0) * wave(y / 25.0); };
+  const auto most_ties = [](int x, int y) { return 255 * ((x / 6 + y / 6) % 2); };
+  IssDevice device;
+  Processor processor(device);
+  processor.load(builtin_program("sift"));
+  for (const Image& image :
+       {painted(640, 480, densest), painted(640, 480, largest_windows), painted(640, 480, most_ties)}) {
+    twistor_sift_job job = sift::job_for(image, {.first_octave = 0, .max_features = 1000});
+    sift::submit(processor, job, image);
+    CHECK(processor.run().cycles < 2'500'000);
+    const twistor_sift_summary summary = sift::read_summary(processor, job);
+    CHECK(summary.status == TWISTOR_SIFT_COMPLETE);
+    CHECK(summary.count == 1000);
+  }
+}
+#endif
+
 TEST_CASE("a mask drops the features whose nearest pixel is 0, before the cap") {
-  const Image image = textured_image(200, 150);
+  const Image& image = texture();
   sift::Options options{.first_octave = GENERATE(-1, 0)};
   Features expected = checked_features(image, options);
   options.mask = random_mask(image);
@@ -84,12 +118,12 @@ TEST_CASE("a mask drops the features whose nearest pixel is 0, before the cap") 
 
   std::ranges::fill(options.mask.pixels, 0);
   CHECK(checked_features(image, options).empty());
-  options.mask = textured_image(150, 200);
+  options.mask = checkerboard(150, 200, 1);
   CHECK_THROWS_WITH(sift_on_model(image, options), "the mask is 150x200, and must have the image's size, 200x150");
 }
 
 TEST_CASE("upright features are one for each point, and have the descriptor of angle 0") {
-  const Image image = textured_image(200, 150);
+  const Image& image = texture();
   const Features upright = checked_features(image, {.upright = true});
   std::size_t points = 0;
   std::size_t compared = 0;
@@ -111,7 +145,7 @@ TEST_CASE("upright features are one for each point, and have the descriptor of a
 }
 
 TEST_CASE("RootSIFT is the root of each byte's share of their sum") {
-  const Image image = GENERATE(textured_image(120, 90), checkerboard(60, 40, 7));
+  const Image image = GENERATE(texture(), checkerboard(60, 40, 7));
   const Features plain = checked_features(image);
   const Features rooted = checked_features(image, {.root_sift = true});
   REQUIRE(rooted.size() == plain.size());

@@ -87,11 +87,10 @@ Descriptor describe(const GradientMap& map, const Point& point, int angle) {
 
   const int length = std::clamp(norm(values), 1, 32767);
   const int factor = normaliser(length);
-  const int inverse = quotient(16384, length * factor);
+  const int inverse = quotient(1024, length * factor);
   Descriptor descriptor{};
   std::ranges::transform(values, descriptor.begin(), [&](Wide value) {
-    const int share = scaled(value * factor, inverse);  // of the length, / 8192
-    return static_cast<std::uint8_t>(std::min(255, rounded(share, 4)));
+    return static_cast<std::uint8_t>(std::min(255, scaled(value * factor, inverse)));
   });
   return descriptor;
 }
