@@ -14,7 +14,7 @@ DIGITS = 1 << DIGIT_BITS
 RANKS = WORKSPACE + DIGITS + 1
 PART_RANKS = (LOCAL_WORDS - RANKS) // RANK_WORDS * PES
 
-# A word's weight moves the digit in work to this bit, a difference in an earlier digit further up, and later words to 0.
+# Weights move the digit in work to this bit, a difference in an earlier digit further up, and later words to 0.
 DIGIT_PLACE = 16 - DIGIT_BITS
 DECIDED_WEIGHT = DIGITS << DIGIT_PLACE
 

@@ -23,6 +23,7 @@
 
 .vector peak_weight                         # / 2048. It falls with sigma^2, so that no histogram can overflow
 
+.function own(field) = [this_point + field]
 .function has_windows() = lw(coming_points)
 
 # For a Gaussian whose deviation is `spread` sigmas. A sample is two pixels wide.
@@ -37,7 +38,7 @@
 
 # Writes the weights along one axis, / 65536, around the local address `middle`. Those outside the map are 0.
 # The fraction is the way from the middle sample to the point, / 65536.
-.procedure weigh_axis(scalar middle, vector pixel, offset, size, steps_per_sample) -> vector fraction
+.procedure weigh_axis(scalar middle, vector pixel, offset, size, sample_steps) -> vector fraction
     .vector centre, distance, opposite, position, positions
     vmul acc, pixel, 32768
     vmac fraction, offset, 2
@@ -51,7 +52,7 @@
     set place, middle - window_radius
     repeat 2 * window_radius + 1, 5
         .vector steps
-        vmax.mul.r.h steps, distance, opposite, steps_per_sample
+        vmax.mul.r.h steps, distance, opposite, sample_steps
         vmin steps, steps, BELL_END
         lut steps
         vcmp.u position, positions
@@ -70,7 +71,7 @@
     set window_radius, lbu(window_shape + SHAPE_RADIUS)
     set row_number, -window_radius
     .region arrived, [lw(coming_buffer)]
-    .vector mirrored, thrice, steps_per_sample
+    .vector mirrored, thrice, sample_steps
     vsub.mul mirrored, [arrived + point.scale], SIGMA_ENTRIES + MAX_SCALE, -1
     .for word, 0, RECORD_WORDS
         vmov [this_point + word], [arrived + word]
@@ -79,11 +80,10 @@
     cdpe inverse_sigma
     vmul thrice, inverse_sigma, 3
     vadd.mul.r.h.cu peak_weight, inverse_sigma, inverse_sigma, thrice
-    vmul.r.h steps_per_sample, inverse_sigma, steps
+    vmul.r.h sample_steps, inverse_sigma, steps
     take_chunk
-    .function field(word) = [this_point + word]
-    call x_fraction, weigh_axis(COLUMN_WEIGHTS, field(point.x), field(point.x_offset), field(point.map_width), steps_per_sample)
-    call y_fraction, weigh_axis(ROW_WEIGHTS, field(point.y), field(point.y_offset), field(point.map_height), steps_per_sample)
+    call x_fraction, weigh_axis(COLUMN_WEIGHTS, own(point.x), own(point.x_offset), own(point.map_width), sample_steps)
+    call y_fraction, weigh_axis(ROW_WEIGHTS, own(point.y), own(point.y_offset), own(point.map_height), sample_steps)
 .endprocedure
 
 # A sample that weighs less lies further out than so many deviations, and counts as 0.

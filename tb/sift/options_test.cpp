@@ -145,7 +145,7 @@ TEST_CASE("upright features are one for each point, and have the descriptor of a
 }
 
 TEST_CASE("RootSIFT is the root of each byte's share of their sum") {
-  const Image image = GENERATE(texture(), checkerboard(60, 40, 7));
+  const Image image = GENERATE(checkerboard(60, 40, 7), texture());
   const Features plain = checked_features(image);
   const Features rooted = checked_features(image, {.root_sift = true});
   REQUIRE(rooted.size() == plain.size());
