@@ -51,7 +51,8 @@ TEST_CASE("no folders include each other, even by way of others") {
   }
   Folders in_or_above_a_cycle;
   for (const auto& entry : left) in_or_above_a_cycle.insert(entry.first);
-  CHECK(in_or_above_a_cycle == Folders{});
+  CAPTURE(in_or_above_a_cycle);
+  CHECK(in_or_above_a_cycle.empty());
 }
 
 TEST_CASE("the devices are reached through sw/engine alone, and nothing reaches into the command") {
@@ -62,7 +63,7 @@ TEST_CASE("the devices are reached through sw/engine alone, and nothing reaches 
   CHECK(users["sim"] == Folders{"engine"});
   CHECK(users["board"] == Folders{"engine"});
   CHECK(users["iss"] == Folders{"engine", "sim"});
-  CHECK(users["cli"] == Folders{});
+  CHECK(users["cli"].empty());
 }
 
 }  // namespace
