@@ -15,6 +15,7 @@ WORKSPACE = 2 * RECORD_WORDS
 .scalar batch_size
 .scalar batch_address                       # its place in the list
 .scalar records_left                        # after it
+.scalar requested_size                      # of the next batch
 
 .function other_list(list) = lw(first_list) ^ lw(second_list) ^ list
 
@@ -25,28 +26,26 @@ WORKSPACE = 2 * RECORD_WORDS
     dmaset RUN, words
 .endmacro
 
-.macro request_batch
-    whole_records min(records_left, PES), RECORD_WORDS
+# Moves on to the batch that was requested, and requests the next. The caller waits for its arrival.
+.procedure take_batch
+    set record, record ^ RECORD_WORDS
+    set batch_address, batch_address + batch_size * RECORD_BYTES
+    set batch_size, requested_size
+    set records_left, records_left - batch_size
+    set requested_size, min(records_left, PES)
+    whole_records requested_size, RECORD_WORDS
     dmaload batch_address + batch_size * RECORD_BYTES, record ^ RECORD_WORDS
-.endmacro
+.endprocedure
 
 # Afterwards, call take_batch for as long as there are records_left.
 .procedure open_list(scalar list, count)
     set record, 0
     set batch_size, 0
+    set requested_size, 0
     set batch_address, list
     set records_left, count
-    request_batch
+    call take_batch
     dmawait 0
-.endprocedure
-
-# Moves on to the batch that was requested, and requests the next. The caller waits for its arrival.
-.procedure take_batch
-    set record, record ^ RECORD_WORDS
-    set batch_address, batch_address + batch_size * RECORD_BYTES
-    set batch_size, min(records_left, PES)
-    set records_left, records_left - batch_size
-    request_batch
 .endprocedure
 
 # The same for a stage that deals every batch: the last one's records may still be leaving.
@@ -109,11 +108,11 @@ bucket_cursors:     .space BUCKETS_END
 .endprocedure
 
 # A filter deals a list into KEPT and DROPPED, and leaves the kept records in its place and in their order.
-.macro open_filter list, count
+.procedure open_filter(scalar list, count)
     sw list, bucket_cursors + KEPT
     sw other_list(list), bucket_cursors + DROPPED
     call open_list(list, count)
-.endmacro
+.endprocedure
 
 .macro close_filter list, count
     set count, (lw(bucket_cursors + KEPT) - list) // RECORD_BYTES

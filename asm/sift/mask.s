@@ -2,6 +2,8 @@
 
 .include "lists.s"
 
+MOST_DOUBLINGS = 11                         # from half pixels to those of a largest image's last octave
+
 # `pixel_size` is that of the point's octave, in half pixels of the image.
 .macro nearest_pixel result, pixel, offset, pixel_size
     .vector halves
@@ -15,12 +17,10 @@
     .vector doublings, pixel_size, x, y
     vadd doublings, [record + point.octave], 1
     vmov pixel_size, 1
-    .for bit, 0, 4
-        .vector is_set
-        vand is_set, doublings, 1 << bit
-        vcmp is_set, 0
-        vmul.gt pixel_size, pixel_size, 1 << (1 << bit)
-    .endfor
+    for.plain done, 0, MOST_DOUBLINGS
+        vcmp doublings, done
+        vmul.gt pixel_size, pixel_size, 2
+    end
     nearest_pixel x, [record + point.x], [record + point.x_offset], pixel_size
     nearest_pixel y, [record + point.y], [record + point.y_offset], pixel_size
     vmul acc, y, lhu(mask_stride)
@@ -57,7 +57,7 @@
 
 .procedure apply_mask(scalar list, count) -> scalar kept
     stage mask
-    open_filter list, count
+    call open_filter(list, count)
     while records_left > 0
         .vector bucket
         take_batch_to_deal

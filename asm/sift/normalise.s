@@ -74,7 +74,7 @@ byte_roots:
     vmax total, total, 255                  # less only if all are 0
     call root, root_of(0, total)
     call inverse, ratio_of(1024, root)
-    for word, 0, VALUES
+    for.compact word, 0, VALUES
         .vector byte
         vmin.u byte, [values + word], 255
         vmul.r.h.cu [values + word], [roots + byte], inverse

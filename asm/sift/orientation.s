@@ -67,10 +67,10 @@ orientation_shapes:
         vsub acc, [direction_totals + bin], [direction_shares + bin]
         vmac [direction_bins + bin], [direction_shares + bin - 1], 1
     end
-    .for k, 0, SMOOTHING_PASSES
-        vmov [direction_bins + DIRECTIONS + k], [direction_bins + k]
-        vmov [direction_bins - 1 - k], [direction_bins + DIRECTIONS - 1 - k]
-    .endfor
+    for.plain bin, 0, SMOOTHING_PASSES
+        vmov [direction_bins + DIRECTIONS + bin], [direction_bins + bin]
+        vmov [direction_bins - SMOOTHING_PASSES + bin], [direction_bins + DIRECTIONS - SMOOTHING_PASSES + bin]
+    end
 
     .function tap(k) = 65536 // pow(3, SMOOTHING_PASSES) * box(k, SMOOTHING_PASSES)
     vmov highest, 0

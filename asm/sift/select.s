@@ -38,19 +38,22 @@ rank_weights:   .space 4 * RANK_WORDS
     vmcc rank(3), [record + point.level], 1 << 14
 .endprocedure
 
-.function part_batches(count, first) = (min(count - first, PART_RANKS) + PES - 1) // PES
-.function part_address(list, first) = other_list(list) + 2 * RANK_WORDS * first
-
-.macro whole_part batches
+# Readies a transfer of the part that starts at record `first`.
+.procedure find_part(scalar list, count, first) -> scalar address, batches
+    set address, other_list(list) + 2 * RANK_WORDS * first
+    set batches, (min(count - first, PART_RANKS) + PES - 1) // PES
     rectangle RANK_WORDS * PES, batches, 2 * RANK_WORDS * PES
     deal RANK_WORDS, RANK_WORDS, 0
-.endmacro
+.endprocedure
 
 .procedure rank_list(scalar list, count)
     call open_list(list, count)
-    for first, 0, count, PART_RANKS
-        batches = part_batches(count, first)
-        for place, RANKS, RANKS + RANK_WORDS * batches, RANK_WORDS
+    .scalar first
+    set first, 0
+    do
+        .scalar place, address
+        set place, RANKS
+        do
             .vector rank(RANK_WORDS)
             call take_batch
             dmawait 1
@@ -58,12 +61,14 @@ rank_weights:   .space 4 * RANK_WORDS
             .for word, 0, RANK_WORDS
                 vmov [place + word], rank(word)
             .endfor
-        end
+            set place, place + RANK_WORDS
+        until records_left == 0 or place == RANKS + RANK_WORDS * PART_RANKS / PES
         if count > PART_RANKS
-            whole_part batches
-            dmastore part_address(list, first), RANKS
+            call address, $zero, find_part(list, count, first)
+            dmastore address, RANKS
         end
-    end
+        set first, first + PART_RANKS
+    until records_left == 0
 .endprocedure
 
 # Adds the digits of the ranks in local memory to digit_totals.
@@ -112,15 +117,18 @@ rank_weights:   .space 4 * RANK_WORDS
         for.plain total, digit_totals, digit_totals + 4 * DIGITS, 4
             sw 0, 0(total)
         end
-        for first, 0, count, PART_RANKS
-            batches = part_batches(count, first)
+        .scalar first
+        set first, 0
+        do
+            .scalar address, batches
+            call address, batches, find_part(list, count, first)
             if count > PART_RANKS
-                whole_part batches
-                dmaload part_address(list, first), RANKS
+                dmaload address, RANKS
                 dmawait 0
             end
             call count_digits(batches)
-        end
+            set first, first + PART_RANKS
+        until first >= count
 
         .scalar digit
         set digit, 0
@@ -144,7 +152,7 @@ rank_weights:   .space 4 * RANK_WORDS
     stage selection
     call rank_list(list, count)
     call find_bound(list, count, cap)
-    open_filter list, count
+    call open_filter(list, count)
     while records_left > 0
         .vector rank(RANK_WORDS), borrow, bucket
         take_batch_to_deal

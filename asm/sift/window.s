@@ -70,13 +70,13 @@
     set window_shape, lw(coming_shape)
     set window_radius, lbu(window_shape + SHAPE_RADIUS)
     set row_number, -window_radius
-    .region arrived, [lw(coming_buffer)]
+    arrival = lw(coming_buffer)
     .vector mirrored, thrice, sample_steps
-    vsub.mul mirrored, [arrived + point.scale], SIGMA_ENTRIES + MAX_SCALE, -1
-    .for word, 0, RECORD_WORDS
-        vmov [this_point + word], [arrived + word]
-    .endfor
+    vsub.mul mirrored, [arrival + point.scale], SIGMA_ENTRIES + MAX_SCALE, -1
     lut mirrored
+    for.plain word, 0, RECORD_WORDS
+        vmov [this_point + word], [word + arrival]
+    end
     cdpe inverse_sigma
     vmul thrice, inverse_sigma, 3
     vadd.mul.r.h.cu peak_weight, inverse_sigma, inverse_sigma, thrice
