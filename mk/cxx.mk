@@ -43,7 +43,7 @@ $(Q)$(CXX) $(LINKER) $(LDFLAGS) -o $@ $(filter %.o,$^) -Wl,--start-group $(filte
   -Wl,--as-needed $(LIBRARIES)
 endef
 
-$(BUILD)/obj/sw/%.o: sw/%.cpp
+$(BUILD)/obj/sw/%.o: sw/%.cpp mk/cxx.mk
 	$(compile)
 $(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
 

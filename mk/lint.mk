@@ -1,9 +1,9 @@
 # The linters. FILES="sw/iss tb/isa/loop_test.cpp" narrows `tidy` and `format` to those files' folders.
 
-SOURCE_FOLDERS := $(wildcard .ci asm bench docs examples fpga mk rtl samples sim sw tb)
+SOURCE_FOLDERS := $(wildcard .ci asm bench docs examples fpga mk python rtl samples sim sw tb)
 files_named = $(sort $(shell find $(2) -type f \( $(1) \)))
 C_FILES = $(call files_named,-name '*.[ch]pp' -o -name '*.[ch]',$(or $(FILES),$(SOURCE_FOLDERS)))
-PYTHON_FILES = $(call files_named,-name '*.py',$(SOURCE_FOLDERS))
+PYTHON_FILES = setup.py $(call files_named,-name '*.py' -o -name '*.pyi',$(SOURCE_FOLDERS))
 SHELL_FILES = $(shell grep -rlIE '^\#!.*\b(ba)?sh$$' $(SOURCE_FOLDERS))
 
 SIDES := 4 8 16
@@ -11,7 +11,7 @@ LINTERS := check-generated lint-format lint-shell lint-python lint-rtl lint-tidy
 
 .PHONY: lint tidy format $(LINTERS) $(SIDES:%=lint-rtl-%)
 lint: ## Check the RTL, C++, shell and Python; lint-rtl, -format, -shell and -python do a part
-	@mk/install-packages build lint
+	@mk/install-packages build lint python
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(LINTERS)
 
 tidy: ## Run clang-tidy alone, on the folders of FILES=... if given
@@ -33,7 +33,7 @@ $(SIDES:%=lint-rtl-%): lint-rtl-%:
 	$(call announce,LINT,'twistor at side $*')
 	$(Q)$(VERILATOR) --lint-only -Wall --top-module twistor -GSIDE=$* $(RTL_FILES)
 
-PYTHON_LINTERS := $(BUILD)/lint/python
+PYTHON_LINTERS := $(BUILD)/lint/venv
 $(PYTHON_LINTERS)/installed: mk/lint-requirements.txt
 	$(call announce,PIP,$<)
 	$(Q)python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
@@ -41,15 +41,15 @@ $(PYTHON_LINTERS)/installed: mk/lint-requirements.txt
 lint-python: $(PYTHON_LINTERS)/installed
 	$(Q)$(PYTHON_LINTERS)/bin/ruff check --quiet $(PYTHON_FILES)
 	$(Q)$(PYTHON_LINTERS)/bin/ruff format --quiet --diff $(PYTHON_FILES)
-	$(Q)$(PYTHON_LINTERS)/bin/mypy --no-error-summary $(PYTHON_FILES)
+	$(Q)$(PYTHON_LINTERS)/bin/mypy --no-error-summary $(filter-out python/tests/%,$(PYTHON_FILES))
 
 # clang-tidy spends its time on the library headers, so it reads each folder as one unity file. Names that are local to
 # a file must therefore differ within its folder. A program of sw/programs counts as one folder.
-TIDY_FILES := $(filter-out $(CATCH_MAIN),$(call files_named,-name '*.cpp' -o -name '*.c',sw sim tb))
-folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
+TIDY_FILES := $(filter-out $(CATCH_MAIN),$(call files_named,-name '*.cpp' -o -name '*.c',python sw sim tb))
+folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|python/native|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
 TIDY_FOLDERS := $(call folder_of,$(TIDY_FILES))
 TIDY_FLAGS = $(BASE_FLAGS) -w -I. -Isw/driver $(TEST_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
-ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',sw sim tb)
+ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',python sw sim tb)
 
 define tidy_rules
 $(OUT)/lint/$(1).passed: $(filter $(1)/%,$(TIDY_FILES)) $(foreach model,$(MODELS_OF_$(1)),$(call model_header,$(model)))
@@ -65,6 +65,9 @@ $(OUT)/lint/%.passed: .clang-tidy $(ALL_HEADERS)
 	done >$(@:.passed=.cpp)
 	$(Q)clang-tidy --quiet --config-file=.clang-tidy $(@:.passed=.cpp) -- $(TIDY_FLAGS) 2>&1 | sed '/ generated\.$$/d'
 	@touch $@
+
+$(OUT)/lint/python/native.passed: $(PYTHON_LINTERS)/installed
+$(OUT)/lint/python/native.passed: private TIDY_FLAGS += $(call python_includes,$(PYTHON_LINTERS)/bin/python)
 
 CHOSEN_FOLDERS = $(if $(FILES),$(filter $(call folder_of,$(C_FILES)),$(TIDY_FOLDERS)),$(TIDY_FOLDERS))
 lint-tidy: $(CHOSEN_FOLDERS:%=$(OUT)/lint/%.passed)

@@ -18,7 +18,7 @@ LIBRARIES += -llz4
 VERILATOR_RUNTIME := $(BUILD)/lib/libverilated.a
 $(VERILATOR_RUNTIME): $(addprefix $(BUILD)/obj/verilator/,verilated.o verilated_threads.o verilated_fst_c.o verilated_cov.o)
 	$(archive)
-$(BUILD)/obj/verilator/%.o: $(VERILATOR_INCLUDE)/%.cpp
+$(BUILD)/obj/verilator/%.o: $(VERILATOR_INCLUDE)/%.cpp mk/cxx.mk
 	$(call announce,CXX,$(<F))
 	$(Q)$(CCACHE) $(CXX) -std=c++20 -O2 -w $(PIC) $(VERILATOR_CXXFLAGS) -c $< -o $@
 

@@ -1,0 +1,45 @@
+# The Python package. pip reaches this through setup.py.
+
+PYTHON ?= python3
+PYTHON_BUILD := $(OUT)/python
+NATIVE_SOURCES := $(wildcard python/native/*.cpp)
+
+# $(call python_includes,INTERPRETER)
+python_includes = $(patsubst -I%,-isystem %,$(shell $(1) -m pybind11 --includes))
+
+# Objects suit one version of Python, which the module's name gives.
+ifdef PYTHON_MODULE
+NATIVE := $(PYTHON_BUILD)/$(notdir $(PYTHON_MODULE))
+NATIVE_OBJECTS := $(NATIVE_SOURCES:python/native/%.cpp=$(NATIVE:.so=)/%.o)
+$(NATIVE_OBJECTS): private OBJECT_FLAGS = -O1 -fvisibility=hidden -Wno-attributes $(call python_includes,$(PYTHON))
+$(NATIVE_OBJECTS): $(NATIVE:.so=)/%.o: python/native/%.cpp
+	$(compile)
+$(NATIVE): private LDFLAGS += -shared -Wl,--exclude-libs,ALL
+$(NATIVE): $(NATIVE_OBJECTS) $(ENGINES)
+	$(link)
+-include $(NATIVE_OBJECTS:.o=.d)
+
+# The command finds the microcode library beside itself, as it does everywhere.
+.PHONY: python-parts
+python-parts:
+	@mk/install-packages build
+	@$(MAKE) $(PARALLEL) $(NATIVE) $(TWISTOR)
+	install -D -s $(NATIVE) "$$PYTHON_MODULE"
+	install -D -s $(TWISTOR) "$${PYTHON_MODULE%/*}/bin/twistor"
+	cd "$${PYTHON_MODULE%/*}" && rm -rf share && mkdir -p share/twistor && cp -r "$(CURDIR)/asm" share/twistor
+endif
+
+PYTHON_TOOLS := $(PYTHON_BUILD)/venv
+$(PYTHON_TOOLS)/installed: python/tests/requirements.txt
+	$(call announce,PIP,$<)
+	@mk/install-packages python
+	$(Q)$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+
+.PHONY: wheel test-python
+wheel: $(PYTHON_TOOLS)/installed ## Build the Python package's wheel in build/python/dist
+	@rm -rf $(PYTHON_BUILD)/dist $(BUILD)/python/setuptools
+	+$(Q)WERROR='$(WERROR)' $(PYTHON_TOOLS)/bin/pip wheel --quiet --disable-pip-version-check --no-deps -w $(PYTHON_BUILD)/dist .
+
+test-python: wheel ## Install that wheel, and test it and the Python examples; ARGS goes to pytest
+	$(Q)$(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(PYTHON_BUILD)/dist/*.whl
+	$(Q)PYTHONDONTWRITEBYTECODE=1 $(PYTHON_TOOLS)/bin/pytest -q python/tests $(ARGS)

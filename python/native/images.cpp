@@ -1,0 +1,86 @@
+// Arrays take the way of files to their black and white, so both give the same results.
+#include <span>
+
+#include "files/output.hpp"
+#include "image/image_file.hpp"
+#include "image/levels.hpp"
+#include "native.hpp"
+
+namespace twistor::python {
+namespace {
+
+constexpr int kAnySide = 1 << 20;  // each program has its own limit
+
+using GivenLevels = std::optional<std::pair<double, double>>;
+
+template <typename Sample>
+StoredImage stored(const Array<Sample>& samples, double full_scale, bool keeps_colour) {
+  const auto [height, width, channels] = std::array{samples.shape(0), samples.shape(1), samples.shape(2)};
+  const py::gil_scoped_release released;
+  Raster raster(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height), channels >= 3, full_scale,
+                {keeps_colour, kAnySide});
+  for (int y = 0; y < height; ++y) {
+    const std::span row(samples.data() + y * width * channels, static_cast<std::size_t>(width * channels));
+    raster.set({y}, row, static_cast<std::size_t>(channels));
+  }
+  return raster.take();
+}
+
+StoredImage stored(const py::array& array, bool keeps_colour) {
+  const bool is_bytes = array.dtype().kind() == 'u' && array.itemsize() == 1;
+  return is_bytes ? stored<std::uint8_t>(array, UINT8_MAX, keeps_colour) : stored<float>(array, 0, keeps_colour);
+}
+
+ChosenLevels as_given(const GivenLevels& given, std::size_t images) {
+  return {std::vector(images, Levels{given->first, given->second})};
+}
+
+// Both also give the note on the levels. Features are found in grey.
+std::pair<std::vector<Image>, std::string> planes_of(const py::array& array, const GivenLevels& given,
+                                                     bool for_features) {
+  const StoredImage image = stored(array, !for_features);
+  const py::gil_scoped_release released;
+  const ChosenLevels chosen = given          ? as_given(given, 1)
+                              : for_features ? choose_contrast_levels(image)
+                                             : choose_levels({&image, 1});
+  std::vector<Image> planes(image.planes.size());
+  for (std::size_t plane = 0; plane < planes.size(); ++plane)
+    planes[plane] = to_bytes(image, chosen.levels.front(), plane);
+  return {std::move(planes), chosen.note};
+}
+
+std::pair<std::vector<DeepImage>, std::string> measurement_of(const std::vector<py::array>& arrays,
+                                                              const GivenLevels& given) {
+  std::vector<StoredImage> images(arrays.size());
+  for (std::size_t n = 0; n < images.size(); ++n) images[n] = stored(arrays[n], false);
+  const py::gil_scoped_release released;
+  const ChosenLevels chosen = given ? as_given(given, images.size()) : choose_levels(images);
+  std::vector<DeepImage> deep(images.size());
+  for (std::size_t n = 0; n < images.size(); ++n) deep[n] = to_deep(images[n], chosen.levels[n]);
+  return {std::move(deep), chosen.note};
+}
+
+}  // namespace
+
+Image to_image(const Array<std::uint8_t>& grey) {
+  return {static_cast<int>(grey.shape(1)), static_cast<int>(grey.shape(0)), to_vector(grey)};
+}
+
+void bind_images(py::module_& module) {
+  py::class_<Image>(module, "Image").def(py::init<>()).def(py::init(&to_image)).def("array", [](const Image& image) {
+    return to_array(image.pixels).reshape({image.height, image.width});
+  });
+  const py::class_<DeepImage> deep(module, "DeepImage");
+
+  module.def("planes", planes_of).def("measurement", measurement_of);
+  module.def("read_image", [](const std::string& path) {
+    const py::gil_scoped_release released;
+    std::string note;
+    Image image = read_image(
+        path, {.for_features = true, .max_side = kAnySide, .note = [&](const std::string& line) { note = line; }});
+    return std::pair(std::move(image), note);
+  });
+  module.def("write_png", [](const std::string& path, const Image& image) { write_file(path, encode_png(image)); });
+}
+
+}  // namespace twistor::python

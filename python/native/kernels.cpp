@@ -1,0 +1,143 @@
+// Users' own programs: traced kernels, and assembly.
+#include <map>
+
+#include "engine/program_source.hpp"
+#include "engine/request.hpp"
+#include "isa/program_image.hpp"
+#include "kernel/kernel.hpp"
+#include "native.hpp"
+
+namespace twistor::python {
+namespace {
+
+using engine::Engine;
+
+using kernel::Expr;
+using kernel::Operand;
+
+using Place = std::pair<std::string, int>;  // a file and a line
+
+Operand at(const Place& place, const Expr& value) { return {value, place.first, place.second}; }
+
+Expr combine(const std::string& name, const Expr& a, const Expr& b, const Place& place) {
+  using namespace kernel;
+  static const std::map<std::string, Expr (*)(const Operand&, const Operand&)> operations = {
+      {"+", operator+ },
+       {"-", operator- },
+        {"*", operator* },
+         {"//", operator/ },
+          {"%", operator% },
+           {"<<", operator<< },
+            {">>", operator>> },
+             {"&", operator& },
+              {"|", operator| },
+               {"^", operator^ },
+                {"<", operator<},
+                 {"<=", operator<= },
+                  {">", operator> },
+                   {">=", operator>= }, {"==", equal}, {"!=", unequal}, {"min", minimum}, {"max", maximum}};
+  return operations.at(name)(at(place, a), at(place, b));
+}
+
+void bind_expressions(py::module_& module) {
+  py::enum_<kernel::Type>(module, "Type")
+      .value("uint8", kernel::Type::kU8)
+      .value("uint16", kernel::Type::kU16)
+      .value("int16", kernel::Type::kI16)
+      .value("int32", kernel::Type::kI32)
+      .value("uint32", kernel::Type::kU32);
+  py::class_<Expr>(module, "Expr").def("range", [](const Expr& value) {
+    return std::pair(static_cast<std::int64_t>(value.range().low), static_cast<std::int64_t>(value.range().high));
+  });
+  module.def("input", kernel::input).def("combine", combine);
+  module.def("constant",
+             [](std::int64_t value, const Place& place) { return Expr(Operand(value, place.first, place.second)); });
+  module.def("offset", [](const Expr& value, int dy, int dx, const Place& place) {
+    return value(dy, dx, {place.first, place.second});
+  });
+  module.def("abs", [](const Expr& value, const Place& place) { return abs(at(place, value)); });
+  module.def("where", [](const Expr& condition, const Expr& a, const Expr& b, const Place& place) {
+    return where(at(place, condition), a, b);
+  });
+  module.def("lookup", [](const Array<std::int64_t>& table, const Expr& index, const Place& place) {
+    return lookup(to_vector(table), at(place, index));
+  });
+}
+
+// For each result: its sum, or its type and its bytes.
+py::list kernel_call(Call& call, const kernel::Kernel& traced, const Program& program,
+                     const std::vector<Array<std::uint8_t>>& images, int width, int height) {
+  kernel::Job job{traced, {}};
+  for (const auto& bytes : images)
+    job.images.push_back({traced.inputs.at(job.images.size()), width, height, to_vector(bytes)});
+  const auto work = [&](const Engine& engine, Stats& stats) {
+    if (engine.is("golden")) return golden_outputs(job);
+    std::vector<kernel::Output> outputs;
+    stats.run = engine.run(program, [&](Processor& processor, const RunOptions& options) {
+      auto measured = device_outputs(processor, program, job, options);
+      outputs = std::move(measured.result);
+      return measured.stats;
+    });
+    return outputs;
+  };
+  py::list results;
+  for (const kernel::Output& output : call.run(work)) {
+    output.image.bytes.empty() ? results.append(output.sum)
+                               : results.append(py::make_tuple(output.image.type, to_array(output.image.bytes)));
+  }
+  return results;
+}
+
+using GivenBuffer = std::tuple<std::string, Array<std::uint8_t>, std::uint32_t, std::uint32_t, bool>;
+using GivenWords = std::map<std::string, std::vector<std::uint32_t>>;
+
+py::tuple run_call(Call& call, const Program& program, const std::vector<GivenBuffer>& buffers,
+                   const GivenWords& settings, const GivenWords& readings) {
+  engine::Request request;
+  for (const auto& [name, bytes, width, height, is_output] : buffers)
+    request.buffers.push_back({name, to_vector(bytes), width, height, is_output});
+  for (const auto& [label, values] : settings) request.settings.push_back({label, values});
+  for (const auto& [label, values] : readings) request.readings.push_back({label, values});
+  const engine::Reply reply = call.run([&](const Engine& engine, Stats& stats) {
+    auto measured = engine.call(program, request);
+    stats.run = measured.stats;
+    return std::move(measured.result);
+  });
+  py::dict outputs;
+  py::dict words;
+  for (const auto& [name, bytes] : reply.buffers) outputs[name.c_str()] = to_array(bytes);
+  for (const auto& [label, values] : reply.readings) words[label.c_str()] = to_array(values);
+  return py::make_tuple(outputs, words);
+}
+
+Program assemble(const std::string& source, bool is_text, const std::vector<std::string>& folders,
+                 const std::map<std::string, double>& defines) {
+  const AssemblerOptions options{.geometry = built_geometry(),
+                                 .include_path = {folders.begin(), folders.end()},
+                                 .defines = {defines.begin(), defines.end()}};
+  const py::gil_scoped_release released;
+  return is_text ? engine::with_portable_names(assemble_text(source, options), "kernel.s", options)
+                 : engine::load_program(source, options).program;
+}
+
+}  // namespace
+
+void bind_kernels(py::module_& module) {
+  py::register_exception<kernel::KernelError>(module, "KernelError", PyExc_ValueError);
+  bind_expressions(module);
+  py::class_<kernel::Kernel>(module, "Kernel")
+      .def(py::init(
+          [](std::vector<kernel::Type> inputs, const std::vector<std::pair<Expr, bool>>& results, std::string name) {
+            kernel::Kernel traced{std::move(inputs), {}, std::move(name)};
+            for (const auto& [value, is_summed] : results) traced.results.push_back({value, is_summed});
+            return traced;
+          }))
+      .def("assembly", [](const kernel::Kernel& traced) { return assembly_of(traced, built_geometry()); });
+  py::class_<Program>(module, "Program")
+      .def(py::init(&assemble))
+      .def("image", [](const Program& program) { return py::bytes(write_program_image(program)); })
+      .def("c_source", [](const Program& program, const std::string& name) { return write_program_c(program, name); });
+  module.def("run_kernel", kernel_call).def("run", run_call);
+}
+
+}  // namespace twistor::python

@@ -1,0 +1,135 @@
+// The built-in programs.
+#include <algorithm>
+#include <cmath>
+
+#include "features/extract.hpp"
+#include "native.hpp"
+#include "programs/crop_resize/crop_resize.hpp"
+#include "programs/dic/report.hpp"
+#include "programs/match/match.hpp"
+#include "programs/phase/phase.hpp"
+
+namespace twistor::python {
+namespace {
+
+using engine::Engine;
+
+std::vector<Descriptor> to_descriptors(const Array<std::uint8_t>& array) {
+  std::vector<Descriptor> descriptors(static_cast<std::size_t>(array.shape(0)));
+  for (py::ssize_t row = 0; Descriptor & descriptor : descriptors)
+    std::copy_n(array.data(row++), descriptor.size(), descriptor.begin());
+  return descriptors;
+}
+
+// Rows of x, y, sigma, angle and response; and the descriptors.
+py::tuple sift_call(Call& call, const Image& image, const ExtractOptions& options) {
+  const auto keypoints =
+      call.run([&](const Engine& engine, Stats& stats) { return extract_keypoints(engine, image, options, stats); });
+  std::vector<double> geometry;
+  std::vector<std::uint8_t> descriptors;
+  for (const Keypoint& each : keypoints) {
+    geometry.insert(geometry.end(), {each.x, each.y, each.sigma, each.angle, each.response});
+    descriptors.insert(descriptors.end(), each.descriptor.begin(), each.descriptor.end());
+  }
+  return py::make_tuple(to_array(geometry), to_array(descriptors));
+}
+
+// Rows of query, nearest and squared distance.
+Array<std::uint32_t> match_call(Call& call, const Array<std::uint8_t>& queries, const Array<std::uint8_t>& descriptors,
+                                int ratio) {
+  const match::Job job{to_descriptors(queries), to_descriptors(descriptors), ratio};
+  std::vector<std::uint32_t> rows;
+  const auto work = [&](const Engine& engine, Stats& stats) {
+    return engine.compute_job("match", stats, job, match::golden_matches, match::device_matches);
+  };
+  for (const match::Match& each : call.run(work))
+    rows.insert(rows.end(), {each.query, each.nearest, each.squared_distance});
+  return to_array(rows);
+}
+
+void bind_features(py::module_& module) {
+  py::class_<ExtractOptions>(module, "SiftOptions")
+      .def(py::init([](int first_octave, double contrast, double edge_ratio, std::uint32_t max_features, bool root_sift,
+                       bool upright, const Image& mask, int max_image_size) {
+        return ExtractOptions{{first_octave, contrast, edge_ratio, max_features, root_sift, upright, mask},
+                              max_image_size};
+      }));
+  module.def("sift", sift_call).def("match", match_call);
+}
+
+void bind_crop_resize(py::module_& module) {
+  using namespace crop_resize;
+  module.def("crop_resize",
+             [](Call& call, const std::vector<Image>& planes, const std::vector<std::array<double, 4>>& boxes,
+                int width, int height, const std::string& box_mode, bool normalised, double scale,
+                const std::string& sampling, bool nearest, double extrapolation) {
+               Job job;
+               add_image(job, planes);
+               const Notation notation = notation_named(box_mode, normalised, scale);
+               for (const auto& numbers : boxes) job.boxes.push_back(make_box(numbers, notation, 0, planes.at(0)));
+               job.width = width;
+               job.height = height;
+               job.sampling = sampling_named(sampling);
+               job.nearest = nearest;
+               job.extrapolation = static_cast<std::uint16_t>(std::lround(extrapolation * kGreyLevel));
+               return to_array(call.run([&](const Engine& engine, Stats& stats) {
+                 return grey_levels(engine.compute_job("crop-resize", stats, job, golden_crops, device_crops));
+               }));
+             });
+}
+
+void bind_phase(py::module_& module) {
+  using namespace phase;
+  module.def("phase", [](Call& call, std::vector<DeepImage> frames, std::vector<double> shifts, double tolerance,
+                         std::uint32_t iterations, bool unwraps) {
+    const Job job{.frames = std::move(frames),
+                  .shifts = std::move(shifts),
+                  .tolerance = tolerance,
+                  .iteration_limit = iterations};
+    Unwrapped phases;
+    const Result result = call.run([&](const Engine& engine, Stats& stats) {
+      Result found = engine.compute_job("phase", stats, job, golden_phases, device_phases);
+      require_good(job, found);
+      phases = unwraps ? unwrap(found, job.frames.front().width) : Unwrapped{phase_radians(found)};
+      return found;
+    });
+    return py::make_tuple(to_array(phases.radians), to_array(modulation_levels(result, job.frames.front().span)),
+                          to_array(result.mask), to_array(shift_radians(job, result)), phases.islands, phases.breaks);
+  });
+}
+
+void bind_dic(py::module_& module) {
+  using namespace dic;
+  module.def("dic", [](Call& call, const std::vector<DeepImage>& images, const Image& mask, int subset, int step,
+                       int range, int max_shift, int strain_radius) {
+    const Job job{images.at(0), {images.begin() + 1, images.end()}, mask, subset, step, range, max_shift,
+                  strain_radius};
+    const auto on_device = [](Processor& processor, const Program& program, const Job& given,
+                              const RunOptions& options) {
+      return device_fields(processor, {program, builtin_program("sift"), builtin_program("match")}, given, options);
+    };
+    py::list results;
+    for (const Field& field : call.run([&](const Engine&engine, Stats&stats) {
+           return engine.compute_job("dic", stats, job, golden_fields, on_device);
+         })) {
+      std::vector<double> rows;
+      for (const FieldPoint& point : field.points) {
+        rows.insert(rows.end(), {1.0 * point.x, 1.0 * point.y, point.converged() ? 1.0 : 0.0});
+        for (const char* name : {"u", "v", "exx", "eyy", "exy", "zncc"}) rows.push_back(quantity(point, name));
+      }
+      results.append(py::make_tuple(to_array(rows), failures(field)));
+    }
+    return results;
+  });
+}
+
+}  // namespace
+
+void bind_programs(py::module_& module) {
+  bind_features(module);
+  bind_crop_resize(module);
+  bind_phase(module);
+  bind_dic(module);
+}
+
+}  // namespace twistor::python

@@ -1,0 +1,142 @@
+import contextlib
+import operator
+import subprocess
+import sys
+from random import Random
+
+import numpy as np
+import pytest
+
+import twistor as tw
+
+OPERATORS = ["add", "sub", "mul", "and_", "or_", "xor", "lt", "le", "gt", "ge", "eq", "ne"]
+
+
+def at(image, dy, dx):
+    y, x = np.indices(image.shape)
+    return image[np.clip(y + dy, 0, image.shape[0] - 1), np.clip(x + dx, 0, image.shape[1] - 1)]
+
+
+def random_step(choose, pool):
+    """Does one random thing to both an expression and its value in numpy."""
+    (a, x), (b, y), (c, z) = (choose.choice(pool[-3:] if choose.random() < 0.6 else pool) for _ in range(3))
+    k = choose.choice([1, -1]) * choose.randrange(1 << choose.randrange(1, 18))
+    shift, divisor, dy, dx = choose.randrange(20), choose.randrange(1, 99), choose.randint(-8, 8), choose.randint(-8, 8)
+    apply = getattr(operator, choose.choice(OPERATORS))
+    table = np.array([choose.randrange(-abs(k) - 1, 99) for _ in range(32)])
+    steps = [
+        lambda: (apply(a, b), apply(x, y)),
+        lambda: (apply(np.int64(k), a), apply(k, x)),
+        lambda: (a * k + b - c, x * k + y - z),
+        lambda: (a >> shift, x >> shift),
+        lambda: (a << shift, x << shift),
+        lambda: (a // divisor + b % divisor, x // divisor + y % divisor),
+        lambda: (abs(a - b), abs(x - y)),
+        lambda: (tw.minimum(a, b, k), np.minimum(np.minimum(x, y), k)),
+        lambda: (tw.maximum(a, -b), np.maximum(x, -y)),
+        lambda: (tw.where(~(a < b) | (c == 0), a, k), np.where(~(x < y) | (z == 0), x, k)),
+        lambda: (tw.lookup(table, a & 31), table[x & 31]),
+        lambda: (a[dy, dx], at(x, dy, dx)),
+        lambda: (a[dy // 4, dx // 4] + a**2, at(x, dy // 4, dx // 4) + x**2),
+    ]
+    expression, value = choose.choice(steps)()
+    return expression, value.astype(np.int64)
+
+
+@pytest.mark.parametrize(
+    ("seed", "engine"), [*((seed, "iss") for seed in range(40)), (40, "rtl"), (41, "rtl"), (42, "golden")]
+)
+def test_random_expressions_equal_numpy(seed, engine):
+    choose = Random(seed)
+    shape = choose.randint(1, 30), choose.choice([1, 7, 64, 65, 150])
+    kinds = [np.iinfo(choose.choice([np.uint8, np.int8, np.uint16, np.int16])) for _ in range(2)]
+    numbers = np.random.default_rng(seed)
+    images = [
+        numbers.integers(2 * kind.min - 50, 2 * kind.max, shape).clip(kind.min, kind.max).astype(kind.dtype)
+        for kind in kinds
+    ]
+    expected = []
+
+    @tw.kernel
+    def traced(p, q):
+        pool = [(p, images[0].astype(np.int64)), (q, images[1].astype(np.int64))]
+        while len(pool) < 16:
+            with contextlib.suppress(tw.KernelError):
+                pool.append(random_step(choose, pool))
+        fitting = [each for each in pool if max(map(abs, each[0].range)) < 2**31][-3:]
+        expected.extend(value for _, value in fitting)
+        return [*(expression for expression, _ in fitting), tw.sum(fitting[-1][0])]
+
+    *results, total = traced(*images, engine=engine)
+    np.testing.assert_array_equal(results, expected)
+    assert total == expected[-1].sum()
+
+
+@tw.kernel
+def edges(p):
+    dx = p[-1, 1] + 2 * p[0, 1] + p[1, 1] - p[-1, -1] - 2 * p[0, -1] - p[1, -1]
+    return tw.minimum(abs(dx), 255)
+
+
+def test_the_range_chooses_the_dtype(picture):
+    outputs = tw.kernel(lambda p: (p > 9, p + p, p - p[0, 1], p * p * 9, p << 24))(picture[:4])
+    assert [output.dtype for output in outputs] == [np.uint8, np.uint16, np.int16, np.int32, np.uint32]
+
+
+def test_kernels_compose_as_if_run_in_turn(picture):
+    small = picture[100:130, 100:170]
+    np.testing.assert_array_equal(tw.kernel(lambda p: edges(edges(p)))(small), edges(edges(small)))
+
+
+def test_any_strides_and_byte_order(picture):
+    view = picture.astype(">u2")[::-9, ::7].T
+    np.testing.assert_array_equal(edges(view), edges(np.array(view, np.uint16, order="C")))
+
+
+def test_a_value_from_outside_is_never_stale(picture):
+    gain = 1
+    scaled = tw.kernel(lambda p, *, offset=0: p * gain + offset)
+    assert scaled(picture[:1]).sum() == picture[0].sum()
+    gain = 3
+    np.testing.assert_array_equal(scaled(picture[:1], offset=5)[0], 3 * picture[0].astype(int) + 5)
+
+
+def test_the_assembly_and_the_image_run_by_themselves(picture, tmp_path):
+    small = picture[:20, :90]
+    expected = edges(small, engine="rtl")
+    assert edges.stats["cycles"] > 0
+    assert "vsub" in edges.assembly
+    assert "edges_label_image_width" in edges.c_source("edges")
+    again = tw.run(edges.assembly, {"image": small, "result": np.zeros_like(small)})
+    np.testing.assert_array_equal(again.buffers["result"], expected)
+
+    (tmp_path / "edges.bin").write_bytes(edges.program_image)
+    tw.imwrite("in.png", small)
+    command = "run edges.bin --engine iss --in image=in.png --out result=out.png"
+    subprocess.run([sys.executable, "-m", "twistor", *command.split()], check=True)
+    np.testing.assert_array_equal(tw.imread("out.png"), expected)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (lambda p: p**5, "0..1078203909375, which needs more than 32 bits"),
+        (lambda p: p**7 >> 40, "more than 48 bits"),
+        (lambda p: p * 0.5, "whole numbers"),
+        (lambda p: p / 2, "use //"),
+        (lambda p: max(p, p[0, 1]), "twistor.where"),
+        (lambda p: [1, 2][p], "twistor.lookup"),
+        (lambda p: tw.lookup(range(200), p), "0..255, but the table has 200"),
+        (lambda p: p[1], "two offsets"),
+    ],
+)
+def test_what_cannot_be_computed_is_refused_at_its_line(function, cause, picture):
+    with pytest.raises(tw.KernelError, match=f"test_kernels.py:{function.__code__.co_firstlineno}: .*{cause}"):
+        tw.kernel(function)(picture)
+
+
+def test_wrong_images_are_refused(picture):
+    with pytest.raises(TypeError, match="float64"):
+        edges(picture / 2)
+    with pytest.raises(ValueError, match="differ in shape"):
+        tw.kernel(lambda p, q: p + q)(picture, picture[1:])

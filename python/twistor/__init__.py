@@ -1,0 +1,46 @@
+"""Twistor, a SIMD array processor for computer vision: its programs, and kernels of your own.
+
+Every call takes `engine`: "iss" (the instruction-set model, and the default), "rtl", "golden" or "board" with its
+`port`. All give the same results.
+"""
+
+from ._call import Engine, Stats
+from ._native import AssemblyError, KernelError
+from .assembly import Run, run
+from .expression import Expr, Sum, lookup, maximum, minimum, sum, total, where
+from .features import Features, Matches, match, sift
+from .images import LevelsWarning, imread, imwrite
+from .kernels import Kernel, kernel
+from .measurement import Field, Phase, dic, phase
+from .resizing import crop_resize
+
+__all__ = [
+    "AssemblyError",
+    "Engine",
+    "Expr",
+    "Features",
+    "Field",
+    "Kernel",
+    "KernelError",
+    "LevelsWarning",
+    "Matches",
+    "Phase",
+    "Run",
+    "Stats",
+    "Sum",
+    "crop_resize",
+    "dic",
+    "imread",
+    "imwrite",
+    "kernel",
+    "lookup",
+    "match",
+    "maximum",
+    "minimum",
+    "phase",
+    "run",
+    "sift",
+    "sum",
+    "total",
+    "where",
+]

@@ -1,0 +1,113 @@
+"""SIFT and matching."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._call import Engine, Stats, call, whole
+from .images import Levels, planes, region
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """In the order of a .key file. (0, 0) is the centre of the top-left pixel, and y points down."""
+
+    xy: NDArray[np.float32]  # (N, 2)
+    sigma: NDArray[np.float32]  # pixels
+    angle: NDArray[np.float32]  # atan2(dI/dy, dI/dx), in radians
+    response: NDArray[np.float32]  # the difference of Gaussians, of full scale
+    descriptors: NDArray[np.uint8]  # (N, 128)
+    stats: Stats = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def to_opencv(self) -> tuple[list[Any], NDArray[np.float32]]:
+        """Keypoints and descriptors as `cv2.SIFT.detectAndCompute` gives them."""
+        import cv2
+
+        # OpenCV packs the octave and the level into one number.
+        steps = np.maximum(np.rint(3 * np.log2(self.sigma / 1.6)).astype(int) - 1, -3)
+        octaves = (steps // 3 & 0xFF) | (steps % 3 + 1) << 8
+        columns = (*self.xy.T, 2 * self.sigma, np.degrees(self.angle) % 360, self.response, octaves)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return [cv2.KeyPoint(*row) for row in rows], self.descriptors.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    pairs: NDArray[np.intp]  # (N, 2): a feature of the first set, and its nearest in the second
+    distance: NDArray[np.float64]
+    stats: Stats = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+
+def sift(
+    image: ArrayLike,
+    *,
+    first_octave: int = -1,
+    contrast_threshold: float = 0.04 / 3,
+    edge_ratio: float = 10,
+    max_features: int | None = None,
+    mask: ArrayLike | None = None,
+    upright: bool = False,
+    root_sift: bool = False,
+    max_image_size: int | None = None,
+    levels: Levels | None = None,
+    engine: Engine = "iss",
+    port: str | None = None,
+) -> Features:
+    """The features of a grey or RGB image. The options are those of `twistor sift`.
+
+    `first_octave` is -1 to double the image first, or 0. `contrast_threshold` is a third of OpenCV's. No feature lies
+    where `mask` is zero, and `max_features` then keeps the strongest.
+    """
+    options = _native.SiftOptions(
+        whole("first_octave", first_octave, -1),
+        float(contrast_threshold),
+        float(edge_ratio),
+        whole("max_features", max_features or 0),
+        bool(root_sift),
+        bool(upright),
+        region(mask),
+        whole("max_image_size", max_image_size or 0),
+    )
+    (grey,) = planes(image, levels, for_features=True)
+    (numbers, descriptors), stats = call(_native.sift, engine, port, grey, options)
+    geometry = numbers.reshape(-1, 5).astype(np.float32)
+    sigma, angle, response = geometry.T[2:].copy()
+    return Features(geometry[:, :2].copy(), sigma, angle, response, descriptors.reshape(-1, 128), stats)
+
+
+def _descriptors(given: Features | ArrayLike) -> NDArray[np.uint8]:
+    array = given.descriptors if isinstance(given, Features) else np.asarray(given)
+    if array.ndim != 2 or array.shape[1] != 128:
+        raise ValueError(f"descriptors have the shape (N, 128), not {array.shape}")
+    if not np.isin(array, np.arange(256)).all():
+        raise ValueError("descriptors must be whole numbers in 0..255")
+    return array.astype(np.uint8)
+
+
+def hundredths(ratio: float) -> int:
+    if not 0.01 <= ratio <= 1 or abs(100 * ratio - round(100 * ratio)) > 1e-5:
+        raise ValueError(f"ratio must be in 0.01..1 with at most two decimals, but is {ratio}")
+    return round(100 * ratio)
+
+
+def match(
+    first: Features | ArrayLike,
+    second: Features | ArrayLike,
+    *,
+    ratio: float = 0.6,
+    engine: Engine = "iss",
+    port: str | None = None,
+) -> Matches:
+    """For each of the first features or descriptors, its nearest in the second, if that passes Lowe's ratio test."""
+    numbers, stats = call(_native.match, engine, port, _descriptors(first), _descriptors(second), hundredths(ratio))
+    rows = numbers.reshape(-1, 3)
+    return Matches(rows[:, :2].astype(np.intp), np.sqrt(rows[:, 2]), stats)
