@@ -107,6 +107,23 @@ MASK_WORDS = ceil(PES / 32)
     vmin.mac.s margin, mean, minus_mean, scaled_mean
 .endmacro
 
+# Moves `source` on by 32 PEs, and queues the records of those that their mask names.
+.macro send_masked_records cursor, source, de_bruijn
+    .scalar mask, upper_half
+    pop mask
+    pop upper_half
+    set source, source + in_pe(32, 0)
+    set mask, mask | upper_half << 16
+    while mask
+        .scalar key
+        lowest = mask & -mask
+        srl key, lowest * de_bruijn, 27
+        set mask, mask ^ lowest
+        dmastore cursor, source + lw(pe_of_bit + 4 * key)
+        set cursor, cursor + 2 * RECORD_WORDS
+    end
+.endmacro
+
 # Queues the records at `record` of the PEs that the next results name, or only counts them if the list is full.
 .macro send_records record
     .scalar found, cursor, source, de_bruijn
@@ -114,25 +131,20 @@ MASK_WORDS = ceil(PES / 32)
     pop found
     set cursor, lw(first_list) + (candidate_count << log2(2 * RECORD_WORDS))
     set candidate_count, candidate_count + found
-    set source, record & (LOCAL_WORDS - 1)
+    set source, (record & (LOCAL_WORDS - 1)) - in_pe(32, 0)
     dmaset LENGTH, RECORD_WORDS
     dmaset RUN, 0
     dmaset ROWS, candidate_count <= lw(list_capacity)
     dmawait 0
-    .for word, 0, MASK_WORDS
-        .scalar mask, upper_half
-        pop mask
-        pop upper_half
-        set mask, mask | upper_half << 16
-        while mask
-            .scalar key
-            lowest = mask & -mask
-            srl key, lowest * de_bruijn, 27
-            set mask, mask ^ lowest
-            dmastore cursor, source + in_pe(32 * word, 0) + lw(pe_of_bit + 4 * key)
-            set cursor, cursor + 2 * RECORD_WORDS
+    .if MASK_WORDS <= 2
+        .for word, 0, MASK_WORDS
+            send_masked_records cursor, source, de_bruijn
+        .endfor
+    .else
+        repeat MASK_WORDS
+            send_masked_records cursor, source, de_bruijn
         end
-    .endfor
+    .endif
 .endmacro
 
 # Also waits for all transfers that were queued before.

@@ -31,15 +31,13 @@ source_next_row:    .word 0
     end
 .endmacro
 
-# Rows above the first and below the last repeat them.
-.procedure request_edge_rows(scalar first, place)
-    if top + BAND < octave_height
-        dmaset ROWS, 1
-        for row, first, first + lw(source_rows)
-            address = lw(source_columns) + max(0, min(row, lw(source_height) - 1)) * lw(source_stride)
-            load_source address, place & (LOCAL_WORDS - 1)
-            set place, place + lw(source_row_step)
-        end
+# Queues rows one by one. Those above the first and below the last repeat them.
+.procedure request_edge_rows(scalar first, count, place)
+    dmaset ROWS, 1
+    for row, first, first + count
+        address = lw(source_columns) + max(0, min(row, lw(source_height) - 1)) * lw(source_stride)
+        load_source address, place & (LOCAL_WORDS - 1)
+        set place, place + lw(source_row_step)
     end
 .endprocedure
 
@@ -58,43 +56,45 @@ source_next_row:    .word 0
     sltu is_inside, first, lw(source_height) - rows + 1
     if is_inside
         load_source address, place
-    else
-        call request_edge_rows(first, place)
+    elif top + BAND < octave_height
+        call request_edge_rows(first, rows, place)
     end
 .endmacro
 
-# A source's filter needs `earlier` rows before the image's row 0 and `lead` after it, so some steps come before the
-# first, in which rows only arrive.
+# A step takes `rows` new rows, which arrive at `place`. Those of the first step start at row `lead`, and it
+# also needs `earlier` rows before row 0.
 .macro describe_source rows, earlier, lead, place
-    steps = ceil((earlier + lead) / rows) + 1
     sw rows, source_rows
     sw STEP_WORDS / rows, source_row_step
-    sw place, source_place
-    sw lead - (steps - 1) * rows, source_next_row
-    set top, -steps * BAND
+    sw place + STEP_WORDS, source_place
+    set first_row, -earlier
+    set next_row, lead + rows
+    set first_place, place - (earlier + lead) * STEP_WORDS / rows
 .endmacro
 
 # Starts the ring for a strip of `width` columns from `first_x` on, and waits for the rows of its first step.
 .procedure open_source(scalar first_x, width)
+    .scalar first_row, next_row, first_place
     kind = lw(source_kind)
     if kind == DOUBLED_IMAGE
-        describe_source BAND / 2, reach(ON_PIXEL), reach(HALFWAY), source_offset(BAND)
+        describe_source BAND / 2, reach(ON_PIXEL), reach(HALFWAY), source_offset(0)
     elif kind == PLAIN_IMAGE
-        describe_source BAND, IMAGE_RADIUS, IMAGE_RADIUS, source_offset(BAND)
+        describe_source BAND, IMAGE_RADIUS, IMAGE_RADIUS, source_offset(0)
     else
-        describe_source BAND, 0, 0, level_offset(0, BAND)
+        describe_source BAND, 0, 0, level_offset(0, 0)
     end
     halves = kind & DOUBLED_IMAGE
+    length = (width + halves) >> halves
+    run = block >> halves
     sw lw(source_address) + (first_x >> halves << (kind >> 1)), source_columns
-    sw (width + halves) >> halves, source_length
-    sw block >> halves, source_run
+    sw length, source_length
+    sw run, source_run
+    sw next_row, source_next_row
 
-    dmaset ROW_PE, 0
+    dmaset LENGTH, length
+    deal run, 0, 0
+    call request_edge_rows(first_row, next_row - first_row, first_place)
     set ring, 0
-    do
-        request_source_rows
-        set ring, ring + STEP_WORDS
-        set top, top + BAND
-    until top == 0
+    set top, 0
     dmawait 0
 .endprocedure
