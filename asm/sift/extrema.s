@@ -1,6 +1,6 @@
 # Finds the pixels of a band that may be extrema, in two passes. candidates.s then tests them in full.
 #
-# About one pixel in 50 is beyond its four nearest neighbours. Each PE chains those of its own into a list. Then all PEs
+# About one pixel in 40 is beyond its four nearest neighbours. Each PE chains those of its own into a list. Then all PEs
 # walk their lists together, each at its own address, and chain again those that are beyond 14 more neighbours.
 #
 # Of equal neighbours the first wins, so a pixel must pass a later one that is equal. Both passes therefore compare a

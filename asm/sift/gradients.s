@@ -29,6 +29,9 @@ reciprocal_table:
 
 .macro prepare_gradients
     call fill_tables(reciprocal_table, RECIPROCALS)
+    for.plain entry, RECIPROCALS, TABLE_WORDS   # only samples outside the octave reach these
+        lutwrite entry, 0
+    end
     vmov left_diagonal, 3 * TURN / 8 - QUARTER
     vmov upward_sense, -65536 / TURN
 .endmacro
