@@ -37,10 +37,10 @@ TEST_CASE_METHOD(Studio, "every frame is within 50 dB of ffmpeg's") {
 
 TEST_CASE_METHOD(Studio, "field pictures, 16x8, dual prime, concealment vectors and MPEG-1 decode as in ffmpeg") {
   constexpr std::string_view kMixed = "IP PP P BB B PP BB II B P PP IP BB";
-  const Recipe recipe = GENERATE_COPY(Recipe{.frames = kMixed, .rows = 8},
-                                      Recipe{.frames = kMixed, .rows = 8, .seed = 2, .top_field_first = false},
-                                      Recipe{.frames = kMixed, .seed = 3, .has_concealment_vectors = true},
-                                      Recipe{.frames = "I P B B P B I B P B", .rows = 5, .is_mpeg1 = true});
+  const Recipe recipe = GENERATE_COPY(
+      Recipe{.frames = kMixed, .rows = 8}, Recipe{.frames = kMixed, .rows = 8, .seed = 2, .top_field_first = false},
+      Recipe{.frames = kMixed, .columns = 40, .seed = 3, .has_concealment_vectors = true},
+      Recipe{.frames = "I P B B P B I B P B", .rows = 5, .is_mpeg1 = true});
   CAPTURE(recipe.seed, recipe.is_mpeg1);
   write("in.m2v", write_stream(recipe));
   const Decoded decoded = decoded_by_both_models(read("in.m2v"));

@@ -146,6 +146,7 @@ class StreamWriter {
           continue;
         }
         if (recipe_.is_mpeg1 && one_in(4)) out_.word(mpeg2::kIncrementCodes, 34);
+        for (; gap >= 33; gap -= 33) out_.word(mpeg2::kIncrementCodes, 33);
         out_.word(mpeg2::kIncrementCodes, gap);
         gap = 0;
         write_macroblock();
