@@ -11,6 +11,12 @@ $(COMPILED)/%.text: $(addprefix tb/control/compiled/,memories.ld start.s answers
 	$(Q)mipsel-linux-gnu-objcopy -O binary -j .data $(basename $@).elf $(basename $@).data
 	$(Q)mipsel-linux-gnu-objcopy -O binary -j .text $(basename $@).elf $@
 
+# The UIO example needs a board to run, so it is only compiled.
+$(BUILD)/obj/examples/sift_uio.checked: examples/uio/sift_uio.c $(wildcard sw/driver/*.h)
+	$(call announce,CC,$<)
+	$(Q)$(CC) -std=c99 $(WARNINGS) $(WERROR) -Isw/driver -fsyntax-only $< && touch $@
+$(call test_needs,control,$(BUILD)/obj/examples/sift_uio.checked)
+
 $(call test_needs,control,$(RTL_DEVICE) $(BUILTIN_PROGRAMS) $(COMPILED)/O0.text $(COMPILED)/O2.text)
 $(call test_objects,control): $(call model_header,$(CORE))
 $(call test_objects,control): private MODEL_INCLUDES += $(call model_include,$(CORE))
