@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 
 namespace twistor {
 namespace {
@@ -14,6 +15,12 @@ constexpr std::array kCameraBits{8, 10, 12, 14, 16};
 
 // A picture within this share of its scale would keep under 32 of 256 grey levels.
 constexpr double kNarrowShare = 1.0 / 8;
+
+// Features need more contrast. A picture that lies over a span above 0 is stretched for them if it is within this.
+constexpr double kFaintShare = 1.0 / 3;
+
+// Thermal cameras can put this many rows of telemetry above or below the picture.
+constexpr int kTelemetryRows = 2;
 
 // A file that states its scale is taken to be just dark, unless its picture lies this many spans above 0.
 constexpr double kPedestalSpans = 4;
@@ -55,10 +62,11 @@ double median_around(const StoredImage& image, const std::vector<float>& plane, 
 
 // The range of the samples that their neighbours bear out. Single pixels, small clusters and lines do not count.
 Range supported_range(const StoredImage& image) {
+  const int skipped = kTelemetryRows <= kMostDeadShare * image.height ? kTelemetryRows : 0;
   Range range;
   for (const std::vector<float>& plane : image.planes) {
-    auto next = plane.begin();
-    for (int y = 0; y < image.height; ++y) {
+    auto next = plane.begin() + std::ptrdiff_t{skipped} * image.width;
+    for (int y = skipped; y < image.height - skipped; ++y) {
       for (int x = 0; x < image.width; ++x) {
         const double sample = *next++;
         if (range.holds(sample) || !std::isfinite(sample)) continue;
@@ -126,12 +134,11 @@ Result rescaled(const StoredImage& image, const Levels& levels, std::size_t plan
   return result;
 }
 
-}  // namespace
+bool is_deep(const StoredImage& image) {
+  return !image.is_widened && (image.full_scale == 0 || image.full_scale > UINT8_MAX);
+}
 
-ChosenLevels choose_levels(std::span<const StoredImage> images) {
-  const auto is_deep = [](const StoredImage& image) {
-    return !image.is_widened && (image.full_scale == 0 || image.full_scale > UINT8_MAX);
-  };
+ChosenLevels levels_for(std::span<const StoredImage> images, bool needs_contrast) {
   std::vector<Range> ranges;
   Range unstated;
   bool has_fractions = false;
@@ -151,7 +158,8 @@ ChosenLevels choose_levels(std::span<const StoredImage> images) {
   }
 
   const bool may_be_dark = unstated.span() < 0 && used.low <= kPedestalSpans * used.span();
-  const bool is_narrow = used.span() < kNarrowShare && !may_be_dark;
+  const bool is_faint = needs_contrast && used.span() < kFaintShare && used.low > used.span();
+  const bool is_narrow = (used.span() < kNarrowShare || is_faint) && !may_be_dark;
   if (std::ranges::all_of(images, is_deep) && used.span() > 0 && (is_narrow || !scale.fits)) {
     for (Levels& levels : chosen.levels) levels = {used.low * levels.white, used.high * levels.white};
     chosen.is_stretched = true;
@@ -162,8 +170,18 @@ ChosenLevels choose_levels(std::span<const StoredImage> images) {
   return chosen;
 }
 
-ChosenLevels choose_contrast_levels(const StoredImage& image) {
-  ChosenLevels chosen = choose_levels({&image, 1});
+// Undistortion and mosaics fill with 0 where they have no picture. That shows if all else lies far above.
+std::optional<StoredImage> without_fill(const StoredImage& image) {
+  if (!is_deep(image) || std::ranges::count(image.planes.front(), 0.0F) == 0) return std::nullopt;
+  StoredImage picture = image;
+  std::ranges::replace(picture.planes.front(), 0.0F, std::numeric_limits<float>::quiet_NaN());
+  const Range range = live_range(picture);
+  if (range.span() <= 0 || range.low <= kPedestalSpans * range.span()) return std::nullopt;
+  return picture;
+}
+
+ChosenLevels contrast_levels(const StoredImage& image) {
+  ChosenLevels chosen = levels_for({&image, 1}, true);
   if (!chosen.is_stretched) return chosen;
   std::vector<float> samples = image.planes.front();
   std::erase_if(samples, [](float sample) { return !std::isfinite(sample); });
@@ -181,6 +199,15 @@ ChosenLevels choose_contrast_levels(const StoredImage& image) {
   levels = {levels.black + share * below, levels.white - share * above};
   chosen.note = levels_note(levels, kStretched);
   return chosen;
+}
+
+}  // namespace
+
+ChosenLevels choose_levels(std::span<const StoredImage> images) { return levels_for(images, false); }
+
+ChosenLevels choose_contrast_levels(const StoredImage& image) {
+  const std::optional<StoredImage> picture = without_fill(image);
+  return contrast_levels(picture ? *picture : image);
 }
 
 Image to_bytes(const StoredImage& image, const Levels& levels, std::size_t plane) {

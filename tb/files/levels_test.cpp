@@ -117,6 +117,32 @@ TEST_CASE_METHOD(LevelsFixture, "for features a stretch clips the extremes, but 
   CHECK_THAT(with_spot(8000), ContainsSubstring("levels 7000,7500 "));
 }
 
+TEST_CASE_METHOD(LevelsFixture, "for features a thermal frame is stretched though its scene has a wide range") {
+  const std::string file = deep_png(scaled(7000, 7000 + 15 * 255));
+  CHECK(pixels(file) != picture.pixels);
+  options.for_features = true;
+  CHECK(pixels(file) == picture.pixels);
+  pixels(deep_png(scaled(300, 4500)));
+  CHECK_THAT(notes, ContainsSubstring("fit 14 bits"));
+}
+
+TEST_CASE_METHOD(LevelsFixture, "for features an empty border does not leave a thermal frame flat") {
+  options.for_features = true;
+  std::vector<int> samples = scaled(30000, 30510);
+  std::fill_n(samples.rbegin(), 5 * kWidth, 0);
+  std::fill_n(picture.pixels.rbegin(), 5 * kWidth, 0);
+  CHECK(pixels(deep_png(samples)) == picture.pixels);
+}
+
+TEST_CASE_METHOD(LevelsFixture, "rows of telemetry do not leave a thermal frame flat") {
+  const bool is_above = GENERATE(true, false);
+  std::vector<int> samples;
+  for (const int sample : scaled(30000, 30510)) samples.insert(samples.end(), 4, sample);
+  for (int n = 0; n < 2 * kWidth; ++n) (is_above ? samples.begin()[n] : samples.rbegin()[n]) = n * 811;
+  pixels(png_file({kWidth, 4 * kHeight, 16}, samples));
+  CHECK_THAT(notes, ContainsSubstring("levels 30000,30"));
+}
+
 TEST_CASE_METHOD(LevelsFixture, "a stuck pixel does not hide the depth, and a small bright object does count") {
   std::vector<int> samples = scaled(0, 1023);
   samples[600] = 65535;
