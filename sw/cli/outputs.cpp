@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
+#include <optional>
 
 #include "cli/subcommand.hpp"
+#include "features/key_file.hpp"
 #include "files/output.hpp"
 #include "image/image_file.hpp"
 
@@ -46,26 +48,42 @@ bool may_sort_before(const std::string& first, const std::string& second) {
   return first < second || letters(first) <= letters(second);
 }
 
-// As `--draw *.png` leaves it, when the output's name was forgotten.
-bool heads_a_wildcard(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs) {
+// Empty unless it is a regular file, so that no pipe loses bytes.
+std::string first_bytes(const std::filesystem::path& file) {
+  constexpr std::size_t kStartBytes = 128;
+  if (file == "-" || !std::filesystem::is_regular_file(file)) return {};
+  std::string start(kStartBytes, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), kStartBytes);
+  return start;
+}
+
+// The input after the output, if they stand as `--draw *.png` leaves them when the output's name was forgotten.
+std::optional<std::filesystem::path> next_in_wildcard(const std::filesystem::path& output,
+                                                      const std::vector<std::filesystem::path>& inputs) {
   const auto expands = [&](const std::string& word, const std::filesystem::path& next) {
     return word == output.native() && std::ranges::count(inputs, next) != 0 && next.extension() == output.extension() &&
            may_sort_before(word, next);
   };
-  return std::ranges::adjacent_find(typed_words(), expands) != typed_words().end();
+  const auto head = std::ranges::adjacent_find(typed_words(), expands);
+  return head == typed_words().end() ? std::nullopt : std::optional(std::filesystem::path(head[1]));
 }
 
-void protect_image(const Output& output, const std::vector<std::filesystem::path>& inputs) {
-  constexpr std::size_t kStartBytes = 128;
-  if (output.path == "-" || !std::filesystem::is_regular_file(output.path)) return;
-  std::string start(kStartBytes, '\0');
-  std::ifstream(output.path, std::ios::binary).read(start.data(), kStartBytes);
-  if (!looks_like_image(start)) return;
+// As a drawing is beside a photo, and matches are beside COLMAP's features, which `match` guards itself.
+bool may_be_earlier_result(std::string_view old, std::string_view input) {
+  return (is_own_png(old) && !is_own_png(input)) || looks_like_features(input);
+}
+
+void protect_old_file(const Output& output, const std::vector<std::filesystem::path>& inputs) {
+  const std::string old = first_bytes(output.path);
+  if (old.empty()) return;
+  const auto refuse = [&](std::string_view advice) {
+    throw UsageError(fmt::format("{} is {} that would be overwritten: {}", output.path.string(),
+                                 looks_like_image(old) ? "an image" : "a file like the input", advice));
+  };
   const bool draws = lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
-  if (!draws || (!is_own_png(start) && heads_a_wildcard(output.path, inputs))) {
-    throw UsageError(fmt::format("{} is an image that would be overwritten: {}", output.path.string(),
-                                 draws ? "if you mean that, name it after the inputs" : "name another output"));
-  }
+  if (looks_like_image(old) && !draws) refuse("name another output");
+  const std::optional<std::filesystem::path> next = next_in_wildcard(output.path, inputs);
+  if (next && !may_be_earlier_result(old, first_bytes(*next))) refuse("if you mean that, name it after the inputs");
 }
 
 }  // namespace
@@ -77,7 +95,7 @@ void check_files(const std::vector<Output>& outputs, const std::vector<std::file
   check_outputs(paths, inputs);
   for (const Output& output : outputs) {
     check_extension(output);
-    protect_image(output, inputs);
+    protect_old_file(output, inputs);
   }
 }
 

@@ -12,7 +12,7 @@ struct Output {
   std::string_view extensions;  // those that fit what is written, as ".png .pgm"
 };
 
-// Throws UsageError for a name that promises another format, for an image that would be overwritten by mistake, and
+// Throws UsageError for a name that promises another format, for a file that would be overwritten by mistake, and
 // whatever check_outputs() throws. An extension that means nothing to Twistor promises nothing.
 void check_files(const std::vector<Output>& outputs, const std::vector<std::filesystem::path>& inputs);
 

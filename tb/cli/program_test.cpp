@@ -211,6 +211,18 @@ TEST_CASE_METHOD(KernelFolder, "an output's name fits what is written, and a for
   CHECK(read("1.png") == read("2.png"));
   output("twistor sift --engine golden 2.png --draw 1.png; twistor sift --engine golden --draw 1.png 2.png");
   CHECK(read("1.png") != read("2.png"));
+
+  write("2.png", read("1.png"));
+  check_fails("twistor sift --engine golden --draw [12].png", 2, "1.png is an image that would be overwritten");
+  CHECK(read("1.png") == read("2.png"));
+}
+
+TEST_CASE_METHOD(KernelFolder, "a forgotten output's name destroys no program") {
+  output("cp invert.s 1.asm; cp invert.s 2.asm; twistor asm 1.asm -o 1.bin; cp 1.bin 2.bin");
+  check_fails("twistor asm -o *.asm", 2, "1.asm is a file like the input that would be overwritten");
+  check_fails("twistor disasm -o *.bin", 2, "1.bin is a file like the input that would be overwritten");
+  CHECK(read("1.asm") == read("2.asm"));
+  CHECK(read("1.bin") == read("2.bin"));
 }
 
 TEST_CASE_METHOD(KernelFolder, "an image has the same bytes wherever it is assembled") {
