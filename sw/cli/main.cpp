@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <mutex>
 
 #include "assembler/assembler.hpp"
 #include "cli/pipe_guard.hpp"
@@ -15,6 +16,9 @@ std::string version_text() { return fmt::format("twistor {0}, {1}x{1} PEs", TWIS
 void say(std::string_view lines) {
   std::string text(lines);
   if (!text.ends_with('\n')) text += '\n';
+  // The guard acts on the whole process, so one thread must not lift it while another writes.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   const PipeGuard guard;
   std::fflush(stdout);  // a trace comes before the fault that ended it
   std::fputs(text.c_str(), stderr);

@@ -69,6 +69,14 @@ bool is_animated_png(std::string_view start) {
   return start.starts_with("\x89PNG") && start.substr(0, start.find("IDAT")).find("\0\0\0\10acTL"sv) != start.npos;
 }
 
+// FFmpeg would pass over an image of another format that follows a BMP, whose header has its size.
+std::size_t first_file_size(std::string_view files) {
+  if (!files.starts_with("BM")) return files.size();
+  std::size_t size = 0;
+  for (std::size_t at = 5; at >= 2; --at) size = size << 8 | static_cast<unsigned char>(files[at]);
+  return size != 0 && size < files.size() && find_format(files.substr(size)) != nullptr ? size : files.size();
+}
+
 }  // namespace
 
 bool looks_like_image(std::string_view start) { return find_format(start) != nullptr; }
@@ -92,23 +100,28 @@ class FrameReader::Files {
  private:
   void open() {
     if (input_.start().empty()) throw std::runtime_error("the file is empty");
-    const Format* format = find_format(input_.start());
-    if (format == nullptr || format->open == nullptr || is_animated_png(input_.start())) {
+    if (find_format(input_.start()) == nullptr || is_animated_png(input_.start())) {
       decoder_ = open_video(input_, source_);
     } else {
       bytes_ = input_.read_all();
       source_.rest = bytes_;
-      decoder_ = format->open(source_);
+      decoder_ = open_rest();
     }
   }
 
   // What follows an image and is no image is a camera's own data, or padding.
   std::unique_ptr<Decoder> open_following() {
     source_.rest.remove_prefix(std::min(source_.rest.find_first_not_of(" \t\r\n\0"sv), source_.rest.size()));
+    return open_rest();
+  }
+
+  std::unique_ptr<Decoder> open_rest() {
     const Format* format = find_format(source_.rest);
     if (format == nullptr) return nullptr;
     if (format->open != nullptr) return format->open(source_);
-    input_ = InputStream::of_bytes(std::exchange(source_.rest, {}));
+    const std::size_t size = first_file_size(source_.rest);
+    input_ = InputStream::of_bytes(source_.rest.substr(0, size));  // not the pipe, as a GIF's reader seeks
+    source_.rest.remove_prefix(size);
     return open_video(input_, source_);
   }
 

@@ -301,6 +301,20 @@ TEST_CASE_METHOD(SiftFolder, "a reader that leaves early does not cost the other
   CHECK(list() == "a.pgm a.png");
 }
 
+TEST_CASE_METHOD(SiftFolder, "jobs that write notes to a closed pipe finish the batch") {
+  for (int n = 0; n < 300; ++n) write(fmt::format("in/{}.pgm", n), "P2 2 1 65535 0 4000\n");
+  CHECK(run("exec 2> >(true); wait $!; twistor sift --engine golden in -d out -j 16").status == 0);
+  CHECK(output("ls out | wc -l") == "300\n");
+}
+
+TEST_CASE_METHOD(SiftFolder, "a GIF comes through a pipe, though its reader seeks") {
+  using namespace std::string_literals;
+  std::string comment = "!\xfe";
+  for (int block = 0; block < 1000; ++block) comment += '\xff' + std::string(255, 'c');
+  write("dot.gif", "GIF89a\1\0\1\0\x80\0\0\xff\xff\xff\0\0\0"s + comment + "\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"s);
+  CHECK(text("< <(cat dot.gif)") == "0 128\n");
+}
+
 TEST_CASE_METHOD(SiftFolder, "a wrong or useless option is refused") {
   check_refused("a.pgm --first-octave 1", 2, "--first-octave: \"1\" is not a whole number within -1..0");
   check_refused("a.pgm --max-features -1", 2, "--max-features");

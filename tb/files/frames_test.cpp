@@ -76,6 +76,7 @@ TEST_CASE("files that follow one another give all their images, and are refused 
     INFO(first[n].first);
     CHECK(first_pixels(first[n].second + second[n].second) == Bytes{10, 20});
     CHECK(first_pixels(first[0].second + second[n].second) == Bytes{10, 20});
+    CHECK(first_pixels(first[n].second + second[0].second) == Bytes{10, 20});
     CHECK_THROWS_WITH(decode_image(first[n].second + second[n].second), ContainsSubstring("several images"));
   }
   CHECK(first_pixels(jpeg_file(1, 1, 1, {10}) + jpeg_file(1, 1, 1, {20})) == Bytes{10, 20});
