@@ -21,21 +21,12 @@ Operand at(const Place& place, const Expr& value) { return {value, place.first, 
 
 Expr combine(const std::string& name, const Expr& a, const Expr& b, const Place& place) {
   using namespace kernel;
+  // clang-format off
   static const std::map<std::string, Expr (*)(const Operand&, const Operand&)> operations = {
-      {"+", operator+ },
-       {"-", operator- },
-        {"*", operator* },
-         {"//", operator/ },
-          {"%", operator% },
-           {"<<", operator<< },
-            {">>", operator>> },
-             {"&", operator& },
-              {"|", operator| },
-               {"^", operator^ },
-                {"<", operator<},
-                 {"<=", operator<= },
-                  {">", operator> },
-                   {">=", operator>= }, {"==", equal}, {"!=", unequal}, {"min", minimum}, {"max", maximum}};
+      {"+", operator+}, {"-", operator-}, {"*", operator*}, {"//", operator/}, {"%", operator%}, {"<<", operator<<},
+      {">>", operator>>}, {"&", operator&}, {"|", operator|}, {"^", operator^}, {"<", operator<}, {"<=", operator<=},
+      {">", operator>}, {">=", operator>=}, {"==", equal}, {"!=", unequal}, {"min", minimum}, {"max", maximum}};
+  // clang-format on
   return operations.at(name)(at(place, a), at(place, b));
 }
 
@@ -49,7 +40,10 @@ void bind_expressions(py::module_& module) {
   py::class_<Expr>(module, "Expr").def("range", [](const Expr& value) {
     return std::pair(static_cast<std::int64_t>(value.range().low), static_cast<std::int64_t>(value.range().high));
   });
-  module.def("input", kernel::input).def("combine", combine);
+  module.def("combine", combine);
+  module.def("input", [](int number, kernel::Type type, const std::string& name, int low, int high) {
+    return kernel::input(number, type, name, kernel::Range{low, high});
+  });
   module.def("constant",
              [](std::int64_t value, const Place& place) { return Expr(Operand(value, place.first, place.second)); });
   module.def("offset", [](const Expr& value, int dy, int dx, const Place& place) {

@@ -1,7 +1,9 @@
 import contextlib
+import functools
 import operator
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import numpy as np
@@ -93,6 +95,20 @@ def test_any_strides_and_byte_order(picture):
     np.testing.assert_array_equal(edges(view), edges(np.array(view, np.uint16, order="C")))
 
 
+def test_threads_can_share_a_kernel():
+    add = tw.kernel(lambda p, k: p + k)
+    zeros = np.zeros((1, 1), np.uint8)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda n: add(zeros, k=n % 2 + 1)[0, 0], range(200))) == [1, 2] * 100
+
+
+def test_narrow_types_keep_their_range_and_wide_values_divide():
+    mask = np.array([[True, False]])
+    assert tw.kernel(lambda p: tw.lookup([5, 9], p) + 200 * ~p)(mask).tolist() == [[9, 205]]
+    deep = np.array([[65535, 46341]], np.uint16)
+    assert tw.kernel(lambda p: p * p // 7)(deep).tolist() == [[65535**2 // 7, 46341**2 // 7]]
+
+
 def test_a_value_from_outside_is_never_stale(picture):
     gain = 1
     scaled = tw.kernel(lambda p, *, offset=0: p * gain + offset)
@@ -127,6 +143,7 @@ def test_the_assembly_and_the_image_run_by_themselves(picture, tmp_path):
         (lambda p: max(p, p[0, 1]), "twistor.where"),
         (lambda p: [1, 2][p], "twistor.lookup"),
         (lambda p: tw.lookup(range(200), p), "0..255, but the table has 200"),
+        (lambda p: functools.reduce(operator.xor, range(9999), p), "follow each other"),
         (lambda p: p[1], "two offsets"),
     ],
 )

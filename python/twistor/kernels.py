@@ -56,10 +56,10 @@ class Kernel:
         arrays = [_image(image) for image in images]
         if len({array.shape for array in arrays}) > 1:
             raise ValueError(f"the images differ in shape: {', '.join(str(array.shape) for array in arrays)}")
-        traced, is_tuple = self._trace([array.dtype.name for array in arrays], constants)
+        traced, source, is_tuple = self._trace([array.dtype.name for array in arrays], constants)
         height, width = arrays[0].shape
         pixels = [raw_bytes(array.astype(_DEVICE_TYPES[array.dtype.name], copy=False)) for array in arrays]
-        program = _assembled(self._source)
+        program = _assembled(source)
         outputs, self.stats = call(_native.run_kernel, engine, port, traced, program, pixels, width, height)
         results = [out if isinstance(out, int) else out[1].view(out[0].name).reshape(height, width) for out in outputs]
         return tuple(results) if is_tuple else results[0]
@@ -84,11 +84,13 @@ class Kernel:
         return str(_native.Program.c_source(_assembled(self.assembly), name))
 
     # Each call traces anew, so that a value that the function reads from outside is never stale.
-    def _trace(self, dtypes: list[str], constants: dict[str, object]) -> tuple[object, bool]:
+    def _trace(self, dtypes: list[str], constants: dict[str, object]) -> tuple[object, str, bool]:
         types = [getattr(_native.Type, _DEVICE_TYPES[dtype]) for dtype in dtypes]
         names = [*self._signature.parameters, *["p"] * len(types)]
+        ranges = [(0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max) for dtype in dtypes]
         inputs = [
-            Expr(_native.input(n, types[n], names[n]), is_truth=dtype == "bool") for n, dtype in enumerate(dtypes)
+            Expr(_native.input(n, types[n], names[n], *ranges[n]), is_truth=ranges[n] == (0, 1))
+            for n in range(len(types))
         ]
         returned = self._function(*inputs, **constants)
         is_tuple = isinstance(returned, tuple | list)
@@ -97,8 +99,8 @@ class Kernel:
             for result in (returned if is_tuple else [returned])
         ]
         traced = _native.Kernel(types, results, self.name)
-        self._source = traced.assembly()
-        return traced, is_tuple
+        source = self._source = traced.assembly()
+        return traced, source, is_tuple
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "assembler/arithmetic.hpp"
 
@@ -15,13 +16,9 @@ Operand Evaluator::evaluate(const Expr& expr, const Scope& scope, std::string_vi
 }
 
 bool Evaluator::holds(const Expr& condition, const Scope& scope) {
-  return holds(condition, Names{&scope, nullptr, {}});
-}
-
-bool Evaluator::holds(const Expr& condition, const Names& names) {
-  ++static_depth_;
-  const bool result = operand(condition, names).number() != 0;
-  --static_depth_;
+  is_static_ = true;
+  const bool result = evaluate(condition, scope).number() != 0;
+  is_static_ = false;
   return result;
 }
 
@@ -34,7 +31,7 @@ std::optional<Value> Evaluator::define_of(std::string_view name) {
 
 std::vector<const Expr*> Evaluator::unwind() {
   budget_.owe(std::int64_t{kStepsToUnwind} * (std::exchange(depth_, 0) + 1));
-  static_depth_ = 0;
+  is_static_ = false;
   return std::exchange(calls_, {});
 }
 
@@ -65,7 +62,7 @@ Value Evaluator::value(const Expr& expr, const Names& names) {
     case ExprForm::kBinary:
       return binary(expr, names);
     case ExprForm::kConditional:
-      return operand(expr.operands[holds(expr.operands[0], names) ? 1 : 2], names).value;
+      return conditional(expr, names);
     case ExprForm::kMemory:
       return memory(expr, names);
     case ExprForm::kBoth:
@@ -95,13 +92,34 @@ Value Evaluator::named(const Expr& expr, const Names& names) {
   fail(expr.where, fmt::format("`{}` is not defined", expr.name), Cause::kUndefinedName);
 }
 
+Value Evaluator::conditional(const Expr& expr, const Names& names) {
+  const Operand test = operand(expr.operands[0], names);
+  if (lowers(test)) fail(test.where, "`? :` chooses while assembling, so it cannot test a scalar: use `if`");
+  return operand(expr.operands[test.number() != 0 ? 1 : 2], names).value;
+}
+
+bool Evaluator::calls_procedure(const Expr& expr, const Names& names) {
+  const bool is_call =
+      expr.form == ExprForm::kCall && callable(expr.name, names).value_or(Value{}).type == Type::kProcedure;
+  return is_call || std::ranges::any_of(expr.operands, [&](const Expr& part) { return calls_procedure(part, names); });
+}
+
+// Operands count from left to right, so a scalar is copied if a call further right could change it.
+Operand Evaluator::operand_of(const Expr& whole, std::size_t index, const Names& names) {
+  Operand result = operand(whole.operands[index], names);
+  const auto calls = [&](const Expr& later) { return calls_procedure(later, names); };
+  if (lowers(result) && std::ranges::any_of(std::span(whole.operands).subspan(index + 1), calls))
+    result.value = lower().copy(result);
+  return result;
+}
+
 Value Evaluator::unary(const Expr& expr, const Names& names) {
   const Operand only = operand(expr.operands[0], names);
   return lowers(only) ? lower().unary(expr.op, only) : apply_unary(expr.op, only);
 }
 
 Value Evaluator::binary(const Expr& expr, const Names& names) {
-  const Operand left = operand(expr.operands[0], names);
+  const Operand left = operand_of(expr, 0, names);
   if (expr.op != Operator::kAnd && expr.op != Operator::kOr) {
     const Operand right = operand(expr.operands[1], names);
     if (lowers(left) || lowers(right)) return lower().binary(expr.op, left, right);
@@ -115,7 +133,7 @@ Value Evaluator::binary(const Expr& expr, const Names& names) {
 std::vector<Operand> Evaluator::arguments_of(const Expr& call, const Names& names) {
   std::vector<Operand> arguments;
   arguments.reserve(call.operands.size());
-  for (const Expr& argument : call.operands) arguments.push_back(operand(argument, names));
+  while (arguments.size() < call.operands.size()) arguments.push_back(operand_of(call, arguments.size(), names));
   return arguments;
 }
 

@@ -34,6 +34,10 @@ class Evaluator {
   // A condition for the assembler, in which `==` asks whether two scalars are the same one.
   bool holds(const Expr& condition, const Scope& scope);
 
+  std::vector<Operand> arguments(const Expr& call, const Scope& scope) {
+    return arguments_of(call, {&scope, nullptr, {}});
+  }
+
   // After an error: the function calls that led to it, outermost first. Makes the evaluator ready again.
   std::vector<const Expr*> unwind();
 
@@ -59,6 +63,9 @@ class Evaluator {
   Operand operand(const Expr& expr, const Names& names);
   Value value(const Expr& expr, const Names& names);
   Value named(const Expr& expr, const Names& names);
+  Value conditional(const Expr& expr, const Names& names);
+  bool calls_procedure(const Expr& expr, const Names& names);
+  Operand operand_of(const Expr& whole, std::size_t index, const Names& names);
   Value unary(const Expr& expr, const Names& names);
   Value binary(const Expr& expr, const Names& names);
   Value call(const Expr& expr, const Names& names);
@@ -71,11 +78,10 @@ class Evaluator {
   void add_term(Operand term, AddressSum& sum);
   Value both(const Expr& expr, const Names& names);
   Value displaced(const Expr& expr, const Names& names);
-  bool holds(const Expr& condition, const Names& names);
   Lowering& lower() { return ++scalar_uses_, *lowering_; }
   void deepen(Location where);
   [[nodiscard]] bool lowers(const Operand& operand) const {
-    return lowering_ != nullptr && static_depth_ == 0 && operand.is(Type::kScalar);
+    return lowering_ != nullptr && !is_static_ && operand.is(Type::kScalar);
   }
 
   Symbols& symbols_;
@@ -83,7 +89,7 @@ class Evaluator {
   const Defines& defines_;
   std::set<std::string> used_defines_;
   Lowering* lowering_ = nullptr;
-  int static_depth_ = 0;
+  bool is_static_ = false;
   int scalar_uses_ = 0;  // a function that has one is not pure
   int depth_ = 0;
   std::vector<const Expr*> calls_;

@@ -36,6 +36,12 @@ Value Lowering::result(Source source) {
   return {.type = Type::kScalar, .reg = source.reg};
 }
 
+Value Lowering::copy(const Operand& scalar) {
+  const compiler::Reg value = builder_.temporary();
+  builder_.assign(value, source_of(scalar));
+  return result({value});
+}
+
 Value Lowering::unary(Operator op, const Operand& operand) {
   if (op == Operator::kNot) fail(operand.where, "`not` takes a scalar only in a condition");
   if (op == Operator::kNegate) return result(builder_.compute(Arithmetic::kSubtract, {}, source_of(operand)));

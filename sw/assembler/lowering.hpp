@@ -26,6 +26,7 @@ class Lowering {
   compiler::Builder& builder() { return builder_; }
   [[nodiscard]] int procedure() const { return procedure_; }
 
+  Value copy(const Operand& scalar);
   Value unary(Operator op, const Operand& operand);
   Value binary(Operator op, const Operand& left, const Operand& right);
   Value function(const Expr& call, const std::vector<Operand>& arguments);

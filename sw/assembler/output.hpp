@@ -39,7 +39,6 @@ class Output {
   // In bytes, in the current section.
   [[nodiscard]] std::uint32_t address() const;
 
-  [[nodiscard]] bool has_text() const { return !program_.text.empty(); }
   std::vector<std::string>& stages() { return program_.stages; }
 
   void add_words(const Origin& origin, const std::vector<Word>& words);

@@ -11,6 +11,9 @@ Operand Part::operator[](std::size_t index) const {
   if (operand.is_named() && evaluator_->lowering() == nullptr) {
     fail(operand.where, "a named value has a register only inside a `.procedure`");
   }
+  if (operand.is(Type::kScalar) && operand.value.reg == kLinkRegister && evaluator_->lowering() != nullptr) {
+    fail(operand.where, "in a procedure, `$ra` is the compiler's");
+  }
   return operand;
 }
 

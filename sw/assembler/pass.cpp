@@ -68,10 +68,10 @@ void Pass::throw_any_error() const {
           fmt::format("error: `{}` was given a value, but the program has no such constant", printable(name)));
     }
   }
-  if (!procedures_.has_main && !procedures_.module.procedures.empty() && !output_.has_text()) {
-    refuse(procedures_.origins[procedures_.module.procedures[0].origin],
-           "a run starts in the procedure `main`, and there is none");
-  }
+  if (own_procedure_ && !procedures_.has_main)
+    refuse(*own_procedure_, "a run starts in the procedure `main`, and there is none");
+  if (unlabelled_word_ && procedures_.has_main)
+    refuse(*unlabelled_word_, "nothing reaches this line, as a run starts in `main`");
 }
 
 std::optional<Value> Pass::try_evaluate(const Expr& expr, const Context& context, std::string_view defining) {
@@ -181,6 +181,7 @@ void Pass::define_label(const Statement& statement, const Context& context) {
     fail(statement.where, "a procedure has no labels or routines: use `if`, `while`, `repeat` and `call`");
   }
   symbols_.define(*context.scope, NameSpace::kValue, statement.name, number_value(output_.address()), &statement);
+  has_text_label_ |= output_.section() == Section::kText;
   export_label(statement.name, output_.address(), statement.where, context);
   if (!context.is_outermost() && output_.section() == Section::kText) {
     output_.add_local_label(fmt::format("{}.{}", context.routine, statement.name));
@@ -293,6 +294,7 @@ void Pass::run_word(const Statement& statement, const Context& context) {
   parts.reserve(statement.parts.size());
   for (const Instruction& instruction : statement.parts) parts.emplace_back(instruction, evaluator_, *context.scope);
   if (lowering_ && output_.section() == Section::kText) return lower_word(parts);
+  if (!has_text_label_ && !unlabelled_word_) unlabelled_word_ = context.origin(statement);
 
   // A line with an error still takes its place, so that the labels below it are right.
   std::vector<Word> words(1);

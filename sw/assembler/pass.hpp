@@ -143,6 +143,11 @@ class Pass {
   std::optional<Lowering> lowering_;  // inside a procedure
   Interface interface_;
   int regions_ = 0;
+
+  // For the errors of code that can never run.
+  std::optional<Origin> own_procedure_;  // the first that is in no include
+  std::optional<Origin> unlabelled_word_;
+  bool has_text_label_ = false;
 };
 
 }  // namespace twistor::assembly

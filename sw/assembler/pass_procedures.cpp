@@ -42,6 +42,7 @@ void Pass::run_procedure(const Statement& statement, const Context& context) {
     procedures_.has_main = true;
     module.entry = number;
   }
+  if (context.frame == nullptr && !own_procedure_) own_procedure_ = inner.origin(statement);
 
   const Section section = output_.section();
   output_.switch_to(Section::kText);
@@ -140,8 +141,8 @@ void Pass::lower_call(const Part& part, const Context& context) {
   if (!callee.is(Type::kProcedure)) callee.reject("a procedure or a routine");
 
   std::vector<compiler::Source> arguments;
-  for (const Expr& written : called.operands) {
-    for (const Operand& argument : spread(evaluate(written, context))) {
+  for (const Operand& written : evaluator_.arguments(called, *context.scope)) {
+    for (const Operand& argument : spread(written)) {
       if (argument.is(Type::kNumber) || argument.is(Type::kScalar)) {
         arguments.push_back(source_of(argument));
       } else if (argument.is(Type::kVector)) {

@@ -94,7 +94,19 @@ Source Builder::load(ScalarOp op, Reg base, int offset) {
 
 Source Builder::through_hi_lo(ScalarOp op, ScalarOp fetch, Reg left, Reg right) {
   emit(scalar_op(op, kNoReg, left, right));
-  return result_of(fetch, kNoReg, kNoReg);
+  const Source result = result_of(fetch, kNoReg, kNoReg);
+  ops().back().borrows_hi_lo = true;
+  return result;
+}
+
+// Below zero, x // d is ~(~x // d), and x % d is d + ~(~x % d).
+Source Builder::divide(Arithmetic operation, Reg left, Reg right) {
+  using enum ScalarOp;
+  const Reg sign = result_of(kSra, kNoReg, left, kShiftField.put(31)).reg;
+  const bool is_quotient = operation == Arithmetic::kDivide;
+  const Reg folded = through_hi_lo(kDivu, is_quotient ? kMflo : kMfhi, result_of(kXor, left, sign).reg, right).reg;
+  const Source unfolded = result_of(kXor, folded, sign);
+  return is_quotient ? unfolded : result_of(kAddu, unfolded.reg, result_of(kAnd, right, sign).reg);
 }
 
 std::optional<Source> Builder::compute_with_constant(Arithmetic operation, Reg left, std::int32_t right) {
@@ -139,8 +151,8 @@ Source Builder::compute(Arithmetic operation, Source left, Source right) {
     case Arithmetic::kAdd: return result_of(kAddu, a, b);
     case Arithmetic::kSubtract: return result_of(kSubu, a, b);
     case Arithmetic::kMultiply: return through_hi_lo(kMultu, kMflo, a, b);
-    case Arithmetic::kDivide: return through_hi_lo(kDivu, kMflo, a, b);
-    case Arithmetic::kModulo: return through_hi_lo(kDivu, kMfhi, a, b);
+    case Arithmetic::kDivide:
+    case Arithmetic::kModulo: return divide(operation, a, b);
     case Arithmetic::kAnd: return result_of(kAnd, a, b);
     case Arithmetic::kOr: return result_of(kOr, a, b);
     case Arithmetic::kXor: return result_of(kXor, a, b);
@@ -169,7 +181,9 @@ Source Builder::count_steps(Source from, Source to, Source step) {
   if (!step.is_constant()) span = compute(kAdd, span, step);
   if (known != 0) span = compute(kAdd, span, {kNoReg, static_cast<std::int32_t>(known)});
   span = compute(kMax, span, {});
-  return step == Source{kNoReg, 1} ? span : compute(kDivide, span, step);
+  if (step == Source{kNoReg, 1}) return span;
+  if (std::has_single_bit(static_cast<unsigned>(step.constant))) return compute(kDivide, span, step);
+  return through_hi_lo(ScalarOp::kDivu, ScalarOp::kMflo, span.reg, in_register(step));
 }
 
 void Builder::place(Label label) { blocks().push_back({.label = label}); }

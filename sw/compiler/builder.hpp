@@ -8,7 +8,7 @@
 
 namespace twistor::compiler {
 
-// On signed 32-bit numbers, which wrap. Division rounds down by a power of two, and is otherwise unsigned.
+// On signed 32-bit numbers, which wrap. A divisor is positive, and division rounds down.
 // clang-format off
 enum class Arithmetic : std::uint8_t {
   kAdd, kSubtract, kMultiply, kDivide, kModulo, kAnd, kOr, kXor, kShiftLeft, kShiftRight, kLess, kMin, kMax,
@@ -69,6 +69,7 @@ class Builder {
   Block& end_block(Exit exit, Op last, int target = 0);
   Source result_of(ScalarOp op, Reg rs, Reg rt, std::uint32_t low_bits = 0);
   std::optional<Source> compute_with_constant(Arithmetic operation, Reg left, std::int32_t right);
+  Source divide(Arithmetic operation, Reg left, Reg right);
   Source through_hi_lo(ScalarOp op, ScalarOp fetch, Reg left, Reg right);
 
   Module* module_;

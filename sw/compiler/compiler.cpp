@@ -1,7 +1,5 @@
 #include "compiler/compiler.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 
 #include "compiler/allocator.hpp"
@@ -21,10 +19,9 @@ constexpr std::array kMargins = {0, 1, 2, 4, 8};
 class Compiler {
  public:
   Compiler(Module module, const Options& options) : module_(std::move(module)), options_(options) {
-    prepare(module_);
+    prepare(module_, options.geometry.control_words);
     for (const int procedure : callees_first(module_)) caution_[procedure] = options.schedules ? 0 : kMargins.size();
     source_ = module_.procedures;
-    check_size();
   }
 
   Compiled run() {
@@ -49,18 +46,6 @@ class Compiler {
 
  private:
   [[nodiscard]] bool reorders(int procedure) const { return caution_.at(procedure) < kMargins.size(); }
-
-  // Before any time goes into scheduling what can never fit.
-  void check_size() const {
-    int instructions = 0;
-    for (const Procedure& procedure : source_) {
-      for (const Block& block : procedure.blocks) instructions += block.ops.count();
-      if (instructions > 2 * options_.geometry.control_words) {
-        throw CompileError(procedure.origin, fmt::format("control memory is full here: it holds {} words",
-                                                         options_.geometry.control_words));
-      }
-    }
-  }
 
   void schedule(const std::set<int>& procedures) {
     for (const int procedure : procedures) module_.procedures[procedure] = source_[procedure];

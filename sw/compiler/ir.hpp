@@ -81,9 +81,10 @@ struct Op {
   std::uint32_t bits = 0;
   std::array<Reg, kSlotD + 1> regs = {};
   Regions regions = {};
-  int origin = 0;           // the front end's number for the place in its source
-  bool is_copy = false;     // may go if both sides get the same register
-  bool keeps_some = false;  // a condition leaves the old value in some PEs
+  int origin = 0;              // the front end's number for the place in its source
+  bool is_copy = false;        // may go if both sides get the same register
+  bool borrows_hi_lo = false;  // for a front end's expression, which the programmer may not think of
+  bool keeps_some = false;     // a condition leaves the old value in some PEs
 
   [[nodiscard]] bool is_array() const { return form == Form::kArray; }
   [[nodiscard]] bool is(ScalarOp op) const { return form == Form::kScalar && scalar == op; }

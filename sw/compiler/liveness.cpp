@@ -98,6 +98,7 @@ void Liveness::solve(int procedure, const RegSet& at_return) {
         for (const Reg reg : callee.must_write) now.erase(reg);
         now.insert(callee.reads.begin(), callee.reads.end());
       }
+      if (block.exit == Exit::kCallPlain) now.insert({kAcc, kFlags, kRouting});  // it might read them
       step_back(now, block.last);
       live[index].out = now;
       for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) step_back(now, *op);

@@ -19,7 +19,7 @@ void check_call(const Module& module, const Block& call) {
                                                      call.arguments.size(), call.results.size()));
   }
   const auto check = [&](Reg to, Reg from, Reg named) {
-    if (module.file_of(to) == File::kScalar && module.file_of(from) == File::kVector) {
+    if (to != kNoReg && module.file_of(to) == File::kScalar && module.file_of(from) == File::kVector) {
       throw CompileError(call.last.origin, fmt::format("a scalar cannot hold a vector: see `{}` of `{}`",
                                                        module.values[named].name, callee.name));
     }
@@ -134,6 +134,36 @@ class WrittenValues {
   Table<Table<bool>> on_entry_;
 };
 
+void check_hi_lo(const Module& module) {
+  const Liveness liveness(module);
+  for (const int procedure : liveness.procedures()) {
+    const Table<Block>& blocks = module.procedures[procedure].blocks;
+    for (int index = 0; index < blocks.count(); ++index) {
+      RegSet live = liveness.at(procedure, index).out;
+      for (auto op = blocks[index].ops.rbegin(); op != blocks[index].ops.rend(); step_back(live, *op++)) {
+        if (op->borrows_hi_lo && live.contains(kHiLo)) {
+          throw CompileError(op->origin, "this multiplies or divides scalars, but `hi` or `lo` is still to be read");
+        }
+      }
+    }
+  }
+}
+
+// Before any time goes into what can never fit.
+void check_size(const Module& module, const std::vector<int>& procedures, int control_words) {
+  int instructions = 0;
+  for (const int procedure : procedures) {
+    for (const Block& block : module.procedures[procedure].blocks) {
+      const auto declarations = std::ranges::count(block.ops, Op::Form::kDeclare, &Op::form);
+      instructions += block.ops.count() - static_cast<int>(declarations) + (block.exit == Exit::kFall ? 0 : 1);
+    }
+    if (instructions > 2 * control_words) {
+      throw CompileError(module.procedures[procedure].origin,
+                         fmt::format("control memory is full here: it holds {} words", control_words));
+    }
+  }
+}
+
 void remove_unreached(Procedure& procedure) {
   const Table<std::vector<int>> successors = procedure.successors();
   std::set<Label> reached;
@@ -235,9 +265,14 @@ void mark_restricted(Module& module) {
   }
 }
 
-void prepare(Module& module) {
+void prepare(Module& module, int control_words) {
   for (Procedure& procedure : module.procedures) remove_unreached(procedure);
   const std::vector<int> used = callees_first(module);
+  check_size(module, used, control_words);
+  if (const Procedure& entry = module.procedures[module.entry]; !entry.parameters.empty()) {
+    throw CompileError(entry.origin,
+                       fmt::format("nothing calls `{}`, so it cannot take arguments: use `.parameters`", entry.name));
+  }
   for (int procedure = 0; procedure < module.procedures.count(); ++procedure) {
     if (std::ranges::count(used, procedure) == 0) {
       module.procedures[procedure].blocks.clear();
@@ -247,6 +282,7 @@ void prepare(Module& module) {
     join_blocks(module.procedures[procedure]);
     WrittenValues(module, procedure).check_and_drop_declarations();
   }
+  check_hi_lo(module);
 }
 
 }  // namespace twistor::compiler

@@ -7,7 +7,7 @@
 namespace twistor::compiler {
 
 // Spells out calls, checks that values are written before they are read, and joins blocks. Throws CompileError.
-void prepare(Module& module);
+void prepare(Module& module, int control_words);
 
 // Removes blocks that nothing reaches, and makes one of those that always follow each other.
 void join_blocks(Procedure& procedure);

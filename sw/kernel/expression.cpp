@@ -12,13 +12,16 @@ namespace {
 using enum Operation;
 
 constexpr int kMostBits = 16 * kMostWords;
+constexpr int kDeepest = 5000;  // more than control memory holds, and less than would overflow the stack
 
 constexpr Integer power_of_two(int exponent) { return Integer{1} << exponent; }
 
 [[noreturn]] void refuse_at(const Line& line, const std::string& cause) { throw KernelError(line.text + ": " + cause); }
 
-Expr made(Node node, const Line& line) {
-  if (node.range.words() > kMostWords) {
+Expr made(Node node, const Line& line, bool may_be_wide = false) {
+  for (const auto& argument : node.arguments) node.depth = std::max(node.depth, argument->depth + 1);
+  if (node.depth > kDeepest) refuse_at(line, fmt::format("over {} operations follow each other here", kDeepest));
+  if (node.range.words() > kMostWords && !may_be_wide) {
     refuse_at(line, fmt::format("this has the range {}..{}, which needs more than {} bits", node.range.low,
                                 node.range.high, kMostBits));
   }
@@ -79,7 +82,7 @@ Integer floor_quotient(Integer value, Integer divisor) {
 }
 
 Expr shifted_right(const Operand& a, Integer count) {
-  const int bits = static_cast<int>(std::min<Integer>(count, kMostBits));
+  const int bits = static_cast<int>(std::min<Integer>(count, 16 * a.range().words()));
   if (bits == 0) return a;
   return made({kShiftRight, {a.node()}, {a.range().low >> bits, a.range().high >> bits}, bits}, a.line);
 }
@@ -130,9 +133,9 @@ Expr Expr::operator()(int dy, int dx, const Line& line) const {
   return made({.operation = kOffset, .arguments = {node_}, .range = range(), .dy = dy, .dx = dx}, line);
 }
 
-Expr input(int number, Type type, const std::string& name) {
+Expr input(int number, Type type, const std::string& name, std::optional<Range> known) {
   if (bytes_of(type) > 2) throw KernelError("a kernel's images have 8 or 16 bits");
-  return made({.operation = kInput, .range = range_of(type), .number = number, .name = name}, {});
+  return made({.operation = kInput, .range = known.value_or(range_of(type)), .number = number, .name = name}, {});
 }
 
 Expr operator+(const Operand& a, const Operand& b) {
@@ -165,7 +168,10 @@ Expr operator/(const Operand& a, const Operand& b) {
   while ((reciprocal() * divisor - power_of_two(bits)) * std::max<Integer>(raised.range().high, 1) >=
          power_of_two(bits))
     ++bits;
-  const Expr quotient = shifted_right(on(a.line, raised * number_on(a.line, reciprocal())), bits);
+  const Expr factor = made({.range = {reciprocal(), reciprocal()}}, a.line, true);
+  const Range scaled = {raised.range().low * reciprocal(), raised.range().high * reciprocal()};
+  const Expr product = made({kMultiply, {raised.node(), factor.node()}, scaled}, a.line, true);
+  const Expr quotient = shifted_right(on(a.line, product), bits);
   return narrowed(on(a.line, on(a.line, quotient) + number_on(a.line, lowest)), range);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -49,6 +50,7 @@ struct Node {
   std::vector<std::int64_t> table = {};
   std::string name = {};  // of an input
   std::string line = {};  // "file:line", for errors
+  int depth = 0;
 };
 
 // The line of the caller, unless one is given.
@@ -88,8 +90,8 @@ struct Operand : Expr {
   Line line;
 };
 
-// Inputs are numbered from 0.
-Expr input(int number, Type type, const std::string& name = "p");
+// Inputs are numbered from 0. `known` promises a narrower range than the type's.
+Expr input(int number, Type type, const std::string& name = "p", std::optional<Range> known = {});
 
 // All throw KernelError if the result may need more than kMostWords words. They mean what they do on Python's integers,
 // so `>>`, `/` and `%` round down. A divisor is a positive constant. A comparison gives 1 or 0.

@@ -1,4 +1,4 @@
-// A kernel's meaning: each expression at each pixel, in 64-bit numbers.
+// A kernel's meaning: each expression at each pixel, in numbers that are wide enough for all.
 #include <algorithm>
 #include <map>
 
@@ -18,7 +18,7 @@ Pixels pixels_of(const Raster& image) {
   return pixels;
 }
 
-std::int64_t apply(const Node& node, std::int64_t a, std::int64_t b, std::int64_t c) {
+Integer apply(const Node& node, Integer a, Integer b, Integer c) {
   using enum Operation;
   // clang-format off
   switch (node.operation) {
@@ -36,7 +36,7 @@ std::int64_t apply(const Node& node, std::int64_t a, std::int64_t b, std::int64_
     case kLess: return a < b ? 1 : 0;
     case kEqual: return a == b ? 1 : 0;
     case kWhere: return a != 0 ? b : c;
-    default: return static_cast<std::int64_t>(node.range.low);
+    default: return node.range.low;
   }
   // clang-format on
 }
@@ -55,7 +55,7 @@ class Interpreter {
     std::map<const Node*, std::size_t> places;
     list(root, entries, places);
     Pixels pixels;
-    Pixels values(entries.size());
+    std::vector<Integer> values(entries.size());
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < width_; ++x) {
         for (std::size_t place = 0; const auto& [node, source, of] : entries) {
@@ -64,7 +64,7 @@ class Interpreter {
           values[place++] =
               source != nullptr ? source->begin()[at] : apply(*node, values[of[0]], values[of[1]], values[of[2]]);
         }
-        pixels.push_back(values.back());
+        pixels.push_back(static_cast<std::int64_t>(values.back()));
       }
     }
     return images_[&root] = std::move(pixels);

@@ -17,11 +17,12 @@ using Catch::Matchers::ContainsSubstring;
 TEST_CASE("Scalar expressions compute what they do on numbers") {
   for (const auto& [a, b] : {std::pair{-77, 5}, {100000, 8}, {3, 3}, {0, 1}}) {
     for (const std::string_view expression :
-         {"a + b",        "a - b",     "70000 - a",   "a + 70000",        "a * b",  "a * 8",  "a * -3",
-          "a // 4",       "a % 16",    "abs(a) // b", "abs(a) % b",       "a & b",  "a & -4", "a | 0x12345",
-          "a ^ b",        "~a",        "-a",          "a << b",           "a >> b", "a >> 1", "1 << b",
-          "a < b",        "a <= b",    "a == b",      "a != 3",           "a > 3",  "a >= 3", "min(a, b)",
-          "max(a, b, 4)", "max(a, 0)", "min(a, 0)",   "(a + 1) * (b + 2)"}) {
+         {"a + b",  "a - b",       "70000 - a",    "a + 70000", "a * b",     "a * 8",
+          "a * -3", "a // 4",      "a // 3",       "a % 3",     "a // b",    "a % b",
+          "a % 16", "abs(a) // b", "abs(a) % b",   "a & b",     "a & -4",    "a | 0x12345",
+          "a ^ b",  "~a",          "-a",           "a << b",    "a >> b",    "a >> 1",
+          "1 << b", "a < b",       "a <= b",       "a == b",    "a != 3",    "a > 3",
+          "a >= 3", "min(a, b)",   "max(a, b, 4)", "max(a, 0)", "min(a, 0)", "(a + 1) * (b + 2)"}) {
       CAPTURE(a, b, expression);
       const Numbers both = reports_of_main(fmt::format(
           ".scope\na = {0}\nb = {1}\nreport {2}\n.endscope\n.scalar a, b\nset a, {0}\nset b, {1}\nreport {2}", a, b,
@@ -93,13 +94,26 @@ TEST_CASE("Calls copy arguments and results, and leave the caller's values alone
 
 TEST_CASE("Where the assembler decides, `==` asks whether two scalars are the same one") {
   CHECK(reports_of_main(".scalar a, b\nset a, 1\nset b, 1\n.function same(x) = x == a\n"
-                        "report same(b) ? 5 : 6\nreport same(b)\n.if same(a)\nreport 7\n.endif") == Numbers{6, 1, 7});
+                        ".if same(b)\nreport 5\n.endif\nreport same(b)\n.if same(a)\nreport 7\n.endif") ==
+        Numbers{1, 7});
 }
 
 TEST_CASE("Calls nest in expressions") {
   CHECK(reports_of(".procedure less(scalar a, b) -> scalar c\nset c, a - b\n.endprocedure\n"
                    ".procedure main\nreport less(less(50, 8), less(5, 3)) + 100 * less(4, 1)\n.endprocedure") ==
         Numbers{340});
+}
+
+TEST_CASE("Operands count from left to right, and a result may be dropped") {
+  CHECK(reports_of(".scalar g\n.procedure bump -> scalar none\nset g, g + 100\nset none, 0\n.endprocedure\n"
+                   ".procedure first(scalar a, b) -> scalar c, vector d\nset c, a\nvmov d, b\n.endprocedure\n"
+                   ".procedure main\n.scalar x\nset g, 1\nreport g + bump()\ncall x, $zero, first(g, bump())\nreport "
+                   "x\n.endprocedure") == Numbers{1, 101});
+}
+
+TEST_CASE("A plain routine finds the accumulator as the source has left it") {
+  CHECK(reports_of(".routine show\nvmac sum, v0, 0\njr $ra\npop $v0\n.endroutine\n.procedure main\n.vector x\n"
+                   "vmov x, 4\nvmul [0], x, 2\nvmov acc, 100\ncall show\nreport $v0\n.endprocedure") == Numbers{6400});
 }
 
 TEST_CASE("A procedure calls a plain routine through the registers that it names") {
@@ -191,6 +205,9 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
       {".scalar n\nset n, 4\n@set n, n / 2", "`//`"},
       {".scalar n\nset n, 4\n@lw n + 1, 0", "cannot be written"},
       {".vector x(2)\n@vmov x(2), 0", "must be in 0..1"},
+      {".scalar n\nlw n, 0\ndivu n, 5\n@sw n * 12, 0\nmfhi n", "`hi` or `lo` is still to be read"},
+      {".scalar n\nlw n, 0\n@sw n == 0 ? 1 : 2, 0", "cannot test a scalar"},
+      {"@set $ra, 1", "`$ra` is the compiler's"},
       {"@repeat -1\nend", "the count must be"},
       {"@repeat.fast 1\nend", "no suffix `.fast`"},
   };
@@ -203,6 +220,8 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
                       Catch::Matchers::StartsWith(fmt::format("<text>:{}:", line)) && ContainsSubstring(message));
   }
   CHECK_THROWS_WITH(assemble_text(".procedure lonely\n.endprocedure"), ContainsSubstring("`main`"));
+  CHECK_THROWS_WITH(assemble_text("nop\n.procedure main\n.endprocedure"), ContainsSubstring("nothing reaches"));
+  CHECK_THROWS_WITH(assemble_text(".procedure main(scalar n)\n.endprocedure"), ContainsSubstring("arguments"));
   CHECK_THROWS_WITH(assemble_text(".vector x\nvmov x, 1"), ContainsSubstring("only inside a `.procedure`"));
   CHECK_THROWS_WITH(assemble_text(".procedure main\n.for k, 0, 9000\nvmov [0], k\n.endfor\n.endprocedure"),
                     ContainsSubstring("control memory is full"));
