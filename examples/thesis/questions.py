@@ -50,13 +50,14 @@ def mean_error(angles: Floats, dx: Floats, dy: Floats) -> float:
 def table_area(yosys: str, build: Path, entries: int) -> tuple[int, int]:
     statistics = build / "table.json"
     script = (
-        f"read_slang --threads 1 --top tw_row_table -G TableWords={entries} rtl/tw_isa_pkg.sv "
-        "rtl/array/tw_array_pkg.sv rtl/array/tw_row_table.sv; "
+        f"read_slang --threads 1 --top tw_row_tables -G TableWords={entries} rtl/tw_isa_pkg.sv "
+        "rtl/array/tw_array_pkg.sv rtl/memory/tw_local_ram.sv rtl/array/tw_row_tables.sv; "
         f"synth_ecp5 -nowidelut; tee -q -o {statistics} stat -json"
     )
     subprocess.run([*shlex.split(yosys), "-q", "-p", script], check=True, stdout=subprocess.DEVNULL)
     cells = json.loads(statistics.read_text())["design"]["num_cells_by_type"]
-    return ROWS * cells.get("DP16KD", 0), ROWS * (cells.get("LUT4", 0) + 6 * cells.get("TRELLIS_DPR16X4", 0))
+    pairs = ROWS // 2
+    return pairs * cells.get("DP16KD", 0), pairs * (cells.get("LUT4", 0) + 6 * cells.get("TRELLIS_DPR16X4", 0))
 
 
 def sift_cycles(folder: Path, picture: Path) -> int:
