@@ -2,11 +2,11 @@
 
 PREFIX := /usr/local
 INSTALLED = $(DESTDIR)$(PREFIX)
-DRIVER_FILES = $(wildcard sw/driver/*.[ch]) $(OUT)/generated/twistor_sift_program.c
+DRIVER_FILES = $(wildcard sw/driver/*.[ch]) $(patsubst %,$(OUT)/generated/twistor_%_program.c,sift match find)
 
-$(OUT)/generated/twistor_sift_program.c: $(shell find asm -type f) | all
+$(OUT)/generated/twistor_%_program.c: $(shell find asm -type f) | all
 	$(call announce,ASSEMBLE)
-	$(Q)$(TWISTOR) asm asm/sift/main.s --c-array twistor_sift_program -o $@
+	$(Q)$(TWISTOR) asm asm/$*/main.s --c-array twistor_$*_program -o $@
 
 MANUAL_PAGES := $(patsubst docs/%,$(OUT)/generated/%,$(wildcard docs/*.1))
 $(OUT)/generated/%.1: docs/%.1

@@ -13,6 +13,8 @@
     u32 norms                               # working memory: four bytes for each descriptor
     u32 results                             # one for each query
     u32 ratio                               # hundredths
+    u32 query_stride                        # bytes from one to the next: even, and at least 128
+    u32 descriptor_stride
 .endparameters
 
 .record result
@@ -31,9 +33,9 @@ PACKED = RESULT + result.WORDS              # words arrive twice as fast as byte
 .region packed, PACKED
 
 # Gives each of `count` PEs a descriptor: times -2 in `query`, and its squared length at NORM.
-.procedure load_batch(scalar address, count)
+.procedure load_batch(scalar address, count, stride)
     GROUP = 8
-    record_in_each_pe count, VALUES / 2, VALUES
+    record_in_each_pe count, VALUES / 2, stride
     dmaload address, PACKED
     dmawait 0
     .vector low, high
@@ -86,7 +88,7 @@ PACKED = RESULT + result.WORDS              # words arrive twice as fast as byte
     stage norms
     for first, 0, lw(descriptor_count), PES
         count = min(lw(descriptor_count) - first, PES)
-        call load_batch(lw(descriptors) + first * VALUES, count)
+        call load_batch(lw(descriptors) + first * lw(descriptor_stride), count, lw(descriptor_stride))
         record_in_each_pe count, NORM_BYTES / 2, NORM_BYTES
         dmastore lw(norms) + first * NORM_BYTES, NORM
     end
@@ -95,7 +97,7 @@ PACKED = RESULT + result.WORDS              # words arrive twice as fast as byte
     for first, 0, lw(query_count), PES
         .vector nearest(2), best(2), second(2)
         count = min(lw(query_count) - first, PES)
-        call load_batch(lw(queries) + first * VALUES, count)
+        call load_batch(lw(queries) + first * lw(query_stride), count, lw(query_stride))
         call nearest, best, second, search()
         call test_ratio(nearest, best, second)
         record_in_each_pe count, result.WORDS, result.BYTES

@@ -16,8 +16,8 @@ chunks:     .space 2 * CHUNK_BYTES
 .procedure request_chunk(scalar first)
     chunk = chunk_at(first)
     count = chunk_size(first)
-    single_row count * (VALUES / 2)
-    dmaload.c lw(descriptors) + first * VALUES, chunk
+    rectangle VALUES / 2, count, lw(descriptor_stride)
+    dmaload.c lw(descriptors) + first * lw(descriptor_stride), chunk
     single_row count * (NORM_BYTES / 2)
     dmaload.c lw(norms) + first * NORM_BYTES, chunk + CHUNK_NORMS
 .endprocedure

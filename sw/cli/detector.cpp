@@ -1,9 +1,26 @@
 #include "cli/detector.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "cli/subcommand.hpp"
+#include "features/key_file.hpp"
 #include "files/input.hpp"
+#include "image/frames.hpp"
+#include "image/image_file.hpp"
 
 namespace twistor::cli {
+
+void declare_ratio(Arguments arguments, int& hundredths) {
+  const auto read = [&hundredths](const std::string& text) {
+    const double exact = 100 * parse_real(text, 0.01, 1);
+    hundredths = static_cast<int>(std::lround(exact));
+    if (std::abs(exact - hundredths) > 1e-9) throw std::invalid_argument("the ratio has at most two decimals");
+  };
+  arguments.once({"--ratio", "X", "Limit of the nearest's distance over the second's"}, read,
+                 fmt::format("{}", hundredths / 100.0));
+}
 
 Detector::Detector(const Arguments& arguments) : images_(arguments) {
   sift::Options& sift = settings_.sift;
@@ -33,6 +50,15 @@ ReadOptions Detector::read_options() const {
     options.max_side = UINT16_MAX;
   }
   return options;
+}
+
+ImageOrKeypoints Detector::read_either(const std::filesystem::path& file) const {
+  InputStream input = naming_input(file, [&] { return InputStream(file); });
+  const bool is_text = input.start().find('\0') == std::string_view::npos && !looks_like_image(input.start());
+  if (is_text || looks_like_features(input.start())) {
+    return {std::nullopt, naming_input(file, [&] { return parse_features(input.read_all(), file); })};
+  }
+  return {FrameReader(std::move(input), file, read_options()).only_image(), {}};
 }
 
 std::vector<Keypoint> Detector::keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,

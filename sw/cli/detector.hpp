@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "cli/engine.hpp"
@@ -8,6 +9,14 @@
 #include "features/extract.hpp"
 
 namespace twistor::cli {
+
+struct ImageOrKeypoints {
+  std::optional<Image> image;
+  std::vector<Keypoint> keypoints;
+};
+
+// Declares --ratio, whose default is the value beforehand.
+void declare_ratio(Arguments arguments, int& hundredths);
 
 // SIFT with its options, for the subcommands that find features.
 class Detector {
@@ -20,6 +29,9 @@ class Detector {
 
   // For the images: in stored pixels, and as large as --max-image-size allows.
   [[nodiscard]] ReadOptions read_options() const;
+
+  // An image or a feature file, whichever its content is.
+  [[nodiscard]] ImageOrKeypoints read_either(const std::filesystem::path& file) const;
 
   // `file` names the image in messages. An empty mask hides nothing.
   std::vector<Keypoint> keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,

@@ -9,7 +9,6 @@
 #include "features/key_file.hpp"
 #include "features/match_pictures.hpp"
 #include "files/input.hpp"
-#include "image/frames.hpp"
 #include "image/image_file.hpp"
 #include "programs/match/match.hpp"
 
@@ -72,12 +71,7 @@ class MatchCommand : public Subcommand {
                     files_);
     arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     arguments.path({"--draw", "FILE", "Draw both images and the matches as a PNG"}, drawing_);
-    const auto read_ratio = [this](const std::string& text) {
-      const double hundredths = 100 * parse_real(text, 0.01, 1);
-      ratio_ = static_cast<int>(std::lround(hundredths));
-      if (std::abs(hundredths - ratio_) > 1e-9) throw std::invalid_argument("the ratio has at most two decimals");
-    };
-    arguments.once({"--ratio", "X", "Limit of the nearest's distance over the second's"}, read_ratio, "0.6");
+    declare_ratio(arguments, ratio_);
 
     Arguments lowe = arguments.group("As Lowe's program, also with one dash; the output is then a PGM");
     for (std::size_t n = 0; n < sides_.size(); ++n) {
@@ -98,15 +92,10 @@ class MatchCommand : public Subcommand {
   }
 
   void read_either(Side& side, const std::filesystem::path& file) const {
-    InputStream input = naming_input(file, [&] { return InputStream(file); });
-    const bool is_text = input.start().find('\0') == std::string_view::npos && !looks_like_image(input.start());
-    if (is_text || looks_like_features(input.start())) {
-      side.key_file = file;
-      side.keypoints = naming_input(file, [&] { return parse_features(input.read_all(), file); });
-    } else {
-      side.image_file = file;
-      side.image = FrameReader(std::move(input), file, detector_.read_options()).only_image();
-    }
+    ImageOrKeypoints given = detector_.read_either(file);
+    (given.image ? side.image_file : side.key_file) = file;
+    side.image = std::move(given.image);
+    side.keypoints = std::move(given.keypoints);
   }
 
   // All files are read before the first long run.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
 
 namespace twistor::cli {
 namespace {
@@ -19,8 +20,10 @@ Progress::Progress(std::string subject, bool quiet)
       start_(Clock::now()),
       next_update_(!quiet && isatty(STDERR_FILENO) != 0 ? start_ + kFirstUpdate : Clock::time_point::max()) {}
 
-Progress::~Progress() {
-  if (shown_) std::fputs(kEraseLine, stderr);
+Progress::~Progress() { clear(); }
+
+void Progress::clear() {
+  if (std::exchange(shown_, false)) std::fputs(kEraseLine, stderr);
 }
 
 void Progress::update(std::uint64_t cycles) {

@@ -17,6 +17,7 @@ class Progress {
 
   void update(std::uint64_t cycles);
   void update(std::string_view text);
+  void clear();  // before other output; the next update shows it again
 
  private:
   using Clock = std::chrono::steady_clock;

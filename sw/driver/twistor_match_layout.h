@@ -15,6 +15,8 @@ struct twistor_match_job { /* addresses count from the start of the window */
   uint32_t norms; /* working memory: four bytes for each descriptor */
   uint32_t results; /* one for each query */
   uint32_t ratio; /* hundredths */
+  uint32_t query_stride; /* bytes from one to the next: even, and at least 128 */
+  uint32_t descriptor_stride;
 };
 
 struct twistor_match_result {

@@ -1,5 +1,7 @@
 #include "twistor_sift.h"
 
+#include "twistor_jobs.h"
+
 static uint32_t first_octave_side(uint32_t side, bool doubling) { return doubling ? 2 * side - 1 : side; }
 
 struct twistor_sift_job twistor_sift_default_job(uint32_t width, uint32_t height, bool doubling) {
@@ -25,13 +27,6 @@ static uint32_t map_rows(uint32_t width, uint32_t height) {
   return rows;
 }
 
-/* Returns where the next `bytes` start. */
-static uint32_t take(uint64_t* end, uint64_t bytes) {
-  const uint32_t start = (uint32_t)*end;
-  *end += (bytes + 7) / 8 * 8;
-  return start;
-}
-
 uint32_t twistor_sift_place(struct twistor_sift_job* job) {
   if (job->image_width - 1 >= TWISTOR_SIFT_MAX_SIDE || job->image_height - 1 >= TWISTOR_SIFT_MAX_SIDE ||
       job->image_stride < job->image_width || (job->mask_stride != 0 && job->mask_stride < job->image_width)) {
@@ -44,21 +39,17 @@ uint32_t twistor_sift_place(struct twistor_sift_job* job) {
   job->map_pitch = (width + 7) / 8 * 8;
 
   uint64_t end = 0;
-  job->image_address = take(&end, (uint64_t)job->image_stride * job->image_height);
-  job->mask_address = take(&end, (uint64_t)job->mask_stride * job->image_height);
-  job->results_address = take(&end, sizeof(struct twistor_sift_summary) + feature_bytes);
-  job->first_list = take(&end, list_bytes);
-  job->second_list = take(&end, list_bytes);
-  job->maps_address = take(&end, (uint64_t)job->map_pitch * (map_rows(width, height) + 2 * TWISTOR_SIFT_APRON_ROWS)) +
-                      TWISTOR_SIFT_APRON_ROWS * job->map_pitch;
+  job->image_address = twistor_take(&end, (uint64_t)job->image_stride * job->image_height);
+  job->mask_address = twistor_take(&end, (uint64_t)job->mask_stride * job->image_height);
+  job->results_address = twistor_take(&end, sizeof(struct twistor_sift_summary) + feature_bytes);
+  job->first_list = twistor_take(&end, list_bytes);
+  job->second_list = twistor_take(&end, list_bytes);
+  job->maps_address =
+      twistor_take(&end, (uint64_t)job->map_pitch * (map_rows(width, height) + 2 * TWISTOR_SIFT_APRON_ROWS)) +
+      TWISTOR_SIFT_APRON_ROWS * job->map_pitch;
   return end > UINT32_MAX ? 0 : (uint32_t)end;
 }
 
 enum twistor_error twistor_sift_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
-  const uint32_t* words = (const uint32_t*)job;
-  enum twistor_error error = TWISTOR_OK;
-  for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof *job / sizeof *words; ++index) {
-    error = twistor_write_data(core, TWISTOR_SIFT_JOB_ADDRESS + 4 * index, words[index]);
-  }
-  return error;
+  return twistor_write_job(core, TWISTOR_SIFT_JOB_ADDRESS, job, sizeof *job);
 }

@@ -1,0 +1,71 @@
+# Chooses the matches that RANSAC samples and scores: the closest in each bucket of a hash of the frame's place.
+# So no two have one place in the frame, their number is bounded, and their order does not depend on the features'.
+
+.include "interface.inc"
+
+BUCKET_BITS = 8
+BUCKETS = 1 << BUCKET_BITS
+HASH_FACTOR = 0x9e3779b1
+EMPTY = 4096                                # beyond any distance
+CHUNK = SCRATCH_BYTES / pair.BYTES
+.assert MAX_BATCH % CHUNK == 0, "whole chunks of pairs are read"
+
+CHOSEN = 256                                # in local memory: every PE gets the places of all
+
+.data
+.align 4
+buckets:    .space BUCKETS * pair.BYTES
+.text
+
+# Ties go to the lower place in the frame, and then in the object.
+.macro offer_match at
+    .scalar hash, is_closer
+    in_object = lw(at + 2 * pair.object_x)
+    in_frame = lw(at + 2 * pair.frame_x)
+    distance = lhu(at + 2 * pair.distance)
+    srl hash, in_frame * HASH_FACTOR, 32 - BUCKET_BITS
+    bucket = hash * pair.BYTES + buckets
+    set is_closer, in_object < lw(bucket + 2 * pair.object_x)
+    set is_closer, in_frame < lw(bucket + 2 * pair.frame_x) + is_closer
+    if distance < lhu(bucket + 2 * pair.distance) + is_closer
+        sw in_object, 2 * pair.object_x(bucket)
+        sw in_frame, 2 * pair.frame_x(bucket)
+        sh distance, 2 * pair.distance(bucket)
+    end
+.endmacro
+
+.procedure choose_distinct -> scalar count
+    .scalar source, rest, at, matched, cursor
+    stage ransac
+    for.plain bucket, buckets, buckets + BUCKETS * pair.BYTES, pair.BYTES
+        sh EMPTY, 2 * pair.distance(bucket)
+    end
+    call shape_batch(1, CHUNK * pair.WORDS)
+    set source, lw(pairs_address)
+    set rest, lw(object_count)
+    set matched, 0
+    do
+        dmaload.c source, scratch
+        dmawait 0
+        set source, source + CHUNK * pair.BYTES
+        set at, scratch
+        do
+            if lhu(at + 2 * pair.state) != 0
+                set matched, matched + 1
+                offer_match at
+            end
+            set at, at + pair.BYTES
+            set rest, rest - 1
+        until rest == 0 or at == scratch + CHUNK * pair.BYTES
+    until rest == 0
+    sw matched, matches
+
+    set count, 0
+    for.plain bucket, buckets, buckets + BUCKETS * pair.BYTES, pair.BYTES
+        entry = PLACES * count
+        .for word, 0, PLACES
+            vmov [entry + CHOSEN + word], lhu(bucket + 2 * word)
+        .endfor
+        set count, count + (lhu(bucket + 2 * pair.distance) < EMPTY)
+    end
+.endprocedure

@@ -1,0 +1,89 @@
+# What the host exchanges beside SIFT's job. docs/find.md describes the numbers' formats.
+
+.parameters job                             # A place is in units, of which a pixel has 2^shift.
+    u32 object_address                      # of feature records as SIFT writes them, in any order
+    u32 object_count
+    u32 object_shift
+    u32 object_outline(8)                   # x and y of its corners, clockwise
+    u32 frame_shift
+    u32 ratio                               # hundredths
+    u32 tolerance                           # how far an inlier may be from its predicted place, in the frame's units
+    u32 max_trials                          # a multiple of ROUND_TRIALS
+    u32 seed                                # 16 bits
+    u32 probes_address                      # working memory: a probe for each of the frame's features, and one more
+    u32 pairs_address                       # a pair for each of the object's, up to a multiple of MAX_BATCH
+.endparameters
+
+.parameters result                          # The fields after `found` count only if it is 1.
+    u32 status                              # SIFT's
+    u32 needed                              # likewise
+    u32 features                            # of the frame
+    u32 matches
+    u32 trials
+    u32 inliers
+    u32 found
+    i32 model(9)                            # / 65536
+    i32 origin(4)                           # the pair that the model counts places from
+    i32 corners(8)                          # the outline in the frame, in units / 256
+.endparameters
+
+.record pair                                # One of the object's features, and its match.
+    u16 object_x
+    u16 object_y
+    u16 frame_x
+    u16 frame_y
+    u16 distance                            # half its square, between the descriptors' levels
+    u16 state                               # 0 without a match, PAIR_MATCHED or PAIR_INLIER
+.endrecord
+
+.record probe                               # One of the frame's features, as the search broadcasts it.
+    u16 x
+    u16 y
+    u16 half_norm                           # plus 1
+    u16 spare
+    u32 levels(64)                          # 4096 times an even one, plus the next
+.endrecord
+
+PAIR_MATCHED = 1
+PAIR_INLIER = 2
+MAX_BATCH = 256
+MAX_OBJECT_FEATURES = 65535
+MAX_TOLERANCE = 512
+ROUND_TRIALS = 256
+MAX_TRIALS = 16384
+MIN_INLIERS = 8
+.export PAIR_MATCHED, PAIR_INLIER, MAX_BATCH, MAX_OBJECT_FEATURES, MAX_TOLERANCE, ROUND_TRIALS, MAX_TRIALS, MIN_INLIERS
+
+# With (x, y) in the object and (u, v) in the frame, both from the origin, a model says that
+#     u w = SHIFT_UNIT u1 + ux x + uy y,    v w = SHIFT_UNIT v1 + vx x + vy y,    w = (wx x + wy y) / 65536 + w1.
+SHIFT_UNIT = 8192
+U1 = 0
+UX = 1
+UY = 2
+V1 = 3
+VX = 4
+VY = 5
+WX = 6
+WY = 7
+W1 = 8
+TERMS = 9
+.export SHIFT_UNIT
+
+PLACES = 4                                  # the words that a pair opens with
+
+# Transfers move records of `words` words: `count` of them or a whole batch, whichever is less.
+.procedure shape_batch(scalar count, words)
+    if count > PES
+        set count, PES
+    end
+    dmaset LENGTH, count * words
+    dmaset ROWS, 1
+    dmaset RUN, words
+.endprocedure
+
+# The stages use this part of data memory in turn.
+SCRATCH_BYTES = 768
+.data
+.align 4
+scratch:    .space SCRATCH_BYTES
+.text

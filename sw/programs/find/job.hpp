@@ -1,0 +1,14 @@
+// What the golden model and the host code share: the job's numbers, and the checks of its input.
+#pragma once
+
+#include "programs/find/find.hpp"
+
+namespace twistor::find {
+
+// These two throw std::invalid_argument.
+void check_object(const Object& object);
+twistor_find job_for(const Image& frame, const Object& object, const Options& options);
+
+std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs);
+
+}  // namespace twistor::find
