@@ -75,14 +75,16 @@ reference_shift:    .word 0
 .procedure invert_hessian -> scalar is_inverted
     set is_inverted, 0
     for k, 0, PARAMETERS
-        .scalar entry(PARAMETERS)
+        .scalar entry(PARAMETERS), reciprocal
         pivot_row = hessian + k * ROW_BYTES
         pivot = lw(pivot_row + 4 * k)
         if pivot < LEAST_PIVOT
             return
         end
         sw ONE, pivot_row + 4 * k
-        reciprocal = 0xffffffff // pivot << 8
+        divu 0xffffffff, pivot
+        mflo reciprocal
+        set reciprocal, reciprocal << 8
         .for n, 0, PARAMETERS
             product entry(n), lw(pivot_row + 4 * n), reciprocal
             sw entry(n), pivot_row + 4 * n

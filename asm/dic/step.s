@@ -30,7 +30,9 @@ increment:          .space 4 * PARAMETERS
     mflo correlation
     sw correlation, in_fit(fit.correlation)
 
-    set gain, (lw(reference_root) << 16) // root << 4 >> -lw(reference_shift)
+    divu lw(reference_root) << 16, root
+    mflo gain
+    set gain, gain << 4 >> -lw(reference_shift)
     .for n, 0, PARAMETERS
         product residual(n), lw(with_warped + 4 * n), gain
         set residual(n), residual(n) - lw(hessian + n * ROW_BYTES + 4 * REFERENCE_PLANE)
