@@ -168,6 +168,22 @@ TEST_CASE("each side of a crack has its own motion, and no strain from the other
   }
 }
 
+TEST_CASE("a subset astride a slip of a few pixels does not pass off the mean of both sides") {
+  const Scene left{.height = 96, .noise = 1};
+  const Scene right{.height = 96, .motion = {0, GENERATE(2.0, 3.5)}};
+  const double edge = GENERATE(79.5, 85.5);
+  dic::Job job = left.job();
+  const auto slipped = [edge, one = left.moved(), other = right.moved()](double x, double y) {
+    return x < edge ? one(x, y) : other(x, y);
+  };
+  job.targets = {left.picture(slipped, 2)};
+  for (const dic::Field field = field_of(job); const dic::FieldPoint& point : field.points) {
+    CAPTURE(point.x, point.y);
+    if (std::abs(point.x - edge) > 18) CHECK(point.converged());
+    CHECK(score(point.x < edge ? left : right, {{point}}).worst < 0.25);
+  }
+}
+
 TEST_CASE("a mask leaves out points, and keeps subsets off the ground behind the specimen") {
   const Scene scene{.height = 96, .motion = {0, 4.4}};
   const Pattern ground = speckle(1.5, 2);

@@ -111,10 +111,13 @@ std::optional<double> least_misfit_after_slide(const Estimate& estimate, const W
 
 double distance(const Motion& one, const Motion& other) { return std::hypot(one.u - other.u, one.v - other.v); }
 
+double bend(const Motion& one, const Motion& other) {
+  return std::max({std::abs(one.ux - other.ux), std::abs(one.uy - other.uy), std::abs(one.vx - other.vx),
+                   std::abs(one.vy - other.vy)});
+}
+
 bool continues(const Motion& found, const Motion& predicted, double pixels) {
-  const double bend = std::max({std::abs(found.ux - predicted.ux), std::abs(found.uy - predicted.uy),
-                                std::abs(found.vx - predicted.vx), std::abs(found.vy - predicted.vy)});
-  return distance(found, predicted) < std::min(1 + pixels / 50, 2.0) && bend < 0.2;
+  return distance(found, predicted) < std::min(1 + pixels / 50, 2.0) && bend(found, predicted) < 0.2;
 }
 
 Fitter::Fitter(Correlator& correlator, const Job& job) : correlator_(&correlator), job_(&job) {

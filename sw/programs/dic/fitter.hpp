@@ -31,7 +31,9 @@ struct Estimate : Guess {
   }
 };
 
+// How far two motions differ: in pixels at the point, and in the derivative that differs most.
 double distance(const Motion& one, const Motion& other);
+double bend(const Motion& one, const Motion& other);
 
 // Whether a fit has ended where a point `pixels` away predicted it, and so on the same peak of the correlation.
 bool continues(const Motion& found, const Motion& predicted, double pixels);

@@ -49,6 +49,7 @@ Field Tracker::track(const Field& earlier) {
     if (searches >= kSearchesInVain && !noise_.is_known()) look_far();
   }
   if (is_any_lost()) look_far();
+  drop_bent();
 
   Field field{{}, fitter_.iterations()};
   for (const Site& site : sites_) {
@@ -180,12 +181,36 @@ std::vector<Tracker::Site*> Tracker::predict_around(std::vector<Site*> front) {
   return reached;
 }
 
+// A subset astride a slip correlates well with a warp that is true of neither side. Its middle then wants another.
+// This comes last, when what is usual is best known, and after such points have led the way across the slip.
+void Tracker::drop_bent() {
+  constexpr double kMostMiss = 0.25;
+  const int half = std::max(job_->subset / 4, kMinSubset / 2);
+  std::vector<Site*> suspects;
+  std::vector<Guess> middles;
+  for (Site& site : sites_) {
+    if (!site.estimate.converged() || is_usual(site.estimate)) continue;
+    suspects.push_back(&site);
+    middles.push_back({site.estimate.x, site.estimate.y, half, site.estimate.motion});
+  }
+  const std::vector<Estimate> estimates = fitter_.estimate(middles);
+  for (std::size_t n = 0; n < estimates.size(); ++n) {
+    const Motion& middle = estimates[n].motion;
+    const Motion& whole = middles[n].motion;
+    const double miss = std::max(distance(middle, whole), half * bend(middle, whole));
+    if (!estimates[n].converged() || miss > kMostMiss) suspects[n]->estimate.verdict = Verdict::Poor;
+  }
+}
+
 // A residual that is usual for these images, in itself or for the subset's contrast, is noise and averages out. One
 // beyond that, as at a crack or a shadow, biases the fit.
+bool Tracker::is_usual(const Estimate& estimate) const {
+  return noise_.admits(estimate.noise) || misfit_.admits(1 - estimate.zncc);
+}
+
 bool Tracker::is_believable(const Estimate& estimate) const {
   if (!fitter_.is_within_bound(estimate.motion)) return false;
-  return noise_.admits(estimate.noise) || misfit_.admits(1 - estimate.zncc) ||
-         (estimate.zncc >= 0.9 && estimate.doubt < 0.2);
+  return is_usual(estimate) || (estimate.zncc >= 0.9 && estimate.doubt < 0.2);
 }
 
 bool Tracker::was_expected(const Site& site, const Estimate& estimate) const {

@@ -49,6 +49,8 @@ class Tracker {
   void adopt(const std::vector<Guess>& guesses);
   void spread(std::vector<Site*> front);
   std::vector<Site*> predict_around(std::vector<Site*> front);
+  void drop_bent();
+  [[nodiscard]] bool is_usual(const Estimate& estimate) const;
   [[nodiscard]] bool is_believable(const Estimate& estimate) const;
   [[nodiscard]] bool was_expected(const Site& site, const Estimate& estimate) const;
   [[nodiscard]] bool is_any_lost() const;

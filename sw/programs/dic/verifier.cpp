@@ -8,8 +8,7 @@
 namespace twistor::dic {
 namespace {
 
-// Rivals are sought outside a match's own peak: in an inner ring, where the likeliest are, and in an outer
-// ones.
+// Rivals are sought outside a match's own peak: in an inner ring, where the likeliest are, and in outer ones.
 constexpr int kPeakRadius = 2;
 constexpr int kInnerReach = 15;
 constexpr int kNearReach = 31;
