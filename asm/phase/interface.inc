@@ -9,7 +9,8 @@ TOO_FEW_SHIFTS = 3
 STRAY_FRAME = 4
 UNCERTAIN = 5
 OTHER_SHIFTS = 6
-.export GOOD, UNCONVERGED, NO_FRINGES, TOO_FEW_SHIFTS, STRAY_FRAME, UNCERTAIN, OTHER_SHIFTS
+FLICKER = 7
+.export GOOD, UNCONVERGED, NO_FRINGES, TOO_FEW_SHIFTS, STRAY_FRAME, UNCERTAIN, OTHER_SHIFTS, FLICKER
 
 # With a status of GOOD, the first three frames have become the phases in turns / 65536, the modulations, and the mask.
 .parameters

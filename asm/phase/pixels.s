@@ -62,6 +62,7 @@ sums:               .space 8 * SUMS
 mean_weight:        .word 0                 # of each frame, / 65536
 sampling_group:     .word 0
 typical_level:      .word 0                 # of the pixels with fringes
+is_faint:           .word 0                 # they span under a quarter of that
 
 # weigh_frames writes these.
 weights:            .space VECTOR_BYTES * MAX_FRAMES    # of each frame in p and q, / 65536
@@ -238,6 +239,7 @@ lost_bits:          .word 0
             sw chosen, least_range
         end
         sw 16 * to_whole(times(sum_of(2), scale)), typical_level
+        sw 10 * chosen < lw(typical_level), is_faint
         with_fringes = to_whole(times(sum_of(1), reciprocal(mean_range)))
         least_group = (padded_pixels() >> 21) + 1
         sw max(least_group, min(with_fringes // ENOUGH_PIXELS, LARGEST_GROUP)), sampling_group

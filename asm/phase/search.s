@@ -2,6 +2,7 @@
 
 PATIENCE = 8                                # iterations, after which a search that fails and makes no headway ends
 LEAST_COVERAGE = real(0.25)
+MOST_NOISE = real(0.12)                     # twice the variance of the phase
 
 .function is_at_guess() = lw(iterations) + lw(are_given) < 2
 
@@ -66,7 +67,7 @@ LEAST_COVERAGE = real(0.25)
         set verdict, TOO_FEW_SHIFTS
         return
     end
-    set verdict, judge_fit(times(lw(coverage), real(0.12)), real(0.005))
+    set verdict, judge_fit(times(lw(coverage), MOST_NOISE), real(0.005))
     cube = times(times(lw(coverage), lw(coverage)), lw(coverage))
     if verdict == GOOD and lw(doubt) > times(cube, real(0.16))
         set verdict, UNCERTAIN
@@ -157,8 +158,18 @@ LEAST_COVERAGE = real(0.25)
     if is_flat
         sw $zero, print
     end
-    set verdict, judge_fit(real(0.18), real(0.12))
-    if verdict != GOOD or is_flat
+    .scalar most_noise
+    set most_noise, MOST_NOISE
+    if lw(frame_count) == 3
+        set most_noise, real(0.18)
+    end
+    set verdict, judge_fit(most_noise, real(0.12))
+    if verdict != GOOD
+        return
+    elif is_flat
+        if lw(is_faint) and has_one_pattern()
+            set verdict, FLICKER
+        end
         return
     end
 

@@ -86,11 +86,12 @@ class PhaseCommand : public Subcommand {
   [[nodiscard]] std::vector<float> unwrapped(const phase::Result& result) const {
     phase::Unwrapped phases = unwrap(result, job_.frames.front().width);
     if (phases.islands > 1) {
-      say(fmt::format("the fringes lie in {} separate regions; the whole turns between them are a guess",
+      say(fmt::format("twistor: the fringes lie in {} separate regions; the whole turns between them are a guess",
                       phases.islands));
     }
     if (phases.breaks > 0) {
-      say(fmt::format("the unwrapped phase still jumps between {} pairs of neighbours with fringes", phases.breaks));
+      say(fmt::format("twistor: the unwrapped phase still jumps between {} pairs of neighbours with fringes",
+                      phases.breaks));
     }
     return std::move(phases.radians);
   }

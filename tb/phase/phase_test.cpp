@@ -157,6 +157,39 @@ TEST_CASE("frames that fix no phase are refused, with the cause") {
   }
 }
 
+TEST_CASE("given shifts do not make a phase of flickering light") {
+  const auto frames = static_cast<std::size_t>(GENERATE(3, 4, 5));
+  Fringes still{.size = kSmall, .amplitude = 0, .noise = 0.002, .flicker = 0.03, .beam = 0.5};
+  still.shifts = even_shifts(frames, kTurn / 4);
+  phase::Job job = still.job();
+  job.shifts = still.shifts;
+  const Status status = modelled_phases(job).status;
+  CHECK(status != Status::kGood);
+  if (frames == 3) CHECK(status == Status::kFlicker);
+
+  // Faint fringes are told from it by their shape, even with a fifth of one in view.
+  const Fringes nulled{.size = kSmall, .amplitude = 0.04, .density = 0.04, .shifts = still.shifts};
+  job.frames = nulled.job().frames;
+  const phase::Result result = modelled_phases(job);
+  REQUIRE(result.status == Status::kGood);
+  CHECK(nulled.phase_error(phase_radians(result), 1, 0) < 0.05);
+}
+
+TEST_CASE("given shifts do not excuse a frame of other fringes") {
+  for (std::size_t frames = 4; frames <= 5; ++frames) {
+    Fringes fringes{.shifts = even_shifts(frames, kTurn / 4)};
+    phase::Job sound = fringes.job();
+    sound.shifts = fringes.shifts;
+    for (std::size_t foreign = 0; foreign < frames; ++foreign) {
+      CAPTURE(frames, foreign);
+      fringes.density = 1.7 + 0.4 * static_cast<double>(foreign);
+      phase::Job job = sound;
+      job.frames[foreign] = fringes.job().frames[foreign];
+      CHECK((foreign == 0 ? modelled_phases(job) : phase::golden_phases(job)).status != Status::kGood);
+    }
+  }
+}
+
 TEST_CASE("the other refusals are reported") {
   const Fringes fringes{.size = kSmall, .shifts = even_shifts(8, 0.8)};
   const auto status = [&](auto change) {

@@ -32,6 +32,7 @@ enum class Status {
   kStrayFrame = TWISTOR_PHASE_STRAY_FRAME,       // one frame does not fit the others
   kUncertain = TWISTOR_PHASE_UNCERTAIN,          // other shifts would explain the frames as well
   kOtherShifts = TWISTOR_PHASE_OTHER_SHIFTS,     // than the given ones
+  kFlicker = TWISTOR_PHASE_FLICKER,              // a change of the light alone would explain the frames
 };
 
 // A shift is kept as its cosine and sine.

@@ -122,9 +122,10 @@ std::optional<Ranges> measure_ranges(const Job& job) {
   // About this many pixels have fringes. However few they are, a sample of over 2^21 pixels could overflow a total.
   const auto with_fringes = static_cast<Wide>(static_cast<float>(ranges) * reciprocal(mean_range));
   const Wide least_group = (pitch_of(job) * job.frames.front().height >> 21) + 1;
-  return Ranges{job.least_range != 0 ? job.least_range : chosen,
-                16 * static_cast<Wide>(static_cast<float>(middles) * scale),
-                std::max(least_group, std::min(with_fringes / kEnoughPixels, kLargestGroup))};
+  const Wide level = 16 * static_cast<Wide>(static_cast<float>(middles) * scale);
+  return Ranges{job.least_range != 0 ? job.least_range : chosen, level,
+                std::max(least_group, std::min(with_fringes / kEnoughPixels, kLargestGroup)),
+                10 * Wide{chosen} < level};
 }
 
 Sums sum_products(const Job& job, const Ranges& ranges, const Fit& fit) {

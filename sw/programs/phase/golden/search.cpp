@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint32_t kPatience = 8;  // iterations, after which a search that fails and makes no headway ends
 constexpr float kLeastCoverage = 0.25F;
+constexpr float kMostNoise = 0.12F;  // twice the variance of the phase; a foreign frame gives a little more
 
 // The frames differ by one pattern, and by no second that stands out from rounding or from the noise.
 bool has_one_pattern(const Evidence& evidence) {
@@ -57,8 +58,11 @@ class Search {
     if (status != Status::kGood) return status;
     const bool is_flat = evidence_.coverage < kLeastCoverage;
     if (is_flat) step_.print = 0;
-    status = judge_fit(0.18F, 0.12F);
-    if (status != Status::kGood || is_flat) return status;
+    // Three frames leave no misfit, and their `noise` also holds the texture of the light.
+    status = judge_fit(start_.size() == 3 ? 0.18F : kMostNoise, 0.12F);
+    if (status != Status::kGood) return status;
+    // A lamp that flickers on a still scene looks just like faint fringes with one phase everywhere.
+    if (is_flat) return ranges_.is_faint && has_one_pattern(evidence_) ? Status::kFlicker : Status::kGood;
 
     const float given_noise = evidence_.noise;
     if (iterate() != Status::kGood || evidence_.noise * 4 >= given_noise) return Status::kGood;
@@ -116,7 +120,7 @@ class Search {
   Status judge_shifts() {
     const float coverage = evidence_.coverage;
     if (has_one_pattern(evidence_) || coverage < kLeastCoverage) return Status::kTooFewShifts;
-    const Status status = judge_fit(coverage * 0.12F, 0.005F);
+    const Status status = judge_fit(coverage * kMostNoise, 0.005F);
     return status == Status::kGood && step_.doubt > coverage * coverage * coverage * 0.16F ? Status::kUncertain
                                                                                            : status;
   }

@@ -20,6 +20,7 @@ struct Ranges {
   int least = 0;           // of a pixel with fringes
   Wide typical_level = 0;  // of such pixels, which is taken from A to keep its sums small
   Wide group = 1;          // the shifts are found from one chunk of pixels in this many
+  bool is_faint = false;   // such pixels span under a quarter of their level
 };
 
 // The least-squares fit of a pixel over the frames, for some shifts.
