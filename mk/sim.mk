@@ -23,9 +23,10 @@ wave: $(if $(wildcard $(SIM_RESULT).fst),,sim) ## Open the waveform of `make sim
 	@mk/install-packages wave
 	gtkwave $(SIM_RESULT).fst $(WAVE_LAYOUT)
 
-DEMO := $(OUT)/demo/matches
+DEMO := $(OUT)/demo
 .PHONY: demo
-demo: all ## Find the sample object in the sample scene, on the RTL
-	@mkdir -p $(dir $(DEMO))
-	$(TWISTOR) match samples/object.png samples/scene.jpg -o $(DEMO).txt --draw $(DEMO).png
-	@echo "See $(DEMO).png"
+demo: all ## Follow the sample object through a short clip, on the RTL
+	@$(MAKE) $(BUILD)/tools/make_clip && mkdir -p $(DEMO)
+	$(BUILD)/tools/make_clip samples/object.png samples/scene.jpg $(DEMO)/clip.y4m
+	$(TWISTOR) find samples/object.png $(DEMO)/clip.y4m --first-octave 0 --draw $(DEMO)/found.png
+	@echo "See $(DEMO)/found.png"

@@ -80,9 +80,7 @@ class FindCommand : public Subcommand {
 
     Arguments fit = arguments.group("Matching and RANSAC");
     declare_ratio(fit, options_.ratio);
-    fit.once(
-        {"--tolerance", "X", "An inlier's largest error, in pixels"},
-        [this](const std::string& text) { options_.tolerance = parse_real(text, 0.25, 128); }, "3");
+    fit.real({"--tolerance", "X", "An inlier's largest error, in pixels"}, options_.tolerance, 0.25, 128);
     fit.integer({"--max-trials", "N", "Try no more samples than this"}, options_.max_trials, TWISTOR_FIND_ROUND_TRIALS,
                 TWISTOR_FIND_MAX_TRIALS);
     fit.integer({"--sample-seed", "N", "Vary the samples"}, options_.seed, 0, UINT16_MAX);

@@ -5,7 +5,7 @@
 #include "twistor_jobs.h"
 
 /* A frame's units are no finer than this, so that a tolerance of 8 pixels is in range. */
-enum { UNITS = 32768, MAX_FRAME_SHIFT = 6, MAX_OBJECT_SHIFT = 9, LEAST_DEFAULT_TOLERANCE = 48 };
+enum { UNITS = 32768, MAX_FRAME_SHIFT = 6, MAX_OBJECT_SHIFT = 9 };
 
 static uint32_t larger(uint32_t one, uint32_t other) { return one > other ? one : other; }
 
@@ -17,11 +17,9 @@ static uint32_t shift_for(uint32_t width, uint32_t height, uint32_t most) {
 
 struct twistor_find twistor_find_default(uint32_t width, uint32_t height, bool doubling) {
   const uint32_t shift = shift_for(width, height, MAX_FRAME_SHIFT);
-  const struct twistor_find find = {twistor_sift_default_job(width, height, doubling),
-                                    {.frame_shift = shift,
-                                     .ratio = 80,
-                                     .tolerance = larger(3U << shift, LEAST_DEFAULT_TOLERANCE),
-                                     .max_trials = 8 * TWISTOR_FIND_ROUND_TRIALS}};
+  const struct twistor_find find = {
+      twistor_sift_default_job(width, height, doubling),
+      {.frame_shift = shift, .ratio = 80, .tolerance = 3U << shift, .max_trials = 8 * TWISTOR_FIND_ROUND_TRIALS}};
   return find;
 }
 

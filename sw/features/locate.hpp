@@ -20,7 +20,7 @@ struct KnownObject {
 struct LocateOptions {
   ExtractOptions extract;  // for the frames
   int ratio = 80;          // hundredths
-  double tolerance = 0;    // in the pixels that the detector sees; 0 for 3, or more in frames over 2048
+  double tolerance = 3;    // in the pixels that the detector sees
   int max_trials = 2048;
   std::uint16_t seed = 0;
   bool lists_inliers = false;

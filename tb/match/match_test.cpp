@@ -5,6 +5,9 @@
 #include <random>
 #include <sstream>
 
+#include "device/window.hpp"
+#include "driver/twistor_match.h"
+#include "driver/twistor_sift.h"
 #include "features/key_file.hpp"
 #include "image/image_file.hpp"
 #include "support/devices.hpp"
@@ -47,6 +50,35 @@ TEST_CASE("the engines agree on sets that fill neither batches nor chunks") {
   CHECK(matches.size() > 40);
   CHECK(matches.size() < 100);
   CHECK(matches.front() == match::Match{0, 74, 0});
+}
+
+TEST_CASE("the driver matches descriptors where they lie in SIFT's records") {
+  const match::Job job = random_job(70, 40);
+  const auto records_of = [](const std::vector<Descriptor>& descriptors) {
+    std::vector<twistor_sift_feature> records(descriptors.size());
+    for (std::size_t n = 0; n < records.size(); ++n)
+      std::ranges::copy(descriptors[n], std::begin(records[n].descriptor));
+    return records;
+  };
+  twistor_match_job placed = twistor_match_default_job(70, 40);
+  placed.query_stride = placed.descriptor_stride = sizeof(twistor_sift_feature);
+  IssDevice device({.side = TWISTOR_SIDE});
+  Processor processor(device);
+  processor.load(library_program("match"));
+  processor.allocate(twistor_match_place(&placed));
+  write_records(processor, placed.queries, records_of(job.queries));
+  write_records(processor, placed.descriptors, records_of(job.descriptors));
+  placed.queries += offsetof(twistor_sift_feature, descriptor);
+  placed.descriptors += offsetof(twistor_sift_feature, descriptor);
+  REQUIRE(twistor_match_submit(&processor.core(), &placed) == TWISTOR_OK);
+  processor.run();
+
+  std::vector<int> expected(70, -1);
+  for (const match::Match& each : match::golden_matches(job)) expected[each.query] = static_cast<int>(each.nearest);
+  const auto results = read_records<twistor_match_result>(processor, placed.results, 70);
+  CHECK(std::ranges::equal(results, expected, {}, &twistor_match_result::nearest));
+  placed.query_stride = 129;
+  CHECK(twistor_match_place(&placed) == 0);
 }
 
 TEST_CASE("the ratio test is exact, and the largest distances fit") {

@@ -21,7 +21,7 @@ struct Object {
 struct Options {
   sift::Options sift{};   // for the frames
   int ratio = 80;         // hundredths: the nearest must be closer than this share of the second nearest
-  double tolerance = 0;   // an inlier's largest error, in the frame's pixels; 0 for 3, or more in frames over 2048
+  double tolerance = 3;   // an inlier's largest error, in the frame's pixels
   int max_trials = 2048;  // rounded up to a multiple of 256
   std::uint16_t seed = 0;
   bool lists_inliers = false;

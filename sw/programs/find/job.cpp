@@ -38,14 +38,12 @@ twistor_find job_for(const Image& frame, const Object& object, const Options& op
   job.ratio = in_range("the ratio in hundredths", options.ratio, 100);
   job.max_trials = in_range("the number of trials", options.max_trials, TWISTOR_FIND_MAX_TRIALS);
   job.seed = options.seed;
-  if (options.tolerance != 0) {
-    const double most = TWISTOR_FIND_MAX_TOLERANCE >> job.frame_shift;
-    if (!(options.tolerance > 0 && options.tolerance <= most)) {
-      throw std::invalid_argument(
-          fmt::format("the tolerance is {}, and must be above 0 and at most {} pixels", options.tolerance, most));
-    }
-    job.tolerance = static_cast<std::uint32_t>(std::ceil(options.tolerance * (1 << job.frame_shift)));
+  const double most = TWISTOR_FIND_MAX_TOLERANCE >> job.frame_shift;
+  if (!(options.tolerance > 0 && options.tolerance <= most)) {
+    throw std::invalid_argument(
+        fmt::format("the tolerance is {}, and must be above 0 and at most {} pixels", options.tolerance, most));
   }
+  job.tolerance = static_cast<std::uint32_t>(std::ceil(options.tolerance * (1 << job.frame_shift)));
   if (twistor_find_set_object(&find, static_cast<std::uint32_t>(object.features.size()),
                               static_cast<std::uint32_t>(object.width),
                               static_cast<std::uint32_t>(object.height)) != TWISTOR_OK) {

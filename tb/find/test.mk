@@ -1,0 +1,1 @@
+$(call test_needs,find,$(RTL_DEVICE) $(TWISTOR))
