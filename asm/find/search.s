@@ -107,7 +107,7 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
         dmaload.c source, following
         dmawait 1
         set at, QUERIES
-        repeat.plain batches, 1
+        repeat.compact batches, 1
             .vector closeness, runner_up
             vadd.mul acc, [query + HALF_NORM], lhu(shown + 2 * probe.half_norm), -FIELD
             .for k, 0, LEVEL_PAIRS
