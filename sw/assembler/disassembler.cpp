@@ -1,6 +1,7 @@
 #include "assembler/disassembler.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -60,12 +61,13 @@ class ProgramDisassembler {
     data_labels_ = claim(program.data_labels);
     for (const auto& [address, name] : text_labels_) names_.targets.emplace(address, name);
     label_targets();
-    if (stage_names_keep_their_numbers()) names_.stages = program.stages;
+    if (stages_can_be_named()) names_.stages = program.stages;
   }
 
   [[nodiscard]] std::string source() const {
     return fmt::format(".assert SIDE == {0}, \"this was assembled for a side of {0}\"\n\n", program_.geometry.side) +
-           text() + data();
+           (names_.stages.empty() ? "" : fmt::format(".stages {}\n\n", fmt::join(names_.stages, ", "))) + text() +
+           data();
   }
 
  private:
@@ -93,16 +95,13 @@ class ProgramDisassembler {
     }
   }
 
-  // The assembler numbers names as they first appear, and does not look inside a raw word.
-  [[nodiscard]] bool stage_names_keep_their_numbers() const {
+  [[nodiscard]] bool stages_can_be_named() const {
     const std::vector<std::string>& stages = program_.stages;
-    std::size_t seen = 0;
     for (const Word& word : program_.text) {
       const ScalarInstruction* instruction = decode_scalar(word.front());
-      if (instruction == nullptr || instruction->op != ScalarOp::kStage) continue;
-      const std::size_t number = kStageField.get(word.front());
-      if (number > seen || number >= stages.size()) return false;
-      if (number == seen && !word_text(word, 0, {}, false).starts_with(".raw")) ++seen;
+      if (instruction != nullptr && instruction->op == ScalarOp::kStage &&
+          kStageField.get(word.front()) >= stages.size())
+        return false;
     }
     return std::ranges::all_of(stages, [&](const std::string& name) {
       return name.size() <= kLongestShownName && is_name(name) && (is_free_name(name) || reserved_value(name)) &&

@@ -64,6 +64,10 @@ Value Lowering::binary(Operator op, const Operand& left, const Operand& right) {
     static_cast<void>(right.within(0, 31, "a shift count"));
   if (right.is(Type::kNumber) && (op == kModulo || op == kFloorDivide))
     static_cast<void>(right.within(1, INT32_MAX, "a scalar's divisor"));
+  if (left.is(Type::kNumber) && left.whole() > INT32_MAX &&
+      (op == kModulo || op == kFloorDivide || op == kShiftRight)) {
+    fail(left.where, "scalars are signed, and this is not below 2^31: use `divu` or `srlv`");
+  }
   if (const auto found = operations.find(op); found != operations.end())
     return result(builder_.compute(found->second, a, b));
   if (op == kEqual || op == kUnequal) {

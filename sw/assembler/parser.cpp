@@ -45,6 +45,7 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".record", StatementForm::kRecord, ".endrecord"},
     {".parameters", StatementForm::kParameters, ".endparameters"},
     {".export", StatementForm::kExport},
+    {".stages", StatementForm::kStageNames},
     {".link", StatementForm::kLink},
 });
 
@@ -113,6 +114,7 @@ void read_declaration(LineParser& line, Statement& statement) {
       statement.name = statement.form == StatementForm::kParameters && line.at_end() ? "parameters" : line.new_name();
       break;
     case StatementForm::kExport:
+    case StatementForm::kStageNames:
       statement.operands = line.operands();
       break;
     case StatementForm::kLink:

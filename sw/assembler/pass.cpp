@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "assembler/arithmetic.hpp"
+#include "assembler/scalar_encoder.hpp"
 #include "assembler/word_encoder.hpp"
 #include "isa/names.hpp"
 
@@ -171,6 +172,9 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
       return;  // run_record() takes these
     case StatementForm::kExport:
       return run_export(statement, context);
+    case StatementForm::kStageNames:
+      for (const Expr& name : statement.operands) named_stage(name, output_.stages());
+      return;
     case StatementForm::kLink:
       return run_link(statement, context);
   }

@@ -62,21 +62,20 @@ std::uint32_t transfer_register_numbered(const Operand& operand) {
   return kRdField.put(number.within(1, std::ssize(kTransferRegisters), "a transfer register's number"));
 }
 
-// A stage that is given by number has that number as its name.
-std::uint32_t stage_number(const Part& part, std::vector<std::string>& stages) {
-  const Expr& written = part.written(0);
-  const bool is_named = is_name(written.name) && written.form != ExprForm::kCall;
-  if (!stages.empty() && is_name(stages.front()) != is_named) {
+bool is_stage_name(const Expr& written) { return is_name(written.name) && written.form != ExprForm::kCall; }
+
+void check_stage_kind(const Expr& written, const std::vector<std::string>& stages) {
+  if (!stages.empty() && is_name(stages.front()) != is_stage_name(written)) {
     fail(written.where, "a program's stages have either names or numbers, not both");
   }
-  if (!is_named) {
-    const std::int64_t number = part[0].within(0, kStages - 1, "a stage's number");
-    while (std::ssize(stages) <= number) stages.push_back(std::to_string(stages.size()));
-    return kStageField.put(number);
-  }
-  const auto number = std::ranges::find(stages, written.name) - stages.begin();
-  if (number == kStages) fail(written.where, fmt::format("a program has at most {} stages", kStages));
-  if (number == std::ssize(stages)) stages.emplace_back(written.name);
+}
+
+// A stage that is given by number has that number as its name.
+std::uint32_t stage_number(const Part& part, std::vector<std::string>& stages) {
+  if (is_stage_name(part.written(0))) return kStageField.put(named_stage(part.written(0), stages));
+  check_stage_kind(part.written(0), stages);
+  const std::int64_t number = part[0].within(0, kStages - 1, "a stage's number");
+  while (std::ssize(stages) <= number) stages.push_back(std::to_string(stages.size()));
   return kStageField.put(number);
 }
 
@@ -121,6 +120,15 @@ void expect_roles(const Part& part, const ScalarOperands& roles) {
 }
 
 }  // namespace
+
+std::int64_t named_stage(const Expr& name, std::vector<std::string>& stages) {
+  if (!is_stage_name(name)) fail(name.where, "expected the name of a stage");
+  check_stage_kind(name, stages);
+  const auto number = std::ranges::find(stages, name.name) - stages.begin();
+  if (number == kStages) fail(name.where, fmt::format("a program has at most {} stages", kStages));
+  if (number == std::ssize(stages)) stages.emplace_back(name.name);
+  return number;
+}
 
 bool is_load_immediate(std::string_view name) { return name == "li" || name == "la"; }
 

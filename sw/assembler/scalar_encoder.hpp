@@ -14,6 +14,9 @@ bool is_scalar_mnemonic(std::string_view name);
 
 bool is_load_immediate(std::string_view name);
 
+// The number of a stage, which is the next one if its name is new.
+std::int64_t named_stage(const Expr& name, std::vector<std::string>& stages);
+
 // An instruction with its registers apart, as they may be named values.
 struct ScalarFields {
   std::uint32_t bits = 0;

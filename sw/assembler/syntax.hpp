@@ -76,6 +76,7 @@ enum class StatementForm : std::uint8_t {
   kParameters,
   kField,  // parameters has its type; operands its name, as above, and perhaps its value
   kExport,
+  kStageNames,
   kLink,  // parameters has its name
 };
 

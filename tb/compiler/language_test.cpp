@@ -207,6 +207,7 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
       {".vector x(2)\n@vmov x(2), 0", "must be in 0..1"},
       {".scalar n\nlw n, 0\ndivu n, 5\n@sw n * 12, 0\nmfhi n", "`hi` or `lo` is still to be read"},
       {".scalar n\nlw n, 0\n@sw n == 0 ? 1 : 2, 0", "cannot test a scalar"},
+      {".scalar n\nlw n, 0\n@set n, 0xffffffff // n", "use `divu`"},
       {"@set $ra, 1", "`$ra` is the compiler's"},
       {"@repeat -1\nend", "the count must be"},
       {"@repeat.fast 1\nend", "no suffix `.fast`"},
