@@ -63,6 +63,22 @@ def test_match_is_exact(random):
     assert len(tw.match(tw.sift(np.zeros((20, 20), np.uint8)), second)) == 0
 
 
+def test_find(picture):
+    frame = np.pad(np.rot90(picture), ((20, 5), (30, 9)))
+    right, bottom = picture.shape[1] - 1, picture.shape[0] - 1
+    sighting = tw.find(picture, frame, first_octave=0)
+    assert sighting.found
+    assert sighting.stats["cycles"] > 0
+    np.testing.assert_allclose(sighting.corners - [30, 20], [[0, right], [0, 0], [bottom, 0], [bottom, right]], atol=1)
+
+    features = tw.sift(picture, first_octave=0)
+    again, absent = tw.find(features, [frame, frame * 0], first_octave=0, engine="golden")
+    np.testing.assert_array_equal(again.homography, sighting.homography)
+    assert (absent.found, absent.corners) == (False, None)
+    moved = tw.find(None, [picture[8:, 4:], picture[:-8, :-4]], first_octave=0, engine="golden")[-1]
+    np.testing.assert_allclose(moved.corners[0], [4, 8], atol=0.3)
+
+
 def test_crop_resize():
     image = np.arange(1, 17, dtype=np.uint8).reshape(4, 4)
     assert tw.crop_resize(image, [[1, 1, 2, 2], [2, 2, 1, 1]], (2, 2)).tolist() == [

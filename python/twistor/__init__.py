@@ -9,6 +9,7 @@ from ._native import AssemblyError, KernelError
 from .assembly import Run, run
 from .expression import Expr, Sum, lookup, maximum, minimum, sum, total, where
 from .features import Features, Matches, match, sift
+from .finding import Sighting, find
 from .images import LevelsWarning, imread, imwrite
 from .kernels import Kernel, kernel
 from .measurement import Field, Phase, dic, phase
@@ -26,10 +27,12 @@ __all__ = [
     "Matches",
     "Phase",
     "Run",
+    "Sighting",
     "Stats",
     "Sum",
     "crop_resize",
     "dic",
+    "find",
     "imread",
     "imwrite",
     "kernel",

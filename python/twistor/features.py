@@ -10,6 +10,9 @@ from . import _native
 from ._call import Engine, Stats, call, whole
 from .images import Levels, planes, region
 
+CONTRAST_THRESHOLD = 0.04 / 3
+EDGE_RATIO = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -20,6 +23,7 @@ class Features:
     angle: NDArray[np.float32]  # atan2(dI/dy, dI/dx), in radians
     response: NDArray[np.float32]  # the difference of Gaussians, of full scale
     descriptors: NDArray[np.uint8]  # (N, 128)
+    shape: tuple[int, int] = (0, 0)  # of the image; zeros if it is not known
     stats: Stats = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -47,12 +51,34 @@ class Matches:
         return len(self.pairs)
 
 
+def sift_options(
+    first_octave: int = -1,
+    contrast_threshold: float = CONTRAST_THRESHOLD,
+    edge_ratio: float = EDGE_RATIO,
+    max_features: int | None = None,
+    mask: ArrayLike | None = None,
+    upright: bool = False,
+    root_sift: bool = False,
+    max_image_size: int | None = None,
+) -> object:
+    return _native.SiftOptions(
+        whole("first_octave", first_octave, -1),
+        float(contrast_threshold),
+        float(edge_ratio),
+        whole("max_features", max_features or 0),
+        bool(root_sift),
+        bool(upright),
+        region(mask),
+        whole("max_image_size", max_image_size or 0),
+    )
+
+
 def sift(
     image: ArrayLike,
     *,
     first_octave: int = -1,
-    contrast_threshold: float = 0.04 / 3,
-    edge_ratio: float = 10,
+    contrast_threshold: float = CONTRAST_THRESHOLD,
+    edge_ratio: float = EDGE_RATIO,
     max_features: int | None = None,
     mask: ArrayLike | None = None,
     upright: bool = False,
@@ -67,24 +93,20 @@ def sift(
     `first_octave` is -1 to double the image first, or 0. `contrast_threshold` is a third of OpenCV's. No feature lies
     where `mask` is zero, and `max_features` then keeps the strongest.
     """
-    options = _native.SiftOptions(
-        whole("first_octave", first_octave, -1),
-        float(contrast_threshold),
-        float(edge_ratio),
-        whole("max_features", max_features or 0),
-        bool(root_sift),
-        bool(upright),
-        region(mask),
-        whole("max_image_size", max_image_size or 0),
+    options = sift_options(
+        first_octave, contrast_threshold, edge_ratio, max_features, mask, upright, root_sift, max_image_size
     )
     (grey,) = planes(image, levels, for_features=True)
     (numbers, descriptors), stats = call(_native.sift, engine, port, grey, options)
     geometry = numbers.reshape(-1, 5).astype(np.float32)
     sigma, angle, response = geometry.T[2:].copy()
-    return Features(geometry[:, :2].copy(), sigma, angle, response, descriptors.reshape(-1, 128), stats)
+    height, width = np.shape(image)[:2]
+    return Features(
+        geometry[:, :2].copy(), sigma, angle, response, descriptors.reshape(-1, 128), (height, width), stats
+    )
 
 
-def _descriptors(given: Features | ArrayLike) -> NDArray[np.uint8]:
+def checked_descriptors(given: Features | ArrayLike) -> NDArray[np.uint8]:
     array = given.descriptors if isinstance(given, Features) else np.asarray(given)
     if array.ndim != 2 or array.shape[1] != 128:
         raise ValueError(f"descriptors have the shape (N, 128), not {array.shape}")
@@ -108,6 +130,8 @@ def match(
     port: str | None = None,
 ) -> Matches:
     """For each of the first features or descriptors, its nearest in the second, if that passes Lowe's ratio test."""
-    numbers, stats = call(_native.match, engine, port, _descriptors(first), _descriptors(second), hundredths(ratio))
+    numbers, stats = call(
+        _native.match, engine, port, checked_descriptors(first), checked_descriptors(second), hundredths(ratio)
+    )
     rows = numbers.reshape(-1, 3)
     return Matches(rows[:, :2].astype(np.intp), np.sqrt(rows[:, 2]), stats)

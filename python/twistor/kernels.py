@@ -44,7 +44,7 @@ class Kernel:
 
     def __call__(
         self, *images: ArrayLike | Expr, engine: Engine = "iss", port: str | None = None, **constants: object
-    ) -> Any:  # noqa: ANN401
+    ) -> Any:
         """Runs it on images of one size. Keyword arguments go to the function as they are.
 
         The result is an array, or an int for a sum, or a tuple of those. Inside another kernel, this is a stage.
