@@ -43,7 +43,7 @@ def find(
     frames: NDArray[np.generic] | Sequence[NDArray[np.generic]],
     *,
     ratio: float = 0.8,
-    tolerance: float | None = None,
+    tolerance: float = 3,
     max_trials: int = 2048,
     seed: int = 0,
     levels: Levels | None = None,
@@ -56,7 +56,7 @@ def find(
     With None for the object, each frame is sought in the next. `tolerance` is an inlier's largest error in pixels.
     Other options are those of `sift`; the mask is for the frames alone.
     """
-    fit = hundredths(ratio), float(tolerance or 0), whole("max_trials", max_trials), whole("seed", seed, 0, 0xFFFF)
+    fit = hundredths(ratio), float(tolerance), whole("max_trials", max_trials), whole("seed", seed, 0, 0xFFFF)
     extract = sift_options(**options)
     is_one = isinstance(frames, np.ndarray)
     greys = [planes(frame, levels, for_features=True)[0] for frame in ([np.asarray(frames)] if is_one else frames)]
