@@ -50,7 +50,7 @@ def clock_of(reports: Sequence[Path]) -> float | None:
     return float(routes[0]["fmax_mhz"]) if routes else None
 
 
-def single_threaded_opencv() -> Any:  # noqa: ANN401
+def single_threaded_opencv() -> Any:
     if importlib.util.find_spec("cv2") is None:
         print("OpenCV's Python module is not installed, so its time is left out.\n")
         return None
@@ -136,10 +136,9 @@ def programs(bench: Bench) -> None:
 
     bench.filmed("fringes%02d.pgm", "mosaic.png", "geq='128+100*cos(X/9+Y*Y/5000+N+N*N/9)'", "-frames:v", "13")
     phase = bench.run("phase", *sorted(bench.scratch.glob("fringes*")), "-o", bench.scratch / "phase.npy")
-    phase_iteration = (phase["stages"]["fit"] + phase["stages"]["solve"]) / phase["iterations"]
 
     bench.filmed("gravel%d.pgm", "mosaic.png", "rotate=n/200,crop=200:160:400:290", "-frames:v", "2")
-    dic = bench.run("dic", *sorted(bench.scratch.glob("gravel*")), "--step", 32)
+    dic = bench.run("dic", *sorted(bench.scratch.glob("gravel*")), "--step", 16)
 
     print_table(
         ["program", "work", "cycles"],
@@ -147,15 +146,11 @@ def programs(bench: Bench) -> None:
             ["`match`", "1,000 against 1,000 descriptors", f"{match['cycles']:,}"],
             ["`crop-resize`", "300x300 to 224x224, three channels", f"{crop['cycles']:,}"],
             ["`mpeg2`", "An interlaced 720x480 frame at 5 Mbit/s", f"{video['cycles'] // video['frames']:,}"],
-            [
-                "`phase`",
-                "An iteration, for each pixel of 13 frames of 640x480",
-                f"{phase_iteration / phase['pixels'] / 13:.3f}",
-            ],
+            ["`phase`", "13 frames of 640x480 with unknown shifts", f"{phase['cycles']:,}"],
             ["`dic`", "An iteration on a 33x33 subset", f"{dic['stages']['iterate'] // dic['iterations']:,}"],
             [
                 "`dic`",
-                "A whole subset, with its search",
+                "A point of a field, with its share of the searches",
                 f"{(dic['cycles'] - dic['stages']['spline']) // dic['subsets']:,}",
             ],
         ],

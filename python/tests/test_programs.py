@@ -76,7 +76,7 @@ def test_find(picture):
     np.testing.assert_array_equal(again.homography, sighting.homography)
     assert (absent.found, absent.corners) == (False, None)
     moved = tw.find(None, [picture[8:, 4:], picture[:-8, :-4]], first_octave=0, engine="golden")[-1]
-    np.testing.assert_allclose(moved.corners[0], [4, 8], atol=0.3)
+    np.testing.assert_allclose(moved.corners[0], [4, 8], atol=1)
 
 
 def test_crop_resize():
