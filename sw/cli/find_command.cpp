@@ -42,9 +42,10 @@ class FindCommand : public Subcommand {
     OutputStream output(output_);
     const std::optional<KnownObject> object = previous_ ? std::nullopt : std::optional(read_object(files_.front()));
     options_.extract = detector_.settings();
+    if (!mask_.empty()) options_.extract.sift.mask = read_mask(mask_, detector_.read_options());
     options_.lists_inliers = !drawing_.empty();
     if (draws_each()) make_folder(drawing_);
-    {
+    try {
       Progress line = engine_.progress("find");
       locate(
           engine_.configured(line), object, options_, [this] { return next_frame(); },
@@ -53,6 +54,9 @@ class FindCommand : public Subcommand {
             note(frame, sighting);
             output.write(sighting_line(frames_done_++, file(), sighting));
           });
+    } catch (const std::invalid_argument& error) {
+      if (opened_ == 0) throw;
+      throw std::runtime_error(input_name(file()) + ": " + error.what());
     }
     std::vector<OutputFile> pictures;
     if (!drawing_.empty() && !draws_each()) pictures.push_back({drawing_, encode_png(sheet_.drawn())});
@@ -69,6 +73,7 @@ class FindCommand : public Subcommand {
     arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     arguments.path({"--draw", "FILE", "Draw the outline and inliers: up to 12 frames in a PNG, or all in a folder"},
                    drawing_);
+    arguments.path({"--mask", "FILE", "Find no feature of a frame where this is black"}, mask_);
     const auto read_size = [this](const std::string& text) {
       const std::vector<std::string_view> sides = split(text, 'x');
       if (sides.size() != 2) throw std::invalid_argument("expected a size such as 640x480");
@@ -97,10 +102,12 @@ class FindCommand : public Subcommand {
   void list_frames() {
     const auto is_own = [this](const std::filesystem::path& entry) {
       std::error_code missing;
-      return entry.string().ends_with(kFoundSuffix) || std::filesystem::equivalent(entry, drawing_, missing);
+      return entry.string().ends_with(kFoundSuffix) || std::filesystem::equivalent(entry, drawing_, missing) ||
+             std::filesystem::equivalent(entry, mask_, missing);
     };
     inputs_ = list_inputs({files_.begin() + (previous_ ? 0 : 1), files_.end()}, is_own, detector_.read_options().note);
-    std::vector<std::filesystem::path> read = previous_ ? decltype(files_){} : decltype(files_){files_.front()};
+    std::vector<std::filesystem::path> read{mask_};
+    if (!previous_) read.push_back(files_.front());
     for (const BatchInput& input : inputs_) read.push_back(input.path);
     engine_.check_files({{output_, ".json .jsonl .txt"}, {draws_each() ? "" : drawing_, ".png"}}, read);
   }
@@ -149,6 +156,7 @@ class FindCommand : public Subcommand {
   std::vector<std::filesystem::path> files_;
   std::filesystem::path output_ = kStandardStream;
   std::filesystem::path drawing_;
+  std::filesystem::path mask_;
   bool previous_ = false;
   int object_width_ = 0;
   int object_height_ = 0;

@@ -19,19 +19,6 @@ Image thresholded(Image mask, int least) {
   return mask;
 }
 
-sift::Options working_options(const Image& image, const ExtractOptions& options) {
-  sift::Options working = options.sift;
-  Image& mask = working.mask;
-  if (mask.pixels.empty()) return working;
-  if (mask.width != image.width || mask.height != image.height) {
-    throw std::invalid_argument(
-        fmt::format("the mask is {}x{}, and the image {}x{}", mask.width, mask.height, image.width, image.height));
-  }
-  // A shrunken pixel is open only if all that it covers are.
-  mask = thresholded(working_image(thresholded(std::move(mask), 1), options), UINT8_MAX);
-  return working;
-}
-
 void enlarge(std::vector<Keypoint>& keypoints, double across, double down) {
   for (Keypoint& keypoint : keypoints) {
     keypoint.x = (keypoint.x + 0.5) * across - 0.5;
@@ -44,12 +31,25 @@ void enlarge(std::vector<Keypoint>& keypoints, double across, double down) {
 
 Image working_image(const Image& image, const ExtractOptions& options) {
   if (options.max_image_size < 0) throw std::invalid_argument("the largest image size is negative");
+  const Image& mask = options.sift.mask;
+  if (!mask.pixels.empty() && (mask.width != image.width || mask.height != image.height)) {
+    throw std::invalid_argument(
+        fmt::format("the mask is {}x{}, and the image {}x{}", mask.width, mask.height, image.width, image.height));
+  }
   return options.max_image_size == 0 ? image : shrink(image, options.max_image_size);
+}
+
+sift::Options working_options(const ExtractOptions& options) {
+  sift::Options working = options.sift;
+  Image& mask = working.mask;
+  // A shrunken pixel is open only if all that it covers are.
+  if (!mask.pixels.empty()) mask = thresholded(working_image(thresholded(std::move(mask), 1), options), UINT8_MAX);
+  return working;
 }
 
 std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Image& image, const ExtractOptions& options,
                                         Stats& stats) {
-  const sift::Options working = working_options(image, options);
+  const sift::Options working = working_options(options);
   const Image small = working_image(image, options);
   const auto golden = [&] { return sift::golden_features(small, working); };
   const auto device = [&](Processor& processor, const Program& program, const RunOptions& run) {

@@ -19,8 +19,9 @@ struct ExtractOptions {
 std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Image& image, const ExtractOptions& options,
                                         Stats& stats);
 
-// The image that the detector sees.
+// The image and the mask that the detector sees. An image must have the size of the mask, if there is one.
 Image working_image(const Image& image, const ExtractOptions& options);
+sift::Options working_options(const ExtractOptions& options);
 
 // A mask's file, in stored pixels: 0 where its sample is 0, or in a JPEG dark, and 255 elsewhere.
 Image read_mask(const std::filesystem::path& path, ReadOptions options);

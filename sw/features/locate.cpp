@@ -112,8 +112,12 @@ void locate(const engine::Engine& engine, const std::optional<KnownObject>& obje
             const std::function<void(const Image&, const Sighting&)>& report) {
   Sizing sought = object ? sizing_of(*object) : Sizing{};
   const std::optional<find::Object> working = object ? std::optional(working_object(*object, sought)) : std::nullopt;
-  const find::Options settings{options.extract.sift, options.ratio, options.tolerance,
-                               options.max_trials,   options.seed,  options.lists_inliers};
+  const find::Options settings{working_options(options.extract),
+                               options.ratio,
+                               options.tolerance,
+                               options.max_trials,
+                               options.seed,
+                               options.lists_inliers};
   const auto work_through = [&](find::Finder& finder) {
     while (const std::optional<Image> frame = next_frame()) {
       const Image small = working_image(*frame, options.extract);

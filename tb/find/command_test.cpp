@@ -80,6 +80,33 @@ TEST_CASE_METHOD(Clip, "find takes a feature file, or the frame before") {
   CHECK(Json::parse(read("s.json")).at(2)["stages"]["refit"] > 0);
 }
 
+TEST_CASE_METHOD(Clip, "find's mask hides part of each frame, shrunken or not, and none of the object") {
+  // The frame shows the object's left half twice, and the mask hides the first copy.
+  Image mask{160, 120, {}};
+  Image shifted = mask;
+  const Image object = read_image(path("a.pgm"));
+  for (std::size_t n = 0; n < object.pixels.size(); ++n) {
+    const bool is_open = n % 160 >= 80;
+    mask.pixels.push_back(is_open ? 255 : 0);
+    shifted.pixels.push_back(is_open ? object.pixels[n - 80] : object.pixels[n]);
+  }
+  output("mkdir frames");
+  write("frames/mask.pgm", encode_pgm(mask));
+  write("frames/twice.pgm", encode_pgm(shifted));
+  for (const std::string size : {"160", "120"}) {
+    const std::string arguments = "--mask frames/mask.pgm --max-image-size " + size;
+    const std::vector<Json> all = lines("a.pgm frames " + arguments);
+    REQUIRE(all.size() == 1);
+    check_shift(all[0], 80, 3);
+  }
+  const std::string moving = "twistor find --previous clip.y4m --mask frames/mask.pgm --max-image-size 120 --engine ";
+  CHECK(output(moving + "iss") == output(moving + "golden"));
+
+  write("small.pgm", encode_pgm(textured_image(80, 60)));
+  check_fails("twistor find a.pgm small.pgm --mask frames/mask.pgm --max-image-size 80 --engine golden", 1,
+              "small.pgm: the mask is 160x120, and the image 80x60");
+}
+
 TEST_CASE_METHOD(Clip, "find draws one frame, a sheet or a folder") {
   output("twistor find a.pgm b.pgm --draw one.png --engine golden");
   output("twistor find a.pgm clip.y4m --draw sheet.png --engine golden");
