@@ -187,6 +187,18 @@ TEST_CASE("a collapsed outline is refused, and a thin one is not") {
   CHECK_FALSE(passes({0, 0, 400, 0, 100, 100, 0, 400}));
 }
 
+TEST_CASE("a corner may lie up to 2^21 units from the inliers") {
+  using namespace find::golden;
+  Model enlarging;
+  enlarging.terms[kUx] = enlarging.terms[kVy] = Wide{128 * 64} << 16;
+  enlarging.terms[kW1] = Wide{64} << 16;
+  Job job{};
+  job.object_outline[2] = (1 << 14) - 1;
+  CHECK(place_corners(enlarging, job).value_or(Corners{})[2] == Wide{256} * ((1 << 21) - 128));
+  job.object_outline[2] = 1 << 14;
+  CHECK_FALSE(place_corners(enlarging, job).has_value());
+}
+
 TEST_CASE("matches to a few points, or along a line, find nothing") {
   find::Object object = object_by(slanted);
   SECTION("many features match each of five") {
