@@ -19,7 +19,7 @@ Engine::Engine(const Arguments& arguments, const std::string& choices) {
   settings_.name = "rtl";
   Arguments common = arguments.group("Engine");
   name_option_ = common.choice({"--engine", choices, "What does the work"}, settings_.name);
-  common.path({"--port", "DEVICE", "The board's serial port"}, settings_.port);
+  common.path({"--port", "DEVICE|HOST", "The board's serial port, or its network address"}, settings_.port);
   common.path({"--stats", "FILE", "Write the cycles by stage and the counters as JSON"}, stats_file_);
   common.flag("-v,--verbose", verbose_, "Print them as a table on standard error");
   common.flag("-q,--quiet", quiet_, "Show no progress on a terminal");

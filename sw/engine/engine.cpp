@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "board/board_device.hpp"
+#include "board/network_device.hpp"
 #include "engine/checked_run.hpp"
 #include "engine/places.hpp"
 #include "engine/request.hpp"
@@ -12,12 +13,23 @@
 #include "rtl_lock_step.hpp"
 
 namespace twistor::engine {
+namespace {
+
+std::unique_ptr<Device> open_board(const std::filesystem::path& port) {
+  std::error_code absent;
+  const bool is_serial = port.has_parent_path() || (exists(port, absent) && !is_directory(port, absent));
+  if (is_serial) return std::make_unique<board::BoardDevice>(port);
+  return std::make_unique<board::NetworkDevice>(port.string());
+}
+
+}  // namespace
 
 Engine::Engine(Settings settings) : settings_(std::move(settings)) {
   if (!is("rtl") && !is("iss") && !is("golden") && !is("board")) {
     throw UsageError(fmt::format("there is no engine \"{}\": choose rtl, iss, golden or board", settings_.name));
   }
-  if (is("board") && settings_.port.empty()) throw UsageError("the engine `board` needs a serial port");
+  if (is("board") && settings_.port.empty())
+    throw UsageError("the engine `board` needs a port: a serial device, or a host");
 }
 
 void Engine::require_device() const {
@@ -34,7 +46,7 @@ RtlOptions Engine::rtl_options(const Program& program) const {
 std::unique_ptr<Device> Engine::make_device(const Program& program) const {
   require_device();
   if (is("iss")) return std::make_unique<IssDevice>(program.geometry);
-  if (is("board")) return std::make_unique<board::BoardDevice>(settings_.port);
+  if (is("board")) return open_board(settings_.port);
   if (settings_.lock_step) return std::make_unique<LockStep>(program.geometry, rtl_options(program));
   return make_rtl_device(rtl_options(program));
 }
