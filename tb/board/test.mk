@@ -4,5 +4,6 @@ $(call sized_objects,$(addprefix tb/board/,sdram.cpp simulated_board.cpp)): TEST
 $(call test_needs,board,$(TWISTOR))
 
 .PHONY: bench-board
-bench-board: ## Run SIFT on the simulated ULX3S, with its SDRAM: IMAGE=file
-	@$(MAKE) $(PARALLEL) test-board IMAGE="$(abspath $(or $(GIVEN_IMAGE),samples/mosaic.png))" ARGS='[bench]'
+bench-board: ## Run SIFT on the simulated ULX3S, or with BOARD=ecpix5 on that SoC: IMAGE=file
+	@$(MAKE) $(PARALLEL) $(if $(filter ecpix5,$(BOARD)),check-soc,test-board) \
+	  IMAGE="$(abspath $(or $(GIVEN_IMAGE),samples/mosaic.png))" ARGS='[bench]'

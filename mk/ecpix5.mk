@@ -1,0 +1,46 @@
+# The LiteX SoC for the ECPIX-5, and its simulation. Only these targets and BOARD=ecpix5 install LiteX.
+
+# Assumed, since the SoC has not been routed
+SYSTEM_MHZ := 75
+CORE_MHZ := 100
+BOARD_ADDRESS := 192.168.1.50/24
+
+LITEX := $(BUILD)/litex
+LITEX_INPUTS := $(LITEX)/installed $(wildcard fpga/litex/*.py)
+LITEX_PYTHON := PATH="$(abspath $(LITEX))/bin:$$PATH" PYTHONPATH=$(CURDIR)/fpga/litex PYTHONDONTWRITEBYTECODE=1 python
+
+$(LITEX)/installed: fpga/litex/requirements.txt
+	$(call announce,PIP,$<)
+	$(Q)mk/install-packages fpga
+	$(Q)python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+
+# Changes when a setting does.
+SOC_SETTINGS := $(OUT)/soc/settings-$(SYSTEM_MHZ)-$(CORE_MHZ)-$(subst /,-,$(BOARD_ADDRESS))
+$(SOC_SETTINGS):
+	@mkdir -p $(@D) && rm -f $(@D)/settings-* && touch $@
+
+SIMULATED_SOC := $(OUT)/soc/simulated_soc.v
+$(SIMULATED_SOC): fpga/litex/test/simulated_soc.py $(LITEX_INPUTS) $(SOC_SETTINGS)
+	$(call announce,LITEX)
+	$(Q)$(LITEX_PYTHON) $< $(@D) $(SYSTEM_MHZ) $(TOP_SIZES)
+
+SOC_MODEL_FLAGS := -Wno-lint -Wno-style -Wno-COMBDLY -Wno-INITIALDLY -Wno-UNOPTFLAT --timescale 1ns/1ps --x-initial fast
+$(eval $(call model,Vsoc,simulated_soc,$(SOC_MODEL_FLAGS),sim/shared_pe.vlt $(SIMULATED_SOC)))
+
+SOC_TEST := $(OUT)/tests/soc
+SOC_TEST_OBJECTS := $(call sized_objects,$(call sources_in,fpga/litex/test))
+$(SOC_TEST_OBJECTS): private OBJECT_FLAGS = $(TEST_OPT) $(USE_PRECOMPILED) $(TEST_FLAGS) $(call model_include,Vsoc) \
+  -DSYSTEM_MHZ=$(SYSTEM_MHZ) -DCORE_MHZ=$(CORE_MHZ)
+$(filter-out %_test.o,$(SOC_TEST_OBJECTS)): TEST_OPT := -O2
+$(filter %/simulated_soc.o,$(SOC_TEST_OBJECTS)): $(call model_header,Vsoc)
+$(SOC_TEST_OBJECTS): $(OUT)/obj/%.o: %.cpp $(SOC_SETTINGS) | $(PRECOMPILED).gch
+	$(compile)
+
+$(SOC_TEST): private LIBRARIES += $(shell pkg-config --libs catch2 2>/dev/null)
+$(SOC_TEST): $(SOC_TEST_OBJECTS) $(call model_library,Vsoc) $(TEST_SUPPORT) $(ENGINES) $(TWISTOR)
+	$(link)
+
+.PHONY: check-soc
+check-soc: setup ## Test the simulated ECPIX-5 with its DDR3 and Ethernet; ARGS goes to Catch2
+	@$(MAKE) $(PARALLEL) $(SOC_TEST)
+	@$(SOC_TEST) $(ARGS)
