@@ -32,7 +32,7 @@ def direct_angles(dx: Floats, dy: Floats, entries: int) -> Floats:
 
 
 def folded_angles(dx: Floats, dy: Floats, entries: int) -> Floats:
-    """As SIFT's microcode: the table has the reciprocal of the larger difference, and a parabola gives the angle."""
+    """The table has the reciprocal of the larger difference, and a parabola gives the angle."""
     larger, smaller = np.maximum(abs(dx), abs(dy)), np.minimum(abs(dx), abs(dy))
     cell = 256 / entries
     tangent = np.minimum(1, smaller / ((np.floor(larger / cell) + 0.5) * cell))
@@ -83,7 +83,7 @@ def main() -> None:
         rams, luts = table_area(arguments.yosys, arguments.build, size)
         print(f"| {size:,} | {one:.2f}° | {other:.2f}° | {rams} | {luts:,} |")
     tables.loglog(sizes, direct, "o-", label="direct, as in the thesis")
-    tables.loglog(sizes, folded, "s-", label="folded, as in SIFT here")
+    tables.loglog(sizes, folded, "s-", label="folded")
     tables.set(xlabel="entries in a row's table", ylabel="mean angle error (degrees)")
     tables.legend()
 
