@@ -66,6 +66,7 @@ $(OUT)/lint/%.passed: .clang-tidy $(ALL_HEADERS)
 	$(Q)clang-tidy --quiet --config-file=.clang-tidy $(@:.passed=.cpp) -- $(TIDY_FLAGS) 2>&1 | sed '/ generated\.$$/d'
 	@touch $@
 
+$(OUT)/lint/sw/driver.passed: private TIDY_FLAGS := -x c -std=c99 -I.
 $(OUT)/lint/python/native.passed: $(PYTHON_LINTERS)/installed
 $(OUT)/lint/python/native.passed: private TIDY_FLAGS += $(call python_includes,$(PYTHON_LINTERS)/bin/python)
 

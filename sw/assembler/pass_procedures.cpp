@@ -25,6 +25,17 @@ compiler::Reg reg_of(const Operand& operand) {
   return operand.is(Type::kVector) ? compiler::pe_reg(operand.value.reg) : operand.value.reg;
 }
 
+// What is no number and no register is first read into a vector.
+compiler::Source as_argument(const Operand& operand, compiler::Builder& builder) {
+  if (operand.is(Type::kNumber) || operand.is(Type::kScalar)) return source_of(operand);
+  if (operand.is(Type::kVector)) return {reg_of(operand)};
+  ArrayCode read{{.kind = Kind::kCompute, .c_value = 1, .d_reg = builder.temporary(compiler::File::kVector)}};
+  operand.is(Type::kId) ? set_a(read, operand) : set_b(read, operand);
+  if (operand.is(Type::kId)) read.alu = Alu::kPassA;
+  builder.emit(compiler::array_op(read, read.regions));
+  return {read.d_reg};
+}
+
 }  // namespace
 
 void Pass::run_procedure(const Statement& statement, const Context& context) {
@@ -143,17 +154,7 @@ void Pass::lower_call(const Part& part, const Context& context) {
   std::vector<compiler::Source> arguments;
   for (const Operand& written : evaluator_.arguments(called, *context.scope)) {
     for (const Operand& argument : spread(written)) {
-      if (argument.is(Type::kNumber) || argument.is(Type::kScalar)) {
-        arguments.push_back(source_of(argument));
-      } else if (argument.is(Type::kVector)) {
-        arguments.push_back({reg_of(argument)});
-      } else {
-        ArrayCode read{{.kind = Kind::kCompute, .c_value = 1, .d_reg = builder().temporary(compiler::File::kVector)}};
-        argument.is(Type::kId) ? set_a(read, argument) : set_b(read, argument);
-        if (argument.is(Type::kId)) read.alu = Alu::kPassA;
-        builder().emit(compiler::array_op(read, read.regions));
-        arguments.push_back({read.d_reg});
-      }
+      arguments.push_back(as_argument(argument, builder()));
     }
   }
   std::vector<compiler::Reg> results;

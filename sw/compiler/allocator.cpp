@@ -48,14 +48,14 @@ class Allocator {
         neighbours_(module.values.size()),
         partners_(module.values.size()) {
     RegSet seen;
-    for (auto procedure = liveness.procedures().rbegin(); procedure != liveness.procedures().rend(); ++procedure) {
-      const Table<Block>& blocks = module.procedures[*procedure].blocks;
+    for (const int procedure : liveness.procedures()) {
+      const Table<Block>& blocks = module.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
-        find_conflicts(*procedure, index);
+        find_conflicts(procedure, index);
         const auto note = [&](Reg reg) {
           if (is_value(reg) && seen.insert(reg).second) order_.push_back(reg);
         };
-        std::ranges::for_each(liveness.at(*procedure, index).in, note);
+        std::ranges::for_each(liveness.at(procedure, index).in, note);
         for (const Op& op : blocks[index].ops) std::ranges::for_each(op.regs, note);
       }
     }
@@ -63,7 +63,7 @@ class Allocator {
       std::ranges::sort(list);
       list.erase(std::unique(list.begin(), list.end()), list.end());
     }
-    std::ranges::stable_partition(order_, [&](Reg reg) { return module.values[reg].restricted; });
+    std::stable_partition(order_.begin(), order_.end(), [&](Reg reg) { return module.values[reg].restricted; });
   }
 
   // Colours greedily. The values that are left without a register choose first in the next attempt.
@@ -72,10 +72,8 @@ class Allocator {
       registers_ = Table<Reg>(module_.values.count(), kNoReg);
       for (Reg reg = 0; reg < kFirstValue; ++reg) registers_[reg] = reg;
       for (const Reg reg : order_) registers_[reg] = choose(reg, attempt < kMostAttempts / 4);
-      if (std::ranges::stable_partition(order_, [&](Reg reg) { return registers_[reg] == kNoReg; }).size() ==
-          order_.size()) {
-        return {registers_};
-      }
+      const auto has_none = [&](Reg reg) { return registers_[reg] == kNoReg; };
+      if (std::stable_partition(order_.begin(), order_.end(), has_none) == order_.begin()) return {registers_};
     }
     return failure(order_.front());
   }
@@ -102,15 +100,16 @@ class Allocator {
       }
     }
     RegSet live = liveness_.at(procedure, index).out;
-    for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
-      const Reg result = op->regs[kSlotD];
-      const Reg copied = op->is_copy ? op->regs[op->is_array() ? kSlotB : kSlotA] : kNoReg;
+    for (int place = block.ops.count() - 1; place >= 0; --place) {
+      const Op& op = block.ops[place];
+      const Reg result = op.regs[kSlotD];
+      const Reg copied = op.is_copy ? op.regs[op.is_array() ? kSlotB : kSlotA] : kNoReg;
       for (const Reg other : live) conflict(result, other == copied ? kNoReg : other);
-      if (op->is_copy) {
+      if (op.is_copy) {
         partners_[result].push_back(copied);
         partners_[copied].push_back(result);
       }
-      step_back(live, *op);
+      step_back(live, op);
     }
   }
 

@@ -83,13 +83,13 @@ class Compiler {
   // A procedure has the registers that none of its callers holds.
   void find_rooms(const Liveness& liveness) {
     rooms_ = Table<Counts>(module_.procedures.count(), free_registers(module_));
-    for (auto caller = liveness.procedures().rbegin(); caller != liveness.procedures().rend(); ++caller) {
-      const Table<Block>& blocks = module_.procedures[*caller].blocks;
+    for (const int caller : liveness.procedures()) {
+      const Table<Block>& blocks = module_.procedures[caller].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
         if (blocks[index].exit != Exit::kCall) continue;
         const int callee = blocks[index].target;
-        Counts left = rooms_[*caller];
-        for (const Reg held : liveness.held_across(*caller, index)) {
+        Counts left = rooms_[caller];
+        for (const Reg held : liveness.held_across(caller, index)) {
           if (!liveness.at(callee, 0).in.contains(held)) count_value(left, module_.values[held], -1);
         }
         std::ranges::transform(left, rooms_[callee], rooms_[callee].begin(), std::ranges::min);

@@ -312,7 +312,8 @@ class GraphMaker {
   }
 
   void find_lifetimes() {
-    const auto& [in, out, after_exit] = around_.live;
+    const RegSet& in = around_.live.in;
+    const RegSet& out = around_.live.out;
     const auto is_fixed = [&](Reg reg) { return out.contains(reg) && (graph_.is_loop || in.contains(reg)); };
     for (const Reg reg : out) {
       if (is_value(reg) && is_fixed(reg)) count_value(graph_.room, around_.module->values[reg], -1);

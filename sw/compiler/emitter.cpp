@@ -30,13 +30,13 @@ class Emitter {
       : module_(module), liveness_(liveness), registers_(registers), pairs_(pairs) {}
 
   Compiled run() {
-    for (auto procedure = liveness_.procedures().rbegin(); procedure != liveness_.procedures().rend(); ++procedure) {
-      entries_[*procedure] = words_.count();
-      const Table<Block>& blocks = module_.procedures[*procedure].blocks;
+    for (const int procedure : liveness_.procedures()) {
+      entries_[procedure] = words_.count();
+      const Table<Block>& blocks = module_.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
         places_[blocks[index].label] = words_.count();
-        for (Halves& word : words_of(blocks[index], liveness_.at(*procedure, index))) {
-          word.procedure = *procedure;
+        for (Halves& word : words_of(blocks[index], liveness_.at(procedure, index))) {
+          word.procedure = procedure;
           words_.push_back(std::move(word));
         }
       }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace twistor::compiler {
 namespace {
@@ -43,13 +42,14 @@ Liveness::Liveness(const Module& module)
       summaries_(module.procedures.size()),
       blocks_(module.procedures.size()) {
   for (const int procedure : order_) summarise(procedure);
-  for (auto procedure = order_.rbegin(); procedure != order_.rend(); ++procedure) {
-    solve(*procedure, summaries_[*procedure].wanted);
-    const Table<Block>& blocks = module.procedures[*procedure].blocks;
+  std::ranges::reverse(order_);
+  for (const int procedure : order_) {
+    solve(procedure, summaries_[procedure].wanted);
+    const Table<Block>& blocks = module.procedures[procedure].blocks;
     for (int index = 0; index < blocks.count(); ++index) {
       if (blocks[index].exit != Exit::kCall) continue;
       Summary& callee = summaries_[blocks[index].target];
-      for (const Reg reg : at(*procedure, index).after_exit) {
+      for (const Reg reg : at(procedure, index).after_exit) {
         if (callee.may_write.contains(reg)) callee.wanted.insert(reg);
       }
     }
@@ -80,6 +80,19 @@ void Liveness::summarise(int procedure) {
   summary.must_write.insert(code.results.begin(), code.results.end());
 }
 
+void Liveness::walk_back(const Block& block, OfBlock& live) const {
+  live.out = live.after_exit;
+  if (block.exit == Exit::kCall) {
+    const Summary& callee = summaries_[block.target];
+    for (const Reg reg : callee.must_write) live.out.erase(reg);
+    live.out.insert(callee.reads.begin(), callee.reads.end());
+  }
+  if (block.exit == Exit::kCallPlain) live.out.insert({kAcc, kFlags, kRouting});  // it might read them
+  step_back(live.out, block.last);
+  live.in = live.out;
+  for (int index = block.ops.count() - 1; index >= 0; --index) step_back(live.in, block.ops[index]);
+}
+
 void Liveness::solve(int procedure, const RegSet& at_return) {
   const Procedure& code = module_->procedures[procedure];
   const Table<std::vector<int>> successors = code.successors();
@@ -92,17 +105,8 @@ void Liveness::solve(int procedure, const RegSet& at_return) {
       for (const int next : successors[index]) now.insert(live[next].in.begin(), live[next].in.end());
       if (!first && now == live[index].after_exit) continue;
       changed = true;
-      live[index].after_exit = now;
-      if (block.exit == Exit::kCall) {
-        const Summary& callee = summaries_[block.target];
-        for (const Reg reg : callee.must_write) now.erase(reg);
-        now.insert(callee.reads.begin(), callee.reads.end());
-      }
-      if (block.exit == Exit::kCallPlain) now.insert({kAcc, kFlags, kRouting});  // it might read them
-      step_back(now, block.last);
-      live[index].out = now;
-      for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) step_back(now, *op);
-      live[index].in = std::move(now);
+      live[index].after_exit = std::move(now);
+      walk_back(block, live[index]);
     }
   }
 }

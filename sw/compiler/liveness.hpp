@@ -26,7 +26,7 @@ class Liveness {
     RegSet after_exit;  // for a call, once it has returned
   };
 
-  [[nodiscard]] const std::vector<int>& procedures() const { return order_; }
+  [[nodiscard]] const std::vector<int>& procedures() const { return order_; }  // callers first
   [[nodiscard]] const OfBlock& at(int procedure, int block) const { return blocks_[procedure][block]; }
 
   // All that a procedure and its callees may write.
@@ -46,6 +46,7 @@ class Liveness {
   };
 
   void summarise(int procedure);
+  void walk_back(const Block& block, OfBlock& live) const;
   void solve(int procedure, const RegSet& at_return);
 
   const Module* module_;

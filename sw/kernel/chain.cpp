@@ -16,6 +16,11 @@ constexpr Integer kLargestLoad = Integer{1} << 38;
 bool is_factor(Integer weight) { return kFactors.contains({weight, weight}); }
 Integer magnitude(const Digit& digit) { return std::max(-digit.range.low, digit.range.high); }
 
+// Memory is best as operand b, which leaves the other port to transfers. A difference then needs the opposite weight.
+bool prefers_swap(const AluResult& x, Integer weight, bool has_multiplier) {
+  return !x.a.place.empty() && x.b.temporary >= 0 && (x.operation != "vsub" || (!has_multiplier && is_factor(-weight)));
+}
+
 }  // namespace
 
 void Chain::add_digits(const Digits& number, Integer weight) {
@@ -160,15 +165,9 @@ Digit Chain::write_digit(std::vector<Term> terms, std::string start, const std::
   if (terms.empty()) terms.push_back({});
   Digit result;
   for (auto& [x, weight, multiplier] : terms) {
-    // Memory is best as operand b, which leaves the other port to transfers.
-    const bool subtracts = x.operation == "vsub";
-    if (!x.a.place.empty() && x.b.temporary >= 0 && !(subtracts && multiplier)) {
+    if (prefers_swap(x, weight, multiplier.has_value())) {
       std::swap(x.a, x.b);
-      if (subtracts) weight = -weight;
-    }
-    if (!is_factor(weight)) {  // only -2^17 has no opposite
-      std::swap(x.a, x.b);
-      weight = -weight;
+      if (x.operation == "vsub") weight = -weight;
     }
     const bool is_last = &x == &terms.back().x;
     const bool multiplies = start != ".mul" || weight != 1 || multiplier;

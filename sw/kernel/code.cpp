@@ -13,6 +13,13 @@ namespace {
 constexpr std::size_t kMostLive = 24;
 constexpr std::size_t kMultiplier = 2;
 
+// Operand a cannot be a constant, but `v0` reads as 0.
+std::string spelt(const Digit& operand, const compiler::Table<std::string>& names, bool is_first) {
+  if (operand.temporary >= 0) return names[operand.temporary];
+  if (!operand.place.empty()) return operand.place;
+  return operand.is_zero() && is_first ? "v0" : fmt::format("{}", operand.range.low);
+}
+
 }  // namespace
 
 Range digit_range(const Range& whole, int digit) {
@@ -88,13 +95,7 @@ std::vector<std::string> Code::lines() const {
     if (has_result && stored_in.empty()) parts.push_back(last[index] >= 0 ? names[index] : "acc");
     if (!stored_in.empty())
       parts.push_back(last[index] >= 0 ? fmt::format("{}:{}", names[index], stored_in) : stored_in);
-    for (const Digit& operand : operands) {
-      const bool is_first = &operand == &operands.front();
-      parts.push_back(operand.temporary >= 0          ? names[operand.temporary]
-                      : !operand.place.empty()        ? operand.place
-                      : operand.is_zero() && is_first ? "v0"
-                                                      : fmt::format("{}", operand.range.low));
-    }
+    for (const Digit& operand : operands) parts.push_back(spelt(operand, names, &operand == &operands.front()));
     text.push_back(fmt::format("{} {}", mnemonic, fmt::join(parts, ", ")));
   }
   if (count > 0) text.insert(text.begin(), fmt::format(".vector t({})", count));

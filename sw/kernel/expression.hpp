@@ -1,6 +1,7 @@
 // Images as expressions of exact integers. Each knows the range of its values, which decides how it is computed.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -77,15 +78,13 @@ class Expr {
 
 // An expression or a number, which notes the line where it is used.
 struct Operand : Expr {
-  // NOLINTBEGIN(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
   Operand(const Expr& value, const std::string& file = __builtin_FILE(), int at = __builtin_LINE())
       : Expr(value), line(file, at) {}
+  // NOLINTNEXTLINE(google-explicit-constructor)
   Operand(std::int64_t value, const std::string& file = __builtin_FILE(), int at = __builtin_LINE());
-  // NOLINTEND(google-explicit-constructor)
-  Operand(double value) = delete;  // NOLINT(google-explicit-constructor)
-  Operand(int value, const std::string& file = __builtin_FILE(),
-          int at = __builtin_LINE())  // NOLINT(google-explicit-constructor)
-      : Operand(std::int64_t{value}, file, at) {}
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Operand(std::floating_point auto value) = delete;
 
   Line line;
 };

@@ -123,8 +123,10 @@ TEST_CASE("A procedure calls a plain routine through the registers that it names
 }
 
 TEST_CASE("Plain code fills the tables too") {
-  CHECK(reports_of(".include \"lib/table.s\"\n.data\nentries: .half 7, 9\n.text\n.procedure main\nset $a0, entries\nset $a1, 2\n"
-                   "call load_table\nlut 1\nreport_pe rr, 0\n.endprocedure") == Numbers{9});
+  CHECK(
+      reports_of(
+          ".include \"lib/table.s\"\n.data\nentries: .half 7, 9\n.text\n.procedure main\nset $a0, entries\nset $a1, 2\n"
+          "call load_table\nlut 1\nreport_pe rr, 0\n.endprocedure") == Numbers{9});
 }
 
 TEST_CASE("The library divides, takes roots, normalises and gathers") {

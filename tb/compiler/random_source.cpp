@@ -149,6 +149,14 @@ class SourceWriter {
     return kind < 3 ? memory(true) : kind == 3 ? scalar() : kind == 4 ? std::to_string(below(999)) : vector();
   }
 
+  // What was written before may be written under a condition, which goes onto the instruction's name.
+  std::string destination(std::string& name) {
+    const int kind = below(sharing_ ? 8 : 30);
+    if (kind > 2) return fmt::format("t({})", written_++ % kPassing);
+    if (has_flags_) name += one_of({"", ".lt", ".ge"});
+    return kind == 0 ? memory(true) : kind == 1 ? vector() : "x(0)";
+  }
+
   void compute() {
     const int terms = below(3) == 0 ? 2 + below(4) : 1;
     for (int term = 0; term < terms; ++term) {
@@ -158,16 +166,7 @@ class SourceWriter {
       const std::string a = operand_a();
       const std::string b = operand_b();
       const std::string c = one_of({"1", "3", scalar(), vector()});
-      std::string result = "acc";
-      if (term + 1 == terms || below(6) == 0) {
-        const int kind = below(sharing_ ? 8 : 30);
-        const bool is_new = kind > 2;
-        result = is_new      ? fmt::format("t({})", written_++ % kPassing)
-                 : kind == 0 ? memory(true)
-                 : kind == 1 ? vector()
-                             : "x(0)";
-        if (!is_new && has_flags_) name += one_of({"", ".lt", ".ge"});
-      }
+      const std::string result = term + 1 == terms || below(6) == 0 ? destination(name) : "acc";
       line(fmt::format("{} {}, {}, {}, {}", name, result, a, b, c));
       if (below(8) == 0) below(2) == 0 ? scalar_instruction() : compare_or_route();
     }

@@ -33,6 +33,25 @@ Halves run_skew_macros(Bench& bench, std::size_t first_x, std::size_t y) {
   return bench.read(Bench::kOutput, 5 * bench.pes() * bench.pes());
 }
 
+// Each of a shape's PES pixels is in the PE that names it, so no PE holds two.
+std::size_t misplaced_pixels(Bench& bench, std::size_t first_x, std::size_t y) {
+  const std::size_t side = bench.side();
+  const std::size_t pes = bench.pes();
+  const Halves lines = run_skew_macros(bench, first_x, y);
+  std::size_t wrong = 0;
+  for (std::size_t x = first_x; x < first_x + pes; ++x) {
+    for (std::size_t pe = 0; pe < pes; ++pe) {
+      const auto line = [&](std::size_t n) -> std::size_t { return lines[(5 * (x - first_x) + n) * pes + pe]; };
+      const auto holds = [&](std::size_t index, std::size_t pixel_x, std::size_t pixel_y) {
+        return (pixel_x + pixel_y * side) % pes == pe && index == (pixel_y * kSkewPitch + pixel_x / pes) % 65536;
+      };
+      if (line(1) >= pes || !holds(line(0), x + line(1), y)) ++wrong;
+      if (line(3) >= side || line(4) >= side || !holds(line(2), x + line(3), y + line(4))) ++wrong;
+    }
+  }
+  return wrong;
+}
+
 TEST_CASE("The skew macros give each PE its own pixel, at every place and at both ends of their range") {
   on_each_engine([](Bench& bench) {
     const std::size_t side = bench.side();
@@ -41,22 +60,8 @@ TEST_CASE("The skew macros give each PE its own pixel, at every place and at bot
       const bool far = phase % 2 != 0;
       const std::size_t first_x = far ? kSkewCoordinates - pes : 0;
       const std::size_t y = phase + (far ? kSkewCoordinates - side : 0);
-      const Halves lines = run_skew_macros(bench, first_x, y);
-
-      // Each of a shape's PES pixels is in the PE that names it, so no PE holds two.
-      std::size_t wrong = 0;
-      for (std::size_t x = first_x; x < first_x + pes; ++x) {
-        for (std::size_t pe = 0; pe < pes; ++pe) {
-          const auto line = [&](std::size_t n) -> std::size_t { return lines[(5 * (x - first_x) + n) * pes + pe]; };
-          const auto holds = [&](std::size_t index, std::size_t pixel_x, std::size_t pixel_y) {
-            return (pixel_x + pixel_y * side) % pes == pe && index == (pixel_y * kSkewPitch + pixel_x / pes) % 65536;
-          };
-          if (line(1) >= pes || !holds(line(0), x + line(1), y)) ++wrong;
-          if (line(3) >= side || line(4) >= side || !holds(line(2), x + line(3), y + line(4))) ++wrong;
-        }
-      }
       INFO("from " << first_x << ", " << y);
-      CHECK(wrong == 0);
+      CHECK(misplaced_pixels(bench, first_x, y) == 0);
     }
   });
 }

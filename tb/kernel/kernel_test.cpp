@@ -179,11 +179,13 @@ TEST_CASE("What does not fit is refused with its line and its range") {
 TEST_CASE("More values than registers go to local memory") {
   const Expr p = input(0, Type::kU8);
   std::vector<Expr> values;
+  values.reserve(49);
   for (int n = 0; n < 49; ++n) values.push_back(p(n / 7 - 3, n % 7 - 3) ^ n);
   Expr forward = p;
   for (const Expr& value : values) forward = maximum(forward - 1, value);
   Expr backward = forward;
-  for (auto value = values.rbegin(); value != values.rend(); ++value) backward = minimum(backward + 1, *value);
+  std::ranges::reverse(values);
+  for (const Expr& value : values) backward = minimum(backward + 1, value);
   std::minstd_rand random;
   const Job job{{{Type::kU8}, {{backward}}}, {noise(Type::kU8, 20, 9, random)}};
   CHECK_THAT(assembly_of(job.kernel, {}), ContainsSubstring("spilled("));

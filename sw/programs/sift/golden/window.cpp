@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kStepsPerDeviation = 128;
 
-struct Tap {
+struct WindowTap {
   int offset;
   int sample;
   int weight;  // / 65536
@@ -15,7 +15,7 @@ struct Tap {
 
 struct WindowAxis {
   int fraction;
-  std::vector<Tap> taps;
+  std::vector<WindowTap> taps;
 };
 
 // The weights along one axis of a map with `size` samples.
@@ -56,9 +56,9 @@ Window window_around(const GradientMap& map, const Point& point, const WindowSha
   const int least_weight = scaled(peak_weight, nearest(65536 * std::exp(-std::pow(shape.reach / shape.spread, 2) / 2)));
 
   Window window{.x_fraction = across.fraction, .y_fraction = down.fraction, .samples = {}};
-  for (const Tap& row : down.taps) {
+  for (const WindowTap& row : down.taps) {
     const int row_weight = scaled(row.weight, peak_weight);
-    for (const Tap& column : across.taps) {
+    for (const WindowTap& column : across.taps) {
       const int weight = scaled(column.weight, row_weight);
       if (weight < least_weight || (shape.is_sparse && (column.offset + row.offset) % 2 != 0)) continue;
       const int gradient = map.samples.at(column.sample, row.sample);
