@@ -9,7 +9,7 @@ $(FUZZ)/obj/%.o: %.cpp
 	$(call announce,CXX,$<)
 	$(Q)$(CCACHE) clang++ $(BASE_FLAGS) -w $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
-FUZZED_SOURCES := $(call sources_in,sw/assembler sw/features sw/files sw/image sw/isa) \
+FUZZED_SOURCES := $(call sources_in,sw/assembler sw/compiler sw/features sw/files sw/image sw/isa) \
   $(filter-out %/host.cpp,$(call sources_in,sw/programs/mpeg2))
 $(FUZZ)/parsers.a: $(FUZZED_SOURCES:%.cpp=$(FUZZ)/obj/%.o)
 	$(archive)

@@ -18,8 +18,8 @@ static bool run_frame(const struct twistor_core* core, const struct twistor_find
          result->status == TWISTOR_SIFT_COMPLETE;
 }
 
-int follow_object(const struct twistor_platform* platform, const struct camera* camera,
-                  const struct stored_object* object, frame_handler handler, void* context) {
+int follow_object(const struct twistor_platform* platform, const struct twistor_camera* camera,
+                  const struct twistor_stored_object* object, frame_handler handler, void* context) {
   struct twistor_core core;
   if (twistor_probe(&core, platform->bus) || twistor_load(&core, &twistor_find_program)) return -1;
 

@@ -13,8 +13,8 @@ namespace {
 // The extrema whose fitted place is within a third of a pixel. One extremum may have several angles.
 int extrema_at(Features features, double x, double y) {
   const auto pixel = [](const sift::Feature& each) { return std::tuple(each.octave, each.y, each.x, each.level); };
-  const auto repeats = std::ranges::unique(features, {}, pixel);
-  features.erase(repeats.begin(), repeats.end());
+  const auto is_same = [&](const sift::Feature& a, const sift::Feature& b) { return pixel(a) == pixel(b); };
+  features.erase(std::unique(features.begin(), features.end(), is_same), features.end());
   return static_cast<int>(std::ranges::count_if(
       to_keypoints(features), [&](const Keypoint& each) { return std::hypot(each.x - x, each.y - y) < 1.0 / 3; }));
 }

@@ -97,8 +97,8 @@ TEST_CASE("the steepest edge in any direction stays inside the table of reciproc
   const int first_octave = GENERATE(-1, 0);
   const int side = first_octave < 0 ? 34 : 66;
   for (const double slope : {0.0, 0.4, 0.8, 1.0, -1.0}) {
-    const Image edge =
-        painted(side, side, [&](int x, int y) { return x - side / 2 > slope * (y - side / 2) ? 255 : 0; });
+    const int middle = side / 2;
+    const Image edge = painted(side, side, [&](int x, int y) { return x - middle > slope * (y - middle) ? 255 : 0; });
     const golden::Octave octave = golden::first_octave(edge, first_octave);
     const golden::Plane& level = octave.level(1);
     int steepest = 0;

@@ -79,8 +79,9 @@ TEST_CASE_METHOD(Scratch, "the driver's example follows an object through a stre
         kCore(context)->write_memory(address, {static_cast<const std::uint8_t*>(from), count});
       },
       nullptr};
-  const camera source{scene.video.bus(), kViewWidth, kViewHeight};
-  const stored_object object{features.data(), static_cast<std::uint32_t>(features.size()), kViewWidth, kViewHeight};
+  const twistor_camera source{scene.video.bus(), kViewWidth, kViewHeight};
+  const twistor_stored_object object{features.data(), static_cast<std::uint32_t>(features.size()), kViewWidth,
+                                     kViewHeight};
 
   // The video block runs while the host polls it, and beside the core once a frame is waiting.
   scene.video.send({}, 0, 500);
