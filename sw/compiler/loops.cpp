@@ -120,7 +120,7 @@ class LoopWriter {
   }
 
   [[nodiscard]] LoopReport report() const {
-    return {.cycles = best_.cost.half_cycles / (2.0 * best_.copies),
+    return {.cycles = settled_cycles(*best_.graph, best_.plan) / best_.copies,
             .bound = bound_,
             .stages = best_.plan.stages(),
             .copies = best_.copies};

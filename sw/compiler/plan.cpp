@@ -84,6 +84,22 @@ Cost time_plan(const Graph& graph, const Plan& plan, Clock& clock, std::vector<i
   return {std::max({clock.array_time() - array, clock.control_time() - control, clock.table_time() - table}), words};
 }
 
+double settled_cycles(const Graph& graph, const Plan& plan) {
+  constexpr int kPasses = 24;
+  Clock clock(graph);
+  clock.reset();
+  const auto time_after_passes = [&] {
+    for (int pass = 0; pass < kPasses; ++pass) {
+      for (const int index : plan.order) clock.issue(index);
+      clock.end_pass();
+    }
+    return std::array{clock.array_time(), clock.control_time(), clock.table_time()};
+  };
+  const auto before = time_after_passes();
+  const auto after = time_after_passes();
+  return std::max({after[0] - before[0], after[1] - before[1], after[2] - before[2]}) / double{kPasses};
+}
+
 int lacking_registers(const Graph& graph, const Plan& plan) {
   Pressure pressure(graph, plan);
   for (const int index : plan.order) pressure.issue(index);

@@ -160,6 +160,9 @@ Cost time_plan(const Graph& graph, const Plan& plan, Clock& clock, std::vector<i
 int lacking_registers(const Graph& graph, const Plan& plan);
 Cost cost_of(const Graph& graph, const Plan& plan);
 
+// Of a pass, once the loop has run for a while. A Cost times only the first passes, which can be quicker.
+double settled_cycles(const Graph& graph, const Plan& plan);
+
 bool keeps_ranges_apart(const Graph& graph, const Plan& plan);
 
 // The instructions of a plan, with their offsets made up for the steps that they have passed.
