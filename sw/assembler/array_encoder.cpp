@@ -146,7 +146,7 @@ class InstructionEncoder {
       case ArrayForm::kMove:
       case ArrayForm::kMultiply:
         destination_and_factor("d, x");
-        pass(part_[1], multiplies() || op_.store);
+        pass(part_[1], takes_factor() || op_.store);
         break;
       case ArrayForm::kMultiplyRoute:
         multiply_route();
@@ -178,19 +178,21 @@ class InstructionEncoder {
     }
   }
 
-  [[nodiscard]] bool multiplies() const {
+  [[nodiscard]] bool takes_factor() const {
+    if (mnemonic_.alu == Alu::kBytes) return false;
     return mnemonic_.form == ArrayForm::kMultiply || suffixes_.has(SuffixGroup::kMultiply);
   }
 
   void destination_and_factor(const std::string& usage) {
-    part_.expect_operands(multiplies() ? usage + ", c" : usage);
+    part_.expect_operands(takes_factor() ? usage + ", c" : usage);
     set_d(op_, part_[0]);
-    if (multiplies()) set_c(op_, part_[part_.size() - 1]);
+    if (takes_factor()) set_c(op_, part_[part_.size() - 1]);
   }
 
   void operation() {
     if (op_.alu == Alu::kAdd) suffixes_.forbid(SuffixGroup::kFlags);
     if (op_.alu == Alu::kSelect) need_condition();
+    if (op_.alu == Alu::kBytes) suffixes_.forbid(SuffixGroup::kFactorUnsigned);
     destination_and_factor("d, a, b");
     set_a(op_, part_[1]);
     draft_.use_b(part_[2]);

@@ -10,7 +10,7 @@
 namespace twistor {
 
 enum class ArrayForm : std::uint8_t {
-  kOperation,      // d, a, b, and c with .mul, .mac or .mcc
+  kOperation,      // d, a, b, and c with .mul, .mac or .mcc, except for vbytes
   kMove,           // d, x
   kMultiply,       // d, x, c
   kShiftLeft,      // d, x, n
@@ -46,6 +46,7 @@ inline constexpr auto kArrayMnemonics = std::to_array<ArrayMnemonic>({
     {"vmax", ArrayForm::kOperation, Alu::kMax},
     {"vgate", ArrayForm::kOperation, Alu::kGate},
     {"vsel", ArrayForm::kOperation, Alu::kSelect},
+    {"vbytes", ArrayForm::kOperation, Alu::kBytes},
     {"vmov", ArrayForm::kMove},
     {.name = "vmul", .form = ArrayForm::kMultiply},
     {.name = "vmac", .form = ArrayForm::kMultiply, .start = Start::kAcc},

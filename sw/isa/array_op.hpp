@@ -11,7 +11,7 @@
 namespace twistor {
 
 enum class Kind : std::uint8_t { kNone, kCompute, kCompare, kAny, kAll, kFirst, kTableWrite };
-enum class Alu : std::uint8_t { kPassB, kPassA, kAdd, kSub, kAnd, kOr, kXor, kMin, kMax, kGate, kSelect };
+enum class Alu : std::uint8_t { kPassB, kPassA, kAdd, kSub, kAnd, kOr, kXor, kMin, kMax, kGate, kSelect, kBytes };
 enum class AKind : std::uint8_t { kRegister, kMemory, kId };
 enum class BKind : std::uint8_t { kRegister, kMemory, kConstant, kScalar, kRoute };
 enum class CKind : std::uint8_t { kConstant, kScalar, kRegister, kRegisterUnsigned };
@@ -34,7 +34,7 @@ constexpr auto value_names(Kind /*type*/) {
   return name_list("none", "compute", "compare", "any", "all", "first", "table_write");
 }
 constexpr auto value_names(Alu /*type*/) {
-  return name_list("pass_b", "pass_a", "add", "sub", "and", "or", "xor", "min", "max", "gate", "select");
+  return name_list("pass_b", "pass_a", "add", "sub", "and", "or", "xor", "min", "max", "gate", "select", "bytes");
 }
 constexpr auto value_names(AKind /*type*/) { return name_list("register", "memory", "id"); }
 constexpr auto value_names(BKind /*type*/) { return name_list("register", "memory", "constant", "scalar", "route"); }

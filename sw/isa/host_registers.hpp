@@ -134,7 +134,7 @@ inline constexpr auto kCounters = std::to_array<CounterInfo>({
     {"cycles", "From start to `done`"},
     {"words", "Words executed"},
     {"array_instructions", "Array instructions issued"},
-    {"multiplies", "Those that compute with a `c` other than the constant 1"},
+    {"multiplies", "Those that compute with a `c` other than the constant 1, and `vbytes`"},
     {"stall_register", "The next array instruction waits for a register"},
     {"stall_memory", "... for a store to finish, or for the port"},
     {"stall_table", "... for a look-up or the row shift register"},

@@ -69,6 +69,10 @@ ScalarPart scalar_part(const ScalarInstruction& instruction, std::uint32_t bits)
 ArrayOp without_unused_fields(ArrayOp op) {
   if (op.b_kind != BKind::kMemory) op.b_index = 0;
   if (!op.store) op.d_index = 0;
+  if (op.kind == Kind::kCompute && op.alu == Alu::kBytes) {
+    op.c_kind = CKind::kConstant;
+    op.c_value = 1;
+  }
   switch (op.kind) {
     case Kind::kCompute:
       return op;
@@ -92,7 +96,8 @@ ArrayPart array_part(const ArrayOp& op) {
   part.reads_second_port = op.a_kind == AKind::kMemory || op.route == Route::kMemory;
   part.uses_rr_or_table = op.b_kind == BKind::kRoute || op.route != Route::kNone || op.kind == Kind::kTableWrite;
   part.queues_result = votes || op.tree != Tree::kNone;
-  part.multiplies = op.kind == Kind::kCompute && (op.c_kind != CKind::kConstant || op.c_value != 1);
+  part.multiplies =
+      op.kind == Kind::kCompute && (op.alu == Alu::kBytes || op.c_kind != CKind::kConstant || op.c_value != 1);
   part.sources = {static_cast<std::uint8_t>(op.a_kind == AKind::kRegister ? op.a_reg : 0),
                   static_cast<std::uint8_t>(op.b_kind == BKind::kRegister ? op.b_reg() : 0),
                   static_cast<std::uint8_t>(c_is_register ? op.c_reg() : 0)};

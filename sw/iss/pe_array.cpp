@@ -226,6 +226,9 @@ void PeArray::run_alu(const ArrayPart& op, const std::uint16_t* a, const std::ui
       return assign(x_.data(), pes_, [=, holds = holds_.data()](std::size_t pe) {
         return extend(low_half((a[pe] & holds[pe]) | (b[pe] & ~holds[pe])));
       });
+    case Alu::kBytes:  // the product fits `x`, and the decoded `c` is 1
+      return assign(x_.data(), pes_,
+                    [=](std::size_t pe) { return ((a[pe] & 0xff) - (b[pe] & 0xff)) * ((a[pe] >> 8) - (b[pe] >> 8)); });
   }
 }
 

@@ -25,7 +25,7 @@ Plane plane(Function of_pe) {
 
 // Half are values at which carries and signs change, so that equal pairs are common too.
 Plane random_plane(std::mt19937& random) {
-  constexpr auto kEdges = std::to_array<unsigned>({0, 1, 0x7fff, 0x8000, 0xffff, 0x100});
+  constexpr auto kEdges = std::to_array<unsigned>({0, 1, 0x7fff, 0x8000, 0xffff, 0x100, 0xff, 0xff00});
   return plane([&](std::size_t) { return random() % 2 == 0 ? kEdges[random() % kEdges.size()] : random(); });
 }
 
@@ -34,8 +34,9 @@ std::int64_t extend(std::uint16_t word, bool is_unsigned) {
 }
 
 std::int64_t alu_result(Alu alu, std::int64_t a, std::int64_t b) {
+  const std::int64_t bytes = ((a & 255) - (b & 255)) * ((a >> 8 & 255) - (b >> 8 & 255));
   const auto by_alu = std::to_array<std::int64_t>(
-      {b, a, a + b, a - b, a & b, a | b, a ^ b, std::min(a, b), std::max(a, b), a >= b ? a : 0, a});
+      {b, a, a + b, a - b, a & b, a | b, a ^ b, std::min(a, b), std::max(a, b), a >= b ? a : 0, a, bytes});
   return by_alu.at(static_cast<std::size_t>(alu));
 }
 
@@ -94,7 +95,7 @@ TEST_CASE("A PE computes every operation with every start, window and saturation
       const std::int64_t x = alu_result(op.alu, extend(a[pe], op.is_unsigned), extend(b[pe], op.is_unsigned));
       const std::int64_t factor =
           op.c_kind == CKind::kConstant ? op.c_value : extend(c[pe], op.c_kind != CKind::kRegister);
-      acc[pe] = accumulate(op, acc[pe], x * factor);
+      acc[pe] = accumulate(op, acc[pe], op.alu == Alu::kBytes ? x : x * factor);
       return saturate(op, acc[pe]);
     });
     CAPTURE(round, value_name(op.alu), value_name(op.start), value_name(op.window), value_name(op.saturate));

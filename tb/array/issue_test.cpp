@@ -72,6 +72,18 @@ TEST_CASE("A dependent instruction issues exactly as early as the manual allows"
   }
 }
 
+TEST_CASE("vbytes waits for no c, and counts as a multiplication") {
+  ArrayBench bench;
+  ArrayOp op = ArrayBench::assemble("vbytes sum, id, 0x0100").front();
+  op.c_kind = GENERATE(CKind::kConstant, CKind::kRegister);
+  bench.send("vmov v1, 9");
+  bench.send(op);
+  bench.finish();
+  CHECK(bench.seen().register_stalls == 0);
+  CHECK(bench.seen().multiplies == 1);
+  CHECK(bench.seen().results == std::vector<std::int32_t>{-120});
+}
+
 TEST_CASE("Memory as b steps aside for the store that has its port") {
   ArrayBench bench;
   bench.write(4, counting_from(40));

@@ -160,14 +160,14 @@ class SourceWriter {
   void compute() {
     const int terms = below(3) == 0 ? 2 + below(4) : 1;
     for (int term = 0; term < terms; ++term) {
-      std::string name = one_of({"vadd", "vsub", "vxor", "vmax"}) + (term == 0       ? ".mul"
-                                                                     : below(8) == 0 ? ".mcc"
-                                                                                     : ".mac");
+      std::string name = one_of({"vadd", "vsub", "vxor", "vmax", "vbytes"});
+      const bool takes_c = name != "vbytes";
+      name += term == 0 ? ".mul" : below(8) == 0 ? ".mcc" : ".mac";
       const std::string a = operand_a();
       const std::string b = operand_b();
-      const std::string c = one_of({"1", "3", scalar(), vector()});
+      const std::string c = takes_c ? ", " + one_of({"1", "3", scalar(), vector()}) : "";
       const std::string result = term + 1 == terms || below(6) == 0 ? destination(name) : "acc";
-      line(fmt::format("{} {}, {}, {}, {}", name, result, a, b, c));
+      line(fmt::format("{} {}, {}, {}{}", name, result, a, b, c));
       if (below(8) == 0) below(2) == 0 ? scalar_instruction() : compare_or_route();
     }
   }

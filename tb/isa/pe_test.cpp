@@ -40,6 +40,7 @@ struct Pe {
   [[nodiscard]] Int ua() const { return as_unsigned(a); }
   [[nodiscard]] Int ub() const { return as_unsigned(b); }
   [[nodiscard]] Int uc() const { return as_unsigned(c); }
+  [[nodiscard]] Int bytes() const { return (ua() % 256 - ub() % 256) * (ua() / 256 - ub() / 256); }
 
   void gets(Int sum, Int unit = 1) {
     acc = (sum << 24) >> 24;
@@ -233,6 +234,25 @@ TEST_CASE("Multiplication and the accumulator") {
       {"vsra v4, v1, 3", [](Pe& p) { p.gets(p.a * 8192, 65536); }},
       {"vsrl v4, v1, 0", [](Pe& p) { p.gets(p.ua() * 65536, 65536); }},
       {"vsrl v4, v1, 16", [](Pe& p) { p.gets(p.ua(), 65536); }},
+  });
+}
+
+TEST_CASE("The product of the bytes' differences") {
+  check_cases({
+      {"vbytes v4, v1, v2", [](Pe& p) { p.gets(p.bytes()); }},
+      {"vbytes.u v4, [0], [1]", [](Pe& p) { p.gets(p.bytes()); }},
+      {"vbytes v4, v0, 0xffff", [](Pe& p) { p.gets(65025); }},
+      {"vmov v4, 0x00ff\nvbytes v4, v4, 0xff00", [](Pe& p) { p.gets(-65025); }},
+      {"vmov v4, 0x0a07\nvbytes v4, v4, $t0", [](Pe& p) { p.gets(-708); }},  // (7 - 1) (10 - 128)
+      {"vbytes.mac v4, v1, v2", [](Pe& p) { p.gets(p.acc + p.bytes()); }},
+      {"vbytes.mcc v4, v1, v2", [](Pe& p) { p.gets(floor_divide(p.acc, 65536) + p.bytes()); }},
+      {"vbytes.r.m v4, v1, v2", [](Pe& p) { p.gets(p.bytes() + 128, 256); }},
+      {"vbytes.s v4, v1, v2", [](Pe& p) { p.gets_limited(p.bytes(), 1, -32768); }},
+      {"vbytes.us v4, v1, v2", [](Pe& p) { p.gets_limited(p.bytes(), 1, 0); }},
+      {"vbytes acc, v1, v2\nvmac v4, v1, v3", [](Pe& p) { p.gets(p.bytes() + p.a * p.c); }},
+      {"vbytes.lt.set v4, v1, v2", [](Pe& p) { p.gets_if(p.less, p.bytes()), p.compares(p.a, p.b); }},
+      {"vbytes.u.ands v4, v1, v2", [](Pe& p) { p.gets(p.bytes()), p.compares_and(p.ua(), p.ub()); }},
+      {"vbytes.ors v4, v1, v2 || route v2", [](Pe& p) { p.gets(p.bytes()), p.compares_or(p.a, p.b), p.rr = p.b; }},
   });
 }
 

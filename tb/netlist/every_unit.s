@@ -50,6 +50,7 @@ filled:
     vsel.ne [8 + v1], v7, v5
     vmax.gt [3], v2, [8 + v1]
     vgate [4], v7, v3
+    vbytes.mac.m v4:[5], v5, v2
     vmin sum, v7, v4
     vor columns, v5, v6
     ors.all.lt
