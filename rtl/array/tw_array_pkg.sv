@@ -108,6 +108,7 @@ package tw_array_pkg;
     logic       term_and;
     logic       term_sum;
     logic       term_ones;
+    logic       bytes;      // x is the low bytes' difference, and c the high bytes'
     logic [3:0] condition;  // A truth table over {L, G}
     flags_e     flags;
   } alu_control_t;

@@ -90,6 +90,7 @@ module tw_decoder
       ALU_PASS_A: alu.term_a = Always;
       ALU_ADD: alu.term_sum = 1'b1;
       ALU_SUB: {alu.term_sum, alu.term_ones} = '1;  // a - b = ~(~a + b)
+      ALU_BYTES: {alu.term_sum, alu.term_ones, alu.bytes} = '1;
       ALU_AND: alu.term_and = 1'b1;
       ALU_OR: {alu.term_a, alu.term_b, alu.term_and} = '1;
       ALU_XOR: {alu.term_a, alu.term_b} = '1;

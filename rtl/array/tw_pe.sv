@@ -103,23 +103,22 @@ module tw_pe
   // t4: ALU and operand c
 
   word_t c_register;
-  logic [17:0] x, c_q;
+  logic [17:0] x, c, c_operand;
+
+  assign c_register = registers[{1'b0, control_q.factor.c_reg}];
+  assign c_operand = {{2{c_register[15] && control_q.factor.c_signed}}, c_register} |
+      control_q.factor.c_constant;
 
   tw_pe_alu u_alu (
       .clk_i,
       .control_i(control_q.alu),
       .a_i      (a_q),
       .b_i      (b_q),
+      .c_i      (c_operand),
       .x_o      (x),
+      .c_o      (c),
       .enabled_o(vote_o)
   );
-
-  assign c_register = registers[{1'b0, control_q.factor.c_reg}];
-
-  always_ff @(posedge clk_i) begin
-    c_q <= {{2{c_register[15] && control_q.factor.c_signed}}, c_register} |
-        control_q.factor.c_constant;
-  end
 
   // t5 to t8: multiply, accumulate, write
 
@@ -128,7 +127,7 @@ module tw_pe
   tw_pe_mac u_mac (
       .clk_i,
       .x_i      (x),
-      .c_i      (c_q),
+      .c_i      (c),
       .acc_i    (control_q.acc),
       .window_i (control_q.result.window),
       .enabled_i(enabled_t7_q),

@@ -1,4 +1,5 @@
-// Stage t4 of a PE: the ALU, the flags and the condition. Its outputs are registers.
+// Stage t4 of a PE: the ALU, the flags and the condition. Its outputs are registers; `x_o` and `c_o`
+// are the multiplier's factors.
 //
 // One adder without a carry input adds, subtracts and compares: for all but an addition `a_i`
 // arrives inverted, and ~a + b = b - a - 1.
@@ -11,7 +12,9 @@ module tw_pe_alu
 
     input  logic [16:0] a_i,
     input  logic [16:0] b_i,
+    input  logic [17:0] c_i,       // Zero with `bytes`
     output logic [17:0] x_o,
+    output logic [17:0] c_o,
     output logic        enabled_o  // The PE writes, adds to a sum or votes yes
 );
 
@@ -30,10 +33,20 @@ module tw_pe_alu
   assign term_a = test ? control_i.term_a[1] : control_i.term_a[0];
   assign term_b = test ? control_i.term_b[1] : control_i.term_b[0];
 
+  // With `bytes`, the carry out of each byte's sum is the sign of that byte's difference.
+  logic low_negative;
+  logic [8:0] high_sum;
+  logic [17:0] term_ones, term_sum;
+
+  assign low_negative = sum[8] ^ a_i[8] ^ b_i[8];
+  assign high_sum = 9'(a_i[15:8]) + 9'(b_i[15:8]);
+  assign term_ones = {{10{control_i.bytes ? low_negative : control_i.term_ones}}, {8{control_i.term_ones}}};
+  assign term_sum = {{10{control_i.term_sum && !control_i.bytes}}, {8{control_i.term_sum}}};
+
   always_ff @(posedge clk_i) begin
     x_o <= ((a & {18{term_a}}) ^ (b & {18{term_b}})) ^
-        ((a & b & {18{control_i.term_and}}) ^ {18{control_i.term_ones}}) ^
-        (sum & {18{control_i.term_sum}});
+        ((a & b & {18{control_i.term_and}}) ^ term_ones) ^ (sum & term_sum);
+    c_o <= c_i | ({{10{high_sum[8]}}, ~high_sum[7:0]} & {18{control_i.bytes}});
     enabled_o <= holds || control_i.select;
 
     case (control_i.flags)

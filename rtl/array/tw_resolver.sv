@@ -68,11 +68,12 @@ module tw_resolver
     return base + {{4{offset[11]}}, offset};
   endfunction
 
-  logic computes, has_operands, c_in_register;
+  logic computes, has_operands, makes_own_c, c_in_register;
   resolved_op_t op_d;
 
   assign computes = op_q.kind == KIND_COMPUTE;
   assign has_operands = computes || op_q.kind == KIND_COMPARE;
+  assign makes_own_c = computes && op_q.alu == ALU_BYTES;
   assign c_in_register = op_q.c_kind == C_KIND_REGISTER || op_q.c_kind == C_KIND_REGISTER_UNSIGNED;
 
   always_comb begin
@@ -95,14 +96,16 @@ module tw_resolver
       default: op_d.b_value = op_q.b_value;
     endcase
 
-    op_d.c_reg = computes && c_in_register ? op_q.c_value[3:0] : '0;
+    op_d.c_reg = computes && c_in_register && !makes_own_c ? op_q.c_value[3:0] : '0;
     op_d.c_signed = op_q.c_kind == C_KIND_REGISTER;
     case (op_q.c_kind)
       C_KIND_CONSTANT: op_d.c_value = op_q.c_value;
       C_KIND_SCALAR: op_d.c_value = c_scalar_q;
       default: op_d.c_value = '0;
     endcase
-    op_d.multiplies = computes && (op_q.c_kind != C_KIND_CONSTANT || op_q.c_value != 18'd1);
+    if (makes_own_c) op_d.c_value = '0;
+    op_d.multiplies = makes_own_c ||
+        (computes && (op_q.c_kind != C_KIND_CONSTANT || op_q.c_value != 18'd1));
 
     op_d.start = op_q.start;
     op_d.window = op_q.window;
