@@ -45,7 +45,6 @@ rtl/control/tw_cu_operand.sv
 rtl/control/tw_cu_predecoder.sv
 rtl/control/tw_cu_results.sv
 rtl/control/tw_cu_retire.sv
-rtl/control/tw_cu_transfers.sv
 rtl/control/tw_data_memory.sv
 rtl/control/tw_level.sv
 rtl/control/tw_store_buffer.sv

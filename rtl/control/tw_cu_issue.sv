@@ -173,13 +173,13 @@ module tw_cu_issue
     wait_held_q <= !ready_o && waits_q && pending > {1'b0, op_q.fields[15:6]};
 
     if (ready_o) begin
-      wait_queue_q <= decoded.effects.transfers && !transfer_room_i;
+      wait_queue_q <= (decoded.effects.transfers || decoded.effects.sets_transfer) && !transfer_room_i;
       wait_unit_q <= (word_i.front.queues && !array_room_i) || (uses_hi_lo &&
           (hi_lo_busy_i || (live && (op_q.effects.multiplies || op_q.effects.divides))));
       wait_result_q <= decoded.effects.pops && !result_arrives_i &&
           results == 6'(live && op_q.effects.pops);
     end else begin
-      wait_queue_q <= op_q.effects.transfers && !transfer_room_i;
+      wait_queue_q <= (op_q.effects.transfers || op_q.effects.sets_transfer) && !transfer_room_i;
       wait_unit_q <= (queues_q && !array_room_i) || (uses_hi_lo_q && hi_lo_busy_i);
       wait_result_q <= wait_result_q && !result_arrives_i && !starves;
     end

@@ -101,16 +101,17 @@ module tw_cu_retire
     end
   end
 
-  tw_cu_transfers u_transfers (
-      .clk_i,
-      .set_i        (effects.sets_transfer),
-      .transfer_i   (counts && effects.transfers),
-      .instruction_i(word_q.op.fields[15:0]),
-      .rs_i         (a_q),
-      .rt_i         (b_q),
-      .command_valid_o,
-      .command_o
-  );
+  always_ff @(posedge clk_i) begin
+    command_valid_o <= counts && (effects.sets_transfer || effects.transfers);
+    command_o <= '{
+        sets: effects.sets_transfer,
+        number: word_q.op.fields[13:11],
+        store: word_q.op.fields[5:0] == EXTENSION_DMASTORE,
+        element: dma_element_e'(word_q.op.fields[7:6]),
+        rs: a_q,
+        rt: b_q
+    };
+  end
 
   // Align stage
 
@@ -139,7 +140,7 @@ module tw_cu_retire
     op_valid_o <= queues_q;
     op_o <= op_i;
     stage_o <= stage_q;
-    transfer_o <= command_valid_o;
+    transfer_o <= command_valid_o && !command_o.sets;
     scalar_we_o <= write_o;
     scalar_addr_o <= write_register_o;
     scalar_data_o <= write_value_o[17:0];

@@ -39,12 +39,12 @@ module tw_dma
     input  logic                command_valid_i,
     input  dma_command_t        command_i,
     output logic                room_o,           // at least 8 more commands fit
-    input  logic                release_i,        // lets one more command start
-    output logic                finished_o,       // a pulse for each command, in order
+    input  logic                release_i,        // lets one more transfer start
+    output logic                finished_o,       // a pulse for each transfer, in order
     input  logic         [31:0] window_base_i,    // a multiple of 4096
     input  logic         [31:0] window_size_i,    // both change only while idle_o
     input  logic                clear_i,
-    output logic                idle_o,           // falls the cycle after a command or clear_i
+    output logic                idle_o,           // falls the cycle after a transfer or clear_i
     output logic                range_fault_o,
     output logic                bus_fault_o,
     output logic                read_beat_o,
@@ -77,12 +77,14 @@ module tw_dma
     $error("tw_dma: Side must be 4, 8 or 16, LocalWords a power of two, and no memory over 64 Ki");
   end
 
-  // One block RAM deep. A lane must hold most of a command for all four to work at once.
-  localparam int unsigned QueueDepth = 512;
+  // A lane must hold most of a transfer for all four to work at once.
+  localparam int unsigned LaneDepth = 256;
+  // Routes only have to cover the groups that are on the bus.
+  localparam int unsigned RouteDepth = 128;
   // Groups that may still follow a fall of room, or sit in registers behind a queue. With this margin
   // on the segments and routes, the lanes' queues of data cannot overflow.
   localparam int unsigned QueueMargin = 16;
-  localparam int unsigned TallyBits = $clog2(QueueDepth) + 1;
+  localparam int unsigned TallyBits = $clog2(tw_isa_pkg::TransferQueueDepth) + 1;
 
   // clear_q empties the command queue. flush_q holds all that follows it until the bus is quiet.
   logic clear, clear_q, flush_q, bus_quiet;
@@ -98,9 +100,7 @@ module tw_dma
   logic job_valid, job_started, job_done, jobs_idle;
   dma_job_t job;
 
-  tw_dma_commands #(
-      .Depth(QueueDepth)
-  ) u_commands (
+  tw_dma_commands u_commands (
       .clk_i,
       .clear_i   (clear_q),
       .command_valid_i,
@@ -175,6 +175,7 @@ module tw_dma
   logic route_push, route_valid, unpacker_ready, merger_ready;
   logic [Lanes-1:0] segment_push;
   dma_segment_t [Lanes-1:0] segments;
+  dma_row_start_t [Lanes-1:0] row_starts;
   dma_route_t new_route, route;
 
   tw_dma_dealer u_dealer (
@@ -187,14 +188,14 @@ module tw_dma
       .route_valid_o  (route_push),
       .route_o        (new_route),
       .segment_valid_o(segment_push),
-      .segment_o      (segments)
+      .segment_o      (segments),
+      .row_start_o    (row_starts)
   );
 
   tw_fifo #(
-      .Width   ($bits(dma_route_t)),
-      .Depth   (QueueDepth),
-      .Margin  (QueueMargin),
-      .BlockRam(1'b1)
+      .Width ($bits(dma_route_t)),
+      .Depth (RouteDepth),
+      .Margin(QueueMargin)
   ) u_routes (
       .clk_i,
       .clear_i(flush_q),
@@ -292,7 +293,7 @@ module tw_dma
     tw_dma_lane #(
         .PeBits     (LanePeBits),
         .AddressBits(AddressBits),
-        .Depth      (QueueDepth),
+        .Depth      (LaneDepth),
         .Margin     (QueueMargin)
     ) u_lane (
         .clk_i,
@@ -300,6 +301,7 @@ module tw_dma
         .mode_i        ({lane_mode.store, from_data}),
         .segment_push_i(segment_push[lane]),
         .segment_i     (segments[lane]),
+        .row_start_i   (row_starts[lane]),
         .room_o        (segment_room[lane]),
         .load_ended_o  (load_ended),
         .loaded_push_i (loaded_push[lane]),

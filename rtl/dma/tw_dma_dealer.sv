@@ -13,10 +13,11 @@ module tw_dma_dealer
     input logic       burst_ended_i,  // by the group of the cycle before
 
     // Pushes into the queues of routes and of segments
-    output logic                     route_valid_o,
-    output dma_route_t               route_o,
-    output logic         [Lanes-1:0] segment_valid_o,
-    output dma_segment_t [Lanes-1:0] segment_o
+    output logic                       route_valid_o,
+    output dma_route_t                 route_o,
+    output logic           [Lanes-1:0] segment_valid_o,
+    output dma_segment_t   [Lanes-1:0] segment_o,
+    output dma_row_start_t [Lanes-1:0] row_start_o
 );
 
   // First cycle: every start of a run moves on to the next lane.
@@ -67,9 +68,11 @@ module tw_dma_dealer
           last: mine[3] ? 2'd3 : mine[2] ? 2'd2 : mine[1] ? 2'd1 : mine[0] ? 2'd0 : 2'd3,
           starts_run: (mine & group_q.starts_run) != '0,
           starts_row: !in_row,
-          lane_pe: wrapped ? group_q.pe[7:2] + 1'b1 : group_q.pe[7:2],
-          address: group_q.address,
           ends_load: ends_load
+      };
+      row_start_o[lane] <= '{
+          lane_pe: wrapped ? group_q.pe[7:2] + 1'b1 : group_q.pe[7:2],
+          address: group_q.address
       };
     end
   end

@@ -8,7 +8,8 @@ module tw_dma_lane
 #(
     parameter int unsigned PeBits      = 4,
     parameter int unsigned AddressBits = 11,
-    parameter int unsigned Depth       = 512,
+    parameter int unsigned Depth       = 256,
+    parameter int unsigned Rows        = 64,   // that the segments may belong to
     parameter int unsigned Margin      = 16
 ) (
     input logic      clk_i,
@@ -16,10 +17,11 @@ module tw_dma_lane
     input dma_mode_t mode_i,
 
     // The plan, from the dealer
-    input  logic         segment_push_i,
-    input  dma_segment_t segment_i,
-    output logic         room_o,          // for Margin segments
-    output logic         load_ended_o,    // with or after the last write of a load
+    input  logic           segment_push_i,
+    input  dma_segment_t   segment_i,
+    input  dma_row_start_t row_start_i,
+    output logic           room_o,          // for Margin segments
+    output logic           load_ended_o,    // with or after the last write of a load
 
     // Groups from the unpacker, and to the merger
     input  logic       loaded_push_i,
@@ -40,28 +42,47 @@ module tw_dma_lane
     input  logic [           15:0] rdata_i
 );
 
-  logic segment_valid, advance, serve;
+  logic segment_valid, segment_room, row_valid, row_room, advance, serve;
   dma_segment_t segment;
+  logic [PeBits-1:0] row_pe;
+  logic [AddressBits-1:0] row_address;
 
   // The word whose turn it is. Without one, last_q is set.
   logic busy_q, last_q, ends_load_q;
   dma_position_t position_q, last_position_q;
 
   tw_fifo #(
-      .Width   ($bits(dma_segment_t)),
-      .Depth   (Depth),
-      .Margin  (Margin),
-      .BlockRam(1'b1)
+      .Width ($bits(dma_segment_t)),
+      .Depth (Depth),
+      .Margin(Margin)
   ) u_segments (
       .clk_i,
       .clear_i(flush_i),
       .push_i (segment_push_i),
       .data_i (segment_i),
-      .room_o,
+      .room_o (segment_room),
       .valid_o(segment_valid),
       .data_o (segment),
       .pop_i  (advance && last_q)
   );
+
+  // Few segments start a row, so the wide part of the plan has a shorter queue.
+  tw_fifo #(
+      .Width (PeBits + AddressBits),
+      .Depth (Rows),
+      .Margin(Margin)
+  ) u_row_starts (
+      .clk_i,
+      .clear_i(flush_i),
+      .push_i (segment_push_i && segment_i.starts_row),
+      .data_i ({row_start_i.lane_pe[PeBits-1:0], row_start_i.address[AddressBits-1:0]}),
+      .room_o (row_room),
+      .valid_o(row_valid),
+      .data_o ({row_pe, row_address}),
+      .pop_i  (advance && last_q && segment_valid && segment.starts_row)
+  );
+
+  assign room_o = segment_room && row_room;
 
   assign serve   = busy_q && (free_i || mode_i.data) && (mode_i.store || stored_valid_o);
   assign advance = !busy_q || serve;
@@ -91,10 +112,10 @@ module tw_dma_lane
     if (advance && (!last_q || segment_valid)) begin
       address_q <= address_q + 1'b1;
       if (last_q && segment.starts_row) begin
-        pe_q <= segment.lane_pe[PeBits-1:0];
+        pe_q <= row_pe;
         turn_q <= '0;
-        address_q <= segment.address[AddressBits-1:0];
-        run_address_q <= segment.address[AddressBits-1:0];
+        address_q <= row_address;
+        run_address_q <= row_address;
       end else if (last_q && segment.starts_run) begin
         pe_q   <= pe_q + 1'b1;
         turn_q <= turn_q + 1'b1;
@@ -169,12 +190,14 @@ module tw_dma_lane
       .pop_i  (stored_pop_i || (serve && last_q && !mode_i.store))
   );
 
-  logic unused_segment;
-  assign unused_segment = ^{segment.lane_pe, segment.address};
+  logic unused;
+  assign unused = ^{row_start_i, row_valid};
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) !flush_i && busy_q |-> $stable(mode_i))
   else $error("the mode changed while the lane was at work");
+  assert property (@(posedge clk_i) !flush_i && segment_valid && segment.starts_row |-> row_valid)
+  else $error("a row's first segment came before its address");
 `endif
 
 endmodule

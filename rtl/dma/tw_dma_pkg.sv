@@ -10,18 +10,14 @@ package tw_dma_pkg;
     DMA_DATA  = 2'd2   // .c
   } dma_element_e;
 
-  // A dmaload or dmastore with the transfer registers, all raw: the I/O controller checks them.
+  // A dmaset, dmaload or dmastore with its operands, all raw: the I/O controller checks them.
   typedef struct packed {
+    logic         sets;      // a dmaset, which has only `number` and `rt`
+    logic [2:0]   number;    // of the transfer register
     logic         store;
     dma_element_e element;
-    logic [31:0]  external;  // rs
-    logic [31:0]  internal;  // rt
-    logic [15:0]  length;
-    logic [15:0]  rows;
-    logic [31:0]  stride;
-    logic [15:0]  run;
-    logic [15:0]  row_step;
-    logic [15:0]  row_pe;
+    logic [31:0]  rs;
+    logic [31:0]  rt;
   } dma_command_t;
 
   // The rest is private to rtl/dma. Fields fit the largest core; synthesis drops the unused bits.
@@ -49,7 +45,7 @@ package tw_dma_pkg;
     logic data;   // data memory, not local memory
   } dma_mode_t;
 
-  // A command, with data memory described as if it were PE 0.
+  // A transfer, with data memory described as if it were PE 0.
   typedef struct packed {
     dma_mode_t    mode;
     logic         bytes;
@@ -112,11 +108,15 @@ package tw_dma_pkg;
     dma_position_t first;
     dma_position_t last;
     logic          starts_run;
-    logic          starts_row;    // on this lane; only then do lane_pe and address count
-    dma_lane_pe_t  lane_pe;
-    dma_address_t  address;
+    logic          starts_row;    // on this lane
     logic          ends_load;
   } dma_segment_t;
+
+  // Where a segment that starts a row goes.
+  typedef struct packed {
+    dma_lane_pe_t lane_pe;
+    dma_address_t address;
+  } dma_row_start_t;
 
   typedef struct packed {
     logic [31:3]                   beat;

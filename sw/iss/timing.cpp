@@ -86,9 +86,12 @@ void Timing::end_word(const ScalarPart& scalar, const Transfer& transfer, bool e
     case kLoop:
       cycles += kLoopPenalty;
       break;
+    case kMtc2:
+      hold_cu_until(transfers_.claim_entry(), kStallTransfer);
+      break;
     case kDmaload:
     case kDmastore:
-      hold_cu_until(transfers_.cycle_with_at_most(kTransferQueueDepth - 1), kStallTransfer);
+      hold_cu_until(transfers_.claim_entry(), kStallTransfer);
       transfers_.queue(transfer, std::max(cu_cycle_, drained_at_));
       break;
     case kDmawait:

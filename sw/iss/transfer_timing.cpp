@@ -1,6 +1,7 @@
 #include "iss/transfer_timing.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace twistor::iss {
 namespace {
@@ -19,6 +20,11 @@ constexpr std::uint64_t kStoreCycles = 10;
 constexpr std::size_t kMaxIntervals = 1 << 16;
 
 }  // namespace
+
+std::uint64_t TransferTiming::claim_entry() {
+  const std::uint64_t queued = timed_ + untimed_.size();
+  return cycle_with_at_most(queued - std::exchange(transfers_before_[entries_++ % kTransferQueueDepth], queued));
+}
 
 void TransferTiming::queue(const Transfer& transfer, std::uint64_t released_at) {
   untimed_.push_back({transfer, released_at});

@@ -16,6 +16,8 @@ namespace twistor::iss {
 // program. So it is timed only once the CU waits for it, when all of those are known.
 class TransferTiming {
  public:
+  // For each dmaset and transfer: the cycle from which the queue has room for it.
+  std::uint64_t claim_entry();
   void queue(const Transfer& transfer, std::uint64_t released_at);
   // Cycles must not decrease from call to call.
   void array_takes_port(std::uint64_t cycle);
@@ -41,6 +43,10 @@ class TransferTiming {
   // Returns the cycle after the row's last word has passed its lane.
   std::uint64_t work_lanes(const Transfer& transfer, std::uint32_t row, std::uint64_t from);
   std::uint64_t& oldest_burst_end() { return burst_ends_[bursts_ % kBurstsInFlight]; }
+
+  // For each recent entry of the queue, how many transfers came before it.
+  std::array<std::uint64_t, kTransferQueueDepth> transfers_before_{};
+  std::uint64_t entries_ = 0;
 
   std::deque<Queued> untimed_;
   PortSchedule port_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace twistor::dma_test {
 namespace {
@@ -78,6 +79,7 @@ void Bench::step(bool clear, bool reset) {
   if (clear || reset) {
     unsent_.clear();
     unplanned_.clear();
+    transfer_registers_ = {};
     sent_ = released_ = finished_ = 0;
     cleared_cycle_ = cycle_;
   }
@@ -90,15 +92,28 @@ void Bench::step(bool clear, bool reset) {
   }
 }
 
+// Like a program, it sets only the transfer registers that must change.
+Instruction Bench::next_instruction() {
+  const Command command = unsent_.front();
+  const std::array<uint32_t, kTransferRegisters> wanted = {command.length, command.rows,     command.stride,
+                                                           command.run,    command.row_step, command.row_pe};
+  for (uint32_t i = 0; i < kTransferRegisters; ++i) {
+    if (std::exchange(transfer_registers_.at(i), wanted.at(i)) != wanted.at(i)) {
+      return {.sets = i + 1, .store = chance(50), .rs = static_cast<uint32_t>(random_()), .rt = wanted.at(i)};
+    }
+  }
+  unplanned_.push_back(command);
+  unsent_.pop_front();
+  ++sent_;
+  return {.store = command.store, .element = command.element, .rs = command.external, .rt = command.internal};
+}
+
 void Bench::play_control_unit() {
   if (outputs_.room) credit_ = kRoomCommands;
   inputs_.command.reset();
   if (!unsent_.empty() && credit_ > 0) {
-    inputs_.command = unsent_.front();
-    unplanned_.push_back(unsent_.front());
-    unsent_.pop_front();
+    inputs_.command = next_instruction();
     --credit_;
-    ++sent_;
   }
   inputs_.release = released_ < sent_ && chance(options_.release_percent);
   if (inputs_.release) ++released_;

@@ -53,6 +53,7 @@ class Bench {
   };
 
   void step(bool clear, bool reset);
+  Instruction next_instruction();
   void play_control_unit();
   void update_reference();
   void serve(uint32_t port);
@@ -73,6 +74,8 @@ class Bench {
   DmaOutputs outputs_;
   uint64_t cycle_ = 0;
 
+  static constexpr uint32_t kTransferRegisters = 6;
+  std::array<std::optional<uint32_t>, kTransferRegisters> transfer_registers_{};
   std::deque<Command> unsent_;
   std::deque<Command> unplanned_;  // sent, but not yet given to the reference
   size_t sent_ = 0;

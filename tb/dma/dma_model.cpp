@@ -11,13 +11,11 @@ namespace twistor::dma_test {
 namespace {
 
 // dma_command_t, whose first field is the highest.
-void pack_command(const Command& command, VlWide<6>& bits) {
-  bits[0] = uint32_t{command.row_step} << 16 | command.row_pe;
-  bits[1] = command.stride << 16 | command.run;
-  bits[2] = uint32_t{command.rows} << 16 | command.stride >> 16;
-  bits[3] = command.internal << 16 | command.length;
-  bits[4] = command.external << 16 | command.internal >> 16;
-  bits[5] = (command.store ? 1U : 0U) << 18 | static_cast<uint32_t>(command.element) << 16 | command.external >> 16;
+void pack_command(const Instruction& command, VlWide<3>& bits) {
+  bits[0] = command.rt;
+  bits[1] = command.rs;
+  bits[2] = (command.sets != 0 ? 1U : 0U) << 6 | command.sets << 3 | (command.store ? 1U : 0U) << 2 |
+            static_cast<uint32_t>(command.element);
 }
 
 // One lane's part of a packed port, where each part holds a number below `range`.
@@ -103,7 +101,7 @@ class VerilatedDma final : public DmaModel {
     top_.rst_ni = !inputs.reset;
     top_.clear_i = inputs.clear;
     top_.command_valid_i = inputs.command.has_value();
-    pack_command(inputs.command.value_or(Command{.external = noise, .length = noise}), top_.command_i);
+    pack_command(inputs.command.value_or(Instruction{.sets = noise % 8U, .rs = noise, .rt = noise}), top_.command_i);
     top_.release_i = inputs.release;
     top_.window_base_i = inputs.window_base;
     top_.window_size_i = inputs.window_size;

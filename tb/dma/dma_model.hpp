@@ -8,10 +8,19 @@
 
 namespace twistor::dma_test {
 
+// A dmaset of the transfer register `sets`, or with 0 there a transfer.
+struct Instruction {
+  uint32_t sets = 0;
+  bool store = false;
+  Element element = Element::kWords;
+  uint32_t rs = 0;
+  uint32_t rt = 0;
+};
+
 struct DmaInputs {
   bool reset = false;
   bool clear = false;
-  std::optional<Command> command{};
+  std::optional<Instruction> command{};
   bool release = false;
   uint32_t window_base = 0;
   uint32_t window_size = 0;
