@@ -31,7 +31,7 @@ READ_FPGA_TOP = $(if $(FPGA_PRIMITIVES),read_verilog -sv $(FPGA_PRIMITIVES);) \
   $(call read_design,$(FPGA_TOP),$(FPGA_CORE),$(CORE_SIZES),$(FPGA_FILES))
 SYNTHESIS_INPUTS := $(RTL_FILES) $(FPGA_FILES) $(FPGA_PRIMITIVES) fpga/units.ys mk/fpga.mk
 
-$(FPGA)/netlist.json: $(SYNTHESIS_INPUTS) fpga/ecp5.ys
+$(FPGA)/netlist.json: $(SYNTHESIS_INPUTS) fpga/ecp5.ys fpga/tw_ecp5_multiplier.sv
 	$(call announce,YOSYS)
 	$(Q)$(YOSYS) -q -l $(@D)/yosys.log -p '$(READ_FPGA_TOP); script fpga/ecp5.ys map:flatten' \
 	  -p 'tee -q -o $(@D)/units.json stat -json; script fpga/ecp5.ys flatten:' \

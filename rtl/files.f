@@ -13,6 +13,7 @@ rtl/array/tw_grid.sv
 rtl/array/tw_hazards.sv
 rtl/array/tw_issue.sv
 rtl/array/tw_lanes.sv
+rtl/array/tw_multiplier.sv
 rtl/array/tw_pe.sv
 rtl/array/tw_pe_alu.sv
 rtl/array/tw_pe_mac.sv

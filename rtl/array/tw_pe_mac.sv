@@ -13,7 +13,7 @@ module tw_pe_mac
     output word_t           result_o    // t8
 );
 
-  logic signed [35:0] product_q;
+  logic signed [35:0] product;
   logic [39:0] acc_q, start;
   logic negative;
 
@@ -22,10 +22,14 @@ module tw_pe_mac
       ({{16{negative}}, acc_q[39:16]} & {40{acc_i.from_carry}}) |
       (40'(acc_i.round_middle) << 7) | (40'(acc_i.round_high) << 15);
 
-  always_ff @(posedge clk_i) begin
-    product_q <= $signed(x_i) * $signed(c_i);
-    if (acc_i.enable) acc_q <= start + 40'(product_q);
-  end
+  tw_multiplier u_multiplier (
+      .clk_i,
+      .x_i,
+      .c_i,
+      .product_o(product)
+  );
+
+  always_ff @(posedge clk_i) if (acc_i.enable) acc_q <= start + 40'(product);
 
   word_t windowed;
   logic [38:16] excess;  // Bits that differ from the sign
