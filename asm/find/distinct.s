@@ -1,21 +1,19 @@
 # Chooses the matches that RANSAC samples and scores: the closest in each bucket of a hash of the frame's place.
 # So no two have one place in the frame, their number is bounded, and their order does not depend on the features'.
 
-.include "interface.inc"
+.include "search.s"
 
 BUCKET_BITS = 8
 BUCKETS = 1 << BUCKET_BITS
 HASH_FACTOR = 0x9e3779b1
-EMPTY = 4096                                # beyond any distance
-CHUNK = SCRATCH_BYTES / pair.BYTES
-.assert MAX_BATCH % CHUNK == 0, "whole chunks of pairs are read"
+EMPTY = 0xffff                              # beyond any distance
+PAIRS_AT_ONCE = 64
+.assert MAX_BATCH % PAIRS_AT_ONCE == 0, "the last transfer must stay among the pairs"
 
 CHOSEN = 256                                # in local memory: every PE gets the places of all
 
-.data
-.align 4
-buckets:    .space BUCKETS * pair.BYTES
-.text
+buckets = scratch + PAIRS_AT_ONCE * pair.BYTES
+.assert (PAIRS_AT_ONCE + BUCKETS) * pair.BYTES <= SCRATCH_BYTES, "the buckets must fit"
 
 # Ties go to the lower place in the frame, and then in the object.
 .macro offer_match at
@@ -37,17 +35,18 @@ buckets:    .space BUCKETS * pair.BYTES
 .procedure choose_distinct -> scalar count
     .scalar source, rest, at, matched, cursor
     stage ransac
+    vmov acc, 0                             # a stage starts at an array instruction
     for.plain bucket, buckets, buckets + BUCKETS * pair.BYTES, pair.BYTES
         sh EMPTY, 2 * pair.distance(bucket)
     end
-    call shape_batch(1, CHUNK * pair.WORDS)
+    call shape_batch(1, PAIRS_AT_ONCE * pair.WORDS)
     set source, lw(pairs_address)
     set rest, lw(object_count)
     set matched, 0
     do
         dmaload.c source, scratch
         dmawait 0
-        set source, source + CHUNK * pair.BYTES
+        set source, source + PAIRS_AT_ONCE * pair.BYTES
         set at, scratch
         do
             if lhu(at + 2 * pair.state) != 0
@@ -56,7 +55,7 @@ buckets:    .space BUCKETS * pair.BYTES
             end
             set at, at + pair.BYTES
             set rest, rest - 1
-        until rest == 0 or at == scratch + CHUNK * pair.BYTES
+        until rest == 0 or at == buckets
     until rest == 0
     sw matched, matches
 

@@ -10,7 +10,7 @@
     u32 tolerance                           # how far an inlier may be from its predicted place, in the frame's units
     u32 max_trials                          # a multiple of ROUND_TRIALS
     u32 seed                                # 16 bits
-    u32 probes_address                      # working memory: a probe for each of the frame's features, and one more
+    u32 probes_address                      # working memory: a probe for each of the frame's features
     u32 pairs_address                       # a pair for each of the object's, up to a multiple of MAX_BATCH
 .endparameters
 
@@ -32,18 +32,17 @@
     u16 object_y
     u16 frame_x
     u16 frame_y
-    u16 distance                            # half its square, between the descriptors' levels
+    u16 distance                            # between the descriptors: its square / DISTANCE_UNIT
     u16 state                               # 0 without a match, PAIR_MATCHED or PAIR_INLIER
 .endrecord
 
-.record probe                               # One of the frame's features, as the search broadcasts it.
+.record probe                               # What the search needs of a frame's feature, beside its descriptor.
+    u32 spread
     u16 x
     u16 y
-    u16 half_norm                           # plus 1
-    u16 spare
-    u32 levels(64)                          # 4096 times an even one, plus the next
 .endrecord
 
+DISTANCE_UNIT = 128
 PAIR_MATCHED = 1
 PAIR_INLIER = 2
 MAX_BATCH = 256
@@ -52,6 +51,7 @@ MAX_TOLERANCE = 512
 ROUND_TRIALS = 256
 MAX_TRIALS = 16384
 MIN_INLIERS = 8
+.export DISTANCE_UNIT
 .export PAIR_MATCHED, PAIR_INLIER, MAX_BATCH, MAX_OBJECT_FEATURES, MAX_TOLERANCE, ROUND_TRIALS, MAX_TRIALS, MIN_INLIERS
 
 # With (x, y) in the object and (u, v) in the frame, both from the origin, a model says that
@@ -80,10 +80,3 @@ PLACES = 4                                  # the words that a pair opens with
     dmaset ROWS, 1
     dmaset RUN, words
 .endprocedure
-
-# The stages use this part of data memory in turn.
-SCRATCH_BYTES = 768
-.data
-.align 4
-scratch:    .space SCRATCH_BYTES
-.text

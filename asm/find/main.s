@@ -1,7 +1,7 @@
 # From a frame to an object's place in it. docs/find.md describes the method, and sw/programs/find/golden has the same
 # steps in C++. A stage that rules the object out ends the run there.
 #
-# SIFT leaves a quarter of control memory, so only the search's loop is unrolled and overlapped.
+# SIFT leaves a quarter of control memory, so only the search's loop is unrolled.
 
 .include "interface.inc"                    # first, so that both jobs have one address at every side
 .link sift, "sift/sift.s"

@@ -51,8 +51,7 @@ uint32_t twistor_find_place(struct twistor_find* find) {
   job->object_address =
       twistor_take(&end, summary_bytes + capacity * sizeof(struct twistor_sift_feature)) + summary_bytes;
   job->pairs_address = twistor_take(&end, (capacity + TWISTOR_FIND_MAX_BATCH) * sizeof(struct twistor_find_pair));
-  job->probes_address =
-      twistor_take(&end, ((uint64_t)find->sift.results_capacity + 1) * sizeof(struct twistor_find_probe));
+  job->probes_address = twistor_take(&end, (uint64_t)find->sift.results_capacity * sizeof(struct twistor_find_probe));
   return end > UINT32_MAX ? 0 : (uint32_t)end;
 }
 

@@ -7,6 +7,7 @@
 
 #define TWISTOR_FIND_JOB_ADDRESS 0 /* in data memory */
 #define TWISTOR_FIND_RESULT_ADDRESS 72 /* in data memory */
+#define TWISTOR_FIND_DISTANCE_UNIT 128
 #define TWISTOR_FIND_PAIR_MATCHED 1
 #define TWISTOR_FIND_PAIR_INLIER 2
 #define TWISTOR_FIND_MAX_BATCH 256
@@ -16,7 +17,7 @@
 #define TWISTOR_FIND_MAX_TRIALS 16384
 #define TWISTOR_FIND_MIN_INLIERS 8
 #define TWISTOR_FIND_SHIFT_UNIT 8192
-#define TWISTOR_FIND_SIFT_JOB_ADDRESS 952 /* in data memory */
+#define TWISTOR_FIND_SIFT_JOB_ADDRESS 184 /* in data memory */
 
 struct twistor_find_job { /* A place is in units, of which a pixel has 2^shift. */
   uint32_t object_address; /* of feature records as SIFT writes them, in any order */
@@ -28,7 +29,7 @@ struct twistor_find_job { /* A place is in units, of which a pixel has 2^shift. 
   uint32_t tolerance; /* how far an inlier may be from its predicted place, in the frame's units */
   uint32_t max_trials; /* a multiple of ROUND_TRIALS */
   uint32_t seed; /* 16 bits */
-  uint32_t probes_address; /* working memory: a probe for each of the frame's features, and one more */
+  uint32_t probes_address; /* working memory: a probe for each of the frame's features */
   uint32_t pairs_address; /* a pair for each of the object's, up to a multiple of MAX_BATCH */
 };
 
@@ -50,16 +51,14 @@ struct twistor_find_pair { /* One of the object's features, and its match. */
   uint16_t object_y;
   uint16_t frame_x;
   uint16_t frame_y;
-  uint16_t distance; /* half its square, between the descriptors' levels */
+  uint16_t distance; /* between the descriptors: its square / DISTANCE_UNIT */
   uint16_t state; /* 0 without a match, PAIR_MATCHED or PAIR_INLIER */
 };
 
-struct twistor_find_probe { /* One of the frame's features, as the search broadcasts it. */
+struct twistor_find_probe { /* What the search needs of a frame's feature, beside its descriptor. */
+  uint32_t spread;
   uint16_t x;
   uint16_t y;
-  uint16_t half_norm; /* plus 1 */
-  uint16_t spare;
-  uint32_t levels[64]; /* 4096 times an even one, plus the next */
 };
 
 #endif

@@ -8,6 +8,7 @@
 #include "features/keypoint.hpp"
 #include "iss/checked_device.hpp"
 #include "programs/find/golden/stages.hpp"
+#include "programs/match/match.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
 
@@ -142,11 +143,32 @@ TEST_CASE("the RTL agrees from random state, and nothing undefined reaches the r
 TEST_CASE("an object of more batches than local memory holds is found, in any order") {
   find::Object object = object_by(slanted);
   const std::vector<sift::Feature> once = object.features;
-  while (object.features.size() < 450) object.features.insert(object.features.end(), once.begin(), once.end());
+  while (object.features.size() < 500) object.features.insert(object.features.end(), once.begin(), once.end());
   const find::Outcome outcome = agreed(object, {small_frame()}, {4})[0];
   CHECK(outcome.result.inliers == object.features.size());
   std::ranges::reverse(object.features);
   CHECK((bytes_of(agreed(object, {small_frame()}, {4})[0]) == bytes_of(outcome)));
+}
+
+TEST_CASE("the matches are the exact matcher's, for descriptors of any length") {
+  find::Object object = object_by(slanted);
+  match::Job job{{}, {}, 80};
+  std::minstd_rand random(1);
+  for (sift::Feature& feature : object.features) {
+    job.descriptors.push_back(feature.descriptor);
+    const auto noise = 1 + random() % 120;
+    for (std::uint8_t& value : feature.descriptor) {
+      value = static_cast<std::uint8_t>(std::min<std::size_t>(value + random() % noise, 255));
+    }
+    if (random() % 16 == 0) feature.descriptor.fill(255);
+    job.queries.push_back(feature.descriptor);
+  }
+  const std::size_t matches = match::golden_matches(job).size();
+  CHECK(matches > object.features.size() / 4);
+  CHECK(matches < object.features.size() * 3 / 4);
+  const twistor_find_result result = agreed(object, {small_frame()}, {4, 8, 16})[0].result;
+  CHECK(result.matches == matches);
+  CHECK(result.found == 1);
 }
 
 TEST_CASE("the seed varies the samples and not the place, and the trials have a cap") {
@@ -255,8 +277,8 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/find.md"
   const std::uint64_t features = outcome.result.features;
   const std::uint64_t batches = (object.features.size() + 63) / 64;
   const RunStats stats = outcome.stats.value_or(RunStats{});
-  CHECK(stats.stage("quantise") <= 4400 * ((features + 63) / 64) + 2600 * batches);
-  CHECK(stats.stage("matching") <= features * (85 * batches + 80 * ((batches + 12) / 13)));
+  CHECK(stats.stage("prepare") <= 2000 * ((features + 63) / 64 + batches));
+  CHECK(stats.stage("matching") <= (features + 50) * (80 * batches + 15 * ((batches + 25) / 26)));
   CHECK(stats.stage("ransac") <= 130000 + 70 * object.features.size() + 120 * 2048);
   CHECK(stats.stage("refit") <= 100000 + 11000 * batches);
 }
@@ -268,8 +290,6 @@ TEST_CASE("what is out of range is refused by name") {
   CHECK_THROWS_WITH(find::golden_finder(object, {.ratio = 101})->find(small_frame()), ContainsSubstring("ratio"));
   object.features.resize(65536);
   CHECK_THROWS_WITH(find::golden_finder(object, {})->find(small_frame()), ContainsSubstring("65535 features"));
-  object.features[0].descriptor.fill(60);
-  CHECK_THROWS_WITH(find::golden_finder(object, {}), ContainsSubstring("too long"));
 }
 
 }  // namespace

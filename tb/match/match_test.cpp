@@ -93,6 +93,29 @@ TEST_CASE("the ratio test is exact, and the largest distances fit") {
         Matches{{0, 1, 127 * 255 * 255 + 254 * 254}, {1, 0, 0}});
 }
 
+// Near copies of a few descriptors of extreme bytes: so distances tie, or differ only in their lowest bits.
+TEST_CASE("close and equal distances keep their order, at every side and across groups of batches") {
+  std::mt19937 random(GENERATE(1U, 2U, 3U));
+  std::array<Descriptor, 4> kinds{filled(0, 0), filled(255, 255)};
+  for (std::size_t k = 0; k < kinds[0].size(); ++k) {
+    kinds[2][k] = k % 2 == 0 ? 0 : 255;
+    kinds[3][k] = k % 2 == 0 ? 255 : 0;
+  }
+  const auto near_copies = [&](std::size_t count, std::size_t first_kind, std::size_t kind_count) {
+    std::vector<Descriptor> copies(count);
+    for (Descriptor& copy : copies) {
+      copy = kinds[first_kind + random() % kind_count];
+      for (int changes = 0; changes < 3; ++changes) copy[random() % 6] ^= static_cast<std::uint8_t>(1 << random() % 8);
+    }
+    return copies;
+  };
+  const match::Job job{near_copies(450, 0, 4), near_copies(190, random() % 3, 2), GENERATE(100, 90)};
+  const Matches expected = match::golden_matches(job);
+  CHECK(expected.size() > 45);
+  CHECK(expected.size() < job.queries.size());
+  for (const int side : {4, 8, 16}) CHECK(on_model("match", match::device_matches, job, side).result == expected);
+}
+
 TEST_CASE("nothing matches in a set of fewer than two") {
   CHECK(agreed_matches({{filled(1, 1)}, {filled(1, 1)}}).empty());
   CHECK(agreed_matches({{filled(1, 1)}, {}}).empty());
@@ -108,8 +131,8 @@ TEST_CASE("a set may have more descriptors than 16 bits can number") {
 }
 
 #if TWISTOR_SIDE == 8
-TEST_CASE("a thousand against a thousand take at most 2.5 million cycles") {
-  CHECK(on_rtl("match", match::device_matches, random_job(1000, 1000)).stats.cycles <= 2'500'000);
+TEST_CASE("a thousand against a thousand take at most 1.35 million cycles") {
+  CHECK(on_rtl("match", match::device_matches, random_job(1000, 1000)).stats.cycles <= 1'350'000);
 }
 #endif
 

@@ -30,9 +30,7 @@ class DeviceFinder final : public Finder {
         follows_frames_(!object),
         object_(std::move(object).value_or(Object{})),
         options_(std::move(options)),
-        run_options_(std::move(run_options)) {
-    check_object(object_);
-  }
+        run_options_(std::move(run_options)) {}
 
   Outcome find(const Image& frame) override {
     if (follows_frames_ && last_ && twistor_find_keep_frame(&find_, &*last_) != TWISTOR_OK) {

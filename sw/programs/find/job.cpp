@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "programs/find/golden/stages.hpp"
 #include "programs/sift/host.hpp"
 
 namespace twistor::find {
@@ -21,14 +20,6 @@ std::uint32_t in_range(std::string_view name, std::int64_t value, std::int64_t m
 }
 
 }  // namespace
-
-void check_object(const Object& object) {
-  for (const sift::Feature& feature : object.features) {
-    if (golden::quantised(feature, 0).half_norm > golden::kFarthest / 2) {
-      throw std::invalid_argument("a descriptor of the object is too long: SIFT's have a length of 512");
-    }
-  }
-}
 
 twistor_find job_for(const Image& frame, const Object& object, const Options& options) {
   const twistor_sift_job sift = sift::job_for(frame, options.sift);

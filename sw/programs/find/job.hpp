@@ -5,8 +5,7 @@
 
 namespace twistor::find {
 
-// These two throw std::invalid_argument.
-void check_object(const Object& object);
+// Throws std::invalid_argument.
 twistor_find job_for(const Image& frame, const Object& object, const Options& options);
 
 std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs);

@@ -10,9 +10,7 @@ namespace {
 class GoldenFinder final : public Finder {
  public:
   GoldenFinder(std::optional<Object> object, Options options)
-      : follows_frames_(!object), object_(std::move(object).value_or(Object{})), options_(std::move(options)) {
-    check_object(object_);
-  }
+      : follows_frames_(!object), object_(std::move(object).value_or(Object{})), options_(std::move(options)) {}
 
   Outcome find(const Image& frame) override {
     const twistor_find_job job = job_for(frame, object_, options_).job;
@@ -37,7 +35,7 @@ Outcome golden::find_features(std::span<const sift::Feature> object, std::span<c
   twistor_find_result& result = outcome.result;
   result.needed = result.features = static_cast<std::uint32_t>(frame.size());
   std::vector<Pair> pairs = match_object(object, frame, job);
-  result.matches = static_cast<std::uint32_t>(std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state));
+  result.matches = static_cast<std::uint32_t>(pairs.size());
 
   std::optional<Model> model = best_hypothesis(choose_distinct(pairs), job, result);
   if (model) model = refit(*model, pairs, job, result);

@@ -34,7 +34,6 @@ std::uint32_t sum_inliers(const Model& model, std::span<Pair> pairs, const Job& 
   for (Wide& term : terms) term >>= 16;
   std::uint32_t count = 0;
   for (Pair& pair : pairs) {
-    if (pair.state == 0) continue;
     const Offsets at(pair, model.origin);
     const Equation for_u = equation_of(terms, at, at.u, kU1);
     const Equation for_v = equation_of(terms, at, at.v, kV1);

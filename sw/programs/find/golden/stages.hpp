@@ -19,15 +19,6 @@ using twistor::golden::wrap;
 using Job = twistor_find_job;
 using Pair = twistor_find_pair;
 
-inline constexpr int kFarthest = 4095;
-
-struct Quantised {
-  std::uint16_t x = 0;
-  std::uint16_t y = 0;
-  int half_norm = 0;
-  std::array<std::int16_t, sift::kDescriptorLength> levels{};
-};
-
 // With (x, y) in the object and (u, v) in the frame, both from the origin:
 //     u w = 8192 u1 + ux x + uy y,    v w = 8192 v1 + vx x + vy y,    w = (wx x + wy y) / 65536 + w1.
 enum Term : std::uint8_t { kU1, kUx, kUy, kV1, kVx, kVy, kWx, kWy, kW1, kTerms };
@@ -68,9 +59,7 @@ inline std::optional<Wide> quotient(Wide a, Wide b) {
   return a * (1 << 24) / b;
 }
 
-Quantised quantised(const sift::Feature& feature, std::uint32_t shift);
-
-// A pair for each of the object's features.
+// A pair for each of the object's features that has a match.
 std::vector<Pair> match_object(std::span<const sift::Feature> object, std::span<const sift::Feature> frame,
                                const Job& job);
 
