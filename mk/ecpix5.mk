@@ -2,12 +2,13 @@
 
 # Assumed, since the SoC has not been routed
 SYSTEM_MHZ := 75
-CORE_MHZ := 100
+CORE_MHZ := 110
 BOARD_ADDRESS := 192.168.1.50/24
 
 LITEX := $(BUILD)/litex
-LITEX_INPUTS := $(LITEX)/installed $(wildcard fpga/litex/*.py)
-LITEX_PYTHON := PATH="$(abspath $(LITEX))/bin:$$PATH" PYTHONPATH=$(CURDIR)/fpga/litex PYTHONDONTWRITEBYTECODE=1 python
+LITEX_INPUTS := $(LITEX)/installed $(wildcard fpga/litex/*.py) fpga/ecpix5/ecpix5_dram.py
+LITEX_PYTHON := PATH="$(abspath $(LITEX))/bin:$$PATH" PYTHONPATH=$(CURDIR)/fpga/litex:$(CURDIR)/fpga/ecpix5 \
+  PYTHONDONTWRITEBYTECODE=1 python
 
 $(LITEX)/installed: fpga/litex/requirements.txt
 	$(call announce,PIP,$<)

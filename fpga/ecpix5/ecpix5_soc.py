@@ -3,14 +3,16 @@
 import argparse
 import logging
 from ipaddress import IPv4Interface
+from typing import Any
 
+from ecpix5_dram import dram_settings
 from liteeth.phy.ecp5rgmii import LiteEthPHYRGMII
 from litex.gen import LiteXModule
 from litex.soc.cores.clock import ECP5PLL
 from litex.soc.integration.builder import Builder
 from litex.soc.interconnect.csr import CSRStorage
 from litex_boards.targets.lambdaconcept_ecpix5 import BaseSoC
-from migen import ClockDomain
+from migen import ClockDomain, If
 from twistor_core import add_twistor
 from twistor_link import add_twistor_link
 
@@ -25,7 +27,7 @@ class MemoryState(LiteXModule):  # type: ignore[misc]
 
 class SoC(BaseSoC):  # type: ignore[misc]
     def __init__(self, system_hz: float, core_hz: float, address: IPv4Interface) -> None:
-        # The core leaves 16 block RAMs, so there is no cache, and the ROM shrinks to the BIOS.
+        # Block RAM is scarce, so there is no cache, and the ROM shrinks to the BIOS.
         BaseSoC.__init__(
             self,
             sys_clk_freq=system_hz,
@@ -43,6 +45,8 @@ class SoC(BaseSoC):  # type: ignore[misc]
         self.core_pll = ECP5PLL()
         self.core_pll.register_clkin(self.crg.cd_por.clk, 100e6)
         self.core_pll.create_clkout(self.cd_fast, core_hz, margin=0, with_reset=False)
+        # The core is reset only while its clock runs.
+        self.comb += If(~self.core_pll.locked, self.crg.rst.eq(1))
         core = add_twistor(self, self.cd_fast.clk)
 
         self.ethphy = LiteEthPHYRGMII(self.platform.request("eth_clocks"), self.platform.request("eth"), rx_delay=0)
@@ -50,8 +54,9 @@ class SoC(BaseSoC):  # type: ignore[misc]
         self.ddrctrl = MemoryState()
         self.comb += link.enable.eq(self.ddrctrl.init_done.storage & ~self.ddrctrl.init_error.storage)
 
-        self.platform.add_period_constraint(self.crg.cd_sys.clk, 1e9 / system_hz)
-        self.platform.add_period_constraint(self.cd_fast.clk, 1e9 / core_hz)
+    def add_sdram(self, name: str, **settings: Any) -> None:
+        """BaseSoC calls this with LiteDRAM's defaults."""
+        super().add_sdram(name, **settings | dram_settings(self.sys_clk_freq))
 
 
 def main() -> None:

@@ -274,7 +274,7 @@ def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Int
         with_ip_broadcast=False,
         with_sys_datapath=True,
     )
-    link = Link(udp, address, core, MemoryPort(soc.sdram.crossbar.get_port()))
+    link = Link(udp, address, core, MemoryPort(soc.sdram.crossbar))
     soc.add_module("twistor_udp", udp)
     soc.add_module("twistor_link", link)
     return link

@@ -1,105 +1,139 @@
-"""Brings an AXI master of Twistor's to a LiteDRAM port."""
+"""Brings an AXI master of Twistor's to LiteDRAM. Addresses count from the start of the DRAM."""
 
 from litedram.common import LiteDRAMNativePort
-from litedram.frontend.axi import LiteDRAMAXI2Native
+from litedram.core.crossbar import LiteDRAMCrossbar
+from litedram.frontend.axi import LiteDRAMAXI2Native, LiteDRAMAXI2NativeW
+from litedram.frontend.dma import LiteDRAMDMAReader
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.axi import AXIInterface
-from migen import Cat, If, Mux, Signal
+from migen import Array, Cat, If, Mux, Signal
 
-BURSTS_IN_FLIGHT = 16
 PORT_BITS = 128
+QUEUE_DEPTH = 16  # that of one LUT RAM
+
+
+class Port(LiteXModule):  # type: ignore[misc]
+    """A new port of the crossbar. Its commands are registered, since the crossbar's arbiters take most of a cycle."""
+
+    def __init__(self, crossbar: LiteDRAMCrossbar) -> None:
+        port = crossbar.get_port()
+        if port.data_width != PORT_BITS:
+            raise ValueError(f"Twistor needs a LiteDRAM port of {PORT_BITS} bits, not {port.data_width}")
+        self.native = LiteDRAMNativePort(port.mode, port.address_width, port.data_width)
+        self.skid, self.register = stream.PipeReady(port.cmd.description), stream.PipeValid(port.cmd.description)
+        self.commands = stream.Pipeline(self.native.cmd, self.skid, self.register, port.cmd)
+        self.comb += [self.native.wdata.connect(port.wdata), port.rdata.connect(self.native.rdata)]
 
 
 class MemoryPort(LiteXModule):  # type: ignore[misc]
-    """`bus` is 128 bits wide, and its addresses count from the start of the DRAM."""
+    """`bus` is 128 bits wide."""
 
-    def __init__(self, port: LiteDRAMNativePort) -> None:
-        if port.data_width != PORT_BITS:
-            raise ValueError(f"Twistor needs a LiteDRAM port of {PORT_BITS} bits, not {port.data_width}")
-        self.size = (PORT_BITS // 8) << port.address_width
+    def __init__(self, crossbar: LiteDRAMCrossbar) -> None:
+        self.port = Port(crossbar)
+        self.size = (PORT_BITS // 8) << self.port.native.address_width
         self.bus = AXIInterface(data_width=PORT_BITS)
-        self.frontend = LiteDRAMAXI2Native(self.bus, port)
+        self.frontend = LiteDRAMAXI2Native(self.bus, self.port.native)
 
 
-class Widener(LiteXModule):  # type: ignore[misc]
-    """Pairs the beats of 64-bit bursts. LiteX's own converter needs bursts that start and end on a whole pair."""
+class Writer(LiteXModule):  # type: ignore[misc]
+    """Pairs the beats of 64-bit write bursts. LiteX's own converter needs bursts that start and end on a whole pair."""
 
-    def __init__(self, narrow: AXIInterface, wide: AXIInterface) -> None:
-        self.add_writes(narrow, wide)
-        self.add_reads(narrow, wide)
-
-    def add_addresses(self, narrow: stream.Endpoint, wide: stream.Endpoint) -> stream.Endpoint:
-        """Returns, for each burst, the halves in which it starts and ends."""
-        bursts = stream.SyncFIFO([("starts_high", 1), ("ends_high", 1)], BURSTS_IN_FLIGHT)
-        self.submodules += bursts
+    def __init__(self, narrow: AXIInterface, crossbar: LiteDRAMCrossbar) -> None:
+        wide = AXIInterface(data_width=PORT_BITS)
+        self.port = Port(crossbar)
+        self.frontend = LiteDRAMAXI2NativeW(wide, self.port.native, QUEUE_DEPTH, base_address=0)
+        self.bursts = stream.SyncFIFO([("starts_high", 1)], QUEUE_DEPTH)
         last_beat = Signal(9)
         self.comb += [
-            last_beat.eq(narrow.len + narrow.addr[3]),
-            wide.addr[4:].eq(narrow.addr[4:]),
-            wide.len.eq(last_beat[1:]),
-            wide.size.eq(4),
-            wide.burst.eq(narrow.burst),
-            wide.valid.eq(narrow.valid & bursts.sink.ready),
-            narrow.ready.eq(wide.ready & bursts.sink.ready),
-            bursts.sink.valid.eq(narrow.valid & wide.ready),
-            bursts.sink.starts_high.eq(narrow.addr[3]),
-            bursts.sink.ends_high.eq(last_beat[0]),
-        ]
-        return bursts.source
-
-    def follow(self, burst: stream.Endpoint, beats: stream.Endpoint) -> Signal:
-        """Returns whether the present narrow beat lies in the high half."""
-        started, was_high, high = Signal(), Signal(), Signal()
-        moves = beats.valid & beats.ready
-        self.comb += [high.eq(Mux(started, ~was_high, burst.starts_high)), burst.ready.eq(moves & beats.last)]
-        self.sync += If(moves, started.eq(~beats.last), was_high.eq(high))
-        return high
-
-    def add_writes(self, narrow: AXIInterface, wide: AXIInterface) -> None:
-        burst = self.add_addresses(narrow.aw, wide.aw)
-        high = self.follow(burst, narrow.w)
-        low_data, low_strobes = Signal(64, reset_less=True), Signal(8)
-        self.sync += If(
-            narrow.w.valid & narrow.w.ready,
-            low_data.eq(narrow.w.data),
-            low_strobes.eq(Mux(high | narrow.w.last, 0, narrow.w.strb)),
-        )
-        self.comb += [
-            wide.w.valid.eq(narrow.w.valid & burst.valid & (high | narrow.w.last)),
-            narrow.w.ready.eq(burst.valid & wide.w.ready),
-            wide.w.data.eq(Cat(Mux(high, low_data, narrow.w.data), narrow.w.data)),
-            wide.w.strb.eq(Mux(high, Cat(low_strobes, narrow.w.strb), narrow.w.strb)),
-            wide.w.last.eq(narrow.w.last),
+            self.frontend.cmd_grant.eq(1),
+            last_beat.eq(narrow.aw.len + narrow.aw.addr[3]),
+            wide.aw.addr[4:].eq(narrow.aw.addr[4:]),
+            wide.aw.len.eq(last_beat[1:]),
+            wide.aw.size.eq(4),
+            wide.aw.burst.eq(narrow.aw.burst),
+            wide.aw.valid.eq(narrow.aw.valid & self.bursts.sink.ready),
+            narrow.aw.ready.eq(wide.aw.ready & self.bursts.sink.ready),
+            self.bursts.sink.valid.eq(narrow.aw.valid & wide.aw.ready),
+            self.bursts.sink.starts_high.eq(narrow.aw.addr[3]),
             wide.b.connect(narrow.b),
         ]
 
-    def add_reads(self, narrow: AXIInterface, wide: AXIInterface) -> None:
-        burst = self.add_addresses(narrow.ar, wide.ar)
-        high = self.follow(burst, narrow.r)
+        burst, beat = self.bursts.source, narrow.w
+        started, was_high, high = Signal(), Signal(), Signal()
+        low_data, low_strobes = Signal(64, reset_less=True), Signal(8)
+        self.sync += If(
+            beat.valid & beat.ready,
+            started.eq(~beat.last),
+            was_high.eq(high),
+            low_data.eq(beat.data),
+            low_strobes.eq(Mux(high | beat.last, 0, beat.strb)),
+        )
         self.comb += [
-            narrow.r.valid.eq(wide.r.valid),
-            narrow.r.data.eq(Mux(high, wide.r.data[64:], wide.r.data[:64])),
-            narrow.r.resp.eq(wide.r.resp),
-            narrow.r.last.eq(wide.r.last & (high == burst.ends_high)),
-            wide.r.ready.eq(narrow.r.ready & (high | narrow.r.last)),
+            high.eq(Mux(started, ~was_high, burst.starts_high)),
+            burst.ready.eq(beat.valid & beat.ready & beat.last),
+            beat.ready.eq(burst.valid & wide.w.ready),
+            wide.w.valid.eq(beat.valid & burst.valid & (high | beat.last)),
+            wide.w.data.eq(Cat(Mux(high, low_data, beat.data), beat.data)),
+            wide.w.strb.eq(Mux(high, Cat(low_strobes, beat.strb), beat.strb)),
+            wide.w.last.eq(beat.last),
         ]
 
 
-class MasterPort(LiteXModule):  # type: ignore[misc]
-    """`bus` is 64 bits wide, in the clock domain `domain`."""
+class Reader(LiteXModule):  # type: ignore[misc]
+    """Serves 64-bit read bursts, in order, through two ports.
 
-    def __init__(self, port: LiteDRAMNativePort, domain: str = "sys") -> None:
-        self.bus = AXIInterface(data_width=64)
-        crossed = AXIInterface(data_width=64)
-        self.memory = MemoryPort(port)
-        self.widener = Widener(crossed, self.memory.bus)
-        for channel in ("aw", "w", "ar"):
-            self.cross(getattr(self.bus, channel), domain, getattr(crossed, channel), "sys")
-        for channel in ("b", "r"):
-            self.cross(getattr(crossed, channel), "sys", getattr(self.bus, channel), domain)
+    The crossbar holds a port to one bank until its commands are done, so one port alone would idle while each row of
+    the DRAM is opened. Here a burst in another row takes the other port, whose bank opens it meanwhile.
+    """
 
-    def cross(self, source: stream.Endpoint, source_domain: str, sink: stream.Endpoint, sink_domain: str) -> None:
-        crossing = stream.ClockDomainCrossing(source.description, source_domain, sink_domain, depth=16, buffered=True)
-        self.submodules += crossing
-        self.comb += [source.connect(crossing.sink), crossing.source.connect(sink)]
+    def __init__(self, bus: AXIInterface, crossbar: LiteDRAMCrossbar) -> None:
+        ports = [Port(crossbar), Port(crossbar)]
+        self.readers = [LiteDRAMDMAReader(port.native, QUEUE_DEPTH) for port in ports]
+        self.submodules += ports + self.readers
+        # For each pair of beats that has been asked for, its reader and the halves that are wanted
+        self.pairs = stream.SyncFIFO([("reader", 1), ("skips_low", 1), ("skips_high", 1)], 2 * QUEUE_DEPTH, True)
+        settings = crossbar.controller.settings
+        self.add_requests(bus.ar, row_bytes=(settings.phy.databits // 8) << settings.geom.colbits)
+        self.add_answers(bus.r)
+
+    def add_requests(self, burst: stream.Endpoint, row_bytes: int) -> None:
+        pair = self.pairs.sink
+        row = burst.addr[row_bytes.bit_length() - 1 :]
+        last_row, last_reader = Signal(len(row)), Signal()
+        step, last_beat, within_4k = Signal(8), Signal(9), Signal(8)
+        reader_ready = Array(reader.sink.ready for reader in self.readers)[pair.reader]
+        self.comb += [
+            last_beat.eq(burst.len + burst.addr[3]),
+            within_4k.eq(burst.addr[4:12] + step),
+            pair.reader.eq(last_reader ^ (row != last_row)),
+            pair.last.eq(step == last_beat[1:]),
+            pair.skips_low.eq((step == 0) & burst.addr[3]),
+            pair.skips_high.eq(pair.last & ~last_beat[0]),
+            pair.valid.eq(burst.valid & reader_ready),
+            burst.ready.eq(pair.ready & reader_ready & pair.last),
+        ]
+        for number, reader in enumerate(self.readers):
+            self.comb += [
+                reader.sink.valid.eq(burst.valid & pair.ready & (pair.reader == number)),
+                reader.sink.address.eq(Cat(within_4k, burst.addr[12:])),
+            ]
+        self.sync += If(
+            pair.valid & pair.ready, step.eq(Mux(pair.last, 0, step + 1)), last_row.eq(row), last_reader.eq(pair.reader)
+        )
+
+    def add_answers(self, beat: stream.Endpoint) -> None:
+        pair = self.pairs.source
+        low_is_sent, high, ends_pair, data = Signal(), Signal(), Signal(), Signal(PORT_BITS)
+        self.comb += [
+            high.eq(pair.skips_low | low_is_sent),
+            ends_pair.eq(high | pair.skips_high),
+            data.eq(Array(reader.source.data for reader in self.readers)[pair.reader]),
+            beat.valid.eq(pair.valid & Array(reader.source.valid for reader in self.readers)[pair.reader]),
+            beat.data.eq(Mux(high, data[64:], data[:64])),
+            beat.last.eq(pair.last & ends_pair),
+            pair.ready.eq(beat.valid & beat.ready & ends_pair),
+        ]
+        for number, reader in enumerate(self.readers):
+            self.comb += reader.source.ready.eq(pair.ready & (pair.reader == number))
+        self.sync += If(beat.valid & beat.ready, low_is_sent.eq(~ends_pair))

@@ -6,7 +6,7 @@ import os
 from ipaddress import IPv4Interface
 from pathlib import Path
 
-from litedram.modules import MT41K256M16
+from ecpix5_dram import dram_settings
 from litedram.phy import ECP5DDRPHY
 from litedram.phy.model import SDRAMPHYModel
 from liteeth.common import eth_phy_description
@@ -62,12 +62,13 @@ class SimulatedSoC(SoCMini):  # type: ignore[misc]
 
         # The model takes its widths and latencies from the board's own PHY.
         settings = ECP5DDRPHY(lambdaconcept_ecpix5.Platform().request("ddram"), system_hz).settings
-        part = MT41K256M16(system_hz, "1:2")
-        self.ddrphy = SDRAMPHYModel(part, settings, clk_freq=system_hz)
-        self.add_sdram("sdram", phy=self.ddrphy, module=part, with_soc_interconnect=False)
+        dram = dram_settings(system_hz)
+        self.ddrphy = SDRAMPHYModel(dram["module"], settings, clk_freq=system_hz)
+        self.add_sdram("sdram", phy=self.ddrphy, with_soc_interconnect=False, **dram)
 
         self.ethphy = Wire(platform, reset)
         core = add_twistor(self, platform.pin("core_clock"), sizes)
+        core.cd_twistor.rst.reset = 1  # as the real synchroniser starts, unlike LiteX's model of it
         add_twistor_link(self, core, self.ethphy, IPv4Interface("192.168.1.50/24"))
 
         video = add_twistor_video(self, self.ethphy.clock)
