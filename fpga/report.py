@@ -2,7 +2,7 @@
 """Reads what Yosys and nextpnr left in a build folder.
 
 `area` prints it and fails over the budget, `save` writes area.json, and `clock` writes report.json and fails below
-the floor.
+the floor or if a path between two clocks is too slow.
 """
 
 import argparse
@@ -98,6 +98,40 @@ def critical_path(timing: dict[str, Any], clock: str) -> dict[str, Any]:
     }
 
 
+def clock_name(net: str) -> str:
+    return net.removeprefix("$glbnet$").split("$")[0]
+
+
+def crossings(timing: dict[str, Any]) -> list[dict[str, Any]]:
+    """nextpnr lists the slowest path from each clock to each other one, but does not judge it.
+
+    The bits of a Gray code arrive in order if each takes less than a cycle of the clock that sends it.
+    """
+    found = []
+    for path in timing["critical_paths"]:
+        source, sink = (path[end].split()[-1] for end in ("from", "to"))
+        if source != sink and source in timing["fmax"] and sink != "<async>":
+            ns = round(sum(step["delay"] for step in path["path"]), 2)
+            limit = round(1000 / timing["fmax"][source]["constraint"], 2)
+            found.append({"from": clock_name(source), "to": clock_name(sink), "ns": ns, "limit_ns": limit})
+    return found
+
+
+def report_all_clocks(timing: dict[str, Any]) -> dict[str, Any]:
+    clocks = {
+        clock_name(net): {"asked_mhz": round(each["constraint"], 1), "routed_mhz": round(each["achieved"], 2)}
+        for net, each in timing["fmax"].items()
+    }
+    print()
+    print_row("Clocks in MHz", ["ASKED", "ROUTED"])
+    for name, clock in clocks.items():
+        print_row(name, [f"{mhz:g}" for mhz in clock.values()])
+    paths = crossings(timing)
+    for path in paths:
+        print("From {from} to {to}: {ns} ns, of at most {limit_ns}".format_map(path))
+    return {"clocks": clocks, "crossings": paths}
+
+
 def report_clock(folder: Path, seed: int, floor: float, part: str, nextpnr: str) -> None:
     timing = load(folder / f"seed{seed}" / "timing.json")
     clock = min(timing["fmax"], key=lambda name: timing["fmax"][name]["achieved"] / timing["fmax"][name]["constraint"])
@@ -110,6 +144,7 @@ def report_clock(folder: Path, seed: int, floor: float, part: str, nextpnr: str)
         "tools": {"yosys": load(folder / "cells.json")["creator"], "nextpnr": nextpnr.splitlines()[-1]},
         "units": area_by_unit(load(folder / "units.json")),
         "critical_path": path,
+        **(report_all_clocks(timing) if len(timing["fmax"]) > 1 else {}),
     }
     (folder / "report.json").write_text(json.dumps(report, indent=2) + "\n")
     print(f"\nClock: {report['fmax_mhz']} MHz with seed {seed}")
@@ -119,6 +154,8 @@ def report_clock(folder: Path, seed: int, floor: float, part: str, nextpnr: str)
     print(f"Wrote {folder / 'report.json'}")
     if report["fmax_mhz"] < floor:
         sys.exit(f"error: {report['fmax_mhz']} MHz is below the floor of {floor:g} MHz")
+    if any(each["ns"] > each["limit_ns"] for each in report.get("crossings", [])):
+        sys.exit("error: a path between two clocks is too slow; try another SEED")
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ $(ROUTED)/timing.json: $(FPGA)/netlist.json $(FPGA_PINS)
 BITSTREAM := $(FPGA)/twistor.bit
 $(BITSTREAM): $(ROUTED)/timing.json
 	$(call announce,ECPPACK)
-	$(Q)fpga/run-tool $(BUILD)/fpga-tools ecppack --compress $(ROUTED)/routed.config $@
+	$(Q)fpga/run-tool $(BUILD)/fpga-tools ecppack --compress $(PACK_FLAGS) $(ROUTED)/routed.config $@
 
 .PHONY: synth area synth-ecp5 synth-xilinx fpga prog
 synth: synth-ecp5 synth-xilinx ## Synthesise for ECP5, failing over the area budget, and for Xilinx 7-series
