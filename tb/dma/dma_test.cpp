@@ -157,7 +157,7 @@ TEST_CASE("Commands wait for their release, and the queue says when it is full")
   Bench bench({.release_percent = 0});
   for (uint32_t i = 0; i < 700; ++i) bench.queue({.external = 2 * i, .internal = i << 16, .length = 3});
   bench.run(800);
-  CHECK(bench.sent() >= 512);
+  CHECK(bench.sent() >= 512 - 6);  // the first needs six dmasets
   CHECK(!bench.outputs().room);
   CHECK(bench.read_beats() == 0);
   bench.options().release_percent = 100;
@@ -314,7 +314,7 @@ TEST_CASE("Records for all PEs move on all lanes at once", "[rate]") {
 TEST_CASE("A small transfer takes little more than the memory's latency", "[rate]") {
   Bench bench;
   bench.queue({.store = GENERATE(false, true), .element = Element::kData, .length = 8});
-  CHECK(bench.finish() < 75);
+  CHECK(bench.finish() < 75 + 6);  // with its six dmasets
 }
 
 TEST_CASE("A narrow memory is kept busy", "[rate]") {

@@ -199,6 +199,35 @@ TEST_CASE("The CU waits while the transfer queue is full") {
   });
 }
 
+TEST_CASE("Each transfer keeps its own registers when dmasets fill the queue") {
+  on_each_engine([](Bench& bench) {
+    const Halves values = scrambled(820);  // 40 + 39 + ... + 1
+    bench.write(0, values);
+    bench.run(R"(
+        set_shape PES, 800, 0, 1, 0, 0
+        dmaload $zero, $zero                # holds up the rest
+        set_shape 1, 1, 0, 0, 0, 0
+        li $t0, 0
+        li $t1, 40
+        li $t2, 30
+    next:
+        loop $t2, overruled
+        dmaset LENGTH, $zero
+    overruled:
+        dmaset LENGTH, $t1
+        dmaload.c $t0, $t0
+        addu $t0, $t0, $t1
+        addu $t0, $t0, $t1
+        addiu $t1, $t1, -1
+        bnez $t1, next
+        li $t3, 820
+        dmaset LENGTH, $t3
+        li $t0, OUTPUT
+        dmastore.c $t0, $zero)");
+    CHECK(bench.read(Bench::kOutput, values.size()) == values);
+  });
+}
+
 TEST_CASE("A row that is misaligned or out of range faults, and nothing outside the window changes") {
   struct Case {
     std::string_view instruction;
