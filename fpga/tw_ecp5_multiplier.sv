@@ -7,11 +7,8 @@ module tw_ecp5_multiplier (
     output logic [35:0] product_o
 );
 
-  // The open tools cannot choose which enable and reset this register takes, so all four are alike.
   MULT18X18D #(.REG_OUTPUT_CLK("CLK0")) u_cell (
-      .CLK0(clk_i),
-      .CE0(1'b1), .CE1(1'b1), .CE2(1'b1), .CE3(1'b1),
-      .RST0(1'b0), .RST1(1'b0), .RST2(1'b0), .RST3(1'b0),
+      .CLK0(clk_i), .CE0(1'b1), .RST0(1'b0),
       .A0(x_i[0]), .A1(x_i[1]), .A2(x_i[2]), .A3(x_i[3]), .A4(x_i[4]), .A5(x_i[5]),
       .A6(x_i[6]), .A7(x_i[7]), .A8(x_i[8]), .A9(x_i[9]), .A10(x_i[10]), .A11(x_i[11]),
       .A12(x_i[12]), .A13(x_i[13]), .A14(x_i[14]), .A15(x_i[15]), .A16(x_i[16]), .A17(x_i[17]),

@@ -42,8 +42,13 @@ $(FPGA)/xilinx.txt: $(SYNTHESIS_INPUTS)
 	$(Q)$(YOSYS) -q -l $(@D)/xilinx.log -p '$(READ_FPGA_TOP); synth_xilinx -family xc7 -flatten -noiopad' \
 	  -p 'setattr -mod -unset keep_hierarchy; flatten -noscopeinfo; opt_clean; tee -q -o $@ stat -tech xilinx'
 
+$(FPGA)/floorplan.json: $(FPGA)/netlist.json fpga/floorplan.py
+	$(call announce,FLOORPLAN)
+	$(Q)fpga/floorplan.py $< $@
+
+# The floorplan is for the default sizes.
 ROUTED := $(FPGA)/seed$(SEED)
-$(ROUTED)/timing.json: $(FPGA)/netlist.json $(FPGA_PINS)
+$(ROUTED)/timing.json: $(FPGA)/$(if $(filter 8,$(SIZES)),floorplan,netlist).json $(FPGA_PINS)
 	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
 	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
 	  --json $< --textcfg $(@D)/routed.config --report $@ --detailed-timing-report

@@ -2,7 +2,7 @@
 module MULT18X18D #(
     parameter REG_OUTPUT_CLK = "NONE"
 ) (
-    input logic CLK0, CE0, CE1, CE2, CE3, RST0, RST1, RST2, RST3, SIGNEDA, SIGNEDB, SOURCEA, SOURCEB,
+    input logic CLK0, CE0, RST0, SIGNEDA, SIGNEDB, SOURCEA, SOURCEB,
         A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, A10, A11, A12, A13, A14, A15, A16, A17,
         B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, B10, B11, B12, B13, B14, B15, B16, B17,
         C0, C1, C2, C3, C4, C5, C6, C7, C8, C9, C10, C11, C12, C13, C14, C15, C16, C17,
@@ -20,8 +20,8 @@ module MULT18X18D #(
   assign product = {{18{SIGNEDA && a[17]}}, a} * {{18{SIGNEDB && b[17]}}, b};
 
   always_ff @(posedge CLK0) begin
-    if (RST0 || RST1 || RST2 || RST3) product_q <= '0;
-    else if (CE0 && CE1 && CE2 && CE3) product_q <= product;
+    if (RST0) product_q <= '0;
+    else if (CE0) product_q <= product;
   end
 
   assign {P35, P34, P33, P32, P31, P30, P29, P28, P27, P26, P25, P24, P23, P22, P21, P20, P19, P18,
