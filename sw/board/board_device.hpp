@@ -1,20 +1,26 @@
 #pragma once
 
+#include <map>
+#include <memory>
+#include <optional>
+
 #include "board/link.hpp"
 #include "device/device.hpp"
 
 namespace twistor::board {
 
-// A core on a board, behind the serial link. Writes to neighbouring registers travel together, so a refused one may
-// be reported by a later call.
+// A core on a board. Writes to registers travel together, before the next access of another kind or advance(), so
+// that call reports a refused one.
 class BoardDevice final : public Device {
  public:
   // Ends a run that an earlier host has left behind.
-  explicit BoardDevice(const std::filesystem::path& port);
+  explicit BoardDevice(std::unique_ptr<Link> link);
 
   std::uint32_t read_register(std::uint32_t address) override;
   void write_register(std::uint32_t address, std::uint32_t value) override;
+  void expect_reads(std::span<const RegisterRange> ranges) override;
   std::uint32_t allocate(std::uint32_t bytes) override;
+  [[nodiscard]] std::uint32_t overlap_bytes() const override { return link_->overlaps() ? link_->memory_bytes() : 0; }
   void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) override;
   void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) override;
   void advance(std::uint32_t cycles) override;
@@ -23,10 +29,11 @@ class BoardDevice final : public Device {
  private:
   void flush();
 
-  Link link_;
-  Link::Words waiting_;
-  std::uint32_t first_address_ = 0;
-  std::uint32_t next_address_ = 0;
+  std::unique_ptr<Link> link_;
+  std::vector<Link::RegisterWrite> waiting_;
+  std::map<std::uint32_t, std::uint32_t> fetched_;  // by address; each value serves one read
+  // The driver looks at the status before each word of data memory. An idle core keeps it until the next command.
+  std::optional<std::uint32_t> idle_status_;
 };
 
 }  // namespace twistor::board

@@ -1,34 +1,39 @@
-// The host's end of the serial link. docs/board.md has the frames.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "board/serial_port.hpp"
+#include "device/device.hpp"
 
 namespace twistor::board {
 
-enum class Space { kRegisters, kMemory };
-
-// Repeats a request until it is answered. Throws std::runtime_error if it never is, or if the board refuses it.
+// The way to a board's registers and memory. A call returns when the board has done it, once. It throws
+// std::runtime_error if the board stays silent or refuses.
 class Link {
  public:
   using Words = std::vector<std::uint32_t>;
-  static constexpr std::size_t kMostWords = 256;  // in one request
+  static constexpr std::uint32_t kMostWords = 256;  // of data in one request
 
-  explicit Link(const std::filesystem::path& port) : port_(port) {}
+  struct RegisterWrite {
+    std::uint32_t address;
+    std::uint32_t value;
+  };
 
-  Words read(Space space, std::uint32_t address, std::size_t count);
-  void write(Space space, std::uint32_t address, std::span<const std::uint32_t> words);
+  Link() = default;
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  virtual ~Link() = default;
 
- private:
-  Words request(Space space, std::uint32_t address, std::size_t count, std::span<const std::uint32_t> payload);
-  std::optional<Words> await_answer(std::uint32_t header, std::size_t count, std::chrono::milliseconds patience);
+  [[nodiscard]] virtual std::uint32_t memory_bytes() const = 0;
+  // Whether the memory is worth using while the core works.
+  [[nodiscard]] virtual bool overlaps() const = 0;
 
-  SerialPort port_;
-  std::uint16_t number_ = 0;
+  // Returns the values joined. Each range has at most kMostWords, and the board may read the ranges in any order.
+  virtual Words read_registers(std::span<const RegisterRange> ranges) = 0;
+  virtual void write_registers(std::span<const RegisterWrite> writes) = 0;
+  virtual void read_memory(std::uint32_t address, std::span<std::uint8_t> bytes) = 0;
+  virtual void write_memory(std::uint32_t address, std::span<const std::uint8_t> bytes) = 0;
 };
 
 }  // namespace twistor::board

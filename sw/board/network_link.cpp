@@ -4,87 +4,169 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstring>
 #include <random>
 #include <utility>
 
 namespace twistor::board {
 namespace {
 
-constexpr std::chrono::milliseconds kFirstPatience{200};  // doubles with each try
-constexpr int kTriesOfADatagram = 5;
-constexpr std::size_t kTrailerWords = 6;
+using Operation = NetworkLink::Operation;
 
-// Requests in flight. The board holds three large ones, but writes to memory faster than the wire brings them.
-std::size_t window_for(NetworkLink::Operation operation) {
-  return operation == NetworkLink::Operation::kWriteRegisters ? 3 : 16;
+constexpr std::chrono::milliseconds kFirstPatience{200};
+constexpr std::chrono::milliseconds kLeastPatience{5};
+constexpr std::chrono::milliseconds kMostPatience{1000};
+constexpr std::chrono::seconds kLongestSilence{6};
+constexpr int kRoundTripsOfPatience = 8;
+constexpr std::size_t kTrailerWords = 6;
+constexpr const char* kTaken = "another host has taken it, or it has been reset";
+constexpr std::uint32_t kBeatBytes = 16;
+
+// Requests for the whole beats that hold these bytes. Their strobes leave out the rest of the first and the last.
+std::vector<NetworkLink::Request> memory_requests(Operation operation, std::uint32_t address, std::size_t bytes) {
+  constexpr std::uint32_t kAll = 0xffff;
+  std::vector<NetworkLink::Request> requests;
+  const std::uint64_t end = address + bytes;
+  for (std::uint64_t from = address; from < end;) {
+    const std::uint64_t start = from - from % kBeatBytes;
+    const std::uint64_t to = std::min(end, start + 4 * NetworkLink::kMostWords);
+    const auto beats = static_cast<std::uint32_t>((to - start + kBeatBytes - 1) / kBeatBytes);
+    const std::uint32_t strobes = (kAll << (from - start) & kAll) | kAll >> (start + beats * kBeatBytes - to) << 16;
+    requests.push_back({operation, beats * kBeatBytes / 4, static_cast<std::uint32_t>(start), strobes});
+    from = to;
+  }
+  return requests;
 }
 
 }  // namespace
 
-NetworkLink::Words NetworkLink::Request::packet(std::uint32_t number) const {
-  Words words(4 + data.size());
+Link::Words NetworkLink::Request::packet(std::uint32_t number) const {
+  Words words(4 + data.size() + 1);
   std::ranges::copy(data, std::ranges::copy(Words{number, command(), address, strobes}, words.begin()).out);
-  const uLong crc = crc32_z(0, reinterpret_cast<const Bytef*>(words.data()), 4 * words.size());
-  words.push_back(static_cast<std::uint32_t>(crc));
+  words.back() =
+      static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(words.data()), 4 * (words.size() - 1)));
   return words;
 }
 
 NetworkLink::NetworkLink(const std::string& peer) : socket_(peer, kPort) {
+  constexpr int kTries = 5;
   // Numbers start at random, so that no packet of an earlier host can pass for one of ours.
   std::random_device random;
   next_read_ = random();
   next_write_ = random();
   Answer answer = ask({Operation::kReadRegisters, 1}, next_read_++);
   for (int tries = 0; answer.expected != next_write_; ++tries) {
-    if (tries == kTriesOfADatagram) fail_as_taken();
+    if (tries == kTries) socket_.give_up(kTaken);
     answer = ask({Operation::kOpen, 0, next_write_}, answer.expected);
   }
   refused_writes_ = answer.refused_writes;
   memory_bytes_ = answer.memory_bytes;
 }
 
-void NetworkLink::fail_as_taken() const { socket_.fail("another host has taken it, or it has been reset"); }
+Link::Words NetworkLink::read_registers(std::span<const RegisterRange> ranges) {
+  std::vector<Request> requests;
+  for (const RegisterRange& range : ranges) requests.push_back({Operation::kReadRegisters, range.count, range.first});
+  return read(requests);
+}
+
+void NetworkLink::write_registers(std::span<const RegisterWrite> writes) {
+  std::vector<Request> requests;
+  for (const auto& [address, value] : writes) {
+    if (requests.empty() || requests.back().count == kMostWords) requests.push_back({Operation::kWriteRegisters});
+    requests.back().data.insert(requests.back().data.end(), {address, value});
+    requests.back().count += 2;
+  }
+  write(requests);
+}
+
+void NetworkLink::read_memory(std::uint32_t address, std::span<std::uint8_t> bytes) {
+  if (bytes.empty()) return;
+  const Words words = read(memory_requests(Operation::kReadMemory, address, bytes.size()));
+  std::memcpy(bytes.data(), std::as_bytes(std::span(words)).data() + address % kBeatBytes, bytes.size());
+}
+
+void NetworkLink::write_memory(std::uint32_t address, std::span<const std::uint8_t> bytes) {
+  std::vector<Request> requests = memory_requests(Operation::kWriteMemory, address, bytes.size());
+  std::size_t skipped = address % kBeatBytes;
+  for (Request& request : requests) {
+    request.data.resize(request.count);
+    const auto room = std::as_writable_bytes(std::span(request.data)).subspan(std::exchange(skipped, 0));
+    const std::size_t taken = std::min(room.size(), bytes.size());
+    std::memcpy(room.data(), bytes.data(), taken);
+    bytes = bytes.subspan(taken);
+  }
+  write(requests);
+}
+
+// Requests in flight. The board holds three large ones, but writes to memory faster than the wire brings them.
+// A silent board may only be slow, so it gets one until it answers.
+std::size_t NetworkLink::window_for(Operation operation) const {
+  return silence_ != Clock::duration{} ? 1 : operation == Operation::kWriteRegisters ? 3 : 16;
+}
+
+void NetworkLink::note_exchange(Clock::time_point start) {
+  round_trip_ = std::min(Clock::now() - start, round_trip_.value_or(Clock::duration::max()));
+}
 
 NetworkLink::Answer NetworkLink::ask(const Request& request, std::uint32_t number) {
-  socket_.send(request.packet(number));
-  return await({&request, 1}, number, 0);
-}
-
-NetworkLink::Answer NetworkLink::await(std::span<const Request> requests, std::uint32_t first_number,
-                                       std::size_t oldest) {
-  for (int tries = 0; tries < kTriesOfADatagram; ++tries) {
-    if (tries > 0) socket_.send(requests[oldest].packet(first_number + static_cast<std::uint32_t>(oldest)));
-    const auto deadline = std::chrono::steady_clock::now() + kFirstPatience * (1 << tries);
-    while (const std::optional<Words> words = socket_.receive(deadline)) {
-      if (words->size() < kTrailerWords) continue;
-      const auto trailer = words->end() - kTrailerWords;
-      const std::size_t index = trailer[0] - first_number;
-      if (index < oldest || index >= requests.size() || trailer[1] != requests[index].command()) continue;
-      return {index, {words->begin(), trailer}, trailer[2] != 0, trailer[3], trailer[4], trailer[5]};
-    }
+  const Clock::time_point start = Clock::now();
+  std::optional<Answer> answer;
+  while (!answer) {
+    socket_.send(request.packet(number));
+    answer = await({&request, 1}, number, 0);
   }
-  socket_.fail("it does not answer: is its bitstream loaded, and this host on its subnet?");
+  note_exchange(start);
+  return *answer;
 }
 
-NetworkLink::Words NetworkLink::read(std::span<const Request> requests) {
+std::optional<NetworkLink::Answer> NetworkLink::await(std::span<const Request> requests, std::uint32_t first_number,
+                                                      std::size_t oldest) {
+  const Clock::duration patience =
+      round_trip_ ? std::max<Clock::duration>(kRoundTripsOfPatience * *round_trip_, kLeastPatience) : kFirstPatience;
+  // So each wait in vain doubles the next.
+  const Clock::duration wait = std::min<Clock::duration>(patience + silence_, kMostPatience);
+  const Clock::time_point deadline = Clock::now() + wait;
+  while (const std::optional<Words> words = socket_.receive(deadline)) {
+    if (words->size() < kTrailerWords) continue;
+    const auto trailer = words->end() - kTrailerWords;
+    const std::size_t index = trailer[0] - first_number;
+    if (index < oldest || index >= requests.size() || trailer[1] != requests[index].command()) continue;
+    silence_ = {};
+    return Answer{index, {words->begin(), trailer}, trailer[2] != 0, trailer[3], trailer[4], trailer[5]};
+  }
+  silence_ += wait;
+  if (silence_ >= kLongestSilence) {
+    socket_.give_up("it does not answer: is its bitstream loaded, and this host on its subnet?");
+  }
+  return std::nullopt;
+}
+
+Link::Words NetworkLink::read(std::span<const Request> requests) {
   const std::uint32_t first = std::exchange(next_read_, next_read_ + static_cast<std::uint32_t>(requests.size()));
+  const Clock::time_point start = Clock::now();
   std::vector<Words> parts(requests.size());
   Words all;
   for (std::uint32_t oldest = 0, sent = 0; oldest < requests.size();) {
     for (; sent < requests.size() && sent < oldest + window_for(requests[sent].operation); ++sent) {
-      socket_.send(requests[sent].packet(first + sent));
+      if (parts[sent].empty()) socket_.send(requests[sent].packet(first + sent));
     }
-    Answer answer = await(requests.first(sent), first, oldest);
-    if (answer.expected != next_write_) fail_as_taken();
-    const Request& request = requests[answer.index];
-    if (answer.refused || answer.data.size() != request.count) {
+    std::optional<Answer> answer = await(requests, first, oldest);
+    if (!answer) {
+      sent = oldest;
+      continue;
+    }
+    if (answer->expected != next_write_) socket_.give_up(kTaken);
+    const Request& request = requests[answer->index];
+    if (answer->refused || answer->data.size() != request.count) {
       socket_.fail(fmt::format("it refused a read at {:#x}", request.address));
     }
-    parts[answer.index] = std::move(answer.data);
-    for (; oldest < sent && !parts[oldest].empty(); ++oldest) {
+    parts[answer->index] = std::move(answer->data);
+    for (; oldest < requests.size() && !parts[oldest].empty(); ++oldest) {
       all.insert(all.end(), parts[oldest].begin(), parts[oldest].end());
     }
+    sent = std::max(sent, oldest);
   }
+  if (!requests.empty()) note_exchange(start);
   return all;
 }
 
@@ -96,15 +178,19 @@ void NetworkLink::write(std::span<const Request> requests) {
     for (; sent < requests.size() && sent < done + window_for(requests[sent].operation); ++sent) {
       socket_.send(requests[sent].packet(first + sent));
     }
-    const Answer answer = await(requests, first, done);
-    const std::uint32_t reached = answer.expected - first;
-    if (reached > requests.size()) fail_as_taken();
+    const std::optional<Answer> answer = await(requests, first, done);
+    if (!answer) {
+      sent = done;
+      continue;
+    }
+    const std::uint32_t reached = answer->expected - first;
+    if (reached > requests.size()) socket_.give_up(kTaken);
     if (reached < done) continue;  // a late answer
     done = reached;
-    next_write_ = answer.expected;
-    refused_writes_ = answer.refused_writes;
+    next_write_ = answer->expected;
+    refused_writes_ = answer->refused_writes;
     // The board has passed over a request that came before its turn, and so over all that follow.
-    if (answer.index > done && last_gap != done) {
+    if (answer->index > done && last_gap != done) {
       last_gap = done;
       sent = done;
     }

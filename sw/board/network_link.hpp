@@ -1,23 +1,20 @@
 // The host's end of the UDP link. docs/ecpix5.md has the packets.
 #pragma once
 
-#include <cstdint>
+#include <chrono>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
+#include "board/link.hpp"
 #include "board/udp_socket.hpp"
 
 namespace twistor::board {
 
-// Has each write done once and in order, whatever packets are lost, repeated or late. Throws std::runtime_error if the
-// board stays silent, refuses a request, or has been taken by another host.
-class NetworkLink {
+// Has each write done once and in order, whatever packets are lost, repeated or late. Once the board has stayed silent
+// or been taken by another host, every call fails.
+class NetworkLink final : public Link {
  public:
-  using Words = std::vector<std::uint32_t>;
   static constexpr std::uint16_t kPort = 21591;
-  static constexpr std::uint32_t kMostWords = 256;  // of data in one request
 
   enum class Operation : std::uint32_t { kReadRegisters, kWriteRegisters, kReadMemory, kWriteMemory, kOpen };
 
@@ -32,16 +29,20 @@ class NetworkLink {
     [[nodiscard]] Words packet(std::uint32_t number) const;
   };
 
-  // Takes the board from any earlier host.
+  // `peer` is HOST or HOST:PORT. Takes the board from any earlier host.
   explicit NetworkLink(const std::string& peer);
 
-  [[nodiscard]] std::uint32_t memory_bytes() const { return memory_bytes_; }
+  [[nodiscard]] std::uint32_t memory_bytes() const override { return memory_bytes_; }
+  [[nodiscard]] bool overlaps() const override { return true; }
 
-  // Returns the data of all requests, joined.
-  Words read(std::span<const Request> requests);
-  void write(std::span<const Request> requests);
+  Words read_registers(std::span<const RegisterRange> ranges) override;
+  void write_registers(std::span<const RegisterWrite> writes) override;
+  void read_memory(std::uint32_t address, std::span<std::uint8_t> bytes) override;
+  void write_memory(std::uint32_t address, std::span<const std::uint8_t> bytes) override;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Answer {
     std::size_t index = 0;  // of its request
     Words data;
@@ -51,12 +52,18 @@ class NetworkLink {
     std::uint32_t memory_bytes = 0;
   };
 
-  // Waits for an answer to any of the requests from `oldest` on, and meanwhile repeats that one.
-  Answer await(std::span<const Request> requests, std::uint32_t first_number, std::size_t oldest);
+  // Returns the data of all requests, joined.
+  Words read(std::span<const Request> requests);
+  void write(std::span<const Request> requests);
+  // Waits for an answer to any of the requests from `oldest` on. Nothing means that it is time to repeat them.
+  std::optional<Answer> await(std::span<const Request> requests, std::uint32_t first_number, std::size_t oldest);
   Answer ask(const Request& request, std::uint32_t number);
-  [[noreturn]] void fail_as_taken() const;
+  [[nodiscard]] std::size_t window_for(Operation operation) const;
+  void note_exchange(Clock::time_point start);
 
   UdpSocket socket_;
+  std::optional<Clock::duration> round_trip_;  // the quickest exchange so far
+  Clock::duration silence_{};                  // since the last answer
   std::uint32_t next_read_ = 0;
   std::uint32_t next_write_ = 0;
   std::uint32_t refused_writes_ = 0;

@@ -46,27 +46,33 @@ void UdpSocket::fail(const std::string& cause) const {
   throw std::runtime_error(fmt::format("cannot use the board at {}: {}", peer_, cause));
 }
 
+void UdpSocket::give_up(const std::string& cause) {
+  given_up_for_ = cause;
+  fail(cause);
+}
+
 void UdpSocket::send(std::span<const std::uint32_t> words) {
+  if (!given_up_for_.empty()) fail(given_up_for_);
   // A datagram that was not sent is one more that was lost.
   if (::send(descriptor_, words.data(), words.size_bytes(), 0) < 0 && errno != EINTR && errno != ENOBUFS) {
-    fail(std::strerror(errno));
+    give_up(std::strerror(errno));
   }
 }
 
 std::optional<std::vector<std::uint32_t>> UdpSocket::receive(std::chrono::steady_clock::time_point deadline) {
   constexpr std::size_t kLargestWords = 1500 / 4;
+  std::vector<std::uint32_t> words(kLargestWords);
   while (true) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (left.count() <= 0) return std::nullopt;
-    pollfd watched{descriptor_, POLLIN, 0};
-    poll(&watched, 1, static_cast<int>(left.count()));
-    std::vector<std::uint32_t> words(kLargestWords);
     const ssize_t bytes = recv(descriptor_, words.data(), 4 * words.size(), MSG_DONTWAIT);
     if (bytes >= 0) {
       words.resize(static_cast<std::size_t>(bytes) / 4);
       return words;
     }
-    if (errno != EAGAIN && errno != EINTR) fail(std::strerror(errno));
+    if (errno != EAGAIN && errno != EINTR) give_up(std::strerror(errno));
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (left.count() <= 0) return std::nullopt;
+    pollfd watched{descriptor_, POLLIN, 0};
+    poll(&watched, 1, static_cast<int>(left.count()));
   }
 }
 

@@ -23,9 +23,13 @@ class UdpSocket {
   std::optional<std::vector<std::uint32_t>> receive(std::chrono::steady_clock::time_point deadline);
 
   [[noreturn]] void fail(const std::string& cause) const;
+  // Fails, as every later send does. The board may still do a write that is on its way, so no other may take its
+  // number.
+  [[noreturn]] void give_up(const std::string& cause);
 
  private:
   std::string peer_;
+  std::string given_up_for_;
   int descriptor_ = -1;
 };
 

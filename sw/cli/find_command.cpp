@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <deque>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "cli/detector.hpp"
@@ -53,9 +55,11 @@ class FindCommand : public Subcommand {
             line.clear();
             note(frame, sighting);
             output.write(sighting_line(frames_done_++, file(), sighting));
+            const std::scoped_lock lock(pending_mutex_);
+            pending_.pop_front();
           });
     } catch (const std::invalid_argument& error) {
-      if (opened_ == 0) throw;
+      if (pending_.empty()) throw;
       throw std::runtime_error(input_name(file()) + ": " + error.what());
     }
     std::vector<OutputFile> pictures;
@@ -97,7 +101,11 @@ class FindCommand : public Subcommand {
            (!drawing_.has_extension() || std::filesystem::is_directory(drawing_));
   }
 
-  [[nodiscard]] const std::filesystem::path& file() const { return inputs_[opened_ - 1].path; }
+  // Of the oldest frame that has no line yet.
+  [[nodiscard]] const std::filesystem::path& file() {
+    const std::scoped_lock lock(pending_mutex_);
+    return inputs_[pending_.front()].path;
+  }
 
   void list_frames() {
     const auto is_own = [this](const std::filesystem::path& entry) {
@@ -130,8 +138,11 @@ class FindCommand : public Subcommand {
 
   std::optional<Image> next_frame() {
     std::optional<Image> frame = reader_ ? reader_->next() : std::nullopt;
-    if (frame || opened_ == inputs_.size()) return frame;
-    return reader_.emplace(inputs_[opened_++].path, detector_.read_options()).next();
+    if (!frame && opened_ < inputs_.size())
+      frame = reader_.emplace(inputs_[opened_++].path, detector_.read_options()).next();
+    const std::scoped_lock lock(pending_mutex_);
+    if (frame) pending_.push_back(opened_ - 1);
+    return frame;
   }
 
   void note(const Image& frame, const Sighting& sighting) {
@@ -165,6 +176,8 @@ class FindCommand : public Subcommand {
   std::vector<BatchInput> inputs_;
   std::size_t opened_ = 0;
   std::optional<FrameReader> reader_;
+  std::mutex pending_mutex_;
+  std::deque<std::size_t> pending_;  // the input of each frame that has been read and has no line yet
   std::size_t frames_done_ = 0;
   ContactSheet sheet_;
   std::vector<Stats> stats_;

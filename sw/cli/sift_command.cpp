@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <future>
 #include <map>
 #include <mutex>
 #include <set>
 
 #include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
+#include "device/frame_steps.hpp"
 #include "features/key_file.hpp"
 #include "features/npz_file.hpp"
 #include "features/pyramid_pictures.hpp"
@@ -26,6 +29,27 @@ struct SiftJob {
   fs::path features;
   fs::path drawing;  // may be empty
   fs::path mask;     // may be empty
+};
+
+// An image on its way through a board, or the failure that takes its place in the order.
+struct BoardFrame {
+  BatchFrame given;
+  SiftJob job = {};
+  std::optional<Extractor::Frame> work = {};
+  std::exception_ptr error = {};
+  bool is_sent = false;
+  std::vector<Keypoint> keypoints = {};
+  Stats stats = {};
+
+  // Keeps what `step` throws, with the image's name.
+  template <typename Step>
+  void attempt(Step step) {
+    try {
+      if (!error) naming_input(job.image, step);
+    } catch (const std::exception&) {
+      error = std::current_exception();
+    }
+  }
 };
 
 class SiftCommand : public Subcommand {
@@ -74,7 +98,9 @@ class SiftCommand : public Subcommand {
     const Image image = reader.next().value_or(Image{});
     if (reader.next_stored()) throw needs_folder("it holds several images");
     std::vector<OutputFile> files;
-    const Stats stats = extract(job, image, std::nullopt, files);
+    Stats stats;
+    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, file, image, stats, mask_of(job));
+    describe(job, image, std::nullopt, keypoints, stats, files);
     if (!pyramid_.empty()) write_pyramid(image, job);
     engine_.finish(std::move(files), stats_json(stats));
   }
@@ -86,7 +112,9 @@ class SiftCommand : public Subcommand {
         images_, [this](const fs::path& entry) { return is_own(entry); }, reading.note);
     check_batch();
     const std::size_t failures =
-        run_batch(inputs_, reading, threads_, {[this](const BatchFrame& frame) { run_frame(frame); }, report});
+        engine_.is("board")
+            ? run_on_board(reading)
+            : run_batch(inputs_, reading, threads_, {[this](const BatchFrame& frame) { run_frame(frame); }, report});
     std::vector<Stats> all;
     for (auto& each : stats_) all.push_back(std::move(each.second));
     if (!all.empty()) engine_.finish({}, stats_json(all));
@@ -140,8 +168,8 @@ class SiftCommand : public Subcommand {
     return {{job.features, format_ == "key" ? ".key .txt" : format_ == "npz" ? ".npz" : ".txt"}, {job.drawing, ".png"}};
   }
 
-  void run_frame(const BatchFrame& frame) {
-    const SiftJob job = job_for(inputs_[frame.input], frame.number);
+  [[nodiscard]] SiftJob checked_job(const BatchFrame& frame) const {
+    SiftJob job = job_for(inputs_[frame.input], frame.number);
     if (frame.number) {
       if (engine_.writes_waveform()) throw UsageError("--wave takes one image");
       if (names_.contains(job.features)) {
@@ -149,8 +177,89 @@ class SiftCommand : public Subcommand {
       }
       check_files(outputs_of(job), {job.image, job.mask});
     }
+    return job;
+  }
+
+  [[nodiscard]] Image mask_of(const SiftJob& job) const {
+    return job.mask.empty() ? Image{} : read_mask(job.mask, detector_.read_options());
+  }
+
+  // A simulated core is made for each frame, so that no frame's cycles depend on which came before.
+  void run_frame(const BatchFrame& frame) {
+    const SiftJob job = checked_job(frame);
+    Stats stats;
+    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, job.image, frame.image, stats, mask_of(job));
+    save(job, frame, keypoints, std::move(stats));
+  }
+
+  // As run_batch() with run_frame(), but the core does not wait for the host.
+  std::size_t run_on_board(const ReadOptions& reading) {
+    std::vector<std::atomic<bool>> has_failed(inputs_.size());
+    Progress line = engine_.progress("sift");
+    Extractor extractor(engine_.configured(line));
+    FrameSteps<BoardFrame> steps;
+    steps.read = [&](const auto& hand_over) {
+      for (std::size_t n = 0; n < inputs_.size(); ++n) {
+        const auto prepare = [&](const BatchFrame& frame) {
+          if (has_failed[n]) throw std::runtime_error("an earlier frame has failed");
+          hand_over(for_board({n, frame.number, frame.image}));
+        };
+        const auto fail = [&](const std::exception&) {
+          hand_over({.given = {n, {}, {}}, .error = std::current_exception()});
+        };
+        run_batch({inputs_[n]}, reading, 1, {prepare, fail});
+      }
+    };
+    steps.send_ahead = [&](BoardFrame& frame) {
+      frame.attempt([&] { frame.is_sent = extractor.send_ahead(frame.work.value()); });
+      return frame.is_sent;
+    };
+    steps.run = [&](BoardFrame& frame, const Meanwhile& meanwhile) {
+      if (has_failed[frame.given.input] && !frame.is_sent) return;
+      frame.attempt([&] { extractor.run(frame.work.value(), meanwhile); });
+    };
+    // Formatting takes a good part of a frame's time, so another thread does it, one frame after another.
+    std::future<void> saving = std::async(std::launch::deferred, [] {});
+    steps.conclude = [&](BoardFrame& frame) {
+      frame.attempt([&] {
+        if (!has_failed[frame.given.input]) frame.keypoints = frame.work.value().fetch_keypoints(frame.stats);
+      });
+      frame.work.reset();
+      saving.get();
+      line.clear();
+      saving = std::async(std::launch::async, [&, done = std::move(frame)] {
+        if (!has_failed[done.given.input]) has_failed[done.given.input] = !save_or_report(done);
+      });
+    };
+    steps.overlap();
+    saving.get();
+    return static_cast<std::size_t>(std::count(has_failed.begin(), has_failed.end(), true));
+  }
+
+  [[nodiscard]] BoardFrame for_board(BatchFrame given) const {
+    BoardFrame frame{std::move(given)};
+    frame.job = checked_job(frame.given);
+    ExtractOptions options = detector_.settings();
+    options.sift.mask = mask_of(frame.job);
+    frame.attempt([&] { frame.work.emplace(frame.given.image, options); });
+    return frame;
+  }
+
+  // Returns false after reporting a failure.
+  bool save_or_report(const BoardFrame& frame) {
+    try {
+      if (frame.error) std::rethrow_exception(frame.error);
+      save(frame.job, frame.given, frame.keypoints, frame.stats);
+      return true;
+    } catch (const std::exception& error) {
+      report(error);
+      return false;
+    }
+  }
+
+  void save(const SiftJob& job, const BatchFrame& frame, const std::vector<Keypoint>& keypoints, Stats stats) {
     std::vector<OutputFile> files;
-    Stats stats = extract(job, frame.image, frame.number, files);
+    describe(job, frame.image, frame.number, keypoints, stats, files);
     write_files(files);
     const std::scoped_lock lock(stats_mutex_);
     stats_[{frame.input, frame.number.value_or(0)}] = std::move(stats);
@@ -167,11 +276,9 @@ class SiftCommand : public Subcommand {
     draw_pyramid(working_image(image, settings), settings.sift.first_octave, write);
   }
 
-  Stats extract(const SiftJob& job, const Image& image, std::optional<std::size_t> frame,
-                std::vector<OutputFile>& files) const {
-    Stats stats;
-    Image mask = job.mask.empty() ? Image{} : read_mask(job.mask, detector_.read_options());
-    const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, job.image, image, stats, std::move(mask));
+  // Adds an image's files, and its facts.
+  void describe(const SiftJob& job, const Image& image, std::optional<std::size_t> frame,
+                const std::vector<Keypoint>& keypoints, Stats& stats, std::vector<OutputFile>& files) const {
     const auto format = format_ == "key" ? format_key : format_ == "npz" ? format_npz : format_colmap;
     files.push_back({job.features, format(keypoints)});
     if (!job.drawing.empty()) files.push_back({job.drawing, encode_png(draw_keypoints(image, keypoints))});
@@ -181,7 +288,7 @@ class SiftCommand : public Subcommand {
                    {"first_octave", detector_.settings().sift.first_octave},
                    {"keypoints", std::ssize(keypoints)}};
     if (frame) stats.facts.insert(stats.facts.begin() + 1, {"frame", static_cast<std::int64_t>(*frame)});
-    return engine_.described(std::move(stats));
+    stats = engine_.described(std::move(stats));
   }
 
   std::vector<fs::path> images_;

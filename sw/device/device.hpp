@@ -23,6 +23,11 @@ class WordError : public std::runtime_error {
   std::optional<std::uint32_t> other_pc_;
 };
 
+struct RegisterRange {
+  std::uint32_t first;  // its address
+  std::uint32_t count;  // 1 to 256
+};
+
 // A core as its host sees it: the registers of docs/host-interface.md and the memory behind its bus master.
 // A refused access throws std::runtime_error.
 class Device {
@@ -36,13 +41,18 @@ class Device {
 
   virtual std::uint32_t read_register(std::uint32_t address) = 0;
   virtual void write_register(std::uint32_t address, std::uint32_t value) = 0;
+  // The next reads are of these registers, so a device behind a link fetches them now, in one round trip. It may fetch
+  // the ranges in any order.
+  virtual void expect_reads(std::span<const RegisterRange> /*ranges*/) {}
 
   // Provides at least this much external memory, of undefined content, and returns its bus address.
   virtual std::uint32_t allocate(std::uint32_t bytes) = 0;
+  // The most that can be allocated, if the host gains time by using that memory while the core works. Otherwise 0.
+  [[nodiscard]] virtual std::uint32_t overlap_bytes() const { return 0; }
   virtual void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) = 0;
   virtual void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) = 0;
 
-  // Lets a busy core run for about this many cycles, or until it is done.
+  // Lets a busy core run for about this many cycles, or until it is done. A real one needs no telling.
   virtual void advance(std::uint32_t cycles) = 0;
 
   [[nodiscard]] virtual bool cycles_are_estimated() const = 0;

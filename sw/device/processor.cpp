@@ -15,6 +15,11 @@ namespace {
 constexpr std::uint32_t kSliceCycles = 20'000;
 constexpr int kSlicesToAbort = 50;
 
+// All that a look reads.
+constexpr std::array<RegisterRange, 3> kLook{
+    {{kRegStatus, 3}, {kRegCounters, kCounters.size()}, {kRegStageCycles, kStages}}};
+static_assert(kRegFault == kRegStatus + 4 && kRegFaultPc == kRegStatus + 8);
+
 void check(twistor_error error, std::string_view action) {
   if (error != TWISTOR_OK) throw std::runtime_error(fmt::format("cannot {}: {}", action, twistor_error_text(error)));
 }
@@ -184,26 +189,39 @@ std::uint32_t Processor::read_data(std::string_view label, std::uint32_t index) 
   return value;
 }
 
-RunStats Processor::run(const RunOptions& options) {
+void Processor::expect_data_reads(std::uint32_t address, std::uint32_t bytes) {
+  device_->expect_reads({{{kRegDataMemory + address, bytes / 4}}});
+}
+
+RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile) {
   if (program_.text.empty()) throw std::runtime_error("no program is loaded");
   // The watchdog has 32 bits; a longer limit is kept here.
   const bool host_keeps_limit = options.cycle_limit > std::numeric_limits<std::uint32_t>::max();
   check(twistor_start(&core_, host_keeps_limit ? 0 : static_cast<std::uint32_t>(options.cycle_limit)), "start");
 
+  const auto aborting_on_error = [this](const auto& call) {
+    try {
+      call();
+    } catch (...) {
+      abort();
+      throw;
+    }
+  };
   WideCounters counters;
-  for (advance(); !twistor_poll(&core_); advance()) {
+  while (true) {
+    advance();
+    if (meanwhile) aborting_on_error(meanwhile);
+    device_->expect_reads(kLook);
+    if (twistor_poll(&core_)) break;
     counters.update(core_);
     if (host_keeps_limit && counters.cycles() >= options.cycle_limit) {
       abort();
       throw_fault({TWISTOR_FAULT_WATCHDOG, twistor_read_fault(&core_).pc});
     }
-    try {
-      if (options.progress) options.progress(counters.cycles());
-    } catch (...) {
-      abort();
-      throw;
-    }
+    if (options.progress) aborting_on_error([&] { options.progress(counters.cycles()); });
   }
+  // The counters of the last look may be older than its status.
+  device_->expect_reads(kLook);
   if (const twistor_fault fault = twistor_read_fault(&core_); fault.cause != TWISTOR_FAULT_NONE) throw_fault(fault);
 
   counters.update(core_);

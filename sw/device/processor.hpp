@@ -21,6 +21,9 @@ struct RunOptions {
   std::function<void(std::uint64_t cycles)> progress;  // called now and then; if it throws, the run is aborted
 };
 
+// What the host does between its looks at a run, and at least once. If it throws, the run is aborted.
+using Meanwhile = std::function<void()>;
+
 struct RunStats {
   using Counts = std::vector<std::pair<std::string, std::uint64_t>>;
 
@@ -71,6 +74,7 @@ class Processor {
 
   // Sets the window to this many bytes of undefined content. Offsets count from its start.
   void allocate(std::uint32_t bytes);
+  [[nodiscard]] std::uint32_t overlap_bytes() const { return device_->overlap_bytes(); }
   void write_memory(std::uint32_t offset, std::span<const std::uint8_t> bytes);
   void read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes);
 
@@ -78,9 +82,11 @@ class Processor {
   void write_data(std::string_view label, std::uint32_t value, std::uint32_t index = 0);
   void write_data(std::initializer_list<std::pair<std::string_view, std::int64_t>> words);
   std::uint32_t read_data(std::string_view label, std::uint32_t index = 0);
+  // Saves round trips when these bytes of data memory, at most 1024, are read next.
+  void expect_data_reads(std::uint32_t address, std::uint32_t bytes);
 
   // Throws FaultError if the run ends with a fault.
-  RunStats run(const RunOptions& options = {});
+  RunStats run(const RunOptions& options = {}, const Meanwhile& meanwhile = {});
 
  private:
   [[nodiscard]] std::uint32_t data_address(std::string_view label, std::uint32_t index) const;

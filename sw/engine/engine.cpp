@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "board/board_device.hpp"
-#include "board/network_device.hpp"
+#include "board/network_link.hpp"
+#include "board/serial_link.hpp"
 #include "engine/checked_run.hpp"
 #include "engine/places.hpp"
 #include "engine/request.hpp"
@@ -15,11 +16,11 @@
 namespace twistor::engine {
 namespace {
 
-std::unique_ptr<Device> open_board(const std::filesystem::path& port) {
+std::unique_ptr<board::Link> open_link(const std::filesystem::path& port) {
   std::error_code absent;
   const bool is_serial = port.has_parent_path() || (exists(port, absent) && !is_directory(port, absent));
-  if (is_serial) return std::make_unique<board::BoardDevice>(port);
-  return std::make_unique<board::NetworkDevice>(port.string());
+  if (is_serial) return std::make_unique<board::SerialLink>(port);
+  return std::make_unique<board::NetworkLink>(port.string());
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ RtlOptions Engine::rtl_options(const Program& program) const {
 std::unique_ptr<Device> Engine::make_device(const Program& program) const {
   require_device();
   if (is("iss")) return std::make_unique<IssDevice>(program.geometry);
-  if (is("board")) return open_board(settings_.port);
+  if (is("board")) return std::make_unique<board::BoardDevice>(open_link(settings_.port));
   if (settings_.lock_step) return std::make_unique<LockStep>(program.geometry, rtl_options(program));
   return make_rtl_device(rtl_options(program));
 }

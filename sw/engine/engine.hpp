@@ -40,6 +40,10 @@ class Engine {
 
   [[nodiscard]] bool is(std::string_view name) const { return settings_.name == name; }
 
+  // For a caller who keeps a device from one piece of work to the next.
+  [[nodiscard]] std::unique_ptr<Device> make_device(const Program& program) const;
+  [[nodiscard]] const RunOptions& run_options() const { return settings_.run; }
+
   // Does `work`, which loads and runs `program` as often as it likes.
   RunStats run(const Program& program, const Work& work) const;
 
@@ -74,7 +78,6 @@ class Engine {
  private:
   void require_device() const;
   [[nodiscard]] RtlOptions rtl_options(const Program& program) const;
-  [[nodiscard]] std::unique_ptr<Device> make_device(const Program& program) const;
 
   Settings settings_;
 };

@@ -8,7 +8,6 @@
 
 #include "image/frames.hpp"
 #include "image/shrink.hpp"
-#include "programs/sift/host.hpp"
 
 namespace twistor {
 namespace {
@@ -47,17 +46,52 @@ sift::Options working_options(const ExtractOptions& options) {
   return working;
 }
 
+struct Extractor::Session {
+  Session(const engine::Engine& engine, const Program& program)
+      : device(engine.make_device(program)), processor(*device), runner(processor, program, engine.run_options()) {}
+
+  std::unique_ptr<Device> device;
+  Processor processor;
+  sift::Runner runner;
+};
+
+Extractor::Frame::Frame(const Image& image, const ExtractOptions& options)
+    : options_(working_options(options)),
+      image_(working_image(image, options)),
+      across_(1.0 * image.width / image_.width),
+      down_(1.0 * image.height / image_.height),
+      job_(sift::job_for(image_, options_)) {}
+
+std::vector<Keypoint> Extractor::Frame::fetch_keypoints(Stats& stats) const {
+  if (session_) stats.run = run_.stats;
+  std::vector<Keypoint> keypoints =
+      to_keypoints(session_ ? sift::read_features(session_->processor, run_.job, run_.count)
+                            : sift::golden_features(image_, options_));
+  enlarge(keypoints, across_, down_);
+  return keypoints;
+}
+
+bool Extractor::send_ahead(const Frame& frame) {
+  return session_ && session_->runner.send_ahead(frame.job_, frame.image_, frame.options_.mask);
+}
+
+void Extractor::run(Frame& frame, const Meanwhile& meanwhile) {
+  if (engine_.is("golden")) return;
+  try {
+    if (!session_) session_ = std::make_shared<Session>(engine_, builtin_program("sift"));
+    frame.run_ = session_->runner.run(frame.job_, frame.image_, frame.options_.mask, meanwhile);
+    frame.session_ = session_;
+  } catch (...) {
+    session_.reset();
+    throw;
+  }
+}
+
 std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Image& image, const ExtractOptions& options,
                                         Stats& stats) {
-  const sift::Options working = working_options(options);
-  const Image small = working_image(image, options);
-  const auto golden = [&] { return sift::golden_features(small, working); };
-  const auto device = [&](Processor& processor, const Program& program, const RunOptions& run) {
-    return sift::device_features(processor, program, small, working, run);
-  };
-  std::vector<Keypoint> keypoints = to_keypoints(engine.compute("sift", stats, golden, device));
-  enlarge(keypoints, 1.0 * image.width / small.width, 1.0 * image.height / small.height);
-  return keypoints;
+  Extractor::Frame frame(image, options);
+  Extractor(engine).run(frame);
+  return frame.fetch_keypoints(stats);
 }
 
 Image read_mask(const std::filesystem::path& path, ReadOptions options) {

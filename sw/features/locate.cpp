@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "device/frame_steps.hpp"
 #include "programs/find/find.hpp"
 
 namespace twistor {
@@ -22,6 +23,12 @@ struct Sizing {
     return {{{across, 0, (across - 1) / 2}, {0, down, (down - 1) / 2}, {0, 0, 1}}};
   }
   [[nodiscard]] Homography to_working() const { return Sizing{width, height, 1 / across, 1 / down}.to_given(); }
+};
+
+struct SearchedFrame {
+  Image given;
+  Image small;
+  find::Outcome outcome = {};
 };
 
 Homography composed(const Homography& after, const Homography& before) {
@@ -119,12 +126,28 @@ void locate(const engine::Engine& engine, const std::optional<KnownObject>& obje
                                options.seed,
                                options.lists_inliers};
   const auto work_through = [&](find::Finder& finder) {
-    while (const std::optional<Image> frame = next_frame()) {
-      const Image small = working_image(*frame, options.extract);
-      const Sizing seen{frame->width, frame->height, 1.0 * frame->width / small.width,
-                        1.0 * frame->height / small.height};
-      report(*frame, to_sighting(finder.find(small), sought, seen));
+    FrameSteps<SearchedFrame> steps;
+    steps.read = [&](const auto& hand_over) {
+      while (std::optional<Image> frame = next_frame()) {
+        Image small = working_image(*frame, options.extract);
+        hand_over({std::move(*frame), std::move(small)});
+      }
+    };
+    steps.send_ahead = [&](SearchedFrame& frame) { return finder.send_ahead(frame.small); };
+    steps.run = [&](SearchedFrame& frame, const Meanwhile& meanwhile) {
+      frame.outcome = finder.find(frame.small, meanwhile);
+    };
+    steps.conclude = [&](SearchedFrame& frame) {
+      const Image& given = frame.given;
+      const Sizing seen{given.width, given.height, 1.0 * given.width / frame.small.width,
+                        1.0 * given.height / frame.small.height};
+      report(given, to_sighting(frame.outcome, sought, seen));
       if (!object) sought = seen;
+    };
+    if (engine.is("board")) {
+      steps.overlap();
+    } else {
+      steps.take_in_turn();
     }
   };
   if (engine.is("golden")) {

@@ -5,6 +5,7 @@
 
 #include "board/board_device.hpp"
 #include "board/sdram.hpp"
+#include "board/serial_link.hpp"
 #include "board/simulated_board.hpp"
 #include "image/image_file.hpp"
 #include "support/devices.hpp"
@@ -38,7 +39,7 @@ TEST_CASE("a start whose answer is lost is not done twice") {
   std::atomic<int> to_lose = 0;
   SimulatedBoard board(SimulatedBoard::good_line,
                        [&](std::size_t, char byte) { return to_lose-- > 0 ? std::string() : std::string{byte}; });
-  board::BoardDevice device(board.port());
+  board::BoardDevice device(std::make_unique<board::SerialLink>(board.port()));
   Processor processor(device);
   processor.load(assemble_with_library("lw $t0, runs\naddiu $t0, $t0, 1\nsw $t0, runs\nhalt\n.data\nruns: .word 0"));
   REQUIRE(twistor_start(&processor.core(), 0) == TWISTOR_OK);
@@ -50,7 +51,7 @@ TEST_CASE("a start whose answer is lost is not done twice") {
 
 TEST_CASE("the link reaches any bytes of the SDRAM, and nothing beyond it") {
   SimulatedBoard board;
-  board::BoardDevice device(board.port());
+  board::BoardDevice device(std::make_unique<board::SerialLink>(board.port()));
   std::vector<std::uint8_t> bytes(1100);
   for (const std::uint32_t address : {0U, 4095U, (1U << 24) - 1, (32U << 20) - 1100}) {
     std::iota(bytes.begin(), bytes.end(), address >> 12);

@@ -2,7 +2,8 @@
 #include <cstring>
 #include <random>
 
-#include "board/network_device.hpp"
+#include "board/board_device.hpp"
+#include "board/network_link.hpp"
 #include "isa/host_registers.hpp"
 #include "simulated_soc.hpp"
 #include "support/catch.hpp"
@@ -10,7 +11,7 @@
 namespace twistor::test {
 namespace {
 
-using board::NetworkDevice;
+using board::BoardDevice;
 using board::NetworkLink;
 using Operation = NetworkLink::Operation;
 using Request = NetworkLink::Request;
@@ -125,7 +126,7 @@ TEST_CASE_METHOD(Cable, "the network reaches only the core's registers and the m
 
 TEST_CASE("memory keeps every byte when packets are lost, repeated and late") {
   const Bridge bridge(SimulatedSoc::after_reset(), {.mishaps = 0.06});
-  NetworkDevice device(bridge.peer());
+  BoardDevice device(std::make_unique<NetworkLink>(bridge.peer()));
   constexpr std::uint32_t kStart = kMemoryBytes - 24'000;
   std::mt19937 random(1);
   Bytes wanted(24'000);
@@ -146,13 +147,13 @@ TEST_CASE("memory keeps every byte when packets are lost, repeated and late") {
 
 TEST_CASE("the host reports a refusal, a lack of memory and a second host") {
   const Bridge bridge(SimulatedSoc::after_reset(), {});
-  NetworkDevice device(bridge.peer());
+  BoardDevice device(std::make_unique<NetworkLink>(bridge.peer()));
   CHECK_THROWS_WITH(device.read_register(0x400), ContainsSubstring("refused a read at 0x400"));
   device.write_register(0x400, 0);
   CHECK_THROWS_WITH(device.advance(0), ContainsSubstring("refused a write"));
   CHECK_THROWS_WITH(device.allocate(kMemoryBytes + 1), ContainsSubstring("the board has 512"));
 
-  NetworkDevice second(bridge.peer());
+  BoardDevice second(std::make_unique<NetworkLink>(bridge.peer()));
   CHECK_THROWS_WITH(device.read_register(kRegWatchdog), ContainsSubstring("another host"));
   device.write_register(kRegWatchdog, 5);
   CHECK_THROWS_WITH(device.advance(0), ContainsSubstring("another host"));

@@ -128,7 +128,9 @@ bool SimulatedSoc::core_event() const { return top_->core_event != 0; }
 bool SimulatedSoc::video_event() const { return top_->video_event != 0; }
 
 Bridge::Bridge(SimulatedSoc& soc, Network network)
-    : soc_(&soc), network_(network), descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
+    : soc_(&soc),
+      network_(std::move(network)),
+      descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
   sockaddr_in address = loopback(0);
   socklen_t size = sizeof address;
   auto* const name = reinterpret_cast<sockaddr*>(&address);
@@ -157,27 +159,50 @@ std::vector<SimulatedSoc::Picoseconds> Bridge::delays() {
   return {};
 }
 
-void Bridge::serve() {
-  Bytes buffer(2048);
-  for (; !stops_; soc_->run(SimulatedSoc::kMicrosecond)) {
+// Returns whether there were any.
+bool Bridge::pass_answers() {
+  bool passed = false;
+  for (; !outgoing_.empty() && outgoing_.begin()->first <= soc_->now(); passed = true) {
+    const Datagram answer = std::move(outgoing_.extract(outgoing_.begin()).mapped());
+    const sockaddr_in host = loopback(answer.host_port);
+    sendto(descriptor_, answer.payload.data(), answer.payload.size(), 0, reinterpret_cast<const sockaddr*>(&host),
+           sizeof host);
+  }
+  return passed;
+}
+
+void Bridge::pass_requests() {
+  const SimulatedSoc::Picoseconds departure = std::max(host_is_busy_until_, soc_->now());
+  while (true) {
+    Bytes payload(2048);
     sockaddr_in host{};
     socklen_t size = sizeof host;
-    auto* const name = reinterpret_cast<sockaddr*>(&host);
-    if (const ssize_t bytes = recvfrom(descriptor_, buffer.data(), buffer.size(), 0, name, &size); bytes >= 0) {
-      const Datagram request{{buffer.begin(), buffer.begin() + bytes}, ntohs(host.sin_port), board::NetworkLink::kPort};
-      for (const auto delay : delays()) soc_->send(frame_to_board(request), delay);
-    }
+    const ssize_t bytes =
+        recvfrom(descriptor_, payload.data(), payload.size(), 0, reinterpret_cast<sockaddr*>(&host), &size);
+    if (bytes < 0) return;
+    payload.resize(static_cast<std::size_t>(bytes));
+    if (network_.observe) network_.observe(payload, departure);
+    const Bytes frame = frame_to_board({payload, ntohs(host.sin_port), board::NetworkLink::kPort});
+    for (const auto delay : delays()) soc_->send(frame, departure - soc_->now() + delay);
+  }
+}
+
+void Bridge::serve() {
+  // A host that stands still cannot notice that its patience has ended, so it gets a turn then too.
+  constexpr SimulatedSoc::Picoseconds kHostPatience = 5000 * SimulatedSoc::kMicrosecond;
+  pollfd first_request{descriptor_, POLLIN, 0};
+  while (!stops_ && poll(&first_request, 1, 10) <= 0) continue;
+  for (bool is_first = true; !stops_; is_first = false, soc_->run(SimulatedSoc::kMicrosecond)) {
+    const SimulatedSoc::Picoseconds now = soc_->now();
     for (const Datagram& answer : std::exchange(soc_->answers, {})) {
-      for (const auto delay : delays()) outgoing_.emplace(soc_->now() + delay, answer);
+      for (const auto delay : delays()) outgoing_.emplace(now + delay, answer);
     }
-    while (!outgoing_.empty() && outgoing_.begin()->first <= soc_->now()) {
-      const Datagram answer = std::move(outgoing_.extract(outgoing_.begin()).mapped());
-      host = loopback(answer.host_port);
-      sendto(descriptor_, answer.payload.data(), answer.payload.size(), 0, name, sizeof host);
-      // The round trip stands for the host's time too, so the SoC waits while the real host reacts.
-      pollfd watched{descriptor_, POLLIN, 0};
-      if (network_.round_trip != 0) poll(&watched, 1, 20);
+    if (now < host_is_busy_until_) continue;
+    const bool has_news = pass_answers();
+    if (network_.host_turn && (has_news || is_first || now >= host_is_busy_until_ + kHostPatience)) {
+      host_is_busy_until_ = now + network_.host_turn();
     }
+    pass_requests();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <random>
@@ -66,6 +67,10 @@ class Bridge {
   struct Network {
     SimulatedSoc::Picoseconds round_trip = 0;
     double mishaps = 0;  // the share of datagrams, each way, that is lost; as many are repeated, and as many late
+    // Lets a host that otherwise stands still do its work, and returns how long that took. Its requests leave that much
+    // later. Without this, the host runs freely and takes next to no time.
+    std::function<SimulatedSoc::Picoseconds()> host_turn = {};
+    std::function<void(const Bytes& request, SimulatedSoc::Picoseconds departure)> observe = {};
   };
 
   Bridge(SimulatedSoc& soc, Network network);
@@ -78,6 +83,8 @@ class Bridge {
 
  private:
   void serve();
+  bool pass_answers();
+  void pass_requests();
   std::vector<SimulatedSoc::Picoseconds> delays();
 
   SimulatedSoc* soc_;
@@ -86,6 +93,7 @@ class Bridge {
   std::uint16_t port_ = 0;
   std::mt19937 random_{1};
   std::multimap<SimulatedSoc::Picoseconds, Datagram> outgoing_;
+  SimulatedSoc::Picoseconds host_is_busy_until_ = 0;
   std::atomic<int> mishaps_ = 0;
   std::atomic<bool> stops_ = false;
   std::thread thread_;

@@ -43,7 +43,9 @@ class Finder {
   Finder& operator=(const Finder&) = delete;
   virtual ~Finder() = default;
 
-  virtual Outcome find(const Image& frame) = 0;
+  // Sends the frame of the next find(), if there is room. Returns whether it is in place, by this or an earlier call.
+  virtual bool send_ahead(const Image& /*frame*/) { return false; }
+  virtual Outcome find(const Image& frame, const Meanwhile& meanwhile = {}) = 0;
 };
 
 std::unique_ptr<Finder> golden_finder(std::optional<Object> object, const Options& options);

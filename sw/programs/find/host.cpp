@@ -32,15 +32,20 @@ class DeviceFinder final : public Finder {
         options_(std::move(options)),
         run_options_(std::move(run_options)) {}
 
-  Outcome find(const Image& frame) override {
+  bool send_ahead(const Image& frame) override {
+    if (!is_ahead_ && spare_image_ && has_size_of(frame)) {
+      processor_->write_memory(*spare_image_, frame.pixels);
+      is_ahead_ = true;
+    }
+    return is_ahead_;
+  }
+
+  Outcome find(const Image& frame, const Meanwhile& meanwhile) override {
     if (follows_frames_ && last_ && twistor_find_keep_frame(&find_, &*last_) != TWISTOR_OK) {
       throw std::invalid_argument("the frame before has over 65535 features: keep fewer of them");
     }
-    if (std::cmp_not_equal(frame.width, find_.sift.image_width) ||
-        std::cmp_not_equal(frame.height, find_.sift.image_height) || !last_) {
-      move_to(job_for(frame, object_, options_));
-    }
-    Outcome outcome = run(frame);
+    if (!has_size_of(frame) || !last_) move_to(job_for(frame, object_, options_));
+    Outcome outcome = run(frame, meanwhile);
     while (outcome.result.status != TWISTOR_SIFT_COMPLETE) {
       // Room for the further angles that a candidate may turn out to have.
       const std::uint32_t capacity = outcome.result.needed + outcome.result.needed / 2;
@@ -48,7 +53,7 @@ class DeviceFinder final : public Finder {
       larger.sift.list_capacity = std::max(larger.sift.list_capacity, capacity);
       larger.sift.results_capacity = std::max(larger.sift.results_capacity, capacity);
       move_to(larger);
-      outcome = run(frame);
+      outcome = run(frame, meanwhile);
     }
     last_ = outcome.result;
     if (options_.lists_inliers && outcome.result.found != 0) {
@@ -59,6 +64,22 @@ class DeviceFinder final : public Finder {
   }
 
  private:
+  [[nodiscard]] bool has_size_of(const Image& frame) const {
+    return std::cmp_equal(frame.width, find_.sift.image_width) && std::cmp_equal(frame.height, find_.sift.image_height);
+  }
+
+  // Adds room for a second frame, if the device gains by it. Like the first, it starts a page.
+  void allocate(std::uint32_t bytes) {
+    constexpr std::uint64_t kPage = TWISTOR_WINDOW_ALIGNMENT;
+    const std::uint64_t spare = (bytes + kPage - 1) / kPage * kPage;
+    const std::uint64_t end =
+        spare + (std::uint64_t{find_.sift.image_stride} * find_.sift.image_height + kPage - 1) / kPage * kPage;
+    is_ahead_ = false;
+    spare_image_.reset();
+    if (end <= processor_->overlap_bytes()) spare_image_ = static_cast<std::uint32_t>(spare);
+    processor_->allocate(spare_image_ ? static_cast<std::uint32_t>(end) : bytes);
+  }
+
   // Lays the window out anew, and takes the object along.
   void move_to(twistor_find next) {
     std::vector<twistor_sift_feature> records(object_.features.size());
@@ -75,15 +96,20 @@ class DeviceFinder final : public Finder {
       throw std::runtime_error("the frame and its features need more than the 4 GiB that the core can address");
     }
     find_ = next;
-    processor_->allocate(bytes);
+    allocate(bytes);
     write_records(*processor_, find_.job.object_address, records);
     processor_->write_memory(find_.sift.mask_address, options_.sift.mask.pixels);
   }
 
-  Outcome run(const Image& frame) {
-    processor_->write_memory(find_.sift.image_address, frame.pixels);
+  Outcome run(const Image& frame, const Meanwhile& meanwhile) {
+    if (std::exchange(is_ahead_, false)) {
+      std::swap(find_.sift.image_address, spare_image_.value());
+    } else {
+      processor_->write_memory(find_.sift.image_address, frame.pixels);
+    }
     require_done(twistor_find_submit(&processor_->core(), &find_));
-    Outcome outcome{find_.job, {}, {}, processor_->run(run_options_)};
+    Outcome outcome{find_.job, {}, {}, processor_->run(run_options_, meanwhile)};
+    processor_->expect_data_reads(TWISTOR_FIND_RESULT_ADDRESS, sizeof outcome.result);
     require_done(twistor_find_read(&processor_->core(), &outcome.result));
     return outcome;
   }
@@ -95,6 +121,8 @@ class DeviceFinder final : public Finder {
   RunOptions run_options_;
   twistor_find find_{};
   std::optional<twistor_find_result> last_;
+  std::optional<std::uint32_t> spare_image_;  // its address
+  bool is_ahead_ = false;                     // the next frame is there
 };
 
 }  // namespace

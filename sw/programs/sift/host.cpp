@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "device/window.hpp"
 
@@ -25,6 +26,25 @@ Feature to_feature(const twistor_sift_feature& record) {
           .descriptor = std::to_array(record.descriptor)};
 }
 
+void write_image(Processor& processor, const twistor_sift_job& job, const Image& image, const Image& mask) {
+  processor.write_memory(job.image_address, image.pixels);
+  processor.write_memory(job.mask_address, mask.pixels);
+}
+
+void place_alone(Processor& processor, twistor_sift_job& job) {
+  const std::uint32_t bytes = twistor_sift_place(&job);
+  if (bytes == 0) {
+    throw std::runtime_error("the image and its features need more than the 4 GiB that the core can address");
+  }
+  processor.allocate(bytes);
+}
+
+void write_job(Processor& processor, const twistor_sift_job& job) {
+  if (const twistor_error error = twistor_sift_submit(&processor.core(), &job); error != TWISTOR_OK) {
+    throw std::runtime_error(twistor_error_text(error));
+  }
+}
+
 }  // namespace
 
 twistor_sift_job job_for(const Image& image, const Options& options) {
@@ -42,16 +62,9 @@ twistor_sift_job job_for(const Image& image, const Options& options) {
 }
 
 void submit(Processor& processor, twistor_sift_job& job, const Image& image, const Image& mask) {
-  const std::uint32_t bytes = twistor_sift_place(&job);
-  if (bytes == 0) {
-    throw std::runtime_error("the image and its features need more than the 4 GiB that the core can address");
-  }
-  processor.allocate(bytes);
-  processor.write_memory(job.image_address, image.pixels);
-  processor.write_memory(job.mask_address, mask.pixels);
-  if (const twistor_error error = twistor_sift_submit(&processor.core(), &job); error != TWISTOR_OK) {
-    throw std::runtime_error(twistor_error_text(error));
-  }
+  place_alone(processor, job);
+  write_image(processor, job, image, mask);
+  write_job(processor, job);
 }
 
 twistor_sift_summary read_summary(Processor& processor, const twistor_sift_job& job) {
@@ -72,22 +85,71 @@ std::vector<Feature> read_features(Processor& processor, const twistor_sift_job&
   return features;
 }
 
-DeviceResult device_features(Processor& processor, const Program& program, const Image& image, const Options& options,
-                             const RunOptions& run_options) {
-  twistor_sift_job job = job_for(image, options);
+Runner::Runner(Processor& processor, const Program& program, RunOptions options)
+    : processor_(&processor), options_(std::move(options)) {
   processor.load(program);
+}
+
+// Whole pages, so that bursts split alike in both halves.
+std::uint32_t Runner::half_bytes() const {
+  return processor_->overlap_bytes() / 2 / TWISTOR_WINDOW_ALIGNMENT * TWISTOR_WINDOW_ALIGNMENT;
+}
+
+bool Runner::place_in_half(twistor_sift_job& job, std::uint32_t start) const {
+  const std::uint32_t bytes = twistor_sift_place(&job);
+  if (bytes == 0 || bytes > half_bytes()) return false;
+  for (std::uint32_t* address : {&job.image_address, &job.mask_address, &job.results_address, &job.first_list,
+                                 &job.second_list, &job.maps_address}) {
+    *address += start;
+  }
+  return true;
+}
+
+bool Runner::send_ahead(twistor_sift_job job, const Image& image, const Image& mask) {
+  if (!ahead_ && has_halves_ && place_in_half(job, half_bytes() - half_start_)) {
+    write_image(*processor_, job, image, mask);
+    ahead_ = job;
+  }
+  return ahead_.has_value();
+}
+
+void Runner::send(twistor_sift_job& job, const Image& image, const Image& mask) {
+  if (!place_in_half(job, half_start_)) {
+    has_halves_ = false;
+    ahead_.reset();
+    place_alone(*processor_, job);
+  } else if (!std::exchange(has_halves_, true)) {
+    processor_->allocate(2 * half_bytes());
+  }
+  write_image(*processor_, job, image, mask);
+}
+
+Runner::Run Runner::run(twistor_sift_job job, const Image& image, const Image& mask, const Meanwhile& meanwhile) {
+  if (ahead_) {
+    job = *ahead_;
+    ahead_.reset();
+    half_start_ = half_bytes() - half_start_;
+  } else {
+    send(job, image, mask);
+  }
   while (true) {
-    submit(processor, job, image, options.mask);
-    const RunStats stats = processor.run(run_options);
-    const twistor_sift_summary summary = read_summary(processor, job);
-    if (summary.status == TWISTOR_SIFT_COMPLETE) {
-      return {read_features(processor, job, summary.count), stats};
-    }
+    write_job(*processor_, job);
+    RunStats stats = processor_->run(options_, meanwhile);
+    const twistor_sift_summary summary = read_summary(*processor_, job);
+    if (summary.status == TWISTOR_SIFT_COMPLETE) return {job, summary.count, std::move(stats)};
     // Room for the further angles that a candidate may turn out to have.
     const std::uint32_t capacity = summary.needed + summary.needed / 2;
     job.list_capacity = std::max(job.list_capacity, capacity);
     job.results_capacity = std::max(job.results_capacity, capacity);
+    send(job, image, mask);
   }
+}
+
+DeviceResult device_features(Processor& processor, const Program& program, const Image& image, const Options& options,
+                             const RunOptions& run_options) {
+  const twistor_sift_job job = job_for(image, options);
+  const Runner::Run run = Runner(processor, program, run_options).run(job, image, options.mask);
+  return {read_features(processor, run.job, run.count), run.stats};
 }
 
 }  // namespace twistor::sift

@@ -12,7 +12,7 @@ class GoldenFinder final : public Finder {
   GoldenFinder(std::optional<Object> object, Options options)
       : follows_frames_(!object), object_(std::move(object).value_or(Object{})), options_(std::move(options)) {}
 
-  Outcome find(const Image& frame) override {
+  Outcome find(const Image& frame, const Meanwhile& /*meanwhile*/) override {
     const twistor_find_job job = job_for(frame, object_, options_).job;
     Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift)};
     Outcome outcome = golden::find_features(object_.features, seen.features, job);

@@ -1,0 +1,143 @@
+#include "board/mock_network_board.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "isa/host_registers.hpp"
+
+namespace twistor::test {
+namespace {
+
+enum Operation : std::uint32_t { kReadRegisters, kWriteRegisters, kReadMemory, kWriteMemory, kOpen };
+
+constexpr std::size_t kHeaderWords = 4;
+constexpr std::uint32_t kModelMemory = iss::ExternalMemory::kBase;
+constexpr std::uint32_t kCyclesPerRequest = 2000;
+
+}  // namespace
+
+MockNetworkBoard::MockNetworkBoard(Options options)
+    : options_(options), descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
+  core_.allocate(options.memory_bytes);
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t size = sizeof address;
+  auto* const name = reinterpret_cast<sockaddr*>(&address);
+  if (bind(descriptor_, name, size) != 0 || getsockname(descriptor_, name, &size) != 0) {
+    throw std::runtime_error("cannot open a UDP port on 127.0.0.1");
+  }
+  port_ = ntohs(address.sin_port);
+  thread_ = std::thread([this] { serve(); });
+}
+
+MockNetworkBoard::~MockNetworkBoard() {
+  stops_ = true;
+  thread_.join();
+  close(descriptor_);
+}
+
+void MockNetworkBoard::serve() {
+  while (!stops_) {
+    if (pollfd watched{descriptor_, POLLIN, 0}; poll(&watched, 1, 5) <= 0) continue;
+    Datagram request{Words(512), {}, true};
+    socklen_t size = sizeof request.host;
+    const ssize_t bytes = recvfrom(descriptor_, request.words.data(), 4 * request.words.size(), 0,
+                                   reinterpret_cast<sockaddr*>(&request.host), &size);
+    request.words.resize(static_cast<std::size_t>(std::max<ssize_t>(bytes, 0)) / 4);
+    ++received_;
+    carry(request);
+    while (!on_the_way_.empty() && on_the_way_.begin()->first <= received_) {
+      deliver(on_the_way_.extract(on_the_way_.begin()).mapped());
+    }
+  }
+}
+
+// A late datagram is overtaken by a few others, or by hundreds, which may be those of the next frame or host.
+void MockNetworkBoard::carry(const Datagram& datagram) {
+  const double luck = std::uniform_real_distribution<>()(random_);
+  const bool is_lost = luck < options_.mishaps;
+  const bool is_repeated = !is_lost && luck < 2 * options_.mishaps;
+  const bool is_fine = luck >= 3 * options_.mishaps;
+  if (!is_fine) ++mishaps;
+  if (is_fine || is_repeated) on_the_way_.emplace(received_, datagram);
+  if (!is_fine && !is_lost) on_the_way_.emplace(received_ + (1U << random_() % 9), datagram);
+}
+
+void MockNetworkBoard::deliver(const Datagram& datagram) {
+  const Words& words = datagram.words;
+  if (!datagram.is_request) {
+    sendto(descriptor_, words.data(), 4 * words.size(), 0, reinterpret_cast<const sockaddr*>(&datagram.host),
+           sizeof datagram.host);
+  } else if (words.size() > kHeaderWords &&
+             words.back() == crc32_z(0, reinterpret_cast<const Bytef*>(words.data()), 4 * (words.size() - 1))) {
+    carry({answer_to(words), datagram.host, false});
+  }
+}
+
+MockNetworkBoard::Words MockNetworkBoard::answer_to(const Words& request) {
+  core_.advance(kCyclesPerRequest);
+  if (seen_.emplace(request[0], request[1]).second && !core_.is_busy()) ++requests_while_idle_;
+  const bool is_read = request[1] >> 16 == kReadRegisters || request[1] >> 16 == kReadMemory;
+  Words answer;
+  std::uint32_t refused = 0;
+  try {
+    if (is_read || request[0] == expected_) {
+      if (!is_read) ++expected_;
+      answer = perform(request);
+    }
+  } catch (const std::runtime_error&) {
+    refused = 1;
+    if (!is_read) ++refused_writes_;
+  }
+  answer.insert(answer.end(), {request[0], request[1], refused, expected_, refused_writes_, options_.memory_bytes});
+  return answer;
+}
+
+MockNetworkBoard::Words MockNetworkBoard::perform(const Words& request) {
+  const std::uint32_t count = request[1] & 0xffff;
+  const std::uint32_t address = request[2];
+  const std::span data = std::span(request).subspan(kHeaderWords);
+  const std::uint32_t operation = request[1] >> 16;
+  const bool fits_memory = address % 16 == 0 && count % 4 == 0 && address + 4 * count <= options_.memory_bytes;
+  if (count > 256 || ((operation == kReadMemory || operation == kWriteMemory) && !fits_memory)) {
+    throw std::runtime_error("refused");
+  }
+  Words read(operation == kReadRegisters || operation == kReadMemory ? count : 0);
+  switch (operation) {
+    case kReadRegisters:
+      for (std::uint32_t n = 0; n < count; ++n) read[n] = core_.read_register(address + 4 * n);
+      break;
+    case kWriteRegisters:
+      for (std::uint32_t n = 0; n < count; n += 2) write_register(data[n], data[n + 1]);
+      break;
+    case kReadMemory:
+      core_.read_memory(kModelMemory + address, {reinterpret_cast<std::uint8_t*>(read.data()), 4 * read.size()});
+      break;
+    case kWriteMemory:
+      for (std::uint32_t n = 0; n < 4 * count; ++n) {
+        const std::uint32_t strobes = (n < 16 ? request[3] : ~0U) & (n + 16 >= 4 * count ? request[3] >> 16 : ~0U);
+        const auto* const bytes = reinterpret_cast<const std::uint8_t*>(data.data());
+        if ((strobes >> n % 16 & 1) != 0) core_.write_memory(kModelMemory + address + n, {bytes + n, 1});
+      }
+      break;
+    default:
+      expected_ = address;
+  }
+  return read;
+}
+
+void MockNetworkBoard::write_register(std::uint32_t address, std::uint32_t value) {
+  core_.write_register(address, address == kRegWindowBase ? kModelMemory + value : value);
+  if (address == kRegControlMemory) ++programs_loaded;
+  if (address == kRegCommand && value == kCommandStart) {
+    const int requests = std::exchange(requests_while_idle_, 0);
+    if (runs++ > 0) fewest_requests_between_runs = std::min<int>(fewest_requests_between_runs, requests);
+  }
+}
+
+}  // namespace twistor::test

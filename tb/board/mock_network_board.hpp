@@ -1,0 +1,71 @@
+#pragma once
+
+#include <netinet/in.h>
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "iss/iss_device.hpp"
+
+namespace twistor::test {
+
+// The instruction-set model behind the UDP link of docs/ecpix5.md, on a port of 127.0.0.1. The core works a little
+// with each request, so memory is written and read in the middle of a run, as it is on a board.
+class MockNetworkBoard {
+ public:
+  struct Options {
+    double mishaps = 0;  // the share of datagrams, each way, that is lost; as many are repeated, and as many late
+    std::uint32_t memory_bytes = 16 << 20;
+  };
+
+  explicit MockNetworkBoard(Options options);
+  MockNetworkBoard(const MockNetworkBoard&) = delete;
+  MockNetworkBoard& operator=(const MockNetworkBoard&) = delete;
+  ~MockNetworkBoard();
+
+  [[nodiscard]] std::string peer() const { return "127.0.0.1:" + std::to_string(port_); }
+
+  std::atomic<int> mishaps = 0;
+  std::atomic<int> programs_loaded = 0;
+  std::atomic<int> runs = 0;
+  std::atomic<int> fewest_requests_between_runs = INT32_MAX;
+
+ private:
+  using Words = std::vector<std::uint32_t>;
+
+  struct Datagram {
+    Words words;
+    sockaddr_in host;
+    bool is_request;
+  };
+
+  void serve();
+  void carry(const Datagram& datagram);
+  void deliver(const Datagram& datagram);
+  Words answer_to(const Words& request);
+  Words perform(const Words& request);
+  void write_register(std::uint32_t address, std::uint32_t value);
+
+  Options options_;
+  IssDevice core_{{.side = TWISTOR_SIDE}};
+  std::uint32_t expected_ = 0;
+  std::uint32_t refused_writes_ = 0;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> seen_;  // numbers and commands, so that a repeat does not count
+  int requests_while_idle_ = 0;
+
+  int descriptor_;
+  std::uint16_t port_ = 0;
+  std::mt19937 random_{1};
+  std::uint64_t received_ = 0;
+  std::multimap<std::uint64_t, Datagram> on_the_way_;  // by the value of received_ at which each arrives
+  std::atomic<bool> stops_ = false;
+  std::thread thread_;
+};
+
+}  // namespace twistor::test
