@@ -21,9 +21,9 @@ $(SOC_SETTINGS):
 	@mkdir -p $(@D) && rm -f $(@D)/settings-* && touch $@
 
 SIMULATED_SOC := $(OUT)/soc/simulated_soc.v
-$(SIMULATED_SOC): fpga/litex/test/simulated_soc.py $(LITEX_INPUTS) $(SOC_SETTINGS)
+$(SIMULATED_SOC): fpga/litex/test/simulated_soc.py $(LITEX_INPUTS)
 	$(call announce,LITEX)
-	$(Q)$(LITEX_PYTHON) $< $(@D) $(SYSTEM_MHZ) $(TOP_SIZES)
+	$(Q)$(LITEX_PYTHON) $< $(@D) $(TOP_SIZES)
 
 SOC_MODEL_FLAGS := -Wno-lint -Wno-style -Wno-COMBDLY -Wno-INITIALDLY -Wno-UNOPTFLAT --timescale 1ns/1ps --x-initial fast
 $(eval $(call model,Vsoc,simulated_soc,$(SOC_MODEL_FLAGS),sim/shared_pe.vlt $(SIMULATED_SOC)))

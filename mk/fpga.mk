@@ -12,6 +12,8 @@ FPGA_PART := --um-85k --speed 8 --package CABGA381
 FLOOR_MHZ := 110
 FPGA_CONSTRAINTS := --freq 132 --timing-allow-fail
 SEED := 1
+# The floorplan is for the default sizes.
+USES_FLOORPLAN := $(filter 8,$(SIZES))
 ifneq ($(filter-out $(patsubst fpga/%/board.mk,%,$(wildcard fpga/*/board.mk)),$(BOARD)),)
 $(error BOARD=$(BOARD) is not a folder of fpga/ with a board.mk)
 endif
@@ -46,9 +48,8 @@ $(FPGA)/floorplan.json: $(FPGA)/netlist.json fpga/floorplan.py
 	$(call announce,FLOORPLAN)
 	$(Q)fpga/floorplan.py $< $@
 
-# The floorplan is for the default sizes.
 ROUTED := $(FPGA)/seed$(SEED)
-$(ROUTED)/timing.json: $(FPGA)/$(if $(filter 8,$(SIZES)),floorplan,netlist).json $(FPGA_PINS)
+$(ROUTED)/timing.json: $(FPGA)/$(if $(USES_FLOORPLAN),floorplan,netlist).json $(FPGA_PINS)
 	$(call announce,NEXTPNR,'$@ (follow $(@D)/nextpnr.log)')
 	$(Q)$(NEXTPNR) --quiet --log $(@D)/nextpnr.log $(FPGA_PART) $(FPGA_CONSTRAINTS) --seed $(SEED) --placer static \
 	  --json $< --textcfg $(@D)/routed.config --report $@ --detailed-timing-report

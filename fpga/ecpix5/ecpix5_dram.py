@@ -9,17 +9,22 @@ from litedram.modules import MT41K256M16
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 
+# The logic is the same for every system clock between these, so a slower clock does not change the route.
+SLOWEST_HZ, FASTEST_HZ = 60e6, 75e6
+
 REFRESH_NS = 260  # tRFC of a 4 Gbit DDR3 part
 
 
 class Dram(MT41K256M16):  # type: ignore[misc]
     """LiteDRAM gives a refresh 208 clocks, which is tRFC at 800 MHz. At 150 MHz they are a sixth of all time."""
 
-    def __init__(self, system_hz: float) -> None:
+    def __init__(self) -> None:
         timings = copy(MT41K256M16.speedgrade_timings["default"])
         timings.tRFC = (None, REFRESH_NS)
         self.speedgrade_timings = {"default": timings}
-        super().__init__(system_hz, "1:2")
+        super().__init__(FASTEST_HZ, "1:2")
+        # The time between refreshes is the only one that has a maximum.
+        self.timing_settings.tREFI = int(self.get("tREFI").ns * 1e-9 * SLOWEST_HZ)
 
 
 class RegisteredRefresher(LiteXModule):  # type: ignore[misc]
@@ -33,6 +38,7 @@ class RegisteredRefresher(LiteXModule):  # type: ignore[misc]
         self.comb += early.ready.eq(self.cmd.ready)
 
 
-def dram_settings(system_hz: float) -> dict[str, Any]:
-    """Arguments for add_sdram."""
-    return {"module": Dram(system_hz), "controller_settings": ControllerSettings(refresh_cls=RegisteredRefresher)}
+def dram_settings() -> dict[str, Any]:
+    """Arguments for add_sdram. Looking ahead for a precharge is a long path, and seldom helps."""
+    controller = ControllerSettings(refresh_cls=RegisteredRefresher, with_auto_precharge=False)
+    return {"module": Dram(), "controller_settings": controller}

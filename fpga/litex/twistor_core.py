@@ -11,7 +11,7 @@ from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourceLev
 from migen import ClockDomain, ClockDomainsRenamer, ClockSignal, Instance, ResetSignal, Signal
 from migen.genlib.cdc import MultiReg
 from migen.genlib.resetsync import AsyncResetSynchronizer
-from twistor_memory import QUEUE_DEPTH, Reader, Writer
+from twistor_memory import QUEUE_DEPTH, Reader, Registers, Writer
 
 Bus: TypeAlias = AXIInterface | AXILiteInterface
 
@@ -49,13 +49,12 @@ class Crossing(LiteXModule):  # type: ignore[misc]
         for channel in MASTER_CHANNELS + SLAVE_CHANNELS:
             source, sink = getattr(core, channel), getattr(system, channel)
             layout = source.description
-            skid = at_core(stream.PipeReady(layout))
             if channel in from_core:
-                stages = [skid, stream.ClockDomainCrossing(layout, "twistor", "sys", depth, buffered=True)]
+                queue = stream.ClockDomainCrossing(layout, "twistor", "sys", depth)
+                stages = [at_core(stream.PipeReady(layout)), queue, Registers(layout)]
             else:
                 source, sink = sink, source
-                queue = stream.ClockDomainCrossing(layout, "sys", "twistor", depth)
-                stages = [queue, skid, at_core(stream.PipeValid(layout))]
+                stages = [stream.ClockDomainCrossing(layout, "sys", "twistor", depth), at_core(Registers(layout))]
             self.submodules += [*stages, stream.Pipeline(source, *stages, sink)]
 
 

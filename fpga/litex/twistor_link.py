@@ -11,7 +11,7 @@ from litex.soc.interconnect import stream
 from litex.soc.interconnect.axi import BURST_INCR, RESP_OKAY, AXILiteInterface
 from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
 from twistor_core import CORE_ADDRESS_BITS, Twistor
-from twistor_memory import MemoryPort
+from twistor_memory import MemoryPort, Registers
 
 UDP_PORT = 21591
 HEADER_WORDS = 4
@@ -71,20 +71,32 @@ class Link(LiteXModule):  # type: ignore[misc]
         self.enable = Signal(reset=1)
         self.memory = memory
         port = udp.udp.crossbar.get_port(UDP_PORT, dw=32)
-        self.inbox = Inbox(port.source, address)
+        self.arrivals = stream.Buffer(port.source.description)
+        self.inbox = Inbox(self.arrivals.source, address)
         # A frame cannot pause once it has begun, so the answer is gathered first.
         self.outbox = stream.SyncFIFO([("data", 32)], 2 * MOST_DATA_WORDS, buffered=True)
-        self.packet, self.request, self.answer = self.inbox.packets.source, self.inbox.words.source, self.outbox.sink
+        # Both boxes are block RAMs, which are slow and may lie far away.
+        self.incoming, self.outgoing = (Registers(self.outbox.source.description) for _ in range(2))
+        self.comb += [
+            port.source.connect(self.arrivals.sink),
+            self.inbox.words.source.connect(self.incoming.sink),
+            self.outbox.source.connect(self.outgoing.sink),
+        ]
+        self.packet, self.request, self.answer = self.inbox.packets.source, self.incoming.source, self.outbox.sink
 
         self.number, self.command, self.address, self.strobes = (Signal(32) for _ in range(HEADER_WORDS))
         self.count, self.operation = self.command[:16], self.command[16:]
         self.expected, self.refused_writes, self.refused = Signal(32), Signal(32), Signal()
         self.unread = Signal(9)  # words of the request, its CRC among them
-        self.step = Signal(9)
+        self.step = Signal(3)
+        self.answered = Signal(9)  # words so far
 
         self.fsm = FSM(reset_state="IDLE")
         self.sync += If(self.fsm.ongoing("IDLE"), self.unread.eq(self.packet.words)).Elif(
             self.request.valid & self.request.ready, self.unread.eq(self.unread - 1)
+        )
+        self.sync += If(self.fsm.ongoing("IDLE"), self.answered.eq(0)).Elif(
+            self.answer.valid, self.answered.eq(self.answered + 1)
         )
         self.add_header()
         self.add_registers(core.register_port())
@@ -161,7 +173,7 @@ class Link(LiteXModule):  # type: ignore[misc]
                 bus.r.valid,
                 If(bus.r.resp != RESP_OKAY, NextValue(self.refused, 1)),
                 NextValue(self.address, self.address + 4),
-                If(self.outbox.level == self.count - 1, NextState("TRAILER")).Else(NextState("READ_REGISTERS")),
+                If(self.answered == self.count - 1, NextState("TRAILER")).Else(NextState("READ_REGISTERS")),
             ),
         )
 
@@ -231,28 +243,23 @@ class Link(LiteXModule):  # type: ignore[misc]
         self.fsm.act(
             "TRAILER",
             self.answer.valid.eq(1),
-            self.answer.data.eq(Array(trailer)[self.step[:3]]),
+            self.answer.data.eq(Array(trailer)[self.step]),
             NextValue(self.step, self.step + 1),
             If(
                 (self.step == 0) & self.refused & ~self.is_read, NextValue(self.refused_writes, self.refused_writes + 1)
             ),
-            If(
-                self.step == len(trailer) - 1,
-                self.answer.last.eq(1),
-                NextValue(self.step, self.outbox.level + 1),
-                NextState("SEND"),
-            ),
+            If(self.step == len(trailer) - 1, self.answer.last.eq(1), NextState("SEND")),
         )
         self.comb += [
             source.src_port.eq(UDP_PORT),
             source.dst_port.eq(self.packet.port),
             source.ip_address.eq(self.packet.ip_address),
-            source.length.eq(self.step << 2),
+            source.length.eq(self.answered << 2),
             source.last_be.eq(Mux(source.last, WHOLE_WORD, 0)),
         ]
         self.fsm.act(
             "SEND",
-            self.outbox.source.connect(source, keep={"valid", "ready", "last", "data"}),
+            self.outgoing.source.connect(source, keep={"valid", "ready", "last", "data"}),
             If(source.valid & source.ready & source.last, NextState("DISCARD")),
         )
         self.fsm.act(

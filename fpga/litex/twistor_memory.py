@@ -13,6 +13,15 @@ PORT_BITS = 128
 QUEUE_DEPTH = 16  # that of one LUT RAM
 
 
+class Registers(LiteXModule):  # type: ignore[misc]
+    """A stage of a stream that cuts both the path of its data and that of its ready."""
+
+    def __init__(self, layout: stream.EndpointDescription) -> None:
+        self.skid, self.output = stream.PipeReady(layout), stream.PipeValid(layout)
+        self.sink, self.source = self.skid.sink, self.output.source
+        self.comb += self.skid.source.connect(self.output.sink)
+
+
 class Port(LiteXModule):  # type: ignore[misc]
     """A new port of the crossbar. Its commands are registered, since the crossbar's arbiters take most of a cycle."""
 
@@ -21,8 +30,8 @@ class Port(LiteXModule):  # type: ignore[misc]
         if port.data_width != PORT_BITS:
             raise ValueError(f"Twistor needs a LiteDRAM port of {PORT_BITS} bits, not {port.data_width}")
         self.native = LiteDRAMNativePort(port.mode, port.address_width, port.data_width)
-        self.skid, self.register = stream.PipeReady(port.cmd.description), stream.PipeValid(port.cmd.description)
-        self.commands = stream.Pipeline(self.native.cmd, self.skid, self.register, port.cmd)
+        self.registers = Registers(port.cmd.description)
+        self.commands = stream.Pipeline(self.native.cmd, self.registers, port.cmd)
         self.comb += [self.native.wdata.connect(port.wdata), port.rdata.connect(self.native.rdata)]
 
 

@@ -6,7 +6,7 @@ import os
 from ipaddress import IPv4Interface
 from pathlib import Path
 
-from ecpix5_dram import dram_settings
+from ecpix5_dram import FASTEST_HZ, dram_settings
 from litedram.phy import ECP5DDRPHY
 from litedram.phy.model import SDRAMPHYModel
 from liteeth.common import eth_phy_description
@@ -53,17 +53,17 @@ class Wire(LiteXModule):  # type: ignore[misc]
 class SimulatedSoC(SoCMini):  # type: ignore[misc]
     mem_map = {"csr": 0xF000_0000, "main_ram": 0x4000_0000, "twistor": 0x8000_0000, "twistor_video": 0x8010_0000}
 
-    def __init__(self, system_hz: float, sizes: dict[str, int]) -> None:
+    def __init__(self, sizes: dict[str, int]) -> None:
         platform = Platform("SIM", [])
-        SoCMini.__init__(self, platform, system_hz)
+        SoCMini.__init__(self, platform, FASTEST_HZ)
         self.cd_sys = ClockDomain("sys")
         reset = platform.pin("reset")
         self.comb += [self.cd_sys.clk.eq(platform.pin("system_clock")), self.cd_sys.rst.eq(reset)]
 
         # The model takes its widths and latencies from the board's own PHY.
-        settings = ECP5DDRPHY(lambdaconcept_ecpix5.Platform().request("ddram"), system_hz).settings
-        dram = dram_settings(system_hz)
-        self.ddrphy = SDRAMPHYModel(dram["module"], settings, clk_freq=system_hz)
+        settings = ECP5DDRPHY(lambdaconcept_ecpix5.Platform().request("ddram"), FASTEST_HZ).settings
+        dram = dram_settings()
+        self.ddrphy = SDRAMPHYModel(dram["module"], settings, clk_freq=FASTEST_HZ)
         self.add_sdram("sdram", phy=self.ddrphy, with_soc_interconnect=False, **dram)
 
         self.ethphy = Wire(platform, reset)
@@ -95,12 +95,11 @@ class SimulatedSoC(SoCMini):  # type: ignore[misc]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("system_mhz", type=float)
     parser.add_argument("sizes", nargs="*", metavar="PARAMETER=VALUE")
     arguments = parser.parse_args()
     logging.disable(logging.INFO)
     sizes = {name: int(value) for name, value in (each.split("=") for each in arguments.sizes)}
-    soc = SimulatedSoC(arguments.system_mhz * 1e6, sizes)
+    soc = SimulatedSoC(sizes)
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
     os.chdir(arguments.folder)
