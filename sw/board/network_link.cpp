@@ -18,6 +18,7 @@ constexpr std::chrono::milliseconds kLeastPatience{5};
 constexpr std::chrono::milliseconds kMostPatience{1000};
 constexpr std::chrono::seconds kLongestSilence{6};
 constexpr int kRoundTripsOfPatience = 8;
+constexpr std::uint32_t kRecentNumbers = 1024;
 constexpr std::size_t kTrailerWords = 6;
 constexpr const char* kTaken = "another host has taken it, or it has been reset";
 constexpr std::uint32_t kBeatBytes = 16;
@@ -125,14 +126,19 @@ std::optional<NetworkLink::Answer> NetworkLink::await(std::span<const Request> r
       round_trip_ ? std::max<Clock::duration>(kRoundTripsOfPatience * *round_trip_, kLeastPatience) : kFirstPatience;
   // So each wait in vain doubles the next.
   const Clock::duration wait = std::min<Clock::duration>(patience + silence_, kMostPatience);
-  const Clock::time_point deadline = Clock::now() + wait;
+  Clock::time_point deadline = Clock::now() + wait;
   while (const std::optional<Words> words = socket_.receive(deadline)) {
     if (words->size() < kTrailerWords) continue;
     const auto trailer = words->end() - kTrailerWords;
     const std::size_t index = trailer[0] - first_number;
-    if (index < oldest || index >= requests.size() || trailer[1] != requests[index].command()) continue;
-    silence_ = {};
-    return Answer{index, {words->begin(), trailer}, trailer[2] != 0, trailer[3], trailer[4], trailer[5]};
+    if (index >= oldest && index < requests.size() && trailer[1] == requests[index].command()) {
+      silence_ = {};
+      return Answer{index, {words->begin(), trailer}, trailer[2] != 0, trailer[3], trailer[4], trailer[5]};
+    }
+    // The board is still answering repeats of earlier requests, and the awaited ones are behind them.
+    if (next_read_ - trailer[0] <= kRecentNumbers || next_write_ - trailer[0] <= kRecentNumbers) {
+      deadline = Clock::now() + wait;
+    }
   }
   silence_ += wait;
   if (silence_ >= kLongestSilence) {
