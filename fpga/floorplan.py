@@ -14,7 +14,7 @@ from pathlib import Path
 
 SIDE = 8
 ROW_Y = (22, 46, 70, 82)
-SITES_IN_ROW = 52
+BLOCK_RAMS = 184
 SHARED_ROW = 3
 PES_IN_BAND = 3  # of one column of the array, beside each other in a row of sites
 TABLE_SITES = 4  # at the left end, beside the array's column 0
@@ -54,8 +54,6 @@ def sites_of(names: list[str]) -> Iterator[tuple[str, str]]:
     for (table,), name in matching(TABLE, names):
         yield name, site(min(folded(2 * table), folded(2 * table + 1)) // PES_IN_BAND, table)
     shared = [name for pattern in SHARED for _, name in matching(pattern, names)]
-    if len(shared) != SITES_IN_ROW:
-        sys.exit(f"error: the floorplan is for {SITES_IN_ROW} block RAMs in the shared units, not {len(shared)}")
     for number, name in enumerate(shared):
         yield name, site(SHARED_ROW, number)
 
@@ -67,7 +65,10 @@ def main() -> None:
     arguments = parser.parse_args()
     netlist = json.loads(arguments.netlist.read_text())
     (cells,) = [module["cells"] for module in netlist["modules"].values() if "top" in module["attributes"]]
-    for name, place in sites_of([name for name, cell in cells.items() if cell["type"] == "DP16KD"]):
+    sites = dict(sites_of([name for name, cell in cells.items() if cell["type"] == "DP16KD"]))
+    if len(sites) != BLOCK_RAMS:
+        sys.exit(f"error: the floorplan is for {BLOCK_RAMS} block RAMs, and knows {len(sites)} of this core's")
+    for name, place in sites.items():
         cells[name]["attributes"]["BEL"] = place
     arguments.output.write_text(json.dumps(netlist))
 
