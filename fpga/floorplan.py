@@ -19,13 +19,14 @@ SHARED_ROW = 3
 PES_IN_BAND = 3  # of one column of the array, beside each other in a row of sites
 TABLE_SITES = 4  # at the left end, beside the array's column 0
 
-# From left to right, so that each lies beside those it talks to. The groups order the RAMs of a kind.
+# From left to right. The array halves of control memory have little logic around them, so in the middle they leave
+# room for that of the I/O controller and of the control unit. The groups order the RAMs of a kind.
 SHARED = (
-    r"u_dma\.gen_lane\[(\d+)\].*\.(\d+)",
     r"u_dma\.u_commands.*\.(\d+)",
+    r"u_dma\.gen_lane\[(\d+)\].*\.(\d+)",
+    r"u_ops\.g_bank.*\.(\d+)",
     r"u_data_memory\.g_lane\[(\d+)\].*\.(\d+)",
     r"u_front\.g_bank.*\.(\d+)",
-    r"u_ops\.g_bank.*\.(\d+)",
 )
 PE = r"g_row\[(\d+)\]\.g_column\[(\d+)\]\.u_pe\..*\.(\d+)"
 TABLE = r"g_tables\[(\d+)\]\..*"
