@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Gives each block RAM of the 8x8 core its site on an ECP5-85F, in a copy of Yosys's netlist.
+"""Gives the 8x8 core's block RAMs, and its PEs' multipliers, their sites on an ECP5-85F, in a copy of the netlist.
 
 Left to itself, nextpnr scatters some far from their logic, and a block RAM has no time for a long wire. With these
-fixed, the logic gathers around them. The part has four rows of 52: the array takes three, and the shared units the last.
+fixed, the logic gathers around them. The part has four rows of 52 block RAMs. The array takes the three that have a row
+of multipliers above them, and the shared units the last.
 """
 
 import argparse
@@ -13,8 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SIDE = 8
-ROW_Y = (22, 46, 70, 82)
-BLOCK_RAMS = 184
+RAM_Y = (22, 46, 70, 82)
+MULTIPLIER_Y = (10, 34, 58)
+CELLS = 184 + SIDE * SIDE
 SHARED_ROW = 3
 PES_IN_BAND = 3  # of one column of the array, beside each other in a row of sites
 TABLE_SITES = 4  # at the left end, beside the array's column 0
@@ -28,14 +30,24 @@ SHARED = (
     r"u_data_memory\.g_lane\[(\d+)\].*\.(\d+)",
     r"u_front\.g_bank.*\.(\d+)",
 )
-PE = r"g_row\[(\d+)\]\.g_column\[(\d+)\]\.u_pe\..*\.(\d+)"
+PE = r"g_row\[(\d+)\]\.g_column\[(\d+)\]\.u_pe\."
+LOCAL_MEMORY = PE + r"u_memory.*\.(\d+)"
+MULTIPLIER = PE + r"u_mac.*"
 TABLE = r"g_tables\[(\d+)\]\..*"
 
 
-def site(row: int, number: int) -> str:
-    """Sites come in fours, with a wider gap at the middle of the chip."""
-    x = 4 + 9 * (number // 4) + 2 * (number % 4) + (2 if number >= 28 else 0)
-    return f"X{x}/Y{ROW_Y[row]}/EBR{number % 4}"
+def group_x(number: int) -> int:
+    """Sites come in groups of four, with a wider gap at the middle of the chip."""
+    return 4 + 9 * (number // 4) + (2 if number >= 28 else 0)
+
+
+def ram_site(row: int, number: int) -> str:
+    return f"X{group_x(number) + 2 * (number % 4)}/Y{RAM_Y[row]}/EBR{number % 4}"
+
+
+def multiplier_site(row: int, number: int) -> str:
+    offset = (0, 1, 4, 5)[number % 4]
+    return f"X{group_x(number) + offset}/Y{MULTIPLIER_Y[row]}/MULT18_{offset}"
 
 
 def folded(position: int) -> int:
@@ -48,15 +60,23 @@ def matching(pattern: str, names: list[str]) -> list[tuple[list[int], str]]:
     return sorted(([int(number) for number in match.groups()], match.string) for match in found if match)
 
 
+def place_of_pe(row: int, column: int) -> tuple[int, int]:
+    """Its row of sites, and the first of its two there."""
+    band, place = divmod(folded(row), PES_IN_BAND)
+    return band, TABLE_SITES + 2 * (PES_IN_BAND * folded(column) + place)
+
+
 def sites_of(names: list[str]) -> Iterator[tuple[str, str]]:
-    for (row, column, half), name in matching(PE, names):
-        band, place = divmod(folded(row), PES_IN_BAND)
-        yield name, site(band, TABLE_SITES + 2 * (PES_IN_BAND * folded(column) + place) + half)
+    for (row, column, half), name in matching(LOCAL_MEMORY, names):
+        band, number = place_of_pe(row, column)
+        yield name, ram_site(band, number + half)
+    for (row, column), name in matching(MULTIPLIER, names):
+        yield name, multiplier_site(*place_of_pe(row, column))
     for (table,), name in matching(TABLE, names):
-        yield name, site(min(folded(2 * table), folded(2 * table + 1)) // PES_IN_BAND, table)
+        yield name, ram_site(min(folded(2 * table), folded(2 * table + 1)) // PES_IN_BAND, table)
     shared = [name for pattern in SHARED for _, name in matching(pattern, names)]
     for number, name in enumerate(shared):
-        yield name, site(SHARED_ROW, number)
+        yield name, ram_site(SHARED_ROW, number)
 
 
 def main() -> None:
@@ -66,9 +86,9 @@ def main() -> None:
     arguments = parser.parse_args()
     netlist = json.loads(arguments.netlist.read_text())
     (cells,) = [module["cells"] for module in netlist["modules"].values() if "top" in module["attributes"]]
-    sites = dict(sites_of([name for name, cell in cells.items() if cell["type"] == "DP16KD"]))
-    if len(sites) != BLOCK_RAMS:
-        sys.exit(f"error: the floorplan is for {BLOCK_RAMS} block RAMs, and knows {len(sites)} of this core's")
+    sites = dict(sites_of([name for name, cell in cells.items() if cell["type"] in ("DP16KD", "MULT18X18D")]))
+    if len(sites) != CELLS:
+        sys.exit(f"error: the floorplan is for {CELLS} cells, and knows {len(sites)} of this core's")
     for name, place in sites.items():
         cells[name]["attributes"]["BEL"] = place
     arguments.output.write_text(json.dumps(netlist))
