@@ -1,6 +1,6 @@
 # The LiteX SoC for the ECPIX-5, and its simulation. Only these targets and BOARD=ecpix5 install LiteX.
 
-# Assumed, since the SoC has not been routed
+# Assumed, since no route of the SoC has been finished
 SYSTEM_MHZ := 75
 CORE_MHZ := 110
 BOARD_ADDRESS := 192.168.1.50/24

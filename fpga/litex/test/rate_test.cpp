@@ -36,6 +36,9 @@ struct Period {
 
 class Rate : public Scratch {
  public:
+  // Without the host's time, the rate is the same on every machine.
+  bool charges_host = false;
+
   // Of three frames, the second is the steady one: the first's results leave and the third arrives while it runs.
   void measure(const std::string& title, const std::string& arguments) {
     output(R"(mkdir in; for name in a b c; do cp "$IMAGE" "in/$name.${IMAGE##*.}"; done; mkdir board golden)");
@@ -59,13 +62,17 @@ class Rate : public Scratch {
                stats["cycles"].get<int>(), stats["counters"]["stall_transfer"].get<int>());
     fmt::print("  meanwhile the next frame arrives in {:.2f} ms\n",
                milliseconds(steady.last_pixels - steady.first_pixels + kRoundTrip));
+    fmt::print("  the core is idle for {:.2f} ms\n", period - core_time);
+    if (!charges_host) {
+      fmt::print("  with a host that takes no time: {:.2f} ms, or {:.1f} frames a second\n", period, 1000 / period);
+      return;
+    }
     fmt::print("  the host's main thread works for {:.2f} ms, polling included\n", milliseconds(steady.host_time));
     fmt::print("  other threads read a file in {:.2f} ms, and write one in {:.2f} ms\n", reading,
                steady.writing.count());
-    fmt::print("  the core is idle for {:.2f} ms\n", period - core_time);
     // The other threads take no simulated time, so they limit the rate here if they are slower.
-    fmt::print("  start to start: {:.2f} ms, which is {:.1f} frames a second\n", period,
-               1000 / std::max({period, reading, steady.writing.count()}));
+    const double slowest = std::max({period, reading, steady.writing.count()});
+    fmt::print("  with this host's processor time: {:.2f} ms, or {:.1f} frames a second\n", slowest, 1000 / slowest);
   }
 
  private:
@@ -76,7 +83,7 @@ class Rate : public Scratch {
       const auto time = static_cast<Picoseconds>(1000 * times.main_thread.count());
       periods_.back().writing += times.other_threads;
       periods_.back().host_time += time;
-      return periods_.size() > 1 ? time : 0;  // what precedes the first start is not measured
+      return charges_host && periods_.size() > 1 ? time : 0;  // what precedes the first start is not measured
     };
     const Bridge bridge(SimulatedSoc::after_reset(),
                         {.round_trip = kRoundTrip,
@@ -103,11 +110,13 @@ class Rate : public Scratch {
 };
 
 TEST_CASE_METHOD(Rate, "the SoC's rate of SIFT for $IMAGE", "[.bench]") {
+  charges_host = GENERATE(false, true);
   measure("SIFT", "sift -d .");
   CHECK(list("board") == "a.key b.key c.key");
 }
 
 TEST_CASE_METHOD(Rate, "the SoC's rate of find for $IMAGE", "[.bench]") {
+  charges_host = GENERATE(false, true);
   output(R"(twistor sift "$IMAGE" --first-octave 0 --max-features 500 -o object.key --engine golden)");
   measure(fmt::format("find with an object of {} of its features", std::stoi(read("object.key"))),
           "find ../object.key");
