@@ -64,6 +64,8 @@ def mutants_of(file: str) -> list[list[Mutant]]:
         if any(mark in text for mark in ("'{", "//", "$error")) or text.count("(") != text.count(")"):
             continue
         start, end = match.span("text")
+        if "return " in source[source.rfind("\n", 0, start) : start]:  # there, <= is a comparison
+            continue
         line = source.count("\n", 0, start) + 1
         group = [
             Mutant(file, start, end, line, text[: at.start()] + SWAPS[at[0]] + text[at.end() :])
