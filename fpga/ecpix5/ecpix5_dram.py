@@ -9,7 +9,7 @@ from litedram.modules import MT41K256M16
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 
-# The logic is the same for every system clock between these, so a slower clock does not change the route.
+# The logic is the same for every system clock between these: only the PLL's dividers differ.
 SLOWEST_HZ, FASTEST_HZ = 60e6, 75e6
 
 REFRESH_NS = 260  # tRFC of a 4 Gbit DDR3 part
