@@ -9,7 +9,7 @@ FPGA_FILES := fpga/tw_scan_pins.sv fpga/tw_shell.sv
 # Not --um5g-85k: its table makes block RAM three times as fast as grade 8's, and all else only a quarter faster.
 FPGA_PART := --um-85k --speed 8 --package CABGA381
 # `make fpga` fails below this clock.
-FLOOR_MHZ := 110
+FLOOR_MHZ := 120
 FPGA_CONSTRAINTS := --freq 132 --timing-allow-fail
 SEED := 1
 # The floorplan is for the default sizes.
