@@ -143,6 +143,7 @@ def test_errors_name_their_cause(mistake, error, cause, picture):
 
 
 def test_a_call_lets_other_threads_run_and_can_be_interrupted():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     threads = threading.active_count()
     timer = threading.Timer(0.3, lambda: signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
     timer.start()

@@ -41,7 +41,7 @@ Outcome SmallJobs::check_on_board(const std::string& arguments, const std::strin
   CHECK(outcome.err == expected.err);
   CHECK(outcome.status == status);
   CHECK((outcome.out == expected.out));
-  CHECK(run("diff -rq expected board").out == "");
+  CHECK(run("diff -rq expected board").out.empty());
   CHECK((!outcome.out.empty() || list("board") != list("in")));
   return outcome;
 }

@@ -45,7 +45,7 @@ class Rate : public Scratch {
     const std::string command = "exec twistor " + arguments + " ../in --first-octave 0 --engine ";
     CHECK((on_board("cd board; " + command + "board --stats ../stats.json") ==
            output("cd golden; " + command + "golden")));
-    CHECK(run("diff -rq board golden").out == "");
+    CHECK(run("diff -rq board golden").out.empty());
     REQUIRE(periods_.size() == 4);
 
     const Period& steady = periods_[2];
