@@ -18,8 +18,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 override CXXFLAGS += -g1 -D_GLIBCXX_ASSERTIONS $(SANITIZERS)
 override LDFLAGS += $(SANITIZERS)
 WERROR :=
-export LSAN_OPTIONS := suppressions=$(CURDIR)/tb/leaks.supp:print_suppressions=0
 endif
+export LSAN_OPTIONS := suppressions=$(CURDIR)/tb/leaks.supp:print_suppressions=0
 # AddressSanitizer's frames are several times as large, and the assembler's deepest expression needs room for them.
 LARGE_STACK := ulimit -s 65536;
 
