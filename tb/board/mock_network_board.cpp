@@ -1,11 +1,9 @@
 #include "board/mock_network_board.hpp"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -22,33 +20,14 @@ constexpr std::uint32_t kCyclesPerRequest = 2000;
 
 }  // namespace
 
-MockNetworkBoard::MockNetworkBoard(Options options)
-    : options_(options), descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
-  core_.allocate(options.memory_bytes);
-  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-  socklen_t size = sizeof address;
-  auto* const name = reinterpret_cast<sockaddr*>(&address);
-  if (bind(descriptor_, name, size) != 0 || getsockname(descriptor_, name, &size) != 0) {
-    throw std::runtime_error("cannot open a UDP port on 127.0.0.1");
-  }
-  port_ = ntohs(address.sin_port);
-  thread_ = std::thread([this] { serve(); });
-}
+MockNetworkBoard::MockNetworkBoard(Options options) : options_(options) { core_.allocate(options.memory_bytes); }
 
-MockNetworkBoard::~MockNetworkBoard() {
-  stops_ = true;
-  thread_.join();
-  close(descriptor_);
-}
-
-void MockNetworkBoard::serve() {
-  while (!stops_) {
-    if (pollfd watched{descriptor_, POLLIN, 0}; poll(&watched, 1, 5) <= 0) continue;
-    Datagram request{Words(512), {}, true};
-    socklen_t size = sizeof request.host;
-    const ssize_t bytes = recvfrom(descriptor_, request.words.data(), 4 * request.words.size(), 0,
-                                   reinterpret_cast<sockaddr*>(&request.host), &size);
-    request.words.resize(static_cast<std::size_t>(std::max<ssize_t>(bytes, 0)) / 4);
+void MockNetworkBoard::serve(const std::stop_token& stop) {
+  while (server_.wait(stop)) {
+    const auto arrival = server_.receive();
+    if (!arrival) continue;
+    Datagram request{Words(arrival->payload.size() / 4), arrival->port, true};
+    std::memcpy(request.words.data(), arrival->payload.data(), 4 * request.words.size());
     ++received_;
     carry(request);
     while (!on_the_way_.empty() && on_the_way_.begin()->first <= received_) {
@@ -71,11 +50,10 @@ void MockNetworkBoard::carry(const Datagram& datagram) {
 void MockNetworkBoard::deliver(const Datagram& datagram) {
   const Words& words = datagram.words;
   if (!datagram.is_request) {
-    sendto(descriptor_, words.data(), 4 * words.size(), 0, reinterpret_cast<const sockaddr*>(&datagram.host),
-           sizeof datagram.host);
+    server_.send(std::as_bytes(std::span(words)), datagram.host_port);
   } else if (words.size() > kHeaderWords &&
              words.back() == crc32_z(0, reinterpret_cast<const Bytef*>(words.data()), 4 * (words.size() - 1))) {
-    carry({answer_to(words), datagram.host, false});
+    carry({answer_to(words), datagram.host_port, false});
   }
 }
 

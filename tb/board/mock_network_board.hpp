@@ -1,17 +1,15 @@
 #pragma once
 
-#include <netinet/in.h>
-
 #include <atomic>
 #include <cstdint>
 #include <map>
 #include <random>
 #include <set>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "iss/iss_device.hpp"
+#include "support/loopback_server.hpp"
 
 namespace twistor::test {
 
@@ -25,11 +23,8 @@ class MockNetworkBoard {
   };
 
   explicit MockNetworkBoard(Options options);
-  MockNetworkBoard(const MockNetworkBoard&) = delete;
-  MockNetworkBoard& operator=(const MockNetworkBoard&) = delete;
-  ~MockNetworkBoard();
 
-  [[nodiscard]] std::string peer() const { return "127.0.0.1:" + std::to_string(port_); }
+  [[nodiscard]] std::string peer() const { return server_.peer(); }
 
   std::atomic<int> mishaps = 0;
   std::atomic<int> programs_loaded = 0;
@@ -41,11 +36,11 @@ class MockNetworkBoard {
 
   struct Datagram {
     Words words;
-    sockaddr_in host;
+    std::uint16_t host_port;
     bool is_request;
   };
 
-  void serve();
+  void serve(const std::stop_token& stop);
   void carry(const Datagram& datagram);
   void deliver(const Datagram& datagram);
   Words answer_to(const Words& request);
@@ -59,13 +54,10 @@ class MockNetworkBoard {
   std::set<std::pair<std::uint32_t, std::uint32_t>> seen_;  // numbers and commands, so that a repeat does not count
   int requests_while_idle_ = 0;
 
-  int descriptor_;
-  std::uint16_t port_ = 0;
   std::mt19937 random_{1};
   std::uint64_t received_ = 0;
   std::multimap<std::uint64_t, Datagram> on_the_way_;  // by the value of received_ at which each arrives
-  std::atomic<bool> stops_ = false;
-  std::thread thread_;
+  LoopbackServer server_{[this](const std::stop_token& stop) { serve(stop); }};
 };
 
 }  // namespace twistor::test

@@ -1,6 +1,6 @@
 // The real command against the simulated SoC.
 
-#include "simulated_soc.hpp"
+#include "bridge.hpp"
 #include "support/catch.hpp"
 #include "support/small_jobs.hpp"
 

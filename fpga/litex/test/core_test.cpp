@@ -1,7 +1,7 @@
 #include "board/network_link.hpp"
+#include "bridge.hpp"
 #include "driver/twistor_video.h"
 #include "isa/host_registers.hpp"
-#include "simulated_soc.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"

@@ -4,8 +4,8 @@
 
 #include "board/board_device.hpp"
 #include "board/network_link.hpp"
+#include "bridge.hpp"
 #include "isa/host_registers.hpp"
-#include "simulated_soc.hpp"
 #include "support/catch.hpp"
 
 namespace twistor::test {

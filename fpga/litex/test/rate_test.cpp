@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "board/network_link.hpp"
+#include "bridge.hpp"
 #include "image/image_file.hpp"
 #include "isa/host_registers.hpp"
-#include "simulated_soc.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 #include "timed_host.hpp"

@@ -1,17 +1,11 @@
 #include "simulated_soc.hpp"
 
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
 
 #include "Vsoc.h"
-#include "board/network_link.hpp"
 
 namespace twistor::test {
 namespace {
@@ -19,8 +13,6 @@ namespace {
 SimulatedSoc::Picoseconds period_of(double megahertz) {
   return static_cast<SimulatedSoc::Picoseconds>(std::ceil(1e6 / megahertz));
 }
-
-sockaddr_in loopback(std::uint16_t port) { return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}; }
 
 }  // namespace
 
@@ -126,84 +118,5 @@ void SimulatedSoc::film(const Image& image) {
 
 bool SimulatedSoc::core_event() const { return top_->core_event != 0; }
 bool SimulatedSoc::video_event() const { return top_->video_event != 0; }
-
-Bridge::Bridge(SimulatedSoc& soc, Network network)
-    : soc_(&soc),
-      network_(std::move(network)),
-      descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-  sockaddr_in address = loopback(0);
-  socklen_t size = sizeof address;
-  auto* const name = reinterpret_cast<sockaddr*>(&address);
-  if (bind(descriptor_, name, size) != 0 || getsockname(descriptor_, name, &size) != 0) {
-    throw std::runtime_error("cannot open a UDP port on 127.0.0.1");
-  }
-  port_ = ntohs(address.sin_port);
-  thread_ = std::thread([this] { serve(); });
-}
-
-Bridge::~Bridge() {
-  stops_ = true;
-  thread_.join();
-  close(descriptor_);
-}
-
-// One for each copy of a datagram that arrives.
-std::vector<SimulatedSoc::Picoseconds> Bridge::delays() {
-  const SimulatedSoc::Picoseconds usual = network_.round_trip / 2;
-  const SimulatedSoc::Picoseconds late = usual + random_() % 200 * SimulatedSoc::kMicrosecond;
-  const double luck = std::uniform_real_distribution<>()(random_);
-  if (luck >= 3 * network_.mishaps) return {usual};
-  ++mishaps_;
-  if (luck >= 2 * network_.mishaps) return {late};
-  if (luck >= network_.mishaps) return {usual, late};
-  return {};
-}
-
-// Returns whether there were any.
-bool Bridge::pass_answers() {
-  bool passed = false;
-  for (; !outgoing_.empty() && outgoing_.begin()->first <= soc_->now(); passed = true) {
-    const Datagram answer = std::move(outgoing_.extract(outgoing_.begin()).mapped());
-    const sockaddr_in host = loopback(answer.host_port);
-    sendto(descriptor_, answer.payload.data(), answer.payload.size(), 0, reinterpret_cast<const sockaddr*>(&host),
-           sizeof host);
-  }
-  return passed;
-}
-
-void Bridge::pass_requests() {
-  const SimulatedSoc::Picoseconds departure = std::max(host_is_busy_until_, soc_->now());
-  while (true) {
-    Bytes payload(2048);
-    sockaddr_in host{};
-    socklen_t size = sizeof host;
-    const ssize_t bytes =
-        recvfrom(descriptor_, payload.data(), payload.size(), 0, reinterpret_cast<sockaddr*>(&host), &size);
-    if (bytes < 0) return;
-    payload.resize(static_cast<std::size_t>(bytes));
-    if (network_.observe) network_.observe(payload, departure);
-    const Bytes frame = frame_to_board({payload, ntohs(host.sin_port), board::NetworkLink::kPort});
-    for (const auto delay : delays()) soc_->send(frame, departure - soc_->now() + delay);
-  }
-}
-
-void Bridge::serve() {
-  // A host that stands still cannot notice that its patience has ended, so it gets a turn then too.
-  constexpr SimulatedSoc::Picoseconds kHostPatience = 5000 * SimulatedSoc::kMicrosecond;
-  pollfd first_request{descriptor_, POLLIN, 0};
-  while (!stops_ && poll(&first_request, 1, 10) <= 0) continue;
-  for (bool is_first = true; !stops_; is_first = false, soc_->run(SimulatedSoc::kMicrosecond)) {
-    const SimulatedSoc::Picoseconds now = soc_->now();
-    for (const Datagram& answer : std::exchange(soc_->answers, {})) {
-      for (const auto delay : delays()) outgoing_.emplace(now + delay, answer);
-    }
-    if (now < host_is_busy_until_) continue;
-    const bool has_news = pass_answers();
-    if (network_.host_turn && (has_news || is_first || now >= host_is_busy_until_ + kHostPatience)) {
-      host_is_busy_until_ = now + network_.host_turn();
-    }
-    pass_requests();
-  }
-}
 
 }  // namespace twistor::test
