@@ -3,15 +3,17 @@
 from enum import IntEnum
 from ipaddress import IPv4Interface
 
+from liteeth.common import eth_phy_description
 from liteeth.core import LiteEthUDPIPCore
+from liteeth.mac.core import LiteEthMACCore
 from liteeth.mac.crc import LiteEthMACCRC32
 from litex.gen import LiteXModule
 from litex.soc.integration.soc import SoC
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.axi import BURST_INCR, RESP_OKAY, AXILiteInterface
-from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
+from migen import FSM, Array, Case, Cat, ClockDomainsRenamer, If, Mux, NextState, NextValue, Signal
 from twistor_core import CORE_ADDRESS_BITS, Twistor
-from twistor_memory import MemoryPort, Registers
+from twistor_memory import QUEUE_DEPTH, MemoryPort, Registers
 
 UDP_PORT = 21591
 HEADER_WORDS = 4
@@ -34,7 +36,7 @@ class Inbox(LiteXModule):  # type: ignore[misc]
 
     def __init__(self, sink: stream.Endpoint, address: IPv4Interface) -> None:
         self.words = stream.SyncFIFO([("data", 32)], INBOX_WORDS, buffered=True)
-        self.packets = stream.SyncFIFO([("words", 9), ("good", 1), ("ip_address", 32), ("port", 16)], 16)
+        self.packets = stream.SyncFIFO([("words", 9), ("good", 1), ("ip_address", 32), ("port", 16)], QUEUE_DEPTH)
         # LiteEth ignores UDP's checksum, and its verdict on a short frame is lost with the padding.
         self.crc = LiteEthMACCRC32(32)
 
@@ -58,7 +60,7 @@ class Inbox(LiteXModule):  # type: ignore[misc]
             packet.valid.eq(keeps & sink.last),
             packet.words.eq(kept + fits),
             packet.good.eq(fits & (kept >= HEADER_WORDS) & ~self.crc.error & is_neighbour & is_one_host),
-            packet.ip_address.eq(sink.ip_address),
+            packet.ip_address.eq(sink.ip_address & int(network.hostmask) | int(network.network_address)),
             packet.port.eq(sink.src_port),
         ]
         self.sync += If(sink.valid, inside.eq(~sink.last), had_room.eq(keeps), kept.eq(Mux(sink.last, 0, kept + fits)))
@@ -269,6 +271,18 @@ class Link(LiteXModule):  # type: ignore[misc]
         )
 
 
+def cut_long_paths(mac: LiteEthMACCore) -> None:
+    """LiteEth's stages have few registers between them, which is too slow for 125 MHz in a full FPGA."""
+    byte, word = eth_phy_description(8), eth_phy_description(32)
+    before_padding = ClockDomainsRenamer("eth_tx")(stream.PipeReady(byte))
+    after_crc = ClockDomainsRenamer("eth_rx")(stream.PipeValid(byte))
+    after_crossing = stream.PipeReady(word)
+    mac.submodules += [before_padding, after_crc, after_crossing]
+    mac.tx_datapath.pipeline.insert(4, before_padding)
+    mac.rx_datapath.pipeline.insert(3, after_crc)
+    mac.rx_datapath.pipeline.insert(-1, after_crossing)
+
+
 def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Interface) -> Link:
     """Gives `phy` to the link alone. The MAC address is a locally administered one that ends in the IP address."""
     udp = LiteEthUDPIPCore(
@@ -279,8 +293,10 @@ def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Int
         dw=32,
         with_icmp=False,
         with_ip_broadcast=False,
-        with_sys_datapath=True,
+        tx_cdc_depth=QUEUE_DEPTH,
+        rx_cdc_depth=QUEUE_DEPTH,
     )
+    cut_long_paths(udp.mac.core)
     link = Link(udp, address, core, MemoryPort(soc.sdram.crossbar))
     soc.add_module("twistor_udp", udp)
     soc.add_module("twistor_link", link)

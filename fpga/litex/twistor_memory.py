@@ -6,7 +6,7 @@ from litedram.frontend.axi import LiteDRAMAXI2Native, LiteDRAMAXI2NativeW
 from litedram.frontend.dma import LiteDRAMDMAReader
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from litex.soc.interconnect.axi import AXIInterface
+from litex.soc.interconnect.axi import BURST_INCR, AXIInterface
 from migen import Array, Cat, If, Mux, Signal
 
 PORT_BITS = 128
@@ -60,7 +60,7 @@ class Writer(LiteXModule):  # type: ignore[misc]
             wide.aw.addr[4:].eq(narrow.aw.addr[4:]),
             wide.aw.len.eq(last_beat[1:]),
             wide.aw.size.eq(4),
-            wide.aw.burst.eq(narrow.aw.burst),
+            wide.aw.burst.eq(BURST_INCR),
             wide.aw.valid.eq(narrow.aw.valid & self.bursts.sink.ready),
             narrow.aw.ready.eq(wide.aw.ready & self.bursts.sink.ready),
             self.bursts.sink.valid.eq(narrow.aw.valid & wide.aw.ready),

@@ -86,6 +86,13 @@ TEST_CASE_METHOD(Cable, "the board ignores what is damaged, not meant for it, or
   CHECK(!ignores([](Datagram&) {}));
 }
 
+TEST_CASE_METHOD(Cable, "a frame counts though the network has shortened its preamble") {
+  const std::uint32_t lost = GENERATE(range(1U, 7U));
+  const Bytes frame = frame_to_board(datagram_of(set_watchdog(lost), 0));
+  CHECK(!answer_to({frame.begin() + lost, frame.end()}).empty());
+  CHECK(watchdog() == lost);
+}
+
 TEST_CASE_METHOD(Cable, "the board recovers from a frame that is cut short, and from a flood") {
   const Bytes whole = frame_to_board(datagram_of(set_watchdog(7), 0));
   for (std::ptrdiff_t bytes = 4; bytes < std::ssize(whole) - 4; bytes += 5) {
