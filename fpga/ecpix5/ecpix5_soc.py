@@ -51,6 +51,7 @@ class SoC(BaseSoC):  # type: ignore[misc]
             integrated_rom_size=0x8000,
             integrated_sram_size=0x1000,
             l2_size=0,
+            with_ctrl=False,
             with_led_chaser=False,
             with_uart=False,
         )
