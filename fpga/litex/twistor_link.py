@@ -1,7 +1,7 @@
 """The board's end of the UDP link. docs/ecpix5.md has the packets."""
 
 from enum import IntEnum
-from ipaddress import IPv4Interface
+from ipaddress import IPv4Interface, IPv4Network
 
 from liteeth.common import eth_phy_description
 from liteeth.core import LiteEthUDPIPCore
@@ -31,6 +31,11 @@ class Operation(IntEnum):
     OPEN = 4
 
 
+def is_host(ip_address: Signal, network: IPv4Network) -> Signal:
+    is_inside = (ip_address & int(network.netmask)) == int(network.network_address)
+    return is_inside & (ip_address != int(network.broadcast_address))
+
+
 class Inbox(LiteXModule):  # type: ignore[misc]
     """Keeps each packet until it has been checked whole. Ethernet cannot wait, so one without room is dropped."""
 
@@ -44,8 +49,6 @@ class Inbox(LiteXModule):  # type: ignore[misc]
         kept = Signal(9)
         fits = kept != MOST_REQUEST_WORDS
         network = address.network
-        is_neighbour = (sink.ip_address & int(network.netmask)) == int(network.network_address)
-        is_one_host = sink.ip_address != int(network.broadcast_address)
         packet = self.packets.sink
         self.comb += [
             has_room.eq((self.words.level <= INBOX_WORDS - MOST_REQUEST_WORDS) & packet.ready),
@@ -59,7 +62,7 @@ class Inbox(LiteXModule):  # type: ignore[misc]
             self.words.sink.data.eq(sink.data),
             packet.valid.eq(keeps & sink.last),
             packet.words.eq(kept + fits),
-            packet.good.eq(fits & (kept >= HEADER_WORDS) & ~self.crc.error & is_neighbour & is_one_host),
+            packet.good.eq(fits & (kept >= HEADER_WORDS) & ~self.crc.error & is_host(sink.ip_address, network)),
             packet.ip_address.eq(sink.ip_address & int(network.hostmask) | int(network.network_address)),
             packet.port.eq(sink.src_port),
         ]
@@ -297,6 +300,8 @@ def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Int
         rx_cdc_depth=QUEUE_DEPTH,
     )
     cut_long_paths(udp.mac.core)
+    asked = udp.arp.table.sink
+    udp.arp.comb += If(~is_host(asked.ip_address, address.network), asked.valid.eq(0))
     link = Link(udp, address, core, MemoryPort(soc.sdram.crossbar))
     soc.add_module("twistor_udp", udp)
     soc.add_module("twistor_link", link)

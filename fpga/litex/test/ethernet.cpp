@@ -13,6 +13,8 @@ constexpr std::uint64_t kBoardMac = 0x0254'0000'0000 | kBoardAddress;
 constexpr std::uint64_t kHostMac = 0x0200'0000'0001;
 constexpr std::uint64_t kIpv4 = 0x0800;
 constexpr std::uint64_t kArp = 0x0806;
+constexpr std::uint64_t kArpRequest = 1;
+constexpr std::uint64_t kArpReply = 2;
 constexpr std::size_t kLeastFrameBytes = 60;
 
 struct Field {
@@ -50,7 +52,18 @@ Bytes frame_of(std::uint64_t type, const Bytes& body) {
   return frame;
 }
 
+Bytes arp_frame(std::uint64_t operation, std::uint64_t host_address) {
+  return frame_of(kArp, big_endian({{0x0001'0800'0604, 6},
+                                    {operation, 2},
+                                    {kHostMac, 6},
+                                    {host_address, 4},
+                                    {kBoardMac, 6},
+                                    {kBoardAddress, 4}}));
+}
+
 }  // namespace
+
+Bytes arp_request_from(std::uint32_t host_address) { return arp_frame(kArpRequest, host_address); }
 
 Bytes frame_to_board(const Datagram& datagram) {
   const std::size_t length = 8 + datagram.payload.size();
@@ -78,12 +91,11 @@ Received read_frame(std::span<const std::uint8_t> frame) {
   }
   const auto body = frame.subspan(22, frame.size() - 26);
   if (number(frame, 20, 2) == kArp) {
-    return {{},
-            frame_of(kArp, big_endian({{0x0001'0800'0604'0002, 8},
-                                       {kHostMac, 6},
-                                       {number(body, 24, 4), 4},
-                                       {kBoardMac, 6},
-                                       {kBoardAddress, 4}}))};
+    if (number(body, 6, 2) == kArpRequest) return {{}, arp_frame(kArpReply, number(body, 24, 4))};
+    if (number(body, 8, 6) != kBoardMac || number(body, 14, 4) != kBoardAddress) {
+      throw std::runtime_error("the board gave a wrong answer to ARP");
+    }
+    return {};
   }
   const std::size_t length = number(body, 2, 2);
   if (number(frame, 8, 6) != kHostMac || ip_checksum(body) != 0 || length != 20 + number(body, 24, 2) ||

@@ -23,11 +23,13 @@ struct Datagram {
 
 // Frames are as on the wire, from the preamble to the CRC.
 Bytes frame_to_board(const Datagram& datagram);
+Bytes arp_request_from(std::uint32_t host_address);
 
-// For a frame from the board, either what it carries or the answer to its ARP request. Throws if it is malformed.
+// What a frame from the board carries, or the answer to its ARP request, or neither if it is itself such an answer.
+// Throws if it is malformed.
 struct Received {
   std::optional<Datagram> datagram;
-  Bytes arp_reply;
+  std::optional<Bytes> arp_reply;
 };
 Received read_frame(std::span<const std::uint8_t> frame);
 

@@ -86,6 +86,18 @@ TEST_CASE_METHOD(Cable, "the board ignores what is damaged, not meant for it, or
   CHECK(!ignores([](Datagram&) {}));
 }
 
+TEST_CASE_METHOD(Cable, "the board answers ARP from its own subnet alone") {
+  const auto answers = [&](std::uint32_t host_address) {
+    soc.arp_answers = 0;
+    answer_to(arp_request_from(host_address));
+    return soc.arp_answers;
+  };
+  CHECK(answers(kHostAddress) == 1);
+  CHECK(answers(0xc0a8'0264) == 0);
+  CHECK(answers(0xc0a8'01ff) == 0);
+  CHECK(answers(0xc0a8'0101) == 1);
+}
+
 TEST_CASE_METHOD(Cable, "a frame counts though the network has shortened its preamble") {
   const std::uint32_t lost = GENERATE(range(1U, 7U));
   const Bytes frame = frame_to_board(datagram_of(set_watchdog(lost), 0));

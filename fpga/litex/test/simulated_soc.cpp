@@ -74,8 +74,10 @@ void SimulatedSoc::serve_wire() {
     Received received = read_frame(std::exchange(transmitted_, {}));
     if (received.datagram) {
       answers.push_back(std::move(*received.datagram));
+    } else if (received.arp_reply) {
+      send(std::move(*received.arp_reply));
     } else {
-      send(std::move(received.arp_reply));
+      ++arp_answers;
     }
   }
 }

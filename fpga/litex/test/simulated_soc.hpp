@@ -27,6 +27,7 @@ class SimulatedSoc {
 
   void send(Bytes frame, Picoseconds delay = 0);
   std::deque<Datagram> answers;
+  int arp_answers = 0;
 
   // Through the SoC's own bus.
   std::uint32_t load(std::uint32_t address);
