@@ -58,11 +58,13 @@ std::string first_bytes(const std::filesystem::path& file) {
 }
 
 // The input after the output, if they stand as `--draw *.png` leaves them when the output's name was forgotten.
-std::optional<std::filesystem::path> next_in_wildcard(const std::filesystem::path& output,
+// `--draw *` may mix extensions, and is told from a second run by a PNG that Twistor did not write.
+std::optional<std::filesystem::path> next_in_wildcard(const std::filesystem::path& output, std::string_view old,
                                                       const std::vector<std::filesystem::path>& inputs) {
+  const bool is_foreign = old.starts_with("\x89PNG") && !is_own_png(old);
   const auto expands = [&](const std::string& word, const std::filesystem::path& next) {
-    return word == output.native() && std::ranges::count(inputs, next) != 0 && next.extension() == output.extension() &&
-           may_sort_before(word, next);
+    return word == output.native() && std::ranges::count(inputs, next) != 0 &&
+           (is_foreign || next.extension() == output.extension()) && may_sort_before(word, next);
   };
   const auto head = std::ranges::adjacent_find(typed_words(), expands);
   return head == typed_words().end() ? std::nullopt : std::optional(std::filesystem::path(head[1]));
@@ -82,7 +84,7 @@ void protect_old_file(const Output& output, const std::vector<std::filesystem::p
   };
   const bool draws = lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
   if (looks_like_image(old) && !draws) refuse("name another output");
-  const std::optional<std::filesystem::path> next = next_in_wildcard(output.path, inputs);
+  const std::optional<std::filesystem::path> next = next_in_wildcard(output.path, old, inputs);
   if (next && !may_be_earlier_result(old, first_bytes(*next))) refuse("if you mean that, name it after the inputs");
 }
 

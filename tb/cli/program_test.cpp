@@ -215,6 +215,14 @@ TEST_CASE_METHOD(KernelFolder, "an output's name fits what is written, and a for
   write("2.png", read("1.png"));
   check_fails("twistor sift --engine golden --draw [12].png", 2, "1.png is an image that would be overwritten");
   CHECK(read("1.png") == read("2.png"));
+
+  write("3.pgm", read("a.pgm"));
+  output("twistor sift --engine golden --draw 2.png 3.pgm");
+  std::string photo = read("2.png");
+  photo.replace(photo.find("Twistor"), 7, "Another");
+  write("2.png", photo);
+  check_fails("twistor sift --engine golden --draw [23].*", 2, "2.png is an image that would be overwritten");
+  CHECK(read("2.png") == photo);
 }
 
 TEST_CASE_METHOD(KernelFolder, "a forgotten output's name destroys no program") {
