@@ -23,9 +23,8 @@ TABLE_SITES = 4  # at the left end, beside the array's column 0
 
 # From left to right. The array halves of control memory have little logic around them, so in the middle they leave
 # room for that of the I/O controller and of the control unit. The groups order the RAMs of a kind.
-SHARED = (
-    r"u_dma\.u_commands.*\.(\d+)",
-    r"u_dma\.gen_lane\[(\d+)\].*\.(\d+)",
+IO_CONTROLLER = (r"u_dma\.u_commands.*\.(\d+)", r"u_dma\.gen_lane\[(\d+)\].*\.(\d+)")
+CONTROL_UNIT = (
     r"u_ops\.g_bank.*\.(\d+)",
     r"u_data_memory\.g_lane\[(\d+)\].*\.(\d+)",
     r"u_front\.g_bank.*\.(\d+)",
@@ -66,7 +65,18 @@ def place_of_pe(row: int, column: int) -> tuple[int, int]:
     return band, TABLE_SITES + 2 * (PES_IN_BAND * folded(column) + place)
 
 
-def sites_of(names: list[str]) -> Iterator[tuple[str, str]]:
+def in_order(patterns: tuple[str, ...], names: list[str]) -> list[str]:
+    return [name for pattern in patterns for _, name in matching(pattern, names)]
+
+
+def spare_sites() -> list[str]:
+    """Each column of the array leaves a PE's two sites empty in its last row."""
+    band, place = divmod(SIDE, PES_IN_BAND)
+    firsts = [TABLE_SITES + 2 * (PES_IN_BAND * column + place) for column in range(SIDE)]
+    return [ram_site(band, first + half) for first in firsts for half in range(2)]
+
+
+def sites_of(names: list[str], leaves_corner: bool) -> Iterator[tuple[str, str]]:
     for (row, column, half), name in matching(LOCAL_MEMORY, names):
         band, number = place_of_pe(row, column)
         yield name, ram_site(band, number + half)
@@ -74,8 +84,10 @@ def sites_of(names: list[str]) -> Iterator[tuple[str, str]]:
         yield name, multiplier_site(*place_of_pe(row, column))
     for (table,), name in matching(TABLE, names):
         yield name, ram_site(min(folded(2 * table), folded(2 * table + 1)) // PES_IN_BAND, table)
-    shared = [name for pattern in SHARED for _, name in matching(pattern, names)]
-    for number, name in enumerate(shared):
+    queues = in_order(IO_CONTROLLER, names)
+    for number, name in enumerate(queues):
+        yield name, spare_sites()[number - len(queues)] if leaves_corner else ram_site(SHARED_ROW, number)
+    for number, name in enumerate(in_order(CONTROL_UNIT, names), len(queues)):
         yield name, ram_site(SHARED_ROW, number)
 
 
@@ -83,10 +95,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("netlist", type=Path)
     parser.add_argument("output", type=Path)
+    parser.add_argument(
+        "--leave-corner",
+        action="store_true",
+        help="for a DRAM controller at the bottom left, which pushes the I/O controller to the right",
+    )
     arguments = parser.parse_args()
     netlist = json.loads(arguments.netlist.read_text())
     (cells,) = [module["cells"] for module in netlist["modules"].values() if "top" in module["attributes"]]
-    sites = dict(sites_of([name for name, cell in cells.items() if cell["type"] in ("DP16KD", "MULT18X18D")]))
+    names = [name for name, cell in cells.items() if cell["type"] in ("DP16KD", "MULT18X18D")]
+    sites = dict(sites_of(names, arguments.leave_corner))
     if len(sites) != CELLS:
         sys.exit(f"error: the floorplan is for {CELLS} cells, and knows {len(sites)} of this core's")
     for name, place in sites.items():

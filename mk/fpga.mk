@@ -12,6 +12,7 @@ FPGA_PART := --um-85k --speed 8 --package CABGA381
 FLOOR_MHZ := 120
 FPGA_CONSTRAINTS := --freq 132 --timing-allow-fail
 SEED := 1
+PROG_FLAGS := --board $(BOARD)
 # The floorplan is for the default sizes.
 USES_FLOORPLAN := $(filter 8,$(SIZES))
 ifneq ($(filter-out $(patsubst fpga/%/board.mk,%,$(wildcard fpga/*/board.mk)),$(BOARD)),)
@@ -46,7 +47,7 @@ $(FPGA)/xilinx.txt: $(SYNTHESIS_INPUTS)
 
 $(FPGA)/floorplan.json: $(FPGA)/netlist.json fpga/floorplan.py
 	$(call announce,FLOORPLAN)
-	$(Q)fpga/floorplan.py $< $@
+	$(Q)fpga/floorplan.py $(FLOORPLAN_FLAGS) $< $@
 
 ROUTED := $(FPGA)/seed$(SEED)
 $(ROUTED)/timing.json: $(FPGA)/$(if $(USES_FLOORPLAN),floorplan,netlist).json $(FPGA_PINS)
@@ -71,14 +72,14 @@ area: $(FPGA)/netlist.json
 synth-xilinx: $(FPGA)/xilinx.txt
 	@printf '\nXilinx 7-series\n'; grep -E ' (LUT[1-6]|CARRY4|MUXF.|FD.E|SRL.*|RAM.*|DSP48E1)$$|LCs' $<
 
-fpga: synth-ecp5 $(ROUTED)/timing.json $(if $(BOARD),$(BITSTREAM)) ## Place and route, failing below FLOOR_MHZ; BOARD=ulx3s makes a bitstream
+fpga: synth-ecp5 $(ROUTED)/timing.json $(if $(BOARD),$(BITSTREAM)) ## Place and route, failing below FLOOR_MHZ; BOARD=ecpix5 or ulx3s makes a bitstream
 	@fpga/report.py clock $(FPGA) --seed $(SEED) --floor $(FLOOR_MHZ) --part='$(FPGA_PART)' --nextpnr "$$($(NEXTPNR) --version 2>&1)"
 
 ifeq ($(BOARD),)
-prog: ## Load the ULX3S's bitstream with openFPGALoader
+prog: ## Load the ULX3S's bitstream with openFPGALoader, or that of BOARD
 	@$(MAKE) prog BOARD=ulx3s
 else
 prog: $(BITSTREAM)
 	@mk/install-packages prog
-	openFPGALoader --board $(BOARD) $<
+	openFPGALoader $(PROG_FLAGS) $<
 endif

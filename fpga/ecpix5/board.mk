@@ -6,6 +6,7 @@ FPGA_FILES :=
 # The board has the 5G part. It is timed as the plain one (see mk/fpga.mk), from which its bitstream differs by the ID code.
 PACK_FLAGS := --idcode 0x81113043
 FPGA_PART := --um-85k --speed 8 --package CABGA554
+FLOORPLAN_FLAGS := --leave-corner
 FLOOR_MHZ := $(SYSTEM_MHZ)
 FPGA_PINS := $(FPGA_PRIMITIVES:.v=.lpf)
 FPGA_CONSTRAINTS := --lpf $(FPGA_PINS)
