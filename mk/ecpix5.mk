@@ -1,8 +1,7 @@
 # The LiteX SoC for the ECPIX-5, and its simulation. Only these targets and BOARD=ecpix5 install LiteX.
 
-# Assumed, since no route of the SoC has been finished
 SYSTEM_MHZ := 75
-CORE_MHZ := 110
+CORE_MHZ := 125
 BOARD_ADDRESS := 192.168.1.50/24
 
 LITEX := $(BUILD)/litex
@@ -15,10 +14,11 @@ $(LITEX)/installed: fpga/litex/requirements.txt
 	$(Q)mk/install-packages fpga
 	$(Q)python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
 
-# Changes when a setting does.
-SOC_SETTINGS := $(OUT)/soc/settings-$(SYSTEM_MHZ)-$(CORE_MHZ)-$(subst /,-,$(BOARD_ADDRESS))
-$(SOC_SETTINGS):
-	@mkdir -p $(@D) && rm -f $(@D)/settings-* && touch $@
+# Is written only when a setting changes.
+SOC_SETTINGS := $(OUT)/soc/settings
+.PHONY: always
+$(SOC_SETTINGS): always
+	@mkdir -p $(@D); settings='$(SYSTEM_MHZ) $(CORE_MHZ) $(BOARD_ADDRESS)'; cmp -s $@ <<<"$$settings" || echo "$$settings" >$@
 
 SIMULATED_SOC := $(OUT)/soc/simulated_soc.v
 $(SIMULATED_SOC): fpga/litex/test/simulated_soc.py $(LITEX_INPUTS)

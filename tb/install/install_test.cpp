@@ -67,5 +67,17 @@ TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manua
   }
 }
 
+TEST_CASE_METHOD(Scratch, "what depends on the SoC's settings is built again just when they change") {
+  write("probe.mk", "$(BUILD)/probe: $(SOC_SETTINGS)\n\t@echo $(BOARD_ADDRESS) | tee $@\n");
+  const auto built_with = [&](const std::string& address) {
+    return output("env -u MAKEFLAGS make -C '" TWISTOR_SOURCE_DIR
+                  "' --silent -f Makefile -f $PWD/probe.mk BUILD=$PWD $PWD/probe BOARD_ADDRESS=" +
+                  address);
+  };
+  CHECK(built_with("10.0.0.1/8") == "10.0.0.1/8\n");
+  CHECK(built_with("10.0.0.1/8").empty());
+  CHECK(built_with("10.0.0.2/8") == "10.0.0.2/8\n");
+}
+
 }  // namespace
 }  // namespace twistor::test
