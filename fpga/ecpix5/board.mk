@@ -20,5 +20,5 @@ $(FPGA_PRIMITIVES): fpga/ecpix5/ecpix5_soc.py fpga/ecpix5/bios.mk $(LITEX_INPUTS
 	$(call announce,LITEX,'$@ (follow $(dir $(@D))litex.log)')
 	$(Q)mk/install-packages litex
 	$(Q)MAKEFLAGS= MAKEFILES=$(CURDIR)/fpga/ecpix5/bios.mk $(LITEX_PYTHON) $< $(dir $(@D)) \
-	  $(SYSTEM_MHZ) $(CORE_MHZ) $(BOARD_ADDRESS) &>$(dir $(@D))litex.log
+	  $(SYSTEM_MHZ) $(CORE_MHZ) $(BOARD_ADDRESS) &>$(dir $(@D))litex.log || { tail -n 3 $(dir $(@D))litex.log >&2; false; }
 $(FPGA_PINS): $(FPGA_PRIMITIVES) ;

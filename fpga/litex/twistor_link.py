@@ -288,6 +288,9 @@ def cut_long_paths(mac: LiteEthMACCore) -> None:
 
 def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Interface) -> Link:
     """Gives `phy` to the link alone. The MAC address is a locally administered one that ends in the IP address."""
+    network = address.network
+    if not network.network_address < address.ip < network.broadcast_address:
+        raise ValueError(f"no host could reach {address}: give an address inside a subnet, such as 192.168.1.50/24")
     udp = LiteEthUDPIPCore(
         phy,
         mac_address=0x0254 << 32 | int(address),
@@ -301,7 +304,7 @@ def add_twistor_link(soc: SoC, core: Twistor, phy: LiteXModule, address: IPv4Int
     )
     cut_long_paths(udp.mac.core)
     asked = udp.arp.table.sink
-    udp.arp.comb += If(~is_host(asked.ip_address, address.network), asked.valid.eq(0))
+    udp.arp.comb += If(~is_host(asked.ip_address, network), asked.valid.eq(0))
     link = Link(udp, address, core, MemoryPort(soc.sdram.crossbar))
     soc.add_module("twistor_udp", udp)
     soc.add_module("twistor_link", link)
