@@ -275,7 +275,7 @@ class Link(LiteXModule):  # type: ignore[misc]
 
 
 def cut_long_paths(mac: LiteEthMACCore) -> None:
-    """LiteEth's stages have few registers between them, which is too slow for 125 MHz in a full FPGA."""
+    """LiteEth's stages have few registers between them, which leaves a full FPGA no margin at 125 MHz."""
     byte, word = eth_phy_description(8), eth_phy_description(32)
     before_padding = ClockDomainsRenamer("eth_tx")(stream.PipeReady(byte))
     after_crc = ClockDomainsRenamer("eth_rx")(stream.PipeValid(byte))
