@@ -28,10 +28,10 @@ $(SIMULATED_SOC): fpga/litex/test/simulated_soc.py $(LITEX_INPUTS)
 SOC_MODEL_FLAGS := -Wno-lint -Wno-style -Wno-COMBDLY -Wno-INITIALDLY -Wno-UNOPTFLAT --timescale 1ns/1ps --x-initial fast
 $(eval $(call model,Vsoc,simulated_soc,$(SOC_MODEL_FLAGS),sim/shared_pe.vlt $(SIMULATED_SOC)))
 
+SOC_CLOCKS := -DSYSTEM_MHZ=$(SYSTEM_MHZ) -DCORE_MHZ=$(CORE_MHZ)
 SOC_TEST := $(OUT)/tests/soc
 SOC_TEST_OBJECTS := $(call sized_objects,$(call sources_in,fpga/litex/test))
-$(SOC_TEST_OBJECTS): private OBJECT_FLAGS = $(TEST_OPT) $(USE_PRECOMPILED) $(TEST_FLAGS) $(call model_include,Vsoc) \
-  -DSYSTEM_MHZ=$(SYSTEM_MHZ) -DCORE_MHZ=$(CORE_MHZ)
+$(SOC_TEST_OBJECTS): private OBJECT_FLAGS = $(TEST_OPT) $(USE_PRECOMPILED) $(TEST_FLAGS) $(call model_include,Vsoc) $(SOC_CLOCKS)
 $(filter-out %_test.o,$(SOC_TEST_OBJECTS)): TEST_OPT := -O2
 $(filter %/simulated_soc.o,$(SOC_TEST_OBJECTS)): $(call model_header,Vsoc)
 $(SOC_TEST_OBJECTS): $(OUT)/obj/%.o: %.cpp $(SOC_SETTINGS) | $(PRECOMPILED).gch

@@ -45,11 +45,13 @@ lint-python: $(PYTHON_LINTERS)/installed
 
 # clang-tidy spends its time on the library headers, so it reads each folder as one unity file. Names that are local to
 # a file must therefore differ within its folder. A program of sw/programs counts as one folder.
-TIDY_FILES := $(filter-out $(CATCH_MAIN),$(call files_named,-name '*.cpp' -o -name '*.c',python sw sim tb))
-folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|python/native|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
+# The one file that includes the simulated SoC's model is left out, as linting does not install LiteX.
+TIDY_ROOTS := fpga/litex python sw sim tb
+TIDY_FILES := $(filter-out $(CATCH_MAIN) %/simulated_soc.cpp,$(call files_named,-name '*.cpp' -o -name '*.c',$(TIDY_ROOTS)))
+folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|fpga/litex|python/native|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
 TIDY_FOLDERS := $(call folder_of,$(TIDY_FILES))
 TIDY_FLAGS = $(BASE_FLAGS) -w -I. -Isw/driver $(TEST_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
-ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',python sw sim tb)
+ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',$(TIDY_ROOTS))
 
 define tidy_rules
 $(OUT)/lint/$(1).passed: $(filter $(1)/%,$(TIDY_FILES)) $(foreach model,$(MODELS_OF_$(1)),$(call model_header,$(model)))
@@ -67,6 +69,7 @@ $(OUT)/lint/%.passed: .clang-tidy $(ALL_HEADERS)
 	@touch $@
 
 $(OUT)/lint/sw/driver.passed: private TIDY_FLAGS := -x c -std=c99 -I.
+$(OUT)/lint/fpga/litex.passed: private TIDY_FLAGS += $(SOC_CLOCKS)
 $(OUT)/lint/python/native.passed: $(PYTHON_LINTERS)/installed
 $(OUT)/lint/python/native.passed: private TIDY_FLAGS += $(call python_includes,$(PYTHON_LINTERS)/bin/python)
 
