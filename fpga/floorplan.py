@@ -59,10 +59,14 @@ def matching(pattern: str, names: list[str]) -> list[tuple[list[int], str]]:
     return sorted(([int(number) for number in match.groups()], match.string) for match in found if match)
 
 
+def place_at(down: int, across: int) -> tuple[int, int]:
+    """The row of sites for that place in the folded array, and the first of its two there."""
+    band, place = divmod(down, PES_IN_BAND)
+    return band, TABLE_SITES + 2 * (PES_IN_BAND * across + place)
+
+
 def place_of_pe(row: int, column: int) -> tuple[int, int]:
-    """Its row of sites, and the first of its two there."""
-    band, place = divmod(folded(row), PES_IN_BAND)
-    return band, TABLE_SITES + 2 * (PES_IN_BAND * folded(column) + place)
+    return place_at(folded(row), folded(column))
 
 
 def in_order(patterns: tuple[str, ...], names: list[str]) -> list[str]:
@@ -71,9 +75,8 @@ def in_order(patterns: tuple[str, ...], names: list[str]) -> list[str]:
 
 def spare_sites() -> list[str]:
     """Each column of the array leaves a PE's two sites empty in its last row."""
-    band, place = divmod(SIDE, PES_IN_BAND)
-    firsts = [TABLE_SITES + 2 * (PES_IN_BAND * column + place) for column in range(SIDE)]
-    return [ram_site(band, first + half) for first in firsts for half in range(2)]
+    places = [place_at(SIDE, across) for across in range(SIDE)]
+    return [ram_site(band, first + half) for band, first in places for half in range(2)]
 
 
 def sites_of(names: list[str], leaves_corner: bool) -> Iterator[tuple[str, str]]:
