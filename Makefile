@@ -1,6 +1,6 @@
 # The one entry to Twistor. `make help` lists the targets; the rules live in mk/.
 
-VERSION := 0.1.0
+VERSION := 0.3.0.dev0
 
 # PEs along one side of the array. It reaches the RTL, the assembler, the models and the microcode.
 N := 8

@@ -29,7 +29,7 @@ sized_objects = $(patsubst %.cpp,$(OUT)/obj/%.o,$(1))
 
 define compile
 $(call announce,CXX,$<)
-$(Q)$(CCACHE) $(CXX) $(BASE_FLAGS) $(WERROR) $(CPPFLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -MMD -MP -c $< -o $@
+$(Q)$(CCACHE) $(CXX) $(BASE_FLAGS) $(WERROR) $(CPPFLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) $(HEADER_FLAGS) -MMD -MP -c $< -o $@
 endef
 
 define archive
@@ -43,7 +43,16 @@ $(Q)$(CXX) $(LINKER) $(LDFLAGS) -o $@ $(filter %.o,$^) -Wl,--start-group $(filte
   -Wl,--as-needed $(LIBRARIES)
 endef
 
-$(BUILD)/obj/sw/%.o: sw/%.cpp mk/cxx.mk
+# It serves every level of optimisation but -O0.
+COMMON_HEADERS := $(BUILD)/obj/precompiled.hpp
+$(COMMON_HEADERS): sw/precompiled.hpp
+	@mkdir -p $(@D) && cp $< $@
+$(COMMON_HEADERS).gch: private OBJECT_FLAGS := -x c++-header
+$(COMMON_HEADERS).gch: $(COMMON_HEADERS)
+	$(compile)
+
+$(BUILD)/obj/sw/%.o: private HEADER_FLAGS := -include $(COMMON_HEADERS) -fpch-preprocess
+$(BUILD)/obj/sw/%.o: sw/%.cpp $(COMMON_HEADERS).gch
 	$(compile)
 $(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
 

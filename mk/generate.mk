@@ -3,7 +3,7 @@
 GENERATOR := $(BUILD)/tools/generate
 $(GENERATOR): $(call shared_objects,$(call sources_in,sw/tools/generate))
 	$(link)
-$(BUILD)/obj/sw/tools/generate/%.o: private OBJECT_FLAGS := -O0
+$(BUILD)/obj/sw/tools/generate/%.o: private OBJECT_FLAGS := -Og
 
 .PHONY: generate check-generated
 generate: $(GENERATOR) ## Rewrite the files that follow from the tables in sw/isa

@@ -50,7 +50,7 @@ TIDY_ROOTS := fpga/litex python sw sim tb
 TIDY_FILES := $(filter-out $(CATCH_MAIN) %/simulated_soc.cpp,$(call files_named,-name '*.cpp' -o -name '*.c',$(TIDY_ROOTS)))
 folder_of = $(sort $(shell printf '%s\n' $(1) | grep -oE '^(sim|fpga/litex|python/native|sw/programs/[^/]+|(sw|tb)/[^/]+)'))
 TIDY_FOLDERS := $(call folder_of,$(TIDY_FILES))
-TIDY_FLAGS = $(BASE_FLAGS) -w -I. -Isw/driver $(TEST_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
+TIDY_FLAGS = $(BASE_FLAGS) -w -I. -Isw/driver $(TEST_FLAGS) $(PATH_FLAGS) $(CLI_FLAGS) $(foreach model,$(MODELS),$(call model_include,$(model)))
 ALL_HEADERS := $(call files_named,-name '*.hpp' -o -name '*.h',$(TIDY_ROOTS))
 
 define tidy_rules

@@ -1,5 +1,5 @@
 # Each folder of tb/ is one Catch2 program, linked with sw/, sim/ and the helpers of tb/support/.
-# Tests include "support/catch.hpp", and see TWISTOR_SIDE, TWISTOR_SOURCE_DIR and TWISTOR_COMMAND.
+# Tests include "support/catch.hpp", and see TWISTOR_SIDE. "support/paths.hpp" finds the sources and the command.
 #
 # A folder that needs more says so in its own test.mk:
 #
@@ -11,7 +11,8 @@
 
 TEST_SOURCES := $(call sources_in,tb)
 TEST_FOLDERS := $(filter-out support fuzz,$(sort $(foreach file,$(TEST_SOURCES),$(word 2,$(subst /, ,$(file))))))
-TEST_FLAGS := -Itb $(SIM_FLAGS) -DTWISTOR_SOURCE_DIR='"$(CURDIR)"' -DTWISTOR_COMMAND='"$(abspath $(TWISTOR))"'
+TEST_FLAGS := -Itb $(SIM_FLAGS)
+PATH_FLAGS := -DTWISTOR_SOURCE_DIR='"$(CURDIR)"' -DTWISTOR_COMMAND='"$(abspath $(TWISTOR))"'
 
 test_objects = $(call sized_objects,$(filter tb/$(1)/%,$(TEST_SOURCES)))
 test_program = $(OUT)/tests/$(1)
@@ -43,6 +44,9 @@ $(PRECOMPILED).gch: $(PRECOMPILED)
 # This file holds Catch2's implementation, which it asks for before the header is read.
 CATCH_MAIN := tb/support/main.cpp
 $(call sized_objects,$(CATCH_MAIN)): private OBJECT_FLAGS := -O0 -Itb
+
+# The one object that knows where the checkout is, so that a compiler's cache serves the others in any checkout.
+$(call sized_objects,tb/support/paths.cpp): private MODEL_INCLUDES := $(PATH_FLAGS)
 
 TEST_SUPPORT := $(OUT)/lib/libtestsupport.a
 $(TEST_SUPPORT): $(call test_objects,support)

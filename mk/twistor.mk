@@ -3,6 +3,13 @@
 # What a program links to call builtin_program() or built_geometry().
 BUILTIN_PROGRAMS := $(OUT)/obj/builtin_images.o
 
+# The build's own tools need only the assembler, and so need not wait for the host code.
+ASSEMBLER := $(BUILD)/lib/libassembler.a
+$(ASSEMBLER): $(call shared_objects,$(call sources_in,sw/assembler sw/compiler sw/isa) sw/files/input.cpp sw/files/output.cpp)
+	$(archive)
+$(BUILD)/tools/embed_programs $(BUILD)/tools/write_layouts: $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(ASSEMBLER)
+	$(link)
+
 $(OUT)/generated/builtin_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
 	$(call announce,ASSEMBLE)
 	$(Q)$< $@ $(N)-$(MEMORIES) asm $(wildcard asm/*/main.s)
@@ -19,7 +26,8 @@ ENGINES := $(ENGINE_LIBRARY) $(BUILTIN_PROGRAMS) $(RTL_DEVICE) $(SIM_LIBRARY) $(
 
 # The command line's own code is never hot, and CLI11 is slow to optimise.
 CLI_FLAGS := -DTWISTOR_VERSION='"$(VERSION)"'
-$(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -O0 $(CLI_FLAGS)
+$(BUILD)/obj/sw/cli/%.o: private OBJECT_FLAGS := -Og $(CLI_FLAGS)
+$(BUILD)/obj/sw/cli/arguments.o: private HEADER_FLAGS := -O0
 
 $(TWISTOR): $(call shared_objects,$(call sources_in,sw/cli)) $(ENGINES)
 	$(link)

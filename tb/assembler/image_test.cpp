@@ -9,6 +9,7 @@
 #include "isa/builtin.hpp"
 #include "isa/program_image.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor {
@@ -122,7 +123,7 @@ int main(void) {
   printf("%u %u, %u %u", sample_label_buffer, sample_stage_work, empty.text_words, empty.data_bytes);
 }
 )");
-  CHECK(scratch.output("cc -std=c99 -Wall -Wextra -pedantic -Werror -I '" TWISTOR_SOURCE_DIR
+  CHECK(scratch.output("cc -std=c99 -Wall -Wextra -pedantic -Werror -I '" + test::source_dir() +
                        "/sw/driver' main.c && ./a.out") ==
         fmt::format("4 512 100 64 256, 4 {} 13, 47 3, 4 1, 0 0", program.text[1][1]));
   CHECK_THROWS_WITH(write_program_c(program, "my-program"), ContainsSubstring("not a name"));
@@ -131,7 +132,7 @@ int main(void) {
 TEST_CASE("The built-in programs are those of asm/") {
   CHECK(built_geometry().side == TWISTOR_SIDE);
   CHECK_THROWS_WITH(builtin_program("absent"), ContainsSubstring("no built-in program 'absent'"));
-  const std::filesystem::path folder = TWISTOR_SOURCE_DIR "/asm";
+  const std::filesystem::path folder = test::source_dir() + "/asm";
   std::error_code no_programs;
   for (const auto& entry : std::filesystem::directory_iterator(folder, no_programs)) {
     if (!std::filesystem::exists(entry.path() / "main.s")) continue;

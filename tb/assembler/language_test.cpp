@@ -7,6 +7,7 @@
 
 #include "assembler/assembler.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor {
@@ -221,7 +222,7 @@ TEST_CASE("The manual's example assembles") {
   const test::Scratch scratch;
   std::filesystem::create_directories(scratch.path("lib"));
   scratch.write("lib/example.inc", "");
-  scratch.output("awk '/^```/ { if (n++) exit; next } n' '" TWISTOR_SOURCE_DIR "/docs/assembler.md' > example.s");
+  scratch.output("awk '/^```/ { if (n++) exit; next } n' '" + test::source_dir() + "/docs/assembler.md' > example.s");
   const Program program = assemble_file(scratch.path("example.s"));
   REQUIRE(program.text.size() == 9);
   CHECK(program.text[2] == assemble_text("vadd.mac.u.m v3, [$s1 - 1], [$s1 + 1], 155").text[0]);

@@ -11,6 +11,7 @@
 #include "isa/program_image.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -85,7 +86,7 @@ TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
 }
 
 TEST_CASE_METHOD(KernelFolder, "the manual pages name every subcommand and option") {
-  const std::string unnamed = output("cd '" TWISTOR_SOURCE_DIR
+  const std::string unnamed = output("cd '" + source_dir() +
                                      "/docs'"
                                      R"sh(
     for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
@@ -244,7 +245,7 @@ TEST_CASE_METHOD(KernelFolder, "an image has the same bytes wherever it is assem
 }
 
 TEST_CASE_METHOD(KernelFolder, "an image of the first release opens whole, and runs") {
-  const std::string stored = TWISTOR_SOURCE_DIR "/tb/cli/stored/version1.img";
+  const std::string stored = source_dir() + "/tb/cli/stored/version1.img";
   const Program program = read_program_image(read_file(stored));
   CHECK(program.geometry == Geometry{4, 2048, 4096, 16384, 1024});
   CHECK(program.text_labels == std::map<std::string, std::uint32_t>{{"main", 0}, {"last", 20}});

@@ -3,6 +3,7 @@
 #include "device/processor.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -41,7 +42,7 @@ Numbers run_for_reports(const Program& program) {
 }  // namespace
 
 Numbers reports_of(const std::string& source, AssemblerOptions options) {
-  options.include_path.emplace_back(TWISTOR_SOURCE_DIR "/asm");
+  options.include_path.emplace_back(source_dir() + "/asm");
   const std::string whole = source + std::string(kReporting);
   Numbers scheduled = run_for_reports(assemble_text(whole, options));
   options.schedules = false;

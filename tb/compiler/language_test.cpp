@@ -7,6 +7,7 @@
 #include "bench.hpp"
 #include "files/input.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -163,7 +164,7 @@ TEST_CASE("The library divides, takes roots, normalises and gathers") {
 
 std::vector<LoopSummary> loops_of(const std::string& source) {
   AssemblyReport report;
-  assemble_text(source, {.include_path = {TWISTOR_SOURCE_DIR "/asm"}}, &report);
+  assemble_text(source, {.include_path = {source_dir() + "/asm"}}, &report);
   for (const LoopSummary& loop : report.loops) CHECK_THAT(report.listing, ContainsSubstring(loop.text));
   return report.loops;
 }
@@ -188,7 +189,7 @@ TEST_CASE("The listing says what limits each loop") {
 }
 
 TEST_CASE("The tutorial's filter runs within 10% of its loop's lower bound") {
-  const LoopSummary loop = loops_of(read_file(TWISTOR_SOURCE_DIR "/examples/sobel.s")).at(0);
+  const LoopSummary loop = loops_of(read_file(source_dir() + "/examples/sobel.s")).at(0);
   CHECK(loop.lower_bound == 14);
   CHECK(loop.cycles <= 1.1 * loop.lower_bound);
 }

@@ -14,6 +14,7 @@
 #include "isa/timing.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -235,7 +236,7 @@ TEST_CASE("a program may use the last word, and faults beyond it") {
 }
 
 std::vector<std::uint8_t> compiled_image(const std::string& name) {
-  const std::filesystem::path build = std::filesystem::path(TWISTOR_COMMAND).parent_path().parent_path();
+  const std::filesystem::path build = std::filesystem::path(command_path()).parent_path().parent_path();
   std::ifstream file(build / "tests/control-compiled" / name, std::ios::binary);
   REQUIRE(file.good());
   return {std::istreambuf_iterator<char>(file), {}};

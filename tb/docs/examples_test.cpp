@@ -11,6 +11,7 @@
 #include "image/image_file.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -37,8 +38,8 @@ std::string rest_of_block(std::istream& page) {
 }
 
 TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its code is the example") {
-  write("object.png", read_file(TWISTOR_SOURCE_DIR "/samples/object.png"));
-  std::istringstream page(read_file(TWISTOR_SOURCE_DIR "/docs/tutorial.md"));
+  write("object.png", read_file(source_dir() + "/samples/object.png"));
+  std::istringstream page(read_file(source_dir() + "/docs/tutorial.md"));
   std::map<std::string, std::string> files;
   int commands = 0;
   for (std::string line; std::getline(page, line);) {
@@ -55,7 +56,7 @@ TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its 
     }
   }
   CHECK(commands == 5);
-  CHECK(files["sobel.s"] == read_file(TWISTOR_SOURCE_DIR "/examples/sobel.s"));
+  CHECK(files["sobel.s"] == read_file(source_dir() + "/examples/sobel.s"));
   CHECK((read_image(path("edges.png")).pixels == sobel(read_image(path("object.png")))));
 }
 #endif
@@ -72,7 +73,7 @@ TEST_CASE_METHOD(Scratch, "the examples are right at every size of image and arr
   for (const std::string_view engine : {"", "--engine iss --side 4", "--engine iss --side 16"}) {
     CAPTURE(width, engine);
     const auto run_example = [&](std::string_view words) {
-      return output(fmt::format("twistor run {} --in image=a.pgm '{}/examples/'{}", engine, TWISTOR_SOURCE_DIR, words));
+      return output(fmt::format("twistor run {} --in image=a.pgm '{}/examples/'{}", engine, source_dir(), words));
     };
     CHECK((decode_image(run_example("sobel.s --out edges=-")).pixels == sobel(image)));
     CHECK((decode_image(run_example("gamma.s --out result=-")).pixels == bright));

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 using Folders = std::set<std::string>;
 
 std::map<std::string, Folders> included_folders() {
-  const fs::path root = TWISTOR_SOURCE_DIR;
+  const fs::path root = source_dir();
   std::map<std::string, Folders> uses;
   const auto read_folder = [&](const fs::path& folder) {
     const std::string name = folder.filename();

@@ -9,6 +9,7 @@
 #include "rtl_core.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -32,10 +33,10 @@ twistor_platform platform_of(RtlCore& core, std::uint32_t bytes) {
 
 TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manual page and driver") {
   // The command has been built, and other tests are using it.
-  const std::filesystem::path command = TWISTOR_COMMAND;
+  const std::filesystem::path command = command_path();
   output(fmt::format(
       "env -u MAKEFLAGS make -C '{}' -o all install N={} OUT='{}' PREFIX=\"$PWD/first place\"; mv 'first place' usr",
-      TWISTOR_SOURCE_DIR, TWISTOR_SIDE, command.parent_path().parent_path().string()));
+      source_dir(), TWISTOR_SIDE, command.parent_path().parent_path().string()));
   const Image image = textured_image(67, 45);
   write("a.pgm", encode_pgm(image));
   CHECK(output("usr/bin/twistor sift a.pgm --engine iss") == output("twistor sift a.pgm --engine golden"));
@@ -45,7 +46,7 @@ TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manua
     CHECK(read("usr/share/man/man1/" + page).find("@VERSION@") == std::string::npos);
   }
 
-  output("cp '" TWISTOR_SOURCE_DIR
+  output("cp '" + source_dir() +
          "'/examples/driver/* .; driver=usr/share/twistor/driver;"
          "cc -std=c99 -Wall -Wextra -Werror -ffreestanding -nostdlib -shared -fPIC -I$driver find_features.c "
          "$driver/*.c -o example.so");
@@ -70,9 +71,8 @@ TEST_CASE_METHOD(Scratch, "an installation has a working command, library, manua
 TEST_CASE_METHOD(Scratch, "what depends on the SoC's settings is built again just when they change") {
   write("probe.mk", "$(BUILD)/probe: $(SOC_SETTINGS)\n\t@echo $(BOARD_ADDRESS) | tee $@\n");
   const auto built_with = [&](const std::string& address) {
-    return output("env -u MAKEFLAGS make -C '" TWISTOR_SOURCE_DIR
-                  "' --silent -f Makefile -f $PWD/probe.mk BUILD=$PWD $PWD/probe BOARD_ADDRESS=" +
-                  address);
+    return output("env -u MAKEFLAGS make -C '" + source_dir() +
+                  "' --silent -f Makefile -f $PWD/probe.mk BUILD=$PWD $PWD/probe BOARD_ADDRESS=" + address);
   };
   CHECK(built_with("10.0.0.1/8") == "10.0.0.1/8\n");
   CHECK(built_with("10.0.0.1/8").empty());

@@ -6,6 +6,7 @@
 #include "iss/iss_device.hpp"
 #include "rtl_device.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -63,7 +64,7 @@ Bench::Bench(std::unique_ptr<Device> device) : device_(std::move(device)), proce
 
 void Bench::load(const std::string& text) {
   load(assemble_text(fmt::format("OUTPUT = {}\nWINDOW = {}\n{}{}\nhalt\n", kOutput, kWindowBytes, kMacros, text),
-                     {processor_.geometry(), {TWISTOR_SOURCE_DIR "/asm"}}));
+                     {processor_.geometry(), {source_dir() + "/asm"}}));
 }
 
 void Bench::load(const Program& program) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -92,7 +93,7 @@ std::string Studio::film(std::string_view size, int frames, std::string_view opt
       fmt::format("ffmpeg -v error -y -framerate {} -i '{}/samples/scene.jpg' -frames:v {} -vf 'loop=-1:1,"
                   "rotate=t/3,crop=360:240:90+60*sin(9*t):80,scale={},format=yuv420p,noise=alls=6:allf=t{}' "
                   "-c:v mpeg2video {} in.m2v",
-                  interlaced ? 50 : 25, TWISTOR_SOURCE_DIR, frames, size, interlaced ? ",interlace" : "", options));
+                  interlaced ? 50 : 25, source_dir(), frames, size, interlaced ? ",interlace" : "", options));
   return read("in.m2v");
 }
 

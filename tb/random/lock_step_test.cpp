@@ -9,6 +9,7 @@
 #include "rtl_lock_step.hpp"
 #include "rtl_probe.hpp"
 #include "support/devices.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -21,11 +22,11 @@ constexpr Geometry kGeometry{.side = TWISTOR_SIDE};
 // Leaves the program beside the command, and says how to run it again.
 std::string repeating_command(const RandomProgram& random, const RtlOptions& options) {
   const std::string stem =
-      std::filesystem::path(TWISTOR_COMMAND).parent_path().parent_path() / fmt::format("random-{}", options.seed);
+      std::filesystem::path(command_path()).parent_path().parent_path() / fmt::format("random-{}", options.seed);
   write_file(stem + ".img", write_program_image(random.program));
   write_file(stem + ".bin", {random.memory.begin(), random.memory.end()});
   return fmt::format("{} run {}.img --in-raw memory={}.bin --lock-step --seed {} --stalls {} --latency {}",
-                     TWISTOR_COMMAND, stem, stem, options.seed, options.memory.stall_percent, options.memory.latency);
+                     command_path(), stem, stem, options.seed, options.memory.stall_percent, options.memory.latency);
 }
 
 RunStats run_random(std::uint32_t seed, int passes, std::set<std::string>* seen = nullptr) {

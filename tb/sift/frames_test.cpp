@@ -8,6 +8,7 @@
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
@@ -121,7 +122,7 @@ TEST_CASE("the samples take no more cycles than they did, and the model knows ho
     double cycles;
   };
   const Sample sample = GENERATE(Sample{"mosaic.png", 0, 1'101'000}, Sample{"object.png", -1, 1'060'000});
-  const Image image = read_image(TWISTOR_SOURCE_DIR "/samples/" + sample.file);
+  const Image image = read_image(source_dir() + "/samples/" + sample.file);
   const sift::Options options{.first_octave = sample.first_octave};
   const sift::DeviceResult run = sift_on_rtl(image, options);
   const auto cycles = static_cast<double>(run.stats.cycles);

@@ -3,18 +3,19 @@
 #include <map>
 
 #include "assembler/assembler.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 namespace {
 
-AssemblerOptions with_library(int side) { return {{.side = side}, {TWISTOR_SOURCE_DIR "/asm"}}; }
+AssemblerOptions with_library(int side) { return {{.side = side}, {source_dir() + "/asm"}}; }
 
 }  // namespace
 
 const Program& library_program(const std::string& name, int side) {
   static std::map<std::pair<std::string, int>, Program> programs;
   if (!programs.contains({name, side})) {
-    programs[{name, side}] = assemble_file(TWISTOR_SOURCE_DIR "/asm/" + name + "/main.s", with_library(side));
+    programs[{name, side}] = assemble_file(source_dir() + "/asm/" + name + "/main.s", with_library(side));
   }
   return programs.at({name, side});
 }

@@ -10,6 +10,7 @@
 #include "files/input.hpp"
 #include "files/output.hpp"
 #include "support/catch.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 
@@ -44,7 +45,7 @@ Outcome Scratch::run(std::string_view script) const {
   write("../script", script);
   const std::string command =
       fmt::format("cd '{}' && PATH='{}':$PATH bash -eo pipefail ../script </dev/null >../out 2>../err",
-                  path("").string(), std::filesystem::path(TWISTOR_COMMAND).parent_path().string());
+                  path("").string(), std::filesystem::path(command_path()).parent_path().string());
   const int status = std::system(command.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("../out"), read("../err")};
 }

@@ -7,6 +7,7 @@
 #include "image/image_file.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 
 namespace twistor::test {
 
@@ -28,7 +29,7 @@ SmallJobs::SmallJobs() {
 Outcome SmallJobs::check_on_board(const std::string& arguments, const std::string& port, int status) const {
   INFO(arguments);
   const bool is_own_program = arguments.starts_with("run");
-  if (is_own_program) output("cp '" TWISTOR_SOURCE_DIR "'/examples/sobel.s in");
+  if (is_own_program) output("cp '" + source_dir() + "'/examples/sobel.s in");
   if (arguments.starts_with("match")) output("twistor sift in/[ab].pgm -d in --first-octave 0 --engine golden");
   if (arguments.starts_with("mpeg2"))
     output("ffmpeg -v error -f lavfi -i testsrc=s=32x32 -frames 3 -bf 1 -y in/clip.m2v");

@@ -10,6 +10,7 @@
 #include "rtl_core.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/paths.hpp"
 #include "support/scratch.hpp"
 #include "video/video_bench.hpp"
 
@@ -54,7 +55,7 @@ bool note_frame(void* context, std::uint32_t number, const twistor_find_location
 }
 
 TEST_CASE_METHOD(Scratch, "the driver's example follows an object through a stream of moving frames") {
-  output("root='" TWISTOR_SOURCE_DIR
+  output("root='" + source_dir() +
          "'; twistor asm \"$root/asm/find/main.s\" --c-array twistor_find_program -o program.c;"
          "cc -std=c99 -Wall -Wextra -Werror -ffreestanding -nostdlib -shared -fPIC -I\"$root/sw/driver\" program.c "
          "\"$root\"/examples/driver/follow_object.c \"$root\"/sw/driver/*.c -o example.so");
