@@ -9,10 +9,12 @@
     cr_in_green = lw(chroma_weights + 8)
     cb_in_blue = lw(chroma_weights + 12)
     for line, 0, 16
-        # Each chroma sample serves two columns of two lines. In an interlaced frame, those lines are of one field.
+        # Each chroma sample serves two columns. In 4:2:0 it also serves two lines, which if interlaced are of one field.
         .scalar chroma_line
         set chroma_line, line // 2
-        if not lw(is_progressive) and not lw(is_field)
+        if lw(is_422)
+            set chroma_line, line
+        elif not lw(is_progressive) and not lw(is_field)
             set chroma_line, line // 4 * 2 + line % 2
         end
         luma = [samples + 16 * line]

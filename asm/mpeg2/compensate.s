@@ -5,14 +5,14 @@
 
 .include "layout.inc"
 
-.procedure compensate
+.procedure compensate(scalar planes)
     .vector share(2)                        # of each prediction, / 32768
     .for prediction, 0, 2
         vcmp [motion + macroblock.uses_prediction + 1 - prediction], 0
         vmul share(prediction), [motion + macroblock.uses_prediction + prediction], 32768
         vmul.ne share(prediction), [motion + macroblock.uses_prediction + prediction], 16384
     .endfor
-    for is_chroma, 0, 2
+    for is_chroma, planes == CHROMA, 1 + (planes != LUMA)
         for half, 0, 2
             call compensate_half(share, is_chroma, half)
         end
@@ -23,7 +23,8 @@
     .vector line_step, beside(2), below(2), diagonal(2)
     .scalar source, sample, sample_step
     pitch = LUMA_PITCH + is_chroma * (CHROMA_PITCH - LUMA_PITCH)
-    lines = 8 >> is_chroma
+    skips_lines = is_chroma > lw(is_422)
+    lines = 8 >> skips_lines
     vadd.mul line_step, [motion + macroblock.predicts_fields], 1 + lw(is_field), pitch
     .for prediction, 0, 2
         .vector x, y
@@ -31,6 +32,8 @@
         vmov y, [motion + macroblock.vectors + 4 * prediction + 2 * half + 1]
         if is_chroma
             halve x
+        end
+        if skips_lines
             halve y
         end
         vand.mul beside(prediction), x, 1, 1 + is_chroma
@@ -38,7 +41,7 @@
         vand.mul below(prediction), y, 1, line_step
     .endfor
 
-    set source, is_chroma * CHROMA_SOURCE + half * pitch
+    set source, (1 - is_chroma) * LUMA_SOURCE + half * pitch
     if lw(is_field)
         set sample, is_chroma * CHROMA_SAMPLES + half * lines * 16
         set sample_step, 16

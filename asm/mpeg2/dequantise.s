@@ -1,17 +1,17 @@
-# Inverse quantisation of the six blocks, in place. The coefficients come out in sixteenths.
+# Inverse quantisation of the blocks, in place. The coefficients come out in sixteenths.
 
 .include "layout.inc"
 
 .macro dequantise_levels makes_odd
-    .vector matrix, half_step
-    vmul matrix, [record + macroblock.is_intra], 64
-    vsub.mul half_step, [record + macroblock.is_intra], 1, -8
-    for.compact n, 0, 64
+    .scalar weight
+    set weight, weights + 2 * 64 * (first >= 4 * 64)
+    for n, first, first + 64
         .vector step
-        vmul step, [weights + n + matrix], quantiser
-        .for block, 0, 6
+        vand.mul.u.m step, weight_mask, lhu(weight), quantiser
+        set weight, weight + 2
+        .for block, 0, 2
             .vector sign, value
-            level = [coefficients(block) + n]
+            level = [coefficients + 64 * block + n]
             vmin sign, level, 1
             vmax sign, sign, -1
             vmul acc, sign, half_step
@@ -36,31 +36,42 @@
 .endmacro
 
 .procedure dequantise
-    .vector quantiser, dc_scale, dc(6), parity(6)
-    vmov quantiser, [record + macroblock.quantiser]
-
-    # An intra block's DC value has a rule of its own, so it is taken out meanwhile.
+    .vector quantiser, weight_mask, half_step, dc_scale
+    vsub.mul half_step, [record + macroblock.is_intra], 1, -8
     vmul dc_scale, [record + macroblock.is_intra], 16 * lw(dc_multiplier)
-    vcmp [record + macroblock.is_intra], 0
-    .for block, 0, 6
-        vmul dc(block), coefficients(block), dc_scale
-        vmov.ne coefficients(block), 0
-    .endfor
 
-    # Against drift between decoders, MPEG-1 makes each value odd, and MPEG-2 their sum.
-    if lw(is_mpeg1)
-        dequantise_levels 1
-    else
-        .for block, 0, 6
-            vxor parity(block), dc(block), 16
+    # Each PE takes its own byte of a weight, and its quantiser makes up for that byte's place.
+    vcmp [record + macroblock.is_intra], 0
+    vmov weight_mask, 0x00ff
+    vmov.ne weight_mask, 0xff00
+    vmul quantiser, [record + macroblock.quantiser], 256
+    vmov.ne quantiser, [record + macroblock.quantiser]
+
+    for first, 0, 64 * block_count(), 2 * 64
+        .vector dc(2), parity(2)
+        pair = [coefficients + first]
+
+        # An intra block's DC value has a rule of its own, so it is taken out meanwhile.
+        .for block, 0, 2
+            vmul dc(block), [pair + 64 * block], dc_scale
+            vmov.ne [pair + 64 * block], 0
         .endfor
-        dequantise_levels 0
-        .for block, 0, 6
-            vand parity(block), parity(block), 16
-            vxor [coefficients(block) + 63], [coefficients(block) + 63], parity(block)
+
+        # Against drift between decoders, MPEG-1 makes each value odd, and MPEG-2 their sum.
+        if lw(is_mpeg1)
+            dequantise_levels 1
+        else
+            .for block, 0, 2
+                vxor parity(block), dc(block), 16
+            .endfor
+            dequantise_levels 0
+            .for block, 0, 2
+                vand parity(block), parity(block), 16
+                vxor [pair + 64 * block + 63], [pair + 64 * block + 63], parity(block)
+            .endfor
+        end
+        .for block, 0, 2
+            vmov.ne [pair + 64 * block], dc(block)
         .endfor
     end
-    .for block, 0, 6
-        vmov.ne coefficients(block), dc(block)
-    .endfor
 .endprocedure

@@ -2,7 +2,7 @@
 # which hold Cb and Cr in turn, so that both are as long.
 
 .parameters
-    u32 macroblocks                         # their records, row by row
+    u32 macroblocks                         # row by row, each as its record and then its blocks
     u32 macroblock_count
     u32 macroblocks_across
     u32 luma_bytes                          # of a frame
@@ -12,11 +12,13 @@
     u32 is_field
     u32 is_progressive
     u32 is_mpeg1
+    u32 is_422                              # chroma has as many rows as luma; otherwise half as many
     u32 dc_multiplier
     i32 chroma_weights(4)                   # Cr's part in red, Cb's and Cr's in green, and Cb's in blue, / 32768
-    i16 matrices(128)                       # non-intra, then intra
+    u16 weights(128)                        # of luma, then of chroma: the non-intra matrix in the low bytes, intra above
 .endparameters
 
+# A macroblock's quantised blocks have 64 words each, row by row. Four are of luma, and Cb and Cr follow once or twice.
 # A prediction's halves are the even and the odd lines in a frame picture, and the upper and lower ones in a field.
 .record macroblock                          # the mean of up to two predictions, plus a residual
     i16 vectors(8)                          # by prediction and half: x and y, in half samples
@@ -27,5 +29,4 @@
     i16 quantiser
     i16 is_intra
     i16 padding(2)                          # to whole beats of the bus
-    i16 levels(384)                         # six quantised blocks, row by row: four of luma, Cb and Cr
 .endrecord

@@ -1,4 +1,4 @@
-# The inverse DCT of the six blocks, whose coefficients are in sixteenths: down the columns, and then along the rows.
+# The inverse DCT of the blocks, whose coefficients are in sixteenths: down the columns, and then along the rows.
 
 .include "layout.inc"
 
@@ -35,10 +35,10 @@
 
 # In place.
 .procedure transform_columns
-    for block, 0, 6 * 64, 64
+    for block, 0, 64 * block_count(), 64
         for.compact column, block, block + 8
-            .function result(place) = [coefficients(0) + column + 8 * place]
-            transform_line [coefficients(0) + column], 8, 1
+            .function result(place) = [coefficients + column + 8 * place]
+            transform_line [coefficients + column], 8, 1
         end
     end
 .endprocedure
@@ -47,7 +47,7 @@
 .macro transform_block block, first, row_step, pitch
     for.compact row, 64 * block, 64 * block + 64, 8
         .vector result(8)
-        transform_line [coefficients(0) + row], 1, 0
+        transform_line [coefficients + row], 1, 0
         .for place, 0, 8
             vmul.r.h [samples + place * pitch + first], result(place), 65536 / 16
         .endfor
@@ -59,7 +59,7 @@
 .procedure transform_rows
     .vector first, row_step, lower_blocks
 
-    # With field DCT, a luma block holds every second line.
+    # With field DCT, a block holds every second line, unless it is the only one of its colour.
     vadd.mul row_step, [record + macroblock.has_field_dct], 1, 16
     vcmp [record + macroblock.has_field_dct], 0
     vmov lower_blocks, 8 * 16
@@ -69,8 +69,12 @@
         vmac first, block & 1, 8
         transform_block block, first, row_step, 1
     end
-    for block, 4, 6
-        vmov first, block + (CHROMA_SAMPLES - 4)
-        transform_block block, first, 16, 2
+    if not lw(is_422)
+        vmov row_step, 16
+    end
+    for block, 4, block_count()
+        vmul acc, lower_blocks, (block >> 1) - 2
+        vmac first, CHROMA_SAMPLES + (block & 1), 1
+        transform_block block, first, row_step, 2
     end
 .endprocedure

@@ -14,9 +14,6 @@
     .scalar first
     set first, 0
     call fetch_records(first)
-    for n, 0, 2 * 64
-        vmov [weights + n], lh(matrices + 2 * n)
-    end
     await_transfers
     do
         stage dequantise
@@ -25,7 +22,11 @@
         call transform_columns
 
         await_transfers
-        call fetch_sources(first)
+        if lw(is_422)
+            call fetch_luma_sources(first)
+        else
+            call fetch_all_sources(first)
+        end
         stage inverse_dct
         call transform_rows
         .for n, 0, MOTION_WORDS
@@ -33,9 +34,15 @@
         .endfor
 
         await_transfers
+        if lw(is_422)                       # its chroma has room only when the luma's sources are used up
+            stage compensate
+            call compensate(LUMA)
+            call fetch_chroma_sources(first)
+            await_transfers
+        end
         call fetch_records(first + PES)
         stage compensate
-        call compensate
+        call compensate(LUMA + CHROMA - LUMA * lw(is_422))
         if lw(rgb_target)
             stage colour
             call convert_colours

@@ -13,8 +13,9 @@ motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
 .procedure fetch_records(scalar first)
     count = batch_size(first)
     if count > 0
-        records = lw(macroblocks) + first * macroblock.BYTES
-        record_in_each_pe count, macroblock.WORDS, macroblock.BYTES
+        words = macroblock.WORDS + 64 * block_count()
+        records = lw(macroblocks) + first * 2 * words
+        record_in_each_pe count, words, 2 * words
         dmaload records, RECORD
         dmaset LENGTH, MOTION_WORDS
         dmaload.c records, motions
@@ -29,7 +30,7 @@ motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
     dmaload.b plane + (top + (y >> 1)) * stride + (x >> 1) * sample_bytes, local + address
 .endmacro
 
-.macro fetch_half prediction, half
+.macro fetch_half planes, prediction, half
     .function halved(n) = (n + (n < 0)) >> 1    # towards zero
     x = lh(header + 2 * (macroblock.vectors + 4 * prediction + 2 * half))
     y = lh(header + 2 * (macroblock.vectors + 4 * prediction + 2 * half + 1))
@@ -37,14 +38,22 @@ motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
     plane = lw(reference_fields + 4 * field) + left_edge
     top = half ? first_line + 8 * in_field : first_line
     source = SOURCES + prediction * SOURCE_WORDS
-    fetch_block plane, top, x, y, lines, 1, source + half * LUMA_PITCH, LUMA_PITCH
-    chroma_x = halved(x)
-    chroma_y = halved(y)
-    chroma_source = source + CHROMA_SOURCE + half * CHROMA_PITCH
-    fetch_block plane + chroma_offset, top >> 1, chroma_x, chroma_y, lines >> 1, 2, chroma_source, CHROMA_PITCH
+    .if planes & LUMA
+        fetch_block plane, top, x, y, lines, 1, source + LUMA_SOURCE + half * LUMA_PITCH, LUMA_PITCH
+    .endif
+    .if planes & CHROMA
+        chroma = plane + chroma_offset
+        chroma_x = halved(x)
+        .if planes == CHROMA
+            fetch_block chroma, top, chroma_x, y, lines, 2, source + half * CHROMA_PITCH, CHROMA_PITCH
+        .else
+            chroma_y = halved(y)
+            fetch_block chroma, top >> 1, chroma_x, chroma_y, lines >> 1, 2, source + half * CHROMA_PITCH, CHROMA_PITCH
+        .endif
+    .endif
 .endmacro
 
-.procedure fetch_sources(scalar first)
+.macro fetch_sources first, planes
     .scalar left_edge, top_edge
     width = 16 * lw(macroblocks_across)
     in_field = lw(is_field)
@@ -63,9 +72,9 @@ motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
         dmaset STRIDE, stride
         .for prediction, 0, 2
             if lh(header + 2 * (macroblock.uses_prediction + prediction))
-                fetch_half prediction, 0
+                fetch_half planes, prediction, 0
                 if has_halves
-                    fetch_half prediction, 1
+                    fetch_half planes, prediction, 1
                 end
             end
         .endfor
@@ -75,11 +84,25 @@ motions: .space 2 * MOTION_WORDS * PES      # the start of each PE's record
             set top_edge, top_edge + 16
         end
     end
+.endmacro
+
+# For 4:2:0.
+.procedure fetch_all_sources(scalar first)
+    fetch_sources first, LUMA + CHROMA
+.endprocedure
+
+# For 4:2:2.
+.procedure fetch_luma_sources(scalar first)
+    fetch_sources first, LUMA
+.endprocedure
+
+.procedure fetch_chroma_sources(scalar first)
+    fetch_sources first, CHROMA
 .endprocedure
 
 .procedure store_samples(scalar first)
     call store_plane(first, lw(target), SAMPLES, 16, 16)
-    call store_plane(first, lw(target) + lw(luma_bytes), SAMPLES + CHROMA_SAMPLES, 8, 16)
+    call store_plane(first, lw(target) + lw(luma_bytes), SAMPLES + CHROMA_SAMPLES, 8 << lw(is_422), 16)
     if lw(rgb_target)
         call store_plane(first, lw(rgb_target), RGB, 16, 3 * 16)
     end

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -14,6 +16,14 @@
 namespace twistor::cli {
 namespace {
 
+// All that a YUV4MPEG2 file can have only one of. Each is a name and a value.
+std::array<std::pair<std::string_view, std::string>, 4> format_of(const mpeg2::Sequence& sequence) {
+  return {{{"size", fmt::format("{}x{}", sequence.width, sequence.height)},
+           {"pixel aspect", fmt::format("{}", fmt::join(sequence.pixel_aspect, ":"))},
+           {"rate", fmt::format("{}", fmt::join(sequence.frame_rate, ":"))},
+           {"chroma", sequence.is_422 ? "4:2:2" : "4:2:0"}}};
+}
+
 // Writes each frame as it comes: as a numbered PNG, or to a YUV4MPEG2 file.
 class FrameWriter {
  public:
@@ -25,6 +35,7 @@ class FrameWriter {
 
   [[nodiscard]] bool takes_rgb() const { return name_.extension() == ".png"; }
   [[nodiscard]] std::int64_t frames() const { return frames_; }
+  [[nodiscard]] std::int64_t repeats() const { return repeats_; }
   [[nodiscard]] const mpeg2::Sequence& sequence() const { return sequence_; }  // of the last frame
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
@@ -33,9 +44,9 @@ class FrameWriter {
       guard_({numbered(frames_ + 1), ".png"});
       write_file(numbered(frames_ + 1), encode_png(to_canvas(frame)));
     } else {
-      if (frame.sequence.width != sequence_.width || frame.sequence.height != sequence_.height) start_part(frame);
-      if (frame.sequence.frame_rate != written_rate_) ++frames_at_other_rates_;
-      stream_->write(y4m_frame(frame));
+      if (format_of(frame.sequence) != format_of(sequence_)) start_part(frame);
+      if (frame.interlacing != 'p' && frame.interlacing != interlacing_) ++mislabelled_frames_;
+      write_for_its_time(frame);
     }
     sequence_ = frame.sequence;
     ++frames_;
@@ -44,9 +55,8 @@ class FrameWriter {
   void finish() {
     if (stream_) stream_->commit();
     stream_.reset();
-    if (const std::int64_t count = std::exchange(frames_at_other_rates_, 0); count != 0) {
-      notes_.push_back(fmt::format("the rate changes: {} of the frames are not at the header's {}:{}", count,
-                                   written_rate_[0], written_rate_[1]));
+    if (const std::int64_t count = std::exchange(mislabelled_frames_, 0); count != 0) {
+      notes_.push_back(fmt::format("the field order changes: it is not the header's in {} of the frames", count));
     }
   }
 
@@ -55,13 +65,24 @@ class FrameWriter {
     return name_.parent_path() / fmt::format("{}-{:04}{}", name_.stem().string(), number, name_.extension().string());
   }
 
-  // A YUV4MPEG2 file has one size, so the video goes on in another file when that changes.
+  // Once for each period of the file's rate that begins while a player shows it.
+  void write_for_its_time(const mpeg2::Frame& frame) {
+    const std::string bytes = y4m_frame(frame);
+    stream_->write(bytes);
+    for (unwritten_fields_ += frame.shown_fields - 2; unwritten_fields_ > 0; unwritten_fields_ -= 2) {
+      stream_->write(bytes);
+      ++repeats_;
+    }
+  }
+
+  // The video goes on in another file when its format changes.
   void start_part(const mpeg2::Frame& first) {
     finish();
     std::filesystem::path part = name_;
     if (frames_ != 0) {
-      const std::string change = fmt::format("the size changes to {}x{} at frame {}", first.sequence.width,
-                                             first.sequence.height, frames_ + 1);
+      const auto format = format_of(first.sequence);
+      const auto& [name, value] = *std::mismatch(format.begin(), format.end(), format_of(sequence_).begin()).first;
+      const std::string change = fmt::format("the {} changes to {} at frame {}", name, value, frames_ + 1);
       if (name_.extension() != ".y4m" || !is_regular_file(name_)) {
         throw std::runtime_error(change + ": write NAME.y4m or NAME.png to get the rest");
       }
@@ -71,16 +92,19 @@ class FrameWriter {
     }
     stream_.emplace(part);
     stream_->write(y4m_header(first));
-    written_rate_ = first.sequence.frame_rate;
+    interlacing_ = first.interlacing;
+    unwritten_fields_ = 0;
   }
 
   std::filesystem::path name_;
   Guard guard_;
   std::optional<OutputStream> stream_;
   mpeg2::Sequence sequence_;
-  std::array<int, 2> written_rate_{};
+  char interlacing_ = 'p';  // the header's
+  int unwritten_fields_ = 0;
   std::int64_t frames_ = 0;
-  std::int64_t frames_at_other_rates_ = 0;
+  std::int64_t repeats_ = 0;
+  std::int64_t mislabelled_frames_ = 0;
   std::vector<std::string> notes_;
 };
 
@@ -105,9 +129,8 @@ class Mpeg2Command : public Subcommand {
     stats.facts = {{"width", writer.sequence().width},
                    {"height", writer.sequence().height},
                    {"frames", writer.frames()},
-                   {"skipped_pictures", losses.skipped_pictures()},
-                   {"concealed_slices", losses.concealed_slices},
-                   {"cut_pictures", losses.is_cut ? 1 : 0}};
+                   {"repeated_frames", writer.repeats()}};
+    for (const auto& count : counts_of(losses)) stats.facts.emplace_back(count);
     engine_.finish({}, stats_json(engine_.described(std::move(stats))));
   }
 
@@ -129,7 +152,8 @@ class Mpeg2Command : public Subcommand {
       if (cycles != 0) text += fmt::format(", {:.2f} million cycles", static_cast<double>(cycles) / 1e6);
       progress.update(text);
     };
-    const auto show = [&](const mpeg2::Frame& frame) {
+    const auto show = [&](mpeg2::Frame frame) {
+      unpacker.override_shape(frame.sequence);
       writer.write(frame);
       if (engine_.is("golden")) show_progress(0);
     };

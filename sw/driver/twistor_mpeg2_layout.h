@@ -8,7 +8,7 @@
 #define TWISTOR_MPEG2_PARAMETERS_ADDRESS 0 /* in data memory */
 
 struct twistor_mpeg2_parameters {
-  uint32_t macroblocks; /* their records, row by row */
+  uint32_t macroblocks; /* row by row, each as its record and then its blocks */
   uint32_t macroblock_count;
   uint32_t macroblocks_across;
   uint32_t luma_bytes; /* of a frame */
@@ -18,9 +18,10 @@ struct twistor_mpeg2_parameters {
   uint32_t is_field;
   uint32_t is_progressive;
   uint32_t is_mpeg1;
+  uint32_t is_422; /* chroma has as many rows as luma; otherwise half as many */
   uint32_t dc_multiplier;
   int32_t chroma_weights[4]; /* Cr's part in red, Cb's and Cr's in green, and Cb's in blue, / 32768 */
-  int16_t matrices[128]; /* non-intra, then intra */
+  uint16_t weights[128]; /* of luma, then of chroma: the non-intra matrix in the low bytes, intra above */
 };
 
 struct twistor_mpeg2_macroblock { /* the mean of up to two predictions, plus a residual */
@@ -32,7 +33,6 @@ struct twistor_mpeg2_macroblock { /* the mean of up to two predictions, plus a r
   int16_t quantiser;
   int16_t is_intra;
   int16_t padding[2]; /* to whole beats of the bus */
-  int16_t levels[384]; /* six quantised blocks, row by row: four of luma, Cb and Cr */
 };
 
 #endif

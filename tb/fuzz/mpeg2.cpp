@@ -19,8 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   constexpr int kLargestSide = 96;
   try {
     if (size % 8 != 0) {
-      mpeg2::parse_stream(
-          read, [](const mpeg2::Picture&) {}, kLargestSide);
+      for (mpeg2::PictureReader pictures(read, kLargestSide); pictures.next();) continue;
     } else if (size % 32 != 0) {
       golden_decode(mpeg2::Job{read, mpeg2::y4m_frame, false, kLargestSide});
     } else {

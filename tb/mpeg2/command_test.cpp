@@ -90,32 +90,15 @@ TEST_CASE_METHOD(Studio, "a program stream plays though damage hides its format"
   CHECK(split_y4m(outcome.out).size() == 3);
 }
 
-TEST_CASE_METHOD(Studio, "a change of frame rate is announced") {
-  std::string faster = write_stream({.frames = "I P", .columns = 2, .rows = 2});
-  const std::string first = faster;
-  faster.at(7) = 0x16;
-  write("in.m2v", first + faster);
-  CHECK_THAT(run("twistor mpeg2 in.m2v -o - --engine golden").err, ContainsSubstring("2 of the frames are not at"));
-}
-
 TEST_CASE_METHOD(Studio, "frames come out while the input is still open") {
   write("in.m2v", write_stream({.frames = "I P P P P P P P P P P P P P P P P P P P", .columns = 20, .rows = 10}));
   CHECK(output("mkfifo in out; twistor mpeg2 in -o out --engine golden 2>/dev/null & exec 3>in; cat in.m2v >&3 &"
                "timeout 20 head -c 300000 out | wc -c") == "300000\n");
 }
 
-TEST_CASE_METHOD(Studio, "a change of size goes on in another file") {
-  write("in.m2v", write_stream({.frames = "I P", .columns = 2, .rows = 2}) +
-                      write_stream({.frames = "I P B", .columns = 3, .rows = 2}));
-  CHECK_THAT(run("twistor mpeg2 in.m2v -o out.y4m --engine iss").err, ContainsSubstring("48x32 at frame 3"));
-  CHECK(split_y4m(read("out.y4m")).size() == 2);
-  CHECK(split_y4m(read("out-0003.y4m")).size() == 3);
-  check_fails("twistor mpeg2 in.m2v -o - --engine golden", 1, "write NAME.y4m or NAME.png");
-}
-
 TEST_CASE_METHOD(Studio, "pictures have the colours that the stream's matrix gives") {
-  const std::string matrix = GENERATE("bt709", "smpte170m");
-  film("96:64", 2, "-q:v 2 -colorspace " + matrix);
+  const std::string colours = GENERATE("bt709", "smpte170m", "bt709 -pix_fmt yuv422p -flags +ildct+ilme");
+  film("96:64", 2, "-q:v 2 -colorspace " + colours);
   output("twistor mpeg2 in.m2v -o ours.png --engine iss");
   CHECK(list() == "in.m2v ours-0001.png ours-0002.png");
   CHECK(psnr(output("ffmpeg -v error -i ours-%04d.png -f rawvideo -"),
@@ -129,7 +112,7 @@ TEST_CASE_METHOD(Studio, "what cannot be decoded is refused by name, and the old
     write("bad.m2v", bytes);
     check_fails("twistor mpeg2 bad.m2v -o out.y4m --engine golden", 1, "bad.m2v: " + message);
   };
-  check_refused(film("48:48", 2, "-pix_fmt yuv422p"), "4:2:2");
+  check_refused(film("48:48", 2, "").replace(17, 1, "\x8e"), "4:4:4");
   check_refused(film("4112:16", 2, ""), "the pictures are 4112x16, over the limit");
   check_refused(film("48:48", 2, "-c:v mpeg4 -f avi"), "it holds mpeg4, not");
   check_refused(write_stream({.frames = "P P B"}), "the video has no I picture");

@@ -116,9 +116,7 @@ TEST_CASE("a lost header costs its own picture at most") {
 TEST_CASE("a lost macroblock moves by the concealment vector above it") {
   const std::string whole = write_stream({.frames = "I I", .columns = 2, .rows = 4, .has_concealment_vectors = true});
   const std::string bytes = without(whole, start_codes(whole, 3).at(1), start_codes(whole, 4).at(1));
-  std::vector<mpeg2::Macroblock> last;
-  mpeg2::parse_stream([rest = std::string_view{bytes}]() mutable { return std::exchange(rest, {}); },
-                      [&](const mpeg2::Picture& picture) { last = picture.macroblocks; });
+  const std::vector<mpeg2::Macroblock> last = parsed_pictures(bytes).back().macroblocks;
   const mpeg2::Vector sent = last.at(2).vectors[0][0];
   REQUIRE(sent.x != 0);
   CHECK(last.at(4).uses_prediction == std::array<std::int16_t, 2>{1, 0});
@@ -141,6 +139,7 @@ TEST_CASE("a field without its partner still makes a frame") {
 
 TEST_CASE("whatever the damage, both models give the same frames") {
   const Recipe recipe = GENERATE(Recipe{.frames = "IP P BB PP B", .columns = 3, .has_concealment_vectors = true},
+                                 Recipe{.frames = "IP P B", .columns = 3, .rows = 4, .is_422 = true},
                                  Recipe{.frames = "I P B", .columns = 3, .rows = 2, .is_mpeg1 = true});
   const std::string whole = write_stream(recipe);
   std::mt19937 random(1);

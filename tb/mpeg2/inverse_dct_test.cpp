@@ -28,7 +28,7 @@ batches: .word 0
     record_in_each_pe PES, 6 * 64, 2 * 6 * 64
     vmov [record + macroblock.has_field_dct], 0
     for batch, 0, lw(batches)
-        dmaload batch * BATCH_BYTES, RECORD + macroblock.levels
+        dmaload batch * BATCH_BYTES, BLOCKS
         dmawait 0
         call transform_columns
         call transform_rows

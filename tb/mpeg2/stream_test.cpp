@@ -26,6 +26,7 @@ TEST_CASE_METHOD(Studio, "every frame is within 50 dB of ffmpeg's") {
                                 "-intra_vlc 1 -alternate_scan 1 -dc 9 {}",
                                 kInterlaced),
                     fmt::format("-q:v 2 -bf 1 -ps 90 -intra_vlc 1 -intra_matrix {0} -inter_matrix {0}", matrix),
+                    fmt::format("-q:v 2 -bf 2 -pix_fmt yuv422p -dc 10 -inter_matrix {} {}", matrix, kInterlaced),
                     "-q:v 2 -bf 2 -c:v mpeg1video -f mpeg1video");
   CAPTURE(options);
   const Decoded decoded = decoded_by_both_models(film("202:150", 16, options));
@@ -35,11 +36,13 @@ TEST_CASE_METHOD(Studio, "every frame is within 50 dB of ffmpeg's") {
                 fmt::format("YUV4MPEG2 W202 H150 F25:1 I{} ", options.find("ilme") == std::string::npos ? 'p' : 't')));
 }
 
-TEST_CASE_METHOD(Studio, "field pictures, 16x8, dual prime, concealment vectors and MPEG-1 decode as in ffmpeg") {
+TEST_CASE_METHOD(Studio,
+                 "field pictures, 16x8, dual prime, concealment vectors, 4:2:2 and MPEG-1 decode as in ffmpeg") {
   constexpr std::string_view kMixed = "IP PP P BB B PP BB II B P PP IP BB";
   const Recipe recipe = GENERATE_COPY(
       Recipe{.frames = kMixed, .rows = 8}, Recipe{.frames = kMixed, .rows = 8, .seed = 2, .top_field_first = false},
       Recipe{.frames = kMixed, .columns = 40, .seed = 3, .has_concealment_vectors = true},
+      Recipe{.frames = kMixed, .rows = 8, .seed = 4, .is_422 = true},
       Recipe{.frames = "I P B B P B I B P B", .rows = 5, .is_mpeg1 = true});
   CAPTURE(recipe.seed, recipe.is_mpeg1);
   write("in.m2v", write_stream(recipe));
@@ -55,20 +58,20 @@ TEST_CASE_METHOD(Studio, "dual prime from mjpegtools decodes as in ffmpeg") {
       "--dualprime-mpeg2 -o dual.m2v");
   const std::string bytes = read("dual.m2v");
   int dual_primes = 0;
-  mpeg2::parse_stream([rest = std::string_view{bytes}]() mutable { return std::exchange(rest, {}); },
-                      [&](const mpeg2::Picture& picture) {
-                        for (const auto& macroblock : picture.macroblocks) dual_primes += macroblock.uses_prediction[1];
-                      });
+  for (const mpeg2::Picture& picture : parsed_pictures(bytes)) {
+    for (const auto& macroblock : picture.macroblocks) dual_primes += macroblock.uses_prediction[1];
+  }
   CHECK(dual_primes > 10);
   check_alike(raw_frames(decoded_by_both_models(bytes)), decoded_by_ffmpeg("dual.m2v"));
 }
 
 TEST_CASE("the engines agree on every kind of picture, and on their colours") {
   const std::string bytes = write_stream({.frames = "IP P BB", .columns = 9, .rows = 8}) +
-                            write_stream({.frames = "I P", .columns = 2, .rows = 1, .is_mpeg1 = true});
+                            write_stream({.frames = "I P", .columns = 2, .rows = 1, .is_mpeg1 = true}) +
+                            write_stream({.frames = "I PP B", .columns = 9, .rows = 8, .is_422 = true});
   const Video video{bytes, GENERATE(false, true)};
   const Decoded decoded = agreed_result("mpeg2", golden_video, device_video, video);
-  CHECK(decoded.frames.size() == 5);
+  CHECK(decoded.frames.size() == 8);
 
   CheckedDevice device({.side = TWISTOR_SIDE});  // which throws if a result depends on undefined state
   Processor processor(device);

@@ -92,14 +92,23 @@ class StreamWriter {
     out_.start_code(0xb3);
     out_.number(16 * recipe_.columns, 12);
     out_.number(16 * recipe_.rows, 12);
-    out_.text("00010011");      // square pixels, 25 frames a second
+    out_.number(recipe_.aspect_code, 4);
+    out_.number(recipe_.rate_code, 4);
     out_.number(-1, 19);        // no bit rate, and a marker
     out_.number(100 << 3, 13);  // the buffer's size, and no matrices
     if (recipe_.is_mpeg1) return;
     out_.start_code(0xb5);
-    out_.text("000101001000001");  // Main Profile, Main Level, interlaced, 4:2:0
+    out_.text(recipe_.is_422 ? "000110000101" : "000101001000");  // 4:2:2 or Main Profile, at Main Level
+    out_.flag(recipe_.is_progressive);
+    out_.number(recipe_.is_422 ? 2 : 1, 2);
     out_.number(1, 17);
     out_.number(0, 16);
+    if (recipe_.window[0] == 0) return;
+    out_.start_code(0xb5);
+    out_.text("00101010");  // the display extension, without colours
+    out_.number(recipe_.window[0], 14);
+    out_.flag(true);
+    out_.number(recipe_.window[1], 14);
   }
 
   void write_picture_header() {
@@ -121,9 +130,24 @@ class StreamWriter {
     out_.number(kRangeCode * 0x1111, 16);
     out_.number(0, 2);  // DC values have 8 bits
     out_.number(is_field_ ? 1 + parity_ : 3, 2);
-    for (const bool flag : {!is_field_ && recipe_.top_field_first, false, recipe_.has_concealment_vectors, one_in(2),
-                            false, one_in(2), false, false, false, false}) {
+    const bool is_film = !recipe_.shown_fields.empty();
+    const char fields = is_film ? recipe_.shown_fields.at(static_cast<std::size_t>(frame_number_)) : '2';
+    const bool top_field_first = recipe_.is_progressive ? fields == '6' : !is_field_ && recipe_.top_field_first;
+    for (const bool flag : {top_field_first, false, recipe_.has_concealment_vectors, one_in(2), false, one_in(2),
+                            fields != '2', is_film, is_film, false}) {
       out_.flag(flag);
+    }
+    if (recipe_.is_422 && !one_in(4)) write_matrices();
+  }
+
+  // Intra and non-intra, for all and then for chroma alone.
+  void write_matrices() {
+    out_.start_code(0xb5);
+    out_.number(3, 4);
+    for (int matrix = 0; matrix < 4; ++matrix) {
+      const bool is_loaded = one_in(2);
+      out_.flag(is_loaded);
+      for (int n = 0; n < 64 && is_loaded; ++n) out_.number(n == 0 ? 8 : n < 16 ? between(4, 20) : between(1, 255), 8);
     }
   }
 
@@ -197,11 +221,16 @@ class StreamWriter {
     if (conceals) out_.flag(true);
     if (!type.has("fb") && !conceals) predictors_ = {};
 
-    const int pattern = was_intra_ ? 63 : type.has("c") ? between(1, 63) : 0;
-    if (type.has("c")) out_.word(mpeg2::kPatternCodes, pattern);
+    const int extra_blocks = recipe_.is_422 ? 2 : 0;
+    const int all_blocks = (64 << extra_blocks) - 1;
+    const int pattern = was_intra_ ? all_blocks : type.has("c") ? between(1, all_blocks) : 0;
+    if (type.has("c")) {
+      out_.word(mpeg2::kPatternCodes, pattern >> extra_blocks);
+      out_.number(pattern, extra_blocks);
+    }
     if (!was_intra_) dc_.fill(128);
-    for (std::size_t block = 0; block < 6; ++block) {
-      if ((pattern >> (5 - block) & 1) != 0) write_block(block < 4 ? 0 : block - 3);
+    for (std::size_t block = 0, bit = 32U << extra_blocks; bit != 0; ++block, bit /= 2) {
+      if ((static_cast<std::size_t>(pattern) & bit) != 0) write_block(block < 4 ? 0 : 1 + block % 2);
     }
   }
 

@@ -2,6 +2,7 @@
 // prediction stands out.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,12 @@ struct Recipe {
   bool is_mpeg1 = false;
   bool top_field_first = true;
   bool has_concealment_vectors = false;
+  bool is_422 = false;  // its pictures also load quantiser matrices at random
+  bool is_progressive = false;
+  int aspect_code = 1;
+  int rate_code = 3;
+  std::array<int, 2> window{};      // the display's size, if the stream is to name one
+  std::string_view shown_fields{};  // a digit for each frame of film, in coded order
 };
 
 std::string write_stream(const Recipe& recipe);

@@ -40,6 +40,13 @@ Measured<Decoded> device_video(Processor& processor, const Program& program, con
   return {std::move(decoded), stats};
 }
 
+std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes) {
+  mpeg2::PictureReader reader([&] { return std::exchange(bytes, {}); });
+  std::vector<mpeg2::Picture> pictures;
+  while (std::optional<mpeg2::Picture> picture = reader.next()) pictures.push_back(std::move(*picture));
+  return pictures;
+}
+
 RawFrames raw_frames(const Decoded& decoded) {
   RawFrames frames;
   for (const mpeg2::Frame& frame : decoded.frames) frames.push_back(y4m_frame(frame).substr(kFrameMark.size()));
@@ -52,7 +59,8 @@ RawFrames split_y4m(std::string_view bytes) {
   };
   const std::size_t width = dimension(" W");
   const std::size_t height = dimension(" H");
-  const std::size_t size = width * height + 2 * ((width + 1) / 2) * ((height + 1) / 2);
+  const std::size_t chroma_height = bytes.find(" C422") < bytes.find('\n') ? height : (height + 1) / 2;
+  const std::size_t size = width * height + 2 * ((width + 1) / 2) * chroma_height;
   RawFrames frames;
   for (std::size_t at = bytes.find('\n') + 1; at < bytes.size(); at += kFrameMark.size() + size) {
     frames.emplace_back(bytes.substr(at + kFrameMark.size(), size));
@@ -89,11 +97,12 @@ std::vector<std::size_t> start_codes(std::string_view bytes, int code) {
 
 std::string Studio::film(std::string_view size, int frames, std::string_view options) const {
   const bool interlaced = options.find("ilme") != std::string_view::npos;
-  output(
-      fmt::format("ffmpeg -v error -y -framerate {} -i '{}/samples/scene.jpg' -frames:v {} -vf 'loop=-1:1,"
-                  "rotate=t/3,crop=360:240:90+60*sin(9*t):80,scale={},format=yuv420p,noise=alls=6:allf=t{}' "
-                  "-c:v mpeg2video {} in.m2v",
-                  interlaced ? 50 : 25, source_dir(), frames, size, interlaced ? ",interlace" : "", options));
+  const bool is_422 = options.find("yuv422p") != std::string_view::npos;
+  output(fmt::format(
+      "ffmpeg -v error -y -framerate {} -i '{}/samples/scene.jpg' -frames:v {} -vf 'loop=-1:1,"
+      "rotate=t/3,crop=360:240:90+60*sin(9*t):80,scale={},format=yuv{}p,noise=alls=6:allf=t{}' "
+      "-c:v mpeg2video {} in.m2v",
+      interlaced ? 50 : 25, source_dir(), frames, size, is_422 ? 422 : 420, interlaced ? ",interlace" : "", options));
   return read("in.m2v");
 }
 

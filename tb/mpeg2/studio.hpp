@@ -27,6 +27,8 @@ Decoded golden_video(const Video& video);
 Measured<Decoded> device_video(Processor& processor, const Program& program, const Video& video,
                                const RunOptions& options);
 
+std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes);
+
 using RawFrames = std::vector<std::string>;  // each with its three planes in turn
 
 RawFrames raw_frames(const Decoded& decoded);

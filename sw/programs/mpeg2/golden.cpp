@@ -11,14 +11,15 @@ using namespace golden;
 
 std::uint8_t clamped(Wide value) { return static_cast<std::uint8_t>(std::clamp<Wide>(value, 0, 255)); }
 
-Block dequantised(const Block& levels, const Macroblock& macroblock, const Picture& picture) {
+Block dequantised(const Macroblock& macroblock, std::size_t number, const Picture& picture) {
   const bool is_intra = macroblock.is_intra != 0;
+  const Block& matrix = picture.matrices.at(component_of(number) == 0 ? 0 : 1).at(is_intra ? 1 : 0);
   Block block{};
   int sum = 0;
   for (std::size_t n = 0; n < block.size(); ++n) {
-    const Wide level = levels.at(n);
+    const Wide level = macroblock.blocks.at(number).at(n);
     const Wide half_step = is_intra ? 0 : std::clamp<Wide>(level, -1, 1);
-    Wide value = (2 * level + half_step) * picture.matrices.at(is_intra ? 1 : 0).at(n) * macroblock.quantiser / 32;
+    Wide value = (2 * level + half_step) * matrix.at(n) * macroblock.quantiser / 32;
     // Against drift between decoders, MPEG-1 makes each value odd, and MPEG-2 their sum.
     if (picture.sequence.is_mpeg1 && value % 2 == 0) value -= std::clamp<Wide>(value, -1, 1);
     block.at(n) = static_cast<std::int16_t>(saturate(is_intra && n == 0 ? level * picture.dc_multiplier : value, 12));
@@ -30,22 +31,24 @@ Block dequantised(const Block& levels, const Macroblock& macroblock, const Pictu
 
 using FrameStores = std::array<Samples, kFrameStores>;
 
-class PictureDecoder {
+class Reconstruction {
  public:
-  PictureDecoder(const Picture& picture, const Stores& stores, FrameStores& frames)
+  Reconstruction(const Picture& picture, const Stores& stores, FrameStores& frames)
       : picture_(&picture), planes_(picture.sequence), stores_(&stores), frames_(&frames) {}
 
   void decode_macroblock(int number) {
     const Macroblock& macroblock = picture_->macroblocks[static_cast<std::size_t>(number)];
     const auto [row, column] = std::div(number, picture_->sequence.columns);
-    for (int block = 0; block < 6; ++block) {
-      const Block residual =
-          golden_inverse_dct(dequantised(macroblock.blocks.at(static_cast<std::size_t>(block)), macroblock, *picture_));
-      const int component = std::max(0, block - 3);
+    for (std::size_t block = 0; block < picture_->sequence.blocks(); ++block) {
+      const Block residual = golden_inverse_dct(dequantised(macroblock, block, *picture_));
+      const auto component = static_cast<int>(component_of(block));
+      const int lines = 16 / planes_.line_step(component);
+      const int left = component == 0 ? 16 * column + 8 * static_cast<int>(block % 2) : 8 * column;
+      const auto lower = static_cast<int>(block / 2 % 2);
+      const bool holds_field = macroblock.has_field_dct != 0 && lines == 16;
       for (int n = 0; n < 64; ++n) {
-        const int luma_line = macroblock.has_field_dct != 0 ? n / 8 * 2 + block / 2 : n / 8 + block / 2 * 8;
-        const int x = component == 0 ? 16 * column + block % 2 * 8 + n % 8 : 8 * column + n % 8;
-        const int y = component == 0 ? 16 * row + luma_line : 8 * row + n / 8;
+        const int x = left + n % 8;
+        const int y = lines * row + (holds_field ? n / 8 * 2 + lower : n / 8 + lower * 8);
         const int frame_line = picture_->is_field ? 2 * y + picture_->parity : y;
         frames_->at(stores_->target)[planes_.index(component, x, frame_line)] =
             clamped(mean_prediction(macroblock, component, x, y) + residual.at(static_cast<std::size_t>(n)));
@@ -67,12 +70,12 @@ class PictureDecoder {
   }
 
   [[nodiscard]] int predicted(const Macroblock& macroblock, std::size_t prediction, int component, int x, int y) const {
-    const auto half = static_cast<std::size_t>((picture_->is_field ? y / (component == 0 ? 8 : 4) : y) % 2);
+    const auto half = static_cast<std::size_t>((picture_->is_field ? y * planes_.line_step(component) / 8 : y) % 2);
     const Vector vector = macroblock.vectors.at(prediction).at(half);
     const int field = macroblock.source_fields.at(prediction).at(half);
     const Samples& reference = frames_->at(stores_->references.at(static_cast<std::size_t>(field)));
     const int across = component == 0 ? vector.x : vector.x / 2;
-    const int down = component == 0 ? vector.y : vector.y / 2;
+    const int down = vector.y / planes_.line_step(component);
     const int line_step = picture_->is_field || macroblock.predicts_fields != 0 ? 2 : 1;
     const int line = line_step * (y >> macroblock.predicts_fields) + field % 2;
     int sum = 2;
@@ -90,11 +93,12 @@ class PictureDecoder {
   FrameStores* frames_;
 };
 
-// Each chroma sample serves two columns of two lines. In an interlaced frame, those lines are of one field.
+// Each chroma sample serves two columns. In 4:2:0 it also serves two lines, which if interlaced are of one field.
 Samples to_rgb(const Planes& planes, const Samples& frame, const std::array<int, 4>& weights, bool is_progressive) {
   Samples rgb;
   for (int y = 0; y < planes.height(); ++y) {
-    const int line = is_progressive ? y / 2 : y / 4 * 2 + y % 2;
+    const int step = planes.line_step(1);
+    const int line = is_progressive ? y / step : y / (2 * step) * 2 + y % 2;
     for (int x = 0; x < planes.width(); ++x) {
       const Wide luma = (frame[planes.index(0, x, y)] - 16) * std::lround(65536.0 * 255 / 219);
       const Wide cb = Wide{2} * (frame[planes.index(1, x / 2, line)] - 128);
@@ -136,17 +140,16 @@ Block golden_inverse_dct(const Block& coefficients) {
   return samples;
 }
 
-Losses golden_decode(const Job& job) {
-  FrameStores frames;
-  return decode_in_order(job, [&](const Picture& picture, const Stores& stores) {
+PictureDecoder golden_decoder(bool makes_rgb) {
+  return [makes_rgb, frames = FrameStores{}](const Picture& picture, const Stores& stores) mutable {
     const Planes planes(picture.sequence);
     Samples& target = frames.at(stores.target);
     target.resize(planes.size());
-    PictureDecoder decoder(picture, stores, frames);
-    for (int n = 0; n < std::ssize(picture.macroblocks); ++n) decoder.decode_macroblock(n);
+    Reconstruction reconstruction(picture, stores, frames);
+    for (int n = 0; n < std::ssize(picture.macroblocks); ++n) reconstruction.decode_macroblock(n);
     if (!picture.ends_frame()) return Samples{};
-    return job.makes_rgb ? to_rgb(planes, target, chroma_weights(picture.sequence), picture.is_progressive) : target;
-  });
+    return makes_rgb ? to_rgb(planes, target, chroma_weights(picture.sequence), picture.is_progressive) : target;
+  };
 }
 
 }  // namespace twistor::mpeg2

@@ -13,6 +13,9 @@ constexpr int kMatrixExtension = 3;
 constexpr int kScalableExtension = 5;
 constexpr int kPictureExtension = 8;
 
+constexpr int kFourByThree = 2;
+constexpr int kSixteenByNine = 3;
+
 constexpr Block kDefaultIntraMatrix{8,  16, 19, 22, 26, 27, 29, 34, 16, 16, 22, 24, 27, 29, 34, 37,
                                     19, 22, 26, 27, 29, 34, 34, 38, 22, 22, 26, 27, 29, 34, 37, 40,
                                     22, 26, 27, 29, 32, 35, 40, 48, 26, 27, 29, 32, 35, 40, 48, 58,
@@ -23,10 +26,15 @@ std::array<int, 2> lowest_terms(int numerator, int denominator) {
   return {numerator / common, denominator / common};
 }
 
-std::array<Block, 2> read_matrices(Bits& bits, std::array<Block, 2> matrices) {
-  for (Block* matrix : {&matrices[1], matrices.data()}) {
-    if (!bits.flag()) continue;
-    for (const std::uint8_t place : scan_order(false)) matrix->at(place) = static_cast<std::int16_t>(bits.read(8));
+// A matrix for luma is chroma's too, until chroma gets its own.
+Matrices read_matrices(Bits& bits, Matrices matrices, std::size_t planes) {
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    for (const std::size_t is_intra : {1U, 0U}) {
+      if (!bits.flag()) continue;
+      Block& matrix = matrices.at(plane).at(is_intra);
+      for (const std::uint8_t place : scan_order(false)) matrix.at(place) = static_cast<std::int16_t>(bits.read(8));
+      matrices.back().at(is_intra) = matrix;
+    }
   }
   return matrices;
 }
@@ -61,7 +69,8 @@ void read_sequence_extension(Bits& bits, SequenceHeader& header) {
   sequence.is_progressive = bits.flag();
   const int chroma_format = bits.read(2);
   expect(chroma_format != 0, "the chroma format is reserved");
-  if (chroma_format != 1) header.unsupported = "4:2:2 and 4:4:4 chroma are not supported";
+  sequence.is_422 = chroma_format == 2;
+  if (chroma_format == 3) header.unsupported = "4:4:4 chroma is not supported";
   sequence.width |= bits.read(2) << 12;
   sequence.height |= bits.read(2) << 12;
   expect(sequence.width != 0 && sequence.height != 0, "the pictures have no pixels");
@@ -72,11 +81,17 @@ void read_sequence_extension(Bits& bits, SequenceHeader& header) {
   count_macroblocks(sequence);
 }
 
+// By the standard, the aspect ratio is that of the window that this names. But DVDs name their pan-scan window beside
+// the ratio of the whole picture, so players trust the window only if it gives the whole picture a television's shape.
 void read_display_extension(Bits& bits, SequenceHeader& header) {
+  Sequence& sequence = header.sequence;
   bits.read(3);  // the video's origin
-  if (bits.flag()) header.sequence.colour_matrix = bits.read(24) & 255;
+  if (bits.flag()) sequence.colour_matrix = bits.read(24) & 255;
   const int width = bits.read(15) >> 1;
-  header.sequence.pixel_aspect = mpeg2_pixel_aspect(header.aspect_code, width, bits.read(14));
+  const std::array by_window = mpeg2_pixel_aspect(header.aspect_code, width, bits.read(14));
+  for (const int code : {kFourByThree, kSixteenByNine}) {
+    if (by_window == mpeg2_pixel_aspect(code, sequence.width, sequence.height)) sequence.pixel_aspect = by_window;
+  }
 }
 
 void read_picture_extension(Bits& bits, PictureHeader& header, const Sequence& sequence) {
@@ -93,8 +108,14 @@ void read_picture_extension(Bits& bits, PictureHeader& header, const Sequence& s
                      &coding.has_nonlinear_quantiser, &coding.has_intra_codes, &coding.has_alternate_scan}) {
     *flag = bits.flag();
   }
-  bits.read(2);  // pull-down, and chroma's type
+  const bool repeats = bits.flag();
+  bits.read(1);  // chroma's type
   picture.is_progressive = bits.flag();
+  if (repeats && sequence.is_progressive) {
+    picture.shown_fields = picture.top_field_first ? 6 : 4;
+  } else if (repeats && picture.is_progressive && structure == kFrame) {
+    picture.shown_fields = 3;
+  }
   if (structure == kFrame || sequence.is_progressive) return;
   expect(structure != 0, "the picture's structure is reserved");
   picture.is_field = true;
@@ -132,7 +153,8 @@ SequenceHeader read_sequence_header(Bits& bits) {
   bits.read(11);  // buffer size
   Block flat{};
   flat.fill(16);
-  header.matrices = read_matrices(bits, {flat, kDefaultIntraMatrix});
+  const std::array defaults{flat, kDefaultIntraMatrix};
+  header.matrices = read_matrices(bits, {defaults, defaults}, 1);
   sequence.pixel_aspect = mpeg1_pixel_aspect(header.aspect_code);
   count_macroblocks(sequence);
   return header;
@@ -163,7 +185,8 @@ void read_extension(Bits& bits, SequenceHeader& header) {
 void read_extension(Bits& bits, PictureHeader& header, SequenceHeader& sequence) {
   const int kind = bits.read(4);
   if (kind == kPictureExtension && !header.is_extended) read_picture_extension(bits, header, sequence.sequence);
-  if (kind == kMatrixExtension) sequence.matrices = read_matrices(bits, sequence.matrices);
+  if (kind == kMatrixExtension)
+    sequence.matrices = read_matrices(bits, sequence.matrices, sequence.sequence.is_422 ? 2 : 1);
 }
 
 }  // namespace twistor::mpeg2

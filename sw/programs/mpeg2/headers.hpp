@@ -11,7 +11,7 @@ namespace twistor::mpeg2 {
 // As MPEG-1 has it, until its extension makes it MPEG-2.
 struct SequenceHeader {
   Sequence sequence;
-  std::array<Block, 2> matrices{};
+  Matrices matrices{};
   int aspect_code = 0;
   std::string unsupported;  // why its pictures cannot be decoded, if so
 };

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "device/parameters.hpp"
@@ -25,8 +25,23 @@ twistor_mpeg2_macroblock to_record(const Macroblock& macroblock) {
   record.has_field_dct = macroblock.has_field_dct;
   record.quantiser = macroblock.quantiser;
   record.is_intra = macroblock.is_intra;
-  flatten(record.levels, macroblock.blocks);
   return record;
+}
+
+std::size_t macroblock_bytes(const Sequence& sequence) {
+  return sizeof(twistor_mpeg2_macroblock) + sizeof(Block) * sequence.blocks();
+}
+
+// Each macroblock's record, and then its blocks.
+std::vector<std::uint8_t> to_bytes(const Picture& picture) {
+  const std::size_t stride = macroblock_bytes(picture.sequence);
+  std::vector<std::uint8_t> bytes(stride * picture.macroblocks.size());
+  for (std::size_t n = 0; n < picture.macroblocks.size(); ++n) {
+    const twistor_mpeg2_macroblock record = to_record(picture.macroblocks[n]);
+    std::memcpy(&bytes[n * stride], &record, sizeof record);
+    std::memcpy(&bytes[n * stride + sizeof record], &picture.macroblocks[n].blocks, stride - sizeof record);
+  }
+  return bytes;
 }
 
 // Keeps the frame stores in the window from one picture to the next. Each picture is one run.
@@ -38,8 +53,8 @@ class DeviceDecoder {
         width_(static_cast<std::uint32_t>(Planes(sequence).width())),
         luma_bytes_(width_ * static_cast<std::uint32_t>(Planes(sequence).height())) {
     WindowPlan plan;
-    records_ = plan.take(sizeof(twistor_mpeg2_macroblock) * static_cast<std::size_t>(sequence.columns * sequence.rows));
-    for (std::uint32_t& store : stores_) store = plan.take(luma_bytes_ * 3 / 2);
+    records_ = plan.take(macroblock_bytes(sequence) * static_cast<std::size_t>(sequence.columns * sequence.rows));
+    for (std::uint32_t& store : stores_) store = plan.take(Planes(sequence).size());
     if (makes_rgb) rgb_ = plan.take(std::uint64_t{3} * luma_bytes_);
     processor.allocate(plan.bytes());
   }
@@ -47,16 +62,14 @@ class DeviceDecoder {
   [[nodiscard]] bool fits(const Sequence& sequence) const { return have_same_macroblocks(sequence, sequence_); }
 
   RunStats decode(const Picture& picture, const Stores& stores, const RunOptions& options) {
-    std::vector<twistor_mpeg2_macroblock> records(picture.macroblocks.size());
-    std::ranges::transform(picture.macroblocks, records.begin(), to_record);
-    write_records(*processor_, records_, records);
+    write_records(*processor_, records_, to_bytes(picture));
     write_parameters(*processor_, parameters_for(picture, stores));
     return processor_->run(options);
   }
 
   Samples read_frame(std::size_t store) {
     if (rgb_ != 0) return read_records<std::uint8_t>(*processor_, rgb_, std::size_t{3} * luma_bytes_);
-    return read_records<std::uint8_t>(*processor_, stores_.at(store), luma_bytes_ * 3 / 2);
+    return read_records<std::uint8_t>(*processor_, stores_.at(store), Planes(sequence_).size());
   }
 
  private:
@@ -74,8 +87,12 @@ class DeviceDecoder {
     parameters.is_field = picture.is_field ? 1 : 0;
     parameters.is_progressive = picture.is_progressive ? 1 : 0;
     parameters.is_mpeg1 = picture.sequence.is_mpeg1 ? 1 : 0;
+    parameters.is_422 = picture.sequence.is_422 ? 1 : 0;
     parameters.dc_multiplier = static_cast<std::uint32_t>(picture.dc_multiplier);
-    flatten(parameters.matrices, picture.matrices);
+    for (std::size_t n = 0; n < std::size(parameters.weights); ++n) {
+      const auto& [non_intra, intra] = picture.matrices.at(n / 64);
+      parameters.weights[n] = static_cast<std::uint16_t>(intra.at(n % 64) << 8 | non_intra.at(n % 64));
+    }
     if (rgb_ != 0) {
       parameters.rgb_target = rgb_ + 3 * first_line;
       flatten(parameters.chroma_weights, chroma_weights(picture.sequence));
@@ -94,19 +111,15 @@ class DeviceDecoder {
 
 }  // namespace
 
-Measured<Losses> device_decode(Processor& processor, const Program& program, const Job& job,
-                               const RunOptions& options) {
+PictureDecoder device_decoder(Processor& processor, const Program& program, bool makes_rgb, const RunOptions& options,
+                              RunStats& total) {
   processor.load(program);
-  std::optional<DeviceDecoder> decoder;
-  RunStats total;
-  RunOptions each = options;
-  if (options.progress) each.progress = [&](std::uint64_t cycles) { options.progress(total.cycles + cycles); };
-  Losses losses = decode_in_order(job, [&](const Picture& picture, const Stores& stores) {
-    if (!decoder || !decoder->fits(picture.sequence)) decoder.emplace(processor, picture.sequence, job.makes_rgb);
-    total += decoder->decode(picture, stores, each);
-    return picture.ends_frame() ? decoder->read_frame(stores.target) : Samples{};
-  });
-  return {std::move(losses), total};
+  return
+      [&, makes_rgb, decoder = std::optional<DeviceDecoder>()](const Picture& picture, const Stores& stores) mutable {
+        if (!decoder || !decoder->fits(picture.sequence)) decoder.emplace(processor, picture.sequence, makes_rgb);
+        total += decoder->decode(picture, stores, options);
+        return picture.ends_frame() ? decoder->read_frame(stores.target) : Samples{};
+      };
 }
 
 }  // namespace twistor::mpeg2

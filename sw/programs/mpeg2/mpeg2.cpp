@@ -22,30 +22,39 @@ char interlacing_of(const Picture& picture) {
   return picture.top_field_first ? 't' : 'b';
 }
 
+Losses show_all(const Job& job, PictureDecoder decode) {
+  FrameReader frames(job.read, std::move(decode), job.largest_side);
+  while (std::optional<Frame> frame = frames.next()) job.show(std::move(*frame));
+  return frames.losses();
+}
+
 }  // namespace
 
-Losses decode_in_order(const Job& job, const std::function<Samples(const Picture&, const Stores&)>& decode) {
-  std::size_t newer = 0;
-  char interlacing = 'p';
-  std::optional<Frame> held;  // until the B frames that are shown before it have passed
+std::optional<Frame> FrameReader::next() {
+  while (waiting_ || (waiting_ = pictures_.next())) {
+    if (!waiting_->is_second_field && waiting_->is_reference()) {
+      if (held_) break;
+      newer_ = 1 - newer_;
+    }
+    const Picture picture = *std::exchange(waiting_, std::nullopt);
+    if (!picture.is_second_field) interlacing_ = interlacing_of(picture);
+    Frame frame{picture.sequence, interlacing_, picture.shown_fields, decode_(picture, stores_for(picture, newer_))};
+    if (!picture.ends_frame()) continue;
+    if (!picture.is_reference()) return frame;
+    held_ = std::move(frame);
+  }
+  return std::exchange(held_, std::nullopt);
+}
 
-  const auto take = [&](const Picture& picture) {
-    if (!picture.is_second_field) interlacing = interlacing_of(picture);
-    if (!picture.is_second_field && picture.is_reference()) {
-      newer = 1 - newer;
-      if (held) job.show(*std::exchange(held, std::nullopt));
-    }
-    Frame frame{picture.sequence, interlacing, decode(picture, stores_for(picture, newer))};
-    if (!picture.ends_frame()) return;
-    if (picture.is_reference()) {
-      held = std::move(frame);
-    } else {
-      job.show(frame);
-    }
-  };
-  Losses losses = parse_stream(job.read, take, job.largest_side);
-  if (held) job.show(*held);
-  return losses;
+Losses golden_decode(const Job& job) { return show_all(job, golden_decoder(job.makes_rgb)); }
+
+Measured<Losses> device_decode(Processor& processor, const Program& program, const Job& job,
+                               const RunOptions& options) {
+  RunStats total;
+  RunOptions each = options;
+  if (options.progress) each.progress = [&](std::uint64_t cycles) { options.progress(total.cycles + cycles); };
+  Losses losses = show_all(job, device_decoder(processor, program, job.makes_rgb, each, total));
+  return {std::move(losses), total};
 }
 
 std::array<int, 4> chroma_weights(const Sequence& sequence) {

@@ -9,7 +9,7 @@ namespace twistor::mpeg2 {
 
 struct Job {
   ByteSource read;
-  std::function<void(const Frame&)> show;  // in the order of display, as soon as that allows
+  std::function<void(Frame)> show;  // in the order of display, as soon as that allows
   bool makes_rgb = false;
   int largest_side = kLargestSide;
 };
@@ -18,7 +18,7 @@ Losses golden_decode(const Job& job);
 Measured<Losses> device_decode(Processor& processor, const Program& program, const Job& job,
                                const RunOptions& options = {});
 
-// What the two decoders share.
+// The same, for a caller who asks for one frame at a time.
 
 // The two newest I or P frames, and a B frame.
 inline constexpr std::size_t kFrameStores = 3;
@@ -29,8 +29,33 @@ struct Stores {
   std::size_t target = 0;
 };
 
-// `decode` returns the whole frame, if the picture ends one.
-Losses decode_in_order(const Job& job, const std::function<Samples(const Picture&, const Stores&)>& decode);
+// Keeps the frame stores. It returns the whole frame, if the picture ends one.
+using PictureDecoder = std::function<Samples(const Picture&, const Stores&)>;
+
+PictureDecoder golden_decoder(bool makes_rgb);
+
+// Each picture is one run, with the `options` of that moment, and is added to `total`.
+PictureDecoder device_decoder(Processor& processor, const Program& program, bool makes_rgb, const RunOptions& options,
+                              RunStats& total);
+
+class FrameReader {
+ public:
+  FrameReader(ByteSource source, PictureDecoder decode, int largest_side = kLargestSide)
+      : pictures_(std::move(source), largest_side), decode_(std::move(decode)) {}
+
+  // In the order of display. It reads no further than that needs.
+  std::optional<Frame> next();
+
+  [[nodiscard]] const Losses& losses() const { return pictures_.losses(); }
+
+ private:
+  PictureReader pictures_;
+  PictureDecoder decode_;
+  std::optional<Picture> waiting_;
+  std::optional<Frame> held_;  // until the B frames that are shown before it have passed
+  std::size_t newer_ = 0;
+  char interlacing_ = 'p';
+};
 
 // Cr's part in red, Cb's and Cr's in green, and Cb's in blue, / 32768.
 std::array<int, 4> chroma_weights(const Sequence& sequence);

@@ -36,8 +36,13 @@ struct Macroblock {
   std::array<std::int16_t, 2> uses_prediction{};
   ByPredictionAndHalf<Vector> vectors{};
   ByPredictionAndHalf<std::int16_t> source_fields{};  // see reference_field()
-  std::array<Block, 6> blocks{};                      // quantised: four of luma, Cb and Cr
+  std::array<Block, 8> blocks{};                      // quantised: four of luma, then Cb and Cr, twice in 4:2:2
 };
+
+constexpr std::size_t component_of(std::size_t block) { return block < 4 ? 0 : 1 + block % 2; }
+
+// The quantiser's weights: luma's and then chroma's, each non-intra and then intra.
+using Matrices = std::array<std::array<Block, 2>, 2>;
 
 struct Sequence {
   int width = 0;
@@ -49,12 +54,14 @@ struct Sequence {
   int colour_matrix = 0;              // the standard's matrix_coefficients, or 0 if not given
   bool is_mpeg1 = true;
   bool is_progressive = true;
+  bool is_422 = false;  // chroma has as many lines as luma; otherwise half as many
 
+  [[nodiscard]] std::size_t blocks() const { return is_422 ? 8 : 6; }  // in a macroblock
   bool operator==(const Sequence&) const = default;
 };
 
 inline bool have_same_macroblocks(const Sequence& one, const Sequence& other) {
-  return one.columns == other.columns && one.rows == other.rows;
+  return one.columns == other.columns && one.rows == other.rows && one.is_422 == other.is_422;
 }
 
 enum class PictureKind { kIntra = 1, kPredicted, kBidirectional };
@@ -68,8 +75,9 @@ struct Picture {
   bool is_second_field = false;
   bool is_progressive = true;
   bool top_field_first = false;
+  int shown_fields = 2;  // how long its frame is shown, in halves of the sequence's frame period
   int dc_multiplier = 8;
-  std::array<Block, 2> matrices{};  // non-intra, intra
+  Matrices matrices{};
   std::vector<Macroblock> macroblocks;
 
   [[nodiscard]] int rows() const { return is_field ? sequence.rows / 2 : sequence.rows; }

@@ -1,6 +1,7 @@
 #include "programs/mpeg2/picture_builder.hpp"
 
 #include <span>
+#include <utility>
 
 namespace twistor::mpeg2 {
 namespace {
@@ -43,13 +44,13 @@ int PictureBuilder::damaged_slices(bool is_cut) const {
   return count;
 }
 
-const Picture& PictureBuilder::finish() {
+Picture PictureBuilder::finish() && {
   for (std::size_t number = 0; number < fates_.size(); ++number) {
     if (fates_[number] != Fate::kMissing) continue;
     picture_.macroblocks[number] = stand_in(number);
     confine(number);
   }
-  return picture_;
+  return std::move(picture_);
 }
 
 // An interlaced frame may have a last row that is all below the picture, and some encoders leave it out.

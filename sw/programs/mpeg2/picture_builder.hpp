@@ -20,7 +20,7 @@ class PictureBuilder {
   // Each stretch of damage within a row counts as one. In a picture that is cut short, the missing end is no damage.
   [[nodiscard]] int damaged_slices(bool is_cut) const;
 
-  const Picture& finish();
+  Picture finish() &&;
 
  private:
   enum class Fate : std::uint8_t { kMissing, kSound, kMended };

@@ -100,7 +100,6 @@ class SliceParser {
   }
 
   Macroblock read_macroblock() {
-    static const Code patterns(kPatternCodes);
     const int type = read_macroblock_type(*bits_, picture_->kind);
     const auto has = [type](int flags) { return (type & flags) != 0; };
     Macroblock macroblock{.is_intra = has(kIntra), .uses_prediction = {has(kForward), has(kBackward)}};
@@ -115,12 +114,20 @@ class SliceParser {
     if (has(kBackward)) motion_.read(motion_type, 1, macroblock);
     if (!has(kIntra | kForward | kBackward)) stand_still(macroblock);
 
-    const int pattern = has(kIntra) ? 63 : has(kCoded) ? patterns.read(*bits_) : 0;
+    const std::size_t blocks = picture_->sequence.blocks();
+    const int pattern = has(kIntra) ? 255 : has(kCoded) ? read_pattern() : 0;
     if (!has(kIntra)) blocks_.forget_dc();
-    for (std::size_t n = 0; n < macroblock.blocks.size(); ++n) {
-      if ((pattern >> (5 - n) & 1) != 0) macroblock.blocks.at(n) = blocks_.read(has(kIntra), n < 4 ? 0 : n - 3);
+    for (std::size_t n = 0; n < blocks; ++n) {
+      if ((pattern >> (blocks - 1 - n) & 1) != 0) macroblock.blocks.at(n) = blocks_.read(has(kIntra), component_of(n));
     }
     return macroblock;
+  }
+
+  // Which blocks are coded, the last in the lowest bit.
+  int read_pattern() {
+    static const Code code(kPatternCodes);
+    const int first_six = code.read(*bits_);
+    return picture_->sequence.is_422 ? first_six << 2 | bits_->read(2) : first_six;
   }
 
   // It is kept as a forward prediction that is not used.

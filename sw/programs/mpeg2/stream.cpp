@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <optional>
+#include <deque>
 #include <utility>
 
 #include "programs/mpeg2/picture_builder.hpp"
@@ -22,13 +22,16 @@ bool are_one_frame(const PictureHeader& first, const PictureHeader& second) {
          second.picture.is_reference() == first.picture.is_reference() && second.frame_number == first.frame_number;
 }
 
+}  // namespace
+
 // A header takes effect only when its extensions have had their turn: a sequence's at the next picture, and a picture's
 // at its first slice.
 class StreamParser {
  public:
-  using Taker = std::function<void(const Picture&)>;
+  explicit StreamParser(int largest_side) : largest_side_(largest_side) {}
 
-  StreamParser(const Taker& take, int largest_side) : take_(&take), largest_side_(largest_side) {}
+  [[nodiscard]] const Losses& losses() const { return losses_; }
+  std::deque<Picture>& finished() { return finished_; }
 
   void read_unit(int code, Bits bits) {
     if (code == kPictureStart) return start_picture(bits);
@@ -42,14 +45,14 @@ class StreamParser {
     references_ = 0;
   }
 
-  Losses end_stream() {
+  void end_stream() {
     const bool lacks_slices = builder_ ? !builder_->reaches_end() : awaits_slices_;
     const bool lacks_field = first_field_ && !first_field_->is_skipped;
     losses_.is_cut = lacks_slices || lacks_field;
     awaits_slices_ = false;
     end_picture();
     end_frame();
-    if (has_pictures_) return losses_;
+    if (has_pictures_) return;
     if (losses_.skipped_pictures() == 0) throw std::runtime_error("the video has no pictures");
     throw std::runtime_error(sequence_ ? "the video has no I picture to start from"
                                        : "the video has no sequence header to start from");
@@ -208,11 +211,11 @@ class StreamParser {
   void hand_over(PictureBuilder& builder) {
     losses_.concealed_slices += builder.damaged_slices(losses_.is_cut);
     has_pictures_ = true;
-    (*take_)(builder.finish());
+    finished_.push_back(std::move(builder).finish());
   }
 
-  const Taker* take_;
   int largest_side_;
+  std::deque<Picture> finished_;
   Losses losses_;
   bool has_pictures_ = false;
 
@@ -229,8 +232,6 @@ class StreamParser {
   int misplaced_slices_ = 0;
 };
 
-}  // namespace
-
 std::vector<std::string> describe(const Losses& losses) {
   std::vector<std::string> lines;
   const auto add = [&](std::string_view verb, std::int64_t count, std::string_view thing, const std::string& rest) {
@@ -245,10 +246,33 @@ std::vector<std::string> describe(const Losses& losses) {
   return lines;
 }
 
-Losses parse_stream(const ByteSource& source, const std::function<void(const Picture&)>& take, int largest_side) {
-  StreamParser parser(take, largest_side);
-  split_units(source, [&](int code, std::string_view bytes) { parser.read_unit(code, Bits(bytes)); });
-  return parser.end_stream();
+std::vector<std::pair<std::string, std::int64_t>> counts_of(const Losses& losses) {
+  return {{"skipped_pictures", losses.skipped_pictures()},
+          {"concealed_slices", losses.concealed_slices},
+          {"cut_pictures", losses.is_cut ? 1 : 0}};
 }
+
+PictureReader::PictureReader(ByteSource source, int largest_side)
+    : units_(std::move(source)), parser_(std::make_unique<StreamParser>(largest_side)) {}
+
+PictureReader::~PictureReader() = default;
+
+std::optional<Picture> PictureReader::next() {
+  std::deque<Picture>& finished = parser_->finished();
+  while (finished.empty()) {
+    if (has_ended_) return std::nullopt;
+    if (const std::optional<Unit> unit = units_.next()) {
+      parser_->read_unit(unit->code, Bits(unit->bytes));
+    } else {
+      has_ended_ = true;
+      parser_->end_stream();
+    }
+  }
+  Picture picture = std::move(finished.front());
+  finished.pop_front();
+  return picture;
+}
+
+const Losses& PictureReader::losses() const { return parser_->losses(); }
 
 }  // namespace twistor::mpeg2

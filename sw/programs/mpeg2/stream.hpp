@@ -1,6 +1,7 @@
 // Parses an MPEG-2 or MPEG-1 video elementary stream, which may start and end anywhere and have damage.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "programs/mpeg2/picture.hpp"
@@ -29,9 +30,26 @@ struct Losses {
 // A line for each kind of loss that there is.
 std::vector<std::string> describe(const Losses& losses);
 
-// Calls `take` for each picture, in coded order. Its predictions stay inside pictures that came before.
-// Throws std::runtime_error with the cause if the stream starts with what is not supported, or gives no picture.
-Losses parse_stream(const ByteSource& source, const std::function<void(const Picture&)>& take,
-                    int largest_side = kLargestSide);
+// By their names in the statistics.
+std::vector<std::pair<std::string, std::int64_t>> counts_of(const Losses& losses);
+
+class StreamParser;
+
+class PictureReader {
+ public:
+  explicit PictureReader(ByteSource source, int largest_side = kLargestSide);
+  ~PictureReader();
+
+  // In coded order. A picture's predictions stay inside pictures that came before.
+  // Throws std::runtime_error with the cause if the stream starts with what is not supported, or gives no picture.
+  std::optional<Picture> next();
+
+  [[nodiscard]] const Losses& losses() const;  // so far
+
+ private:
+  UnitReader units_;
+  std::unique_ptr<StreamParser> parser_;
+  bool has_ended_ = false;
+};
 
 }  // namespace twistor::mpeg2

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace twistor::mpeg2 {
@@ -40,6 +41,11 @@ std::string_view Unpacker::read() {
   if (videos_.empty()) throw std::runtime_error("it holds no MPEG-1 or MPEG-2 video");
   if (!has_begun_) throw std::runtime_error(fmt::format("it has no video {}, only {}", wanted_, videos_.size()));
   return {};
+}
+
+void Unpacker::override_shape(Sequence& sequence) const {
+  const auto [across, down] = container_.format()->streams[videos_.at(wanted_ - 1)]->sample_aspect_ratio;
+  if (across > 0 && down > 0) sequence.pixel_aspect = {across / std::gcd(across, down), down / std::gcd(across, down)};
 }
 
 // So that a long recording in another format fails at once.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "image/container.hpp"
+#include "programs/mpeg2/picture.hpp"
 
 namespace twistor::mpeg2 {
 
@@ -14,6 +15,9 @@ class Unpacker {
 
   // The next piece of the elementary stream, valid until the next call. An empty one ends it.
   std::string_view read();
+
+  // A container may give the pixels another shape than the video does, and players take its word.
+  void override_shape(Sequence& sequence) const;
 
   [[nodiscard]] std::size_t videos() const { return videos_.size(); }  // so far
 
