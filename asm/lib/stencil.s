@@ -83,11 +83,12 @@
 .endmacro
 
 # Adds one word of each of a chunk's results to the 64-bit number at `total`.
-.macro add_rows total, word, words, is_signed, y, address
+.procedure add_rows(scalar total, word, words, is_signed, y, address)
     .vector low, high
-    .scalar part(2)
     rows = rows_inside(y)
-    top = address + word + rows_above(y) * (BLOCK * words)
+    pitch = BLOCK * words
+    .scalar top
+    set top, address + word + rows_above(y) * pitch
     vmov low, 0
     vmov high, 0
     for column, 0, block
@@ -98,31 +99,36 @@
         vcmp.u x, result_width
         vmov.u acc, low
         vmac acc, high, 65536
-        set row, top + column * words
-        repeat.plain rows
-            .if is_signed
+        set row, top
+        set top, top + words
+        if is_signed
+            repeat.plain rows
                 vpassb.mac acc, v0, [row], 1
-            .else
+                set row, row + pitch
+            end
+        else
+            repeat.plain rows
                 vpassb.mac.u acc, v0, [row], 1
-            .endif
-            set row, row + BLOCK * words
+                set row, row + pitch
+            end
         end
         vmac.lt low, v0, 0
         vmac.h.lt high, v0, 0
     end
+    .scalar part(2)
     vmov.u sum, low
     vmov sum, high
     .for half, 0, 2
         .scalar carry
         pop part(half)
         shift = 16 * (word + half)
-        addend = shift < 32 ? part(half) << shift % 32 : 0
+        addend = part(half) << 8 * (word + half) << 8 * (word + half)
         lower = lw(total) + addend
         sltu carry, lower, addend
-        sw lower, total
-        sw lw(total + 4) + carry + (part(half) >> min(32 - shift, 31)), total + 4
+        sw lower, 0(total)
+        sw lw(total + 4) + carry + (part(half) >> min(32 - shift, 31)), 4(total)
     .endfor
-.endmacro
+.endprocedure
 
 # Fills the halos of a chunk that starts at `address`. A halo that is wider than a block fills from the neighbour's.
 .macro exchange_columns address, pitch, left_halo, right_halo

@@ -1,9 +1,6 @@
-// Users' own programs: traced kernels, and assembly.
+// Traced kernels.
 #include <map>
 
-#include "engine/program_source.hpp"
-#include "engine/request.hpp"
-#include "isa/program_image.hpp"
 #include "kernel/kernel.hpp"
 #include "native.hpp"
 
@@ -82,56 +79,19 @@ py::list kernel_call(Call& call, const kernel::Kernel& traced, const Program& pr
   return results;
 }
 
-using GivenBuffer = std::tuple<std::string, Array<std::uint8_t>, std::uint32_t, std::uint32_t, bool>;
-using GivenWords = std::map<std::string, std::vector<std::uint32_t>>;
-
-py::tuple run_call(Call& call, const Program& program, const std::vector<GivenBuffer>& buffers,
-                   const GivenWords& settings, const GivenWords& readings) {
-  engine::Request request;
-  for (const auto& [name, bytes, width, height, is_output] : buffers)
-    request.buffers.push_back({name, to_vector(bytes), width, height, is_output});
-  for (const auto& [label, values] : settings) request.settings.push_back({label, values});
-  for (const auto& [label, values] : readings) request.readings.push_back({label, values});
-  const engine::Reply reply = call.run([&](const Engine& engine, Stats& stats) {
-    auto measured = engine.call(program, request);
-    stats.run = measured.stats;
-    return std::move(measured.result);
-  });
-  py::dict outputs;
-  py::dict words;
-  for (const auto& [name, bytes] : reply.buffers) outputs[name.c_str()] = to_array(bytes);
-  for (const auto& [label, values] : reply.readings) words[label.c_str()] = to_array(values);
-  return py::make_tuple(outputs, words);
-}
-
-Program assemble(const std::string& source, bool is_text, const std::vector<std::string>& folders,
-                 const std::map<std::string, double>& defines) {
-  const AssemblerOptions options{.geometry = built_geometry(),
-                                 .include_path = {folders.begin(), folders.end()},
-                                 .defines = {defines.begin(), defines.end()}};
-  const py::gil_scoped_release released;
-  return is_text ? engine::with_portable_names(assemble_text(source, options), "kernel.s", options)
-                 : engine::load_program(source, options).program;
-}
-
 }  // namespace
 
 void bind_kernels(py::module_& module) {
-  py::register_exception<kernel::KernelError>(module, "KernelError", PyExc_ValueError);
   bind_expressions(module);
   py::class_<kernel::Kernel>(module, "Kernel")
-      .def(py::init(
-          [](std::vector<kernel::Type> inputs, const std::vector<std::pair<Expr, bool>>& results, std::string name) {
-            kernel::Kernel traced{std::move(inputs), {}, std::move(name)};
-            for (const auto& [value, is_summed] : results) traced.results.push_back({value, is_summed});
-            return traced;
-          }))
+      .def(py::init([](std::vector<kernel::Type> inputs, const std::vector<std::pair<Expr, bool>>& results,
+                       std::string name, std::string line) {
+        kernel::Kernel traced{std::move(inputs), {}, std::move(name), std::move(line)};
+        for (const auto& [value, is_summed] : results) traced.results.push_back({value, is_summed});
+        return traced;
+      }))
       .def("assembly", [](const kernel::Kernel& traced) { return assembly_of(traced, built_geometry()); });
-  py::class_<Program>(module, "Program")
-      .def(py::init(&assemble))
-      .def("image", [](const Program& program) { return py::bytes(write_program_image(program)); })
-      .def("c_source", [](const Program& program, const std::string& name) { return write_program_c(program, name); });
-  module.def("run_kernel", kernel_call).def("run", run_call);
+  module.def("run_kernel", kernel_call);
 }
 
 }  // namespace twistor::python

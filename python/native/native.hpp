@@ -55,6 +55,7 @@ class Call {
 
 void bind_images(py::module_& module);
 void bind_programs(py::module_& module);
+void bind_assembly(py::module_& module);
 void bind_kernels(py::module_& module);
 
 }  // namespace twistor::python

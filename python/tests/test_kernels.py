@@ -1,9 +1,11 @@
 import contextlib
 import functools
 import operator
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -82,12 +84,40 @@ def edges(p):
 
 def test_the_range_chooses_the_dtype(picture):
     outputs = tw.kernel(lambda p: (p > 9, p + p, p - p[0, 1], p * p * 9, p << 24))(picture[:4])
-    assert [output.dtype for output in outputs] == [np.uint8, np.uint16, np.int16, np.int32, np.uint32]
+    assert [output.dtype for output in outputs] == [bool, np.uint16, np.int16, np.int32, np.uint32]
 
 
 def test_kernels_compose_as_if_run_in_turn(picture):
     small = picture[100:130, 100:170]
     np.testing.assert_array_equal(tw.kernel(lambda p: edges(edges(p)))(small), edges(edges(small)))
+
+
+@pytest.mark.parametrize("first", [lambda p: p > 100, lambda p: ~(p > 100)[0, 1], lambda p: p & 1, lambda p: True])
+def test_a_mask_means_the_same_nested_and_in_turn(first, picture):
+    bright, dark = tw.kernel(first), tw.kernel(lambda m: tw.where(~m[1, 0], 255, 0))
+    np.testing.assert_array_equal(tw.kernel(lambda p: dark(bright(p)))(picture[:9]), dark(bright(picture[:9])))
+
+
+def test_many_sums(picture):
+    counts = tw.kernel(lambda p: [tw.sum(p >> 2 == level) for level in range(64)])(picture[:3])
+    assert list(counts) == np.bincount(picture[:3].ravel() >> 2, minlength=64).tolist()
+
+
+def test_paths_need_not_be_utf8(picture):
+    folder = Path(os.fsdecode(b"caf\xe9"))
+    folder.mkdir()
+    (folder / "seven.inc").write_text("SEVEN = 7")
+    (folder / "a.s").write_text('.include "seven.inc"\n.data\nout: .word SEVEN\n.text\nhalt')
+    assert tw.run(folder / "a.s", read={"out": 1}, include=[folder]).words["out"] == [7]
+    (folder / "seven.inc").write_text("SEVEN = 1 / 0")
+    with pytest.raises(tw.AssemblyError, match=r"caf\\xe9/seven.inc:1"):
+        tw.run(folder / "a.s")
+    with pytest.raises(RuntimeError, match=r"caf\\xe9/none.s"):
+        tw.run(folder / "none.s")
+    power = tw.kernel(eval(compile("lambda p, n: p[0, 1] ** n", folder / "k.py", "eval")))
+    assert power(picture[:1, :1], n=1) == picture[0, 0]
+    with pytest.raises(tw.KernelError, match=r"caf\\xe9/k.py:1: "):
+        power(picture, n=9)
 
 
 def test_any_strides_and_byte_order(picture):
@@ -145,6 +175,8 @@ def test_the_assembly_and_the_image_run_by_themselves(picture, tmp_path):
         (lambda p: tw.lookup(range(200), p), "0..255, but the table has 200"),
         (lambda p: functools.reduce(operator.xor, range(9999), p), "follow each other"),
         (lambda p: p[1], "two offsets"),
+        (lambda p: p[200, 0] + p[-200, 200], "local memory"),
+        (lambda p: [tw.sum(p == level) for level in range(2000)], "[0-9]{4}"),
     ],
 )
 def test_what_cannot_be_computed_is_refused_at_its_line(function, cause, picture):

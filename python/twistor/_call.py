@@ -2,6 +2,7 @@
 
 import json
 import operator
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -15,7 +16,7 @@ Stats = dict[str, Any]
 
 def call(function: Callable[..., Any], engine: Engine, port: str | None, *arguments: object) -> tuple[Any, Stats]:
     """Runs a function of the binding on a thread of its own, so that this one can take Ctrl-C meanwhile."""
-    native = _native.Call(engine, port or "")
+    native = _native.Call(engine, os.fsencode(port or ""))
     outcome: Future[Any] = Future()
 
     def work() -> None:

@@ -59,9 +59,9 @@ def run(
             raise TypeError(f"the buffer {name!r} must hold numbers, not {array.dtype}")
         height, width = array.shape[:2] if array.ndim >= 2 else (1, array.size)
         given.append((name, raw_bytes(array), width, height, True))
-    source = os.fspath(program)
-    folders = [os.fspath(folder) for folder in (*include, LIBRARY)]
-    loaded = _native.Program(source, "\n" in source, folders, dict(defines or {}))
+    source = os.fsencode(program)
+    folders = [os.fsencode(folder) for folder in (*include, LIBRARY)]
+    loaded = _native.Program(source, b"\n" in source, folders, dict(defines or {}))
     settings = {label: _words(label, values) for label, values in (words or {}).items()}
     readings = {label: [0] * whole(f"the count of {label!r}", count, 1) for label, count in (read or {}).items()}
     (outputs, fetched), stats = call(_native.run, engine, port, loaded, given, settings, readings)

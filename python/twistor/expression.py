@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,12 +22,17 @@ _PACKAGE = f"{Path(__file__).parent}/"
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
+def printable(path: str) -> str:
+    """For a message or a comment, though it may not be UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def _place() -> tuple[str, int]:
     """The line of the innermost caller outside the package."""
     frame = sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         frame = frame.f_back
-    return frame.f_code.co_filename, frame.f_lineno
+    return printable(frame.f_code.co_filename), frame.f_lineno
 
 
 def _refuse(cause: str) -> NoReturn:

@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._call import Engine, Stats, call
 from .assembly import LIBRARY, raw_bytes
-from .expression import Expr, Sum, as_expr
+from .expression import Expr, Sum, as_expr, printable
 
 # What an image's dtype becomes on the device.
 _DEVICE_TYPES = {"bool": "uint8", "uint8": "uint8", "int8": "int16", "uint16": "uint16", "int16": "int16"}
@@ -19,7 +20,7 @@ _DEVICE_TYPES = {"bool": "uint8", "uint8": "uint8", "int8": "int16", "uint16": "
 
 @functools.lru_cache(maxsize=64)
 def _assembled(source: str) -> object:
-    return _native.Program(source, True, [LIBRARY], {})
+    return _native.Program(source, True, [os.fsencode(LIBRARY)], {})
 
 
 def _image(given: object) -> NDArray[Any]:
@@ -41,6 +42,8 @@ class Kernel:
         self._source = ""
         self.name: str = getattr(function, "__name__", "kernel")
         self.stats: Stats = {}
+        code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+        self._line = f"{printable(code.co_filename)}:{code.co_firstlineno}" if code else self.name
 
     def __call__(
         self, *images: ArrayLike | Expr, engine: Engine = "iss", port: str | None = None, **constants: object
@@ -52,17 +55,21 @@ class Kernel:
         if not images:
             raise TypeError("a kernel takes at least one image")
         if any(isinstance(image, Expr) for image in images):
-            return self._function(*images, **constants)
+            results, is_tuple = self._results(images, constants)
+            return tuple(results) if is_tuple else results[0]
         arrays = [_image(image) for image in images]
         if len({array.shape for array in arrays}) > 1:
             raise ValueError(f"the images differ in shape: {', '.join(str(array.shape) for array in arrays)}")
-        traced, source, is_tuple = self._trace([array.dtype.name for array in arrays], constants)
+        traced, source, masks, is_tuple = self._trace([array.dtype.name for array in arrays], constants)
         height, width = arrays[0].shape
         pixels = [raw_bytes(array.astype(_DEVICE_TYPES[array.dtype.name], copy=False)) for array in arrays]
-        program = _assembled(source)
+        program = self._program(source)
         outputs, self.stats = call(_native.run_kernel, engine, port, traced, program, pixels, width, height)
-        results = [out if isinstance(out, int) else out[1].view(out[0].name).reshape(height, width) for out in outputs]
-        return tuple(results) if is_tuple else results[0]
+        values = [
+            out if isinstance(out, int) else out[1].view(bool if is_mask else out[0].name).reshape(height, width)
+            for out, is_mask in zip(outputs, masks, strict=True)
+        ]
+        return tuple(values) if is_tuple else values[0]
 
     @property
     def assembly(self) -> str:
@@ -77,14 +84,27 @@ class Kernel:
     @property
     def program_image(self) -> bytes:
         """What `twistor asm` would write, which `twistor run` takes."""
-        return bytes(_native.Program.image(_assembled(self.assembly)))
+        return bytes(_native.Program.image(self._program(self.assembly)))
 
     def c_source(self, name: str) -> str:
         """C that defines the program `name` for the driver's twistor_load(), and its parameters' addresses."""
-        return str(_native.Program.c_source(_assembled(self.assembly), name))
+        return str(_native.Program.c_source(self._program(self.assembly), name))
+
+    def _program(self, source: str) -> object:
+        try:
+            return _assembled(source)
+        except _native.AssemblyError as error:
+            cause = str(error).splitlines()[0].partition("error: ")[2]
+            raise _native.KernelError(f"{self._line}: the kernel does not fit the core: {cause}") from None
+
+    def _results(self, inputs: Iterable[object], constants: dict[str, object]) -> tuple[list[Expr | Sum], bool]:
+        returned = self._function(*inputs, **constants)
+        is_tuple = isinstance(returned, tuple | list)
+        results = returned if is_tuple else [returned]
+        return [result if isinstance(result, Sum) else as_expr(result) for result in results], is_tuple
 
     # Each call traces anew, so that a value that the function reads from outside is never stale.
-    def _trace(self, dtypes: list[str], constants: dict[str, object]) -> tuple[object, str, bool]:
+    def _trace(self, dtypes: list[str], constants: dict[str, object]) -> tuple[object, str, list[bool], bool]:
         types = [getattr(_native.Type, _DEVICE_TYPES[dtype]) for dtype in dtypes]
         names = [*self._signature.parameters, *["p"] * len(types)]
         ranges = [(0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max) for dtype in dtypes]
@@ -92,15 +112,11 @@ class Kernel:
             Expr(_native.input(n, types[n], names[n], *ranges[n]), is_truth=ranges[n] == (0, 1))
             for n in range(len(types))
         ]
-        returned = self._function(*inputs, **constants)
-        is_tuple = isinstance(returned, tuple | list)
-        results = [
-            (result.value.native, True) if isinstance(result, Sum) else (as_expr(result).native, False)
-            for result in (returned if is_tuple else [returned])
-        ]
-        traced = _native.Kernel(types, results, self.name)
+        results, is_tuple = self._results(inputs, constants)
+        natives = [(each.value.native, True) if isinstance(each, Sum) else (each.native, False) for each in results]
+        traced = _native.Kernel(types, natives, self.name, self._line)
         source = self._source = traced.assembly()
-        return traced, source, is_tuple
+        return traced, source, [isinstance(each, Expr) and each.is_truth for each in results], is_tuple
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

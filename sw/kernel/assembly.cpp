@@ -181,7 +181,7 @@ class AssemblyWriter {
       if (!kernel_.results[number].is_summed)
         line("    store_rows {0}, {1}, y - LAG, side + {0}_chunk", name, bytes_of(types_[number]));
       for (int word = 0; kernel_.results[number].is_summed && word < range.words(); ++word) {
-        line("    add_rows {0}, {1}, {2}, {3:d}, y - LAG, side + {0}_chunk", name, word, range.words(),
+        line("    call add_rows({0}, {1}, {2}, {3:d}, y - LAG, side + {0}_chunk)", name, word, range.words(),
              digit_range(range, word).low < 0);
       }
     }
@@ -212,16 +212,12 @@ class AssemblyWriter {
       line("    .function {0}(dy, dx) = [{0}_plane + {1} + (dy - {2}) * {3}_PITCH + dx]", name, pointer,
            reader.lag - plane.lag, kind(step));
     });
-    std::string outputs;
     for (std::size_t number = 0; number < kernel_.results.size() && pass + 1 == pipeline_.passes.count(); ++number) {
       const bool is_wide = kernel_.results[number].value.range().words() > 1;
       const std::string pointer = is_wide ? "in_wide_results" : "in_results";
       pointers[pointer] = {is_wide ? "side + 2 * column" : "side + column", is_wide ? "2 * BLOCK" : "BLOCK"};
-      if (number + 1 < kernel_.results.size()) outputs += fmt::format("n == {} ? ", number);
-      outputs += fmt::format("[{}_plane + {} + word]{}", parameter_name("result", number), pointer,
-                             number + 1 < kernel_.results.size() ? " : " : "");
+      line("    .function output{}(word) = [{}_plane + {} + word]", number, parameter_name("result", number), pointer);
     }
-    if (!outputs.empty()) line("    .function output(n, word) = {}", outputs);
     return pointers;
   }
 
@@ -249,7 +245,12 @@ class AssemblyWriter {
 }  // namespace
 
 std::string assembly_of(const Kernel& kernel, const Geometry& geometry) {
-  return AssemblyWriter(kernel, geometry).write();
+  for (const Result& result : kernel.results) type_of(result.value);
+  try {
+    return AssemblyWriter(kernel, geometry).write();
+  } catch (const KernelError& error) {
+    throw KernelError(kernel.line + ": " + error.what());
+  }
 }
 
 }  // namespace twistor::kernel

@@ -20,6 +20,7 @@ struct Kernel {
   std::vector<Type> inputs;  // by number
   std::vector<Result> results;
   std::string name = "kernel";
+  std::string line = "kernel";  // where it is defined, for errors
 };
 
 // The smallest that holds the range. Throws KernelError if none does.

@@ -36,7 +36,7 @@ class Selector {
     }
     for (std::size_t result = 0; result < pipeline_.results.size() && pass_ + 1 == pipeline_.passes.count(); ++result) {
       for (int n = 0; const Digit& digit : digits_of(pipeline_.results[result]))
-        code_.store(digit, fmt::format("output({}, {})", result, n++));
+        code_.store(digit, fmt::format("output{}({})", result, n++));
     }
     return std::move(code_);
   }

@@ -9,7 +9,7 @@
 namespace twistor::kernel {
 
 // The code reads and writes memory through functions that its surroundings define: `NAME(dy, dx)` for each digit of a
-// plane, and `output(result, digit)`.
+// plane, and `outputN(digit)` for result N.
 Code select_instructions(const Pipeline& pipeline, int pass);
 
 // The name of one digit of a plane.

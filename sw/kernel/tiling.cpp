@@ -91,10 +91,10 @@ Tiling choose_tiling(const Pipeline& pipeline, int instructions, int spilled_wor
   if (best) return *best;
   if (!smallest)
     throw KernelError(fmt::format("the kernel reaches further across than a strip of {} PEs is wide", geometry.pes()));
-  throw KernelError(
-      fmt::format("the kernel's {} inputs and stages need {} words of local memory for their rows, and a PE has {}: "
-                  "use smaller offsets, or split it in two",
-                  pipeline.planes.size(), smallest->words, room));
+  throw KernelError(fmt::format(
+      "the kernel's {} inputs, stages and results need {} words of local memory for their rows, and a PE has {}: "
+      "use smaller offsets, or split it in two",
+      pipeline.planes.size() + pipeline.results.size(), smallest->words, room));
 }
 
 }  // namespace twistor::kernel
