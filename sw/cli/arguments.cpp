@@ -9,6 +9,7 @@
 
 #include "cli/subcommand.hpp"
 #include "files/output.hpp"
+#include "image/image_file.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -104,7 +105,6 @@ Option Arguments::choice(const Label& label, std::string& value) {
 }
 
 void dispatch(int argc, const char* const* argv) {
-  typed_words().assign(argv + 1, argv + argc);
   CLI::App app("Twistor, a SIMD array processor for computer vision", "twistor");
   app.set_version_flag("--version", version_text());
   app.require_subcommand(0, 1);
@@ -128,7 +128,9 @@ void dispatch(int argc, const char* const* argv) {
     throw UsageError(error.what());
   }
   for (const auto& [parser, command] : commands) {
-    if (parser->parsed()) return command->run();
+    if (!parser->parsed()) continue;
+    picture_maker() = "twistor " + parser->get_name();
+    return command->run();
   }
   throw UsageError("name a subcommand\n\n" + app.help());
 }

@@ -138,7 +138,7 @@ std::string Buffers::encoded(const NamedFile& file, const std::vector<std::uint8
   const BufferForm& form = forms_.at(file.name);
   if (file.path.extension() == ".npy") return encode_npy(form.descr, form.shape, std::as_bytes(std::span(bytes)));
   const Image image{static_cast<int>(form.width()), static_cast<int>(form.height()), bytes};
-  return file.path.extension() == ".png" ? encode_png(image) : encode_pgm(image);
+  return file.path.extension() == ".png" ? encode_png(image) : pgm_for(file.path, image);
 }
 
 std::vector<OutputFile> Buffers::files(const engine::Reply& reply) const {

@@ -116,7 +116,7 @@ class CropResizeCommand : public Subcommand {
     Image samples{job_.width, job_.height * static_cast<int>(boxes_.size()), std::vector<std::uint8_t>(crops.size())};
     std::ranges::transform(crops, samples.pixels.begin(),
                            [](int sample) { return (sample + kGreyLevel / 2) / kGreyLevel; });
-    if (channels() == 1) return kind == ".png" ? encode_png(samples) : encode_pgm(samples);
+    if (channels() == 1) return kind == ".png" ? encode_png(samples) : pgm_for(output_, samples);
     Canvas canvas(samples.width, samples.height);
     const auto at = [&](int x, int y, int channel) {
       const std::ptrdiff_t row = (y / job_.height * 3 + channel) * std::ptrdiff_t{job_.height} + y % job_.height;

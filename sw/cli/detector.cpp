@@ -52,13 +52,13 @@ ReadOptions Detector::read_options() const {
   return options;
 }
 
-ImageOrKeypoints Detector::read_either(const std::filesystem::path& file) const {
+ImageOrKeypoints read_image_or_features(const std::filesystem::path& file, const ReadOptions& options) {
   InputStream input = naming_input(file, [&] { return InputStream(file); });
   const bool is_text = input.start().find('\0') == std::string_view::npos && !looks_like_image(input.start());
   if (is_text || looks_like_features(input.start())) {
     return {std::nullopt, naming_input(file, [&] { return parse_features(input.read_all(), file); })};
   }
-  return {FrameReader(std::move(input), file, read_options()).only_image(), {}};
+  return {FrameReader(std::move(input), file, options).only_image(), {}};
 }
 
 std::vector<Keypoint> Detector::keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,

@@ -15,6 +15,9 @@ struct ImageOrKeypoints {
   std::vector<Keypoint> keypoints;
 };
 
+// An image or a feature file, whichever its content is.
+ImageOrKeypoints read_image_or_features(const std::filesystem::path& file, const ReadOptions& options);
+
 // Declares --ratio, whose default is the value beforehand.
 void declare_ratio(Arguments arguments, int& hundredths);
 
@@ -29,9 +32,6 @@ class Detector {
 
   // For the images: in stored pixels, and as large as --max-image-size allows.
   [[nodiscard]] ReadOptions read_options() const;
-
-  // An image or a feature file, whichever its content is.
-  [[nodiscard]] ImageOrKeypoints read_either(const std::filesystem::path& file) const;
 
   // `file` names the image in messages. An empty mask hides nothing.
   std::vector<Keypoint> keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,

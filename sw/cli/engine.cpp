@@ -62,13 +62,13 @@ void Engine::require(const std::string& name, const Option& option) {
   settings_.name = name;
 }
 
-void Engine::check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const {
+OutputGuard Engine::check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const {
   if (!is("rtl")) refuse_given(rtl_only_, "rtl");
   if (is("golden")) refuse_given(device_only_, "rtl, iss or board");
   if (is("board") == settings_.port.empty()) throw UsageError("--engine board and --port need each other");
   if (settings_.rtl.trace.file == "-") throw UsageError("--wave needs a file, as FST is not written in order");
   outputs.insert(outputs.end(), {{stats_file_, ".json"}, {settings_.rtl.trace.file, ".fst"}});
-  cli::check_files(outputs, inputs);
+  return cli::check_files(outputs, inputs);
 }
 
 engine::Engine Engine::configured(Progress& line) const {

@@ -31,7 +31,7 @@ class Engine {
   void require(const std::string& name, const Option& option);
 
   // Call this before any work. It refuses options that the engine would ignore, and outputs that cannot be written.
-  void check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const;
+  OutputGuard check_files(std::vector<Output> outputs, const std::vector<std::filesystem::path>& inputs) const;
 
   // A line that `subject` names, unless --quiet forbids it.
   [[nodiscard]] Progress progress(const std::string& subject) const { return {subject, quiet_}; }

@@ -44,9 +44,8 @@ class FindCommand : public Subcommand {
     OutputStream output(output_);
     const std::optional<KnownObject> object = previous_ ? std::nullopt : std::optional(read_object(files_.front()));
     options_.extract = detector_.settings();
-    if (!mask_.empty()) options_.extract.sift.mask = read_mask(mask_, detector_.read_options());
+    if (!mask_.empty()) options_.extract.sift.mask = read_mask(mask_, reading());
     options_.lists_inliers = !drawing_.empty();
-    if (draws_each()) make_folder(drawing_);
     try {
       Progress line = engine_.progress("find");
       locate(
@@ -101,6 +100,16 @@ class FindCommand : public Subcommand {
            (!drawing_.has_extension() || std::filesystem::is_directory(drawing_));
   }
 
+  [[nodiscard]] std::filesystem::path drawing_of(std::size_t frame) const {
+    return drawing_ / fmt::format("{:06}{}", frame, kFoundSuffix);
+  }
+
+  [[nodiscard]] ReadOptions reading() const {
+    ReadOptions options = detector_.read_options();
+    options.as_shown = true;
+    return options;
+  }
+
   // Of the oldest frame that has no line yet.
   [[nodiscard]] const std::filesystem::path& file() {
     const std::scoped_lock lock(pending_mutex_);
@@ -113,15 +122,19 @@ class FindCommand : public Subcommand {
       return entry.string().ends_with(kFoundSuffix) || std::filesystem::equivalent(entry, drawing_, missing) ||
              std::filesystem::equivalent(entry, mask_, missing);
     };
-    inputs_ = list_inputs({files_.begin() + (previous_ ? 0 : 1), files_.end()}, is_own, detector_.read_options().note);
+    inputs_ = list_inputs({files_.begin() + (previous_ ? 0 : 1), files_.end()}, is_own, reading().note);
     std::vector<std::filesystem::path> read{mask_};
     if (!previous_) read.push_back(files_.front());
     for (const BatchInput& input : inputs_) read.push_back(input.path);
-    engine_.check_files({{output_, ".json .jsonl .txt"}, {draws_each() ? "" : drawing_, ".png"}}, read);
+    guard_ = engine_.check_files({{output_, ".json .jsonl .txt"}, {draws_each() ? "" : drawing_, ".png"}}, read);
+    if (!draws_each()) return;
+    make_folder(drawing_);
+    // Each input has at least one frame. The others claim their names as they come.
+    for (std::size_t frame = 0; frame < inputs_.size(); ++frame) guard_.claim({drawing_of(frame), ".png"});
   }
 
   [[nodiscard]] KnownObject read_object(const std::filesystem::path& path) const {
-    ImageOrKeypoints given = detector_.read_either(path);
+    ImageOrKeypoints given = read_image_or_features(path, reading());
     KnownObject object{std::move(given.keypoints), object_width_, object_height_};
     if (given.image) {
       if (object_width_ != 0) throw UsageError("--object-size is for a feature file: an image has its own");
@@ -138,8 +151,7 @@ class FindCommand : public Subcommand {
 
   std::optional<Image> next_frame() {
     std::optional<Image> frame = reader_ ? reader_->next() : std::nullopt;
-    if (!frame && opened_ < inputs_.size())
-      frame = reader_.emplace(inputs_[opened_++].path, detector_.read_options()).next();
+    if (!frame && opened_ < inputs_.size()) frame = reader_.emplace(inputs_[opened_++].path, reading()).next();
     const std::scoped_lock lock(pending_mutex_);
     if (frame) pending_.push_back(opened_ - 1);
     return frame;
@@ -147,8 +159,8 @@ class FindCommand : public Subcommand {
 
   void note(const Image& frame, const Sighting& sighting) {
     if (draws_each()) {
-      write_file(drawing_ / fmt::format("{:06}{}", frames_done_, kFoundSuffix),
-                 encode_png(draw_sighting(frame, sighting)));
+      if (frames_done_ >= inputs_.size()) guard_.claim({drawing_of(frames_done_), ".png"});
+      write_file(drawing_of(frames_done_), encode_png(draw_sighting(frame, sighting)));
     } else if (!drawing_.empty()) {
       sheet_.add(draw_sighting(frame, sighting));
     }
@@ -174,6 +186,7 @@ class FindCommand : public Subcommand {
   LocateOptions options_;
 
   std::vector<BatchInput> inputs_;
+  OutputGuard guard_;
   std::size_t opened_ = 0;
   std::optional<FrameReader> reader_;
   std::mutex pending_mutex_;

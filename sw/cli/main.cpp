@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "assembler/assembler.hpp"
-#include "cli/pipe_guard.hpp"
 #include "cli/subcommand.hpp"
+#include "files/output.hpp"
 #include "isa/builtin.hpp"
 
 namespace twistor::cli {
@@ -16,12 +16,13 @@ std::string version_text() { return fmt::format("twistor {0}, {1}x{1} PEs", TWIS
 void say(std::string_view lines) {
   std::string text(lines);
   if (!text.ends_with('\n')) text += '\n';
-  // The guard acts on the whole process, so one thread must not lift it while another writes.
+  // The signal is the whole process's, so one thread must not restore it while another writes.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  const PipeGuard guard;
+  const auto before = std::signal(SIGPIPE, SIG_IGN);
   std::fflush(stdout);  // a trace comes before the fault that ended it
   std::fputs(text.c_str(), stderr);
+  std::signal(SIGPIPE, before);
 }
 
 void report(const std::exception& error) {
@@ -37,7 +38,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk, which leaves nothing behind
   try {
     twistor::cli::dispatch(argc, argv);
-    return 0;
+    return twistor::has_lost_reader() ? 128 + SIGPIPE : 0;
   } catch (const twistor::UsageError& error) {
     twistor::cli::report(error);
     return 2;

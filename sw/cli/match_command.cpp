@@ -42,7 +42,6 @@ class MatchCommand : public Subcommand {
       throw UsageError("name two images or .key files, or give all of -im1, -k1, -im2 and -k2");
     }
     engine_.check_files({{output_, as_lowe ? ".pgm" : ".txt"}, {drawing_, ".png"}}, inputs);
-    protect_features();
     read_sides();
 
     Stats stats;
@@ -57,7 +56,7 @@ class MatchCommand : public Subcommand {
                           other.y, std::sqrt(each.squared_distance));
     }
     std::vector<OutputFile> files{
-        {output_, as_lowe ? encode_pgm(draw_matches_in_grey(*sides_[0].image, *sides_[1].image, pairs)) : text}};
+        {output_, as_lowe ? pgm_for(output_, draw_matches_in_grey(*sides_[0].image, *sides_[1].image, pairs)) : text}};
     if (!drawing_.empty()) {
       files.push_back({drawing_, encode_png(draw_matches(*sides_[0].image, *sides_[1].image, pairs))});
     }
@@ -81,18 +80,8 @@ class MatchCommand : public Subcommand {
     return arguments;
   }
 
-  // COLMAP's files end in .txt too, so `-o *.txt` would pass by its name.
-  void protect_features() const {
-    if (output_ == kStandardStream || !std::filesystem::is_regular_file(output_)) return;
-    const InputStream old = naming_input(output_, [&] { return InputStream(output_); });
-    const std::string_view first_line = old.start().substr(0, old.start().find('\n'));
-    if (looks_like_features(first_line) && std::ranges::count(first_line, ' ') < 2) {
-      throw UsageError(output_.string() + " holds features that would be overwritten: name another output");
-    }
-  }
-
   void read_either(Side& side, const std::filesystem::path& file) const {
-    ImageOrKeypoints given = detector_.read_either(file);
+    ImageOrKeypoints given = read_image_or_features(file, detector_.read_options());
     (given.image ? side.image_file : side.key_file) = file;
     side.image = std::move(given.image);
     side.keypoints = std::move(given.keypoints);

@@ -4,14 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
-#include <fstream>
-#include <optional>
+#include <mutex>
 
 #include "cli/subcommand.hpp"
 #include "features/key_file.hpp"
-#include "files/output.hpp"
+#include "files/input.hpp"
+#include "files/npy.hpp"
+#include "files/npz.hpp"
 #include "image/image_file.hpp"
+#include "isa/program_image.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -26,79 +29,94 @@ bool lists(std::string_view extensions, std::string_view extension) {
   return std::ranges::count(split(extensions, ' '), extension) != 0;
 }
 
-std::string in_lower_case(std::string text) {
+std::string extension_of(const std::filesystem::path& path) {
+  std::string text = path.extension();
   for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
 }
 
 void check_extension(const Output& output) {
-  const std::string extension = in_lower_case(output.path.extension());
+  const std::string extension = extension_of(output.path);
   if (lists(output.extensions, extension)) return;
   if (!lists(kBinaryFormats, extension) && !lists(kTextFormats, extension)) return;
   throw UsageError(fmt::format("{} would not hold what its name says: name a {} file", output.path.string(),
                                fmt::join(split(output.extensions, ' '), " or ")));
 }
 
-// Shells sort by bytes, or by letters and digits alone.
-bool may_sort_before(const std::string& first, const std::string& second) {
-  const auto letters = [](std::string name) {
-    std::erase_if(name, [](unsigned char letter) { return std::ispunct(letter) != 0 || letter == ' '; });
-    return in_lower_case(name);
+constexpr std::string_view kPicture = "a picture";
+constexpr std::string_view kFeatures = "features";
+constexpr std::string_view kText = "text";
+constexpr std::string_view kData = "binary data";
+
+struct Kind {
+  std::string_view name;
+  std::string_view extensions;
+  bool (*starts)(std::string_view bytes);
+};
+
+// A file that is none of these is text.
+constexpr auto kKinds = std::to_array<Kind>({
+    {kPicture, ".png .pgm", looks_like_image},
+    {"a NumPy array", ".npy", looks_like_npy},
+    {"a NumPy archive", ".npz", looks_like_npz},
+    {"a video", ".y4m", [](std::string_view bytes) { return bytes.starts_with("YUV4MPEG2"); }},
+    {"a program image", ".img .bin", is_program_image},
+    {kData, ".raw .fst", [](std::string_view bytes) { return bytes.find('\0') != std::string_view::npos; }},
+});
+
+std::string_view kind_written(const Output& output) {
+  if (output.holds_features) return kFeatures;
+  if (lists(output.extensions, ".raw")) return kData;
+  std::string extension = extension_of(output.path);
+  if (!lists(output.extensions, extension)) extension = output.extensions.substr(0, output.extensions.find(' '));
+  const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& each) { return lists(each.extensions, extension); });
+  return kind == kKinds.end() ? kText : kind->name;
+}
+
+std::string_view kind_found(const std::filesystem::path& file, std::string_view start) {
+  const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& each) { return each.starts(start); });
+  if (kind != kKinds.end()) return kind->name;
+  // A line of matches may begin with the same two numbers.
+  const std::string_view line = start.substr(0, start.find('\n'));
+  const bool has_header = looks_like_features(line) && std::ranges::count(line, ' ') < 2;
+  if (has_header || extension_of(file) == ".key") return kFeatures;
+  return extension_of(file) == ".fst" ? kData : kText;
+}
+
+void protect_old_file(const Output& output) {
+  const std::string old = naming_input(output.path, [&] { return std::string(InputStream(output.path).start()); });
+  const std::string_view found = kind_found(output.path, old);
+  const std::string_view written = kind_written(output);
+  const auto refuse = [&](std::string_view what) {
+    throw UsageError(fmt::format("{} holds {}: name another output, or remove it", output.path.string(), what));
   };
-  return first < second || letters(first) <= letters(second);
-}
-
-// Empty unless it is a regular file, so that no pipe loses bytes.
-std::string first_bytes(const std::filesystem::path& file) {
-  constexpr std::size_t kStartBytes = 128;
-  if (file == "-" || !std::filesystem::is_regular_file(file)) return {};
-  std::string start(kStartBytes, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), kStartBytes);
-  return start;
-}
-
-// The input after the output, if they stand as `--draw *.png` leaves them when the output's name was forgotten.
-// `--draw *` may mix extensions, and is told from a second run by a PNG that Twistor did not write.
-std::optional<std::filesystem::path> next_in_wildcard(const std::filesystem::path& output, std::string_view old,
-                                                      const std::vector<std::filesystem::path>& inputs) {
-  const bool is_foreign = old.starts_with("\x89PNG") && !is_own_png(old);
-  const auto expands = [&](const std::string& word, const std::filesystem::path& next) {
-    return word == output.native() && std::ranges::count(inputs, next) != 0 &&
-           (is_foreign || next.extension() == output.extension()) && may_sort_before(word, next);
-  };
-  const auto head = std::ranges::adjacent_find(typed_words(), expands);
-  return head == typed_words().end() ? std::nullopt : std::optional(std::filesystem::path(head[1]));
-}
-
-// As a drawing is beside a photo, and matches are beside COLMAP's features, which `match` guards itself.
-bool may_be_earlier_result(std::string_view old, std::string_view input) {
-  return (is_own_png(old) && !is_own_png(input)) || looks_like_features(input);
-}
-
-void protect_old_file(const Output& output, const std::vector<std::filesystem::path>& inputs) {
-  const std::string old = first_bytes(output.path);
-  if (old.empty()) return;
-  const auto refuse = [&](std::string_view advice) {
-    throw UsageError(fmt::format("{} is {} that would be overwritten: {}", output.path.string(),
-                                 looks_like_image(old) ? "an image" : "a file like the input", advice));
-  };
-  const bool draws = lists(output.extensions, ".png") || lists(output.extensions, ".pgm");
-  if (looks_like_image(old) && !draws) refuse("name another output");
-  const std::optional<std::filesystem::path> next = next_in_wildcard(output.path, old, inputs);
-  if (next && !may_be_earlier_result(old, first_bytes(*next))) refuse("if you mean that, name it after the inputs");
+  // Raw bytes may well look like text.
+  if (old.empty() || (written == kData && found == kText && lists(output.extensions, ".raw"))) return;
+  if (found != written) refuse(fmt::format("{}, and would be replaced by {}", found, written));
+  if (found == kPicture && !is_own_picture(old))
+    refuse(fmt::format("a picture that {} did not write", picture_maker()));
 }
 
 }  // namespace
 
-void check_files(const std::vector<Output>& outputs, const std::vector<std::filesystem::path>& inputs) {
-  std::vector<std::filesystem::path> paths;
-  paths.reserve(outputs.size());
-  for (const Output& output : outputs) paths.push_back(output.path);
-  check_outputs(paths, inputs);
-  for (const Output& output : outputs) {
-    check_extension(output);
-    protect_old_file(output, inputs);
-  }
+void OutputGuard::claim(const Output& output) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const bool is_file = names_.claim(output.path);
+  check_extension(output);
+  if (!is_file) return;
+  if (std::filesystem::exists(output.path)) protect_old_file(output);
+  outlive_readers();
+}
+
+OutputGuard check_files(const std::vector<Output>& outputs, const std::vector<std::filesystem::path>& inputs) {
+  OutputGuard guard(inputs);
+  for (const Output& output : outputs) guard.claim(output);
+  return guard;
+}
+
+std::string pgm_for(const std::filesystem::path& output, const Image& image) {
+  return encode_pgm(image, is_stream(output) ? "" : picture_maker());
 }
 
 }  // namespace twistor::cli

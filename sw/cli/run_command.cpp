@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <optional>
 
 #include "cli/buffers.hpp"
 #include "cli/engine.hpp"
-#include "cli/pipe_guard.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"
 #include "engine/debugger.hpp"
@@ -90,8 +88,6 @@ class RunCommand : public Subcommand {
   // Has no outcome if it stops early.
   [[nodiscard]] Outcome debug(const engine::LoadedProgram& loaded, const engine::Request& request) const {
     const bool writes_files = !buffers_.outputs().empty() || engine_.writes_stats();
-    std::optional<PipeGuard> guard;
-    if (writes_files) guard.emplace();
     engine::Debugger debugger(loaded, debug_, print_unless_closed);
     Progress unseen("", true);  // it would break into the trace
     try {

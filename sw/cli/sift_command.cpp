@@ -5,7 +5,6 @@
 #include <future>
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
@@ -92,7 +91,7 @@ class SiftCommand : public Subcommand {
     };
     if (std::error_code unreadable; fs::is_directory(file, unreadable)) throw needs_folder("it is a folder of images");
     const SiftJob job{file, output_, drawing_, mask_for(file.filename())};
-    engine_.check_files(outputs_of(job), {file, job.mask});
+    guard_ = engine_.check_files(outputs_of(job), {file, job.mask});
 
     FrameReader reader(file, detector_.read_options());
     const Image image = reader.next().value_or(Image{});
@@ -101,7 +100,7 @@ class SiftCommand : public Subcommand {
     Stats stats;
     const std::vector<Keypoint> keypoints = detector_.keypoints(engine_, file, image, stats, mask_of(job));
     describe(job, image, std::nullopt, keypoints, stats, files);
-    if (!pyramid_.empty()) write_pyramid(image, job);
+    if (!pyramid_.empty()) write_pyramid(image);
     engine_.finish(std::move(files), stats_json(stats));
   }
 
@@ -137,6 +136,7 @@ class SiftCommand : public Subcommand {
     if (mask_ == kStandardStream) throw UsageError("with -d, --mask needs a file");
     std::vector<Output> outputs;
     std::vector<fs::path> read;
+    OutputNames videos({});
     for (const BatchInput& input : inputs_) {
       const SiftJob job = job_for(input, std::nullopt);
       for (const Output& output : outputs_of(job)) {
@@ -144,9 +144,10 @@ class SiftCommand : public Subcommand {
         outputs.push_back(output);
       }
       read.insert(read.end(), {job.image, job.mask});
-      names_.insert(job.features);
+      // Frames claim their names as they come, but this clash is plain before any work.
+      if (is_named_like_video(input.path)) videos.claim(job_for(input, 0).features);
     }
-    engine_.check_files(outputs, read);
+    guard_ = engine_.check_files(outputs, read);
   }
 
   // Bundler and COLMAP look for these names.
@@ -165,17 +166,15 @@ class SiftCommand : public Subcommand {
   }
 
   [[nodiscard]] std::vector<Output> outputs_of(const SiftJob& job) const {
-    return {{job.features, format_ == "key" ? ".key .txt" : format_ == "npz" ? ".npz" : ".txt"}, {job.drawing, ".png"}};
+    const std::string_view extensions = format_ == "key" ? ".key .txt" : format_ == "npz" ? ".npz" : ".txt";
+    return {{job.features, extensions, format_ != "npz"}, {job.drawing, ".png"}};
   }
 
-  [[nodiscard]] SiftJob checked_job(const BatchFrame& frame) const {
+  [[nodiscard]] SiftJob checked_job(const BatchFrame& frame) {
     SiftJob job = job_for(inputs_[frame.input], frame.number);
     if (frame.number) {
       if (engine_.writes_waveform()) throw UsageError("--wave takes one image");
-      if (names_.contains(job.features)) {
-        throw std::runtime_error(fmt::format("cannot write {}: two outputs have this name", job.features.string()));
-      }
-      check_files(outputs_of(job), {job.image, job.mask});
+      for (const Output& output : outputs_of(job)) guard_.claim(output);
     }
     return job;
   }
@@ -236,7 +235,7 @@ class SiftCommand : public Subcommand {
     return static_cast<std::size_t>(std::count(has_failed.begin(), has_failed.end(), true));
   }
 
-  [[nodiscard]] BoardFrame for_board(BatchFrame given) const {
+  [[nodiscard]] BoardFrame for_board(BatchFrame given) {
     BoardFrame frame{std::move(given)};
     frame.job = checked_job(frame.given);
     ExtractOptions options = detector_.settings();
@@ -265,12 +264,12 @@ class SiftCommand : public Subcommand {
     stats_[{frame.input, frame.number.value_or(0)}] = std::move(stats);
   }
 
-  void write_pyramid(const Image& image, const SiftJob& job) const {
+  void write_pyramid(const Image& image) {
     make_folder(pyramid_);
     const ExtractOptions& settings = detector_.settings();
     const auto write = [&](const std::string& name, const Image& picture) {
       const fs::path file = pyramid_ / (name + ".png");
-      check_outputs({file}, {job.image, job.mask});
+      guard_.claim({file, ".png"});
       write_file(file, encode_png(picture));
     };
     draw_pyramid(working_image(image, settings), settings.sift.first_octave, write);
@@ -302,7 +301,7 @@ class SiftCommand : public Subcommand {
   int threads_ = 1;
 
   std::vector<BatchInput> inputs_;
-  std::set<fs::path> names_;  // of their features, if each is one image
+  OutputGuard guard_;
   std::mutex stats_mutex_;
   std::map<std::pair<std::size_t, std::size_t>, Stats> stats_;  // by input and frame
 

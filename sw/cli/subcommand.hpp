@@ -33,12 +33,6 @@ inline std::vector<SubcommandEntry>& subcommands() {
   return entries;
 }
 
-// The command line, in its order.
-inline std::vector<std::string>& typed_words() {
-  static std::vector<std::string> words;
-  return words;
-}
-
 // The constructor of Command declares its options.
 template <typename Command>
 struct Registration {

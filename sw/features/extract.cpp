@@ -6,7 +6,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "image/frames.hpp"
 #include "image/shrink.hpp"
 
 namespace twistor {
@@ -92,14 +91,6 @@ std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Imag
   Extractor::Frame frame(image, options);
   Extractor(engine).run(frame);
   return frame.fetch_keypoints(stats);
-}
-
-Image read_mask(const std::filesystem::path& path, ReadOptions options) {
-  InputStream input = naming_input(path, [&] { return InputStream(path); });
-  // JPEG's black is not quite 0 near an edge.
-  options.levels = input.start().starts_with("\xff\xd8") ? Levels{127, 128} : Levels{0, 1};
-  options.as_shown = false;
-  return thresholded(FrameReader(std::move(input), path, std::move(options)).only_image(), 1);
 }
 
 }  // namespace twistor

@@ -61,7 +61,4 @@ std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Imag
 Image working_image(const Image& image, const ExtractOptions& options);
 sift::Options working_options(const ExtractOptions& options);
 
-// A mask's file, in stored pixels: 0 where its sample is 0, or in a JPEG dark, and 255 elsewhere.
-Image read_mask(const std::filesystem::path& path, ReadOptions options);
-
 }  // namespace twistor

@@ -5,12 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <list>
 #include <optional>
 #include <random>
-#include <set>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -23,6 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxLinks = 40;
+
+std::atomic<bool> outlives_readers = false;
+std::atomic<bool> lost_reader = false;
 
 [[noreturn]] void fail(const fs::path& path, std::string_view cause) {
   throw std::runtime_error(
@@ -97,6 +101,10 @@ OutputStream::~OutputStream() {
 void OutputStream::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EPIPE && outlives_readers) {
+      lost_reader = true;
+      return;
+    }
     if (written < 0 && errno != EINTR) fail(path_, errno);
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
@@ -118,34 +126,42 @@ void OutputStream::commit() {
   temporary_.clear();
 }
 
-void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
-  std::set<fs::path> read;
+OutputNames::OutputNames(const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     std::error_code missing;  // reading it will say so
-    read.insert(fs::canonical(input == kStandardStream ? "/dev/stdin" : input, missing));
-  }
-  std::set<fs::path> written;
-  for (const fs::path& output : outputs) {
-    if (output == kStandardStream && !written.insert(output).second) fail(output, "two outputs would be mixed there");
-    const std::optional<fs::path> file = output.empty() ? std::nullopt : file_behind(output);
-    if (!file) continue;
-    check_permission(output, *file);
-    if (read.contains(*file)) fail(output, "it is also an input");
-    if (!written.insert(*file).second) fail(output, "two outputs have this name");
+    read_.insert(fs::canonical(input == kStandardStream ? "/dev/stdin" : input, missing));
   }
 }
+
+bool OutputNames::claim(const fs::path& output) {
+  if (output == kStandardStream && !written_.insert(output).second) fail(output, "two outputs would be mixed there");
+  const std::optional<fs::path> file = output.empty() ? std::nullopt : file_behind(output);
+  if (!file) return false;
+  check_permission(output, *file);
+  if (read_.contains(*file)) fail(output, "it is also an input");
+  if (!written_.insert(*file).second) fail(output, "two outputs have this name");
+  return true;
+}
+
+bool is_stream(const fs::path& output) { return !file_behind(output); }
+
+void outlive_readers() {
+  if (!outlives_readers.exchange(true)) std::signal(SIGPIPE, SIG_IGN);
+}
+
+bool has_lost_reader() { return lost_reader; }
 
 void write_files(const std::vector<OutputFile>& files) {
   std::list<OutputStream> replacements;
   for (const OutputFile& output : files) {
-    if (!file_behind(output.path)) continue;
+    if (is_stream(output.path)) continue;
     replacements.emplace_back(output.path).write(output.bytes);
     replacements.back().close();
   }
   for (OutputStream& replacement : replacements) replacement.commit();
-  // Streams go last: a reader such as `head` may end the process.
+  // Streams go last: a reader may keep them waiting.
   for (const OutputFile& output : files) {
-    if (file_behind(output.path)) continue;
+    if (!is_stream(output.path)) continue;
     OutputStream stream(output.path);
     stream.write(output.bytes);
     stream.commit();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,26 @@ class OutputStream {
 };
 
 // Finds before a long run what would spoil it afterwards: an output that cannot be written, is named twice, or is also
-// an input. Empty paths are skipped. Throws std::runtime_error with the name and the cause.
-void check_outputs(const std::vector<std::filesystem::path>& outputs, const std::vector<std::filesystem::path>& inputs);
+// an input.
+class OutputNames {
+ public:
+  explicit OutputNames(const std::vector<std::filesystem::path>& inputs);
+
+  // Returns whether it is a file, and no stream or empty path. Throws std::runtime_error with the name and the cause.
+  bool claim(const std::filesystem::path& output);
+
+ private:
+  std::set<std::filesystem::path> read_;
+  std::set<std::filesystem::path> written_;
+};
+
+// Whether it is written in place, as a pipe or a device is.
+bool is_stream(const std::filesystem::path& output);
+
+// For a process that has files to write. From now on a reader that leaves, as `head` does, no longer ends it: what is
+// written to that pipe is dropped, and has_lost_reader() tells.
+void outlive_readers();
+bool has_lost_reader();
 
 // Existing files are replaced only once all of the new ones are whole on disk. Links and permissions are kept.
 // Throws std::runtime_error with the name and the cause.

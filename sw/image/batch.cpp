@@ -18,14 +18,27 @@ namespace {
 namespace fs = std::filesystem;
 
 // HEIC and AVIF are here so that they fail by name.
-constexpr std::string_view kPictureExtensions =
-    ".png .jpg .jpeg .jpe .jfif .mpo .tif .tiff .bmp .webp .gif .pgm .ppm .pbm .pnm .pam .jp2 .heic .heif .avif "
+constexpr std::string_view kImageExtensions =
+    ".png .apng .jpg .jpeg .jpe .jfif .mpo .tif .tiff .bmp .webp .gif .pgm .ppm .pbm .pnm .pam .jp2 .heic .heif .avif ";
+constexpr std::string_view kVideoExtensions =
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .m2v .ts .mts .m2ts .vob .y4m .mjpg .mjpeg .wmv .h264 .hevc ";
 
-bool has_picture_extension(const fs::path& file) {
+bool has_extension(const fs::path& file, std::string_view extensions) {
   std::string extension = file.extension();
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return !extension.empty() && kPictureExtensions.find(extension + ' ') != std::string_view::npos;
+  return !extension.empty() && extensions.find(extension + ' ') != std::string_view::npos;
+}
+
+// Gives every number in a name the same length, so that 2 sorts before 10.
+std::string with_padded_numbers(const std::string& name) {
+  constexpr const char* kDigits = "0123456789";
+  std::string padded;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t digits = std::min(name.find_first_not_of(kDigits, at), name.size()) - at;
+    padded += digits == 0 ? name.substr(at, 1) : fmt::format("{:0>32}", name.substr(at, digits));
+    at += std::max<std::size_t>(digits, 1);
+  }
+  return padded;
 }
 
 struct FolderWalk {
@@ -38,13 +51,16 @@ struct FolderWalk {
     const auto [self, is_new] = ancestors.insert(fs::canonical(folder));
     if (!is_new) return;
     std::error_code error;
-    const std::set<fs::path> entries(fs::directory_iterator(folder, error), {});
+    std::set<std::pair<std::string, fs::path>> entries;
+    for (const fs::path& entry : fs::directory_iterator(folder, error)) {
+      entries.emplace(with_padded_numbers(entry.filename()), entry);
+    }
     if (error) throw std::runtime_error(fmt::format("{}: {}", folder.string(), error.message()));
-    for (const fs::path& entry : entries) {
+    for (const auto& [order, entry] : entries) {
       if (entry.filename().string().starts_with('.') || is_own(entry)) continue;
       if (fs::is_directory(entry, error)) {
         visit(entry, name / entry.filename());
-      } else if (has_picture_extension(entry)) {
+      } else if (has_extension(entry, kImageExtensions) || is_named_like_video(entry)) {
         found.push_back({entry, name / entry.filename()});
       } else {
         others.push_back(entry);
@@ -102,6 +118,8 @@ class FrameQueue {
 };
 
 }  // namespace
+
+bool is_named_like_video(const fs::path& file) { return has_extension(file, kVideoExtensions); }
 
 std::vector<BatchInput> list_inputs(const std::vector<fs::path>& paths,
                                     const std::function<bool(const fs::path&)>& is_own, const NoteSink& note) {

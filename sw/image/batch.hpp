@@ -17,9 +17,11 @@ struct BatchInput {
   std::filesystem::path name;  // its path below the folder that was named, or else its file name
 };
 
+bool is_named_like_video(const std::filesystem::path& file);
+
 // A folder stands for the images and videos in and below it, which are known by their extensions, in the order of
-// their names. Hidden names are passed over, and so is whatever `is_own` claims. A note counts all other files.
-// Throws std::runtime_error for a folder that cannot be read or has no image.
+// their names, where 2 comes before 10. Hidden names are passed over, and so is whatever `is_own` claims. A note counts
+// all other files. Throws std::runtime_error for a folder that cannot be read or has no image.
 std::vector<BatchInput> list_inputs(const std::vector<std::filesystem::path>& paths,
                                     const std::function<bool(const std::filesystem::path&)>& is_own,
                                     const NoteSink& note);

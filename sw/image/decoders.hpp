@@ -40,6 +40,9 @@ std::unique_ptr<Decoder> open_webp(Source& source);
 // Whatever FFmpeg reads, BMP and GIF included. It takes its bytes from `input`, as it needs them.
 std::unique_ptr<Decoder> open_video(InputStream& input, const Source& source);
 
+// The shape of a pixel, from how many there are in a unit of length. A file may leave those at 0.
+inline double aspect_of(double across, double down) { return across > 0 && down > 0 ? down / across : 1; }
+
 // The orientation in a block of EXIF data, or 1.
 int exif_orientation(std::string_view block);
 

@@ -13,6 +13,7 @@ struct DeepImage {
   int height = 0;
   std::vector<std::uint16_t> pixels;
   double span = UINT16_MAX;  // from black to white, in the numbers that the file holds
+  double pixel_aspect = 1;   // a pixel's width over its height
 };
 
 inline DeepImage to_deep(const Image& image) {

@@ -86,7 +86,7 @@ class FrameReader::Files {
  public:
   Files(InputStream input, Source source) : input_(std::move(input)), source_(std::move(source)) {}
 
-  void keep_colour() { source_.request.colour = true; }
+  Request& request() { return source_.request; }
 
   std::optional<StoredImage> next() {
     if (!std::exchange(is_open_, true)) open();
@@ -149,6 +149,11 @@ std::string FrameReader::named(const std::string& text) const { return name_.emp
 std::optional<StoredImage> FrameReader::next_stored() {
   try {
     std::optional<StoredImage> image = files_->next();
+    if (image && image->first_field && options_.for_features) {
+      if (!std::exchange(has_noted_fields_, true))
+        options_.note(named("it is interlaced, so the first fields are used"));
+      keep_first_field(*image);
+    }
     if (image && options_.as_shown) turn_upright(*image);
     return image;
   } catch (const std::runtime_error& error) {
@@ -172,17 +177,33 @@ std::optional<Image> FrameReader::next() {
   return std::move(levelled(*image).front());
 }
 
-std::vector<Image> FrameReader::only_planes() {
-  const std::optional<StoredImage> image = next_stored();
+StoredImage FrameReader::only_stored() {
+  std::optional<StoredImage> image = next_stored();
   if (!image || next_stored()) throw std::runtime_error(named("it holds several images, where one is needed"));
-  return levelled(*image);
+  return std::move(*image);
 }
 
-Image FrameReader::only_image() { return std::move(only_planes().front()); }
+Image FrameReader::only_image() { return std::move(levelled(only_stored()).front()); }
 
 std::vector<Image> FrameReader::only_channels() {
-  files_->keep_colour();
-  return only_planes();
+  files_->request().colour = true;
+  return levelled(only_stored());
+}
+
+Image FrameReader::only_mask() {
+  files_->request().colour = files_->request().ignores_alpha = true;
+  const StoredImage image = only_stored();
+  float black = 0;
+  for (const std::vector<float>& plane : image.planes) {
+    if (image.is_lossy) black = std::max(black, std::ranges::max(plane) / 2);
+  }
+  Image mask{image.width, image.height, std::vector<std::uint8_t>(image.planes.front().size())};
+  for (const std::vector<float>& plane : image.planes) {
+    for (std::size_t n = 0; n < plane.size(); ++n) {
+      if (std::abs(plane[n]) > black) mask.pixels[n] = UINT8_MAX;
+    }
+  }
+  return mask;
 }
 
 }  // namespace twistor

@@ -31,6 +31,9 @@ class FrameReader {
   Image only_image();
   std::vector<Image> only_channels();
 
+  // As read_mask() describes it.
+  Image only_mask();
+
   // In grey, for a caller who chooses the levels.
   std::optional<StoredImage> next_stored();
 
@@ -38,13 +41,14 @@ class FrameReader {
   class Files;
 
   std::vector<Image> levelled(const StoredImage& image);
-  std::vector<Image> only_planes();
+  StoredImage only_stored();
   [[nodiscard]] std::string named(const std::string& text) const;
 
   std::string name_;
   ReadOptions options_;
   std::unique_ptr<Files> files_;
   bool has_noted_levels_ = false;
+  bool has_noted_fields_ = false;
 };
 
 }  // namespace twistor

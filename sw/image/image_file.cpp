@@ -26,6 +26,10 @@ std::vector<Image> read_channels(const std::filesystem::path& path, const ReadOp
   return FrameReader(path, options).only_channels();
 }
 
+Image read_mask(const std::filesystem::path& path, const ReadOptions& options) {
+  return FrameReader(path, options).only_mask();
+}
+
 std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
   std::vector<StoredImage> stored;
   std::size_t pixels = 0;

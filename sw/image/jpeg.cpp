@@ -100,9 +100,11 @@ class JpegDecoder {
     jpeg_read_scanlines(&jpeg_, &row, 1);
     if (jpeg_.out_color_space != JCS_CMYK) return raster_.set(run, std::span(row_), channels());
     // Inks are stored inverted, as Adobe's programs began doing: 255 lets all light through.
-    std::vector<double> light(row_.size());
-    for (std::size_t n = 0; n < light.size(); ++n) light[n] = row_[n] * row_[n | 3] / 255.0;
-    raster_.set(run, std::span(light), channels());
+    std::vector<double> light;
+    for (std::size_t n = 0; n < row_.size(); ++n) {
+      if (n % 4 != 3) light.push_back(row_[n] * row_[n | 3] / 255.0);
+    }
+    raster_.set(run, std::span(light), 3);
   }
 
   // Whether every component had a scan, and every coefficient of a progressive file its last bit.
@@ -126,6 +128,8 @@ class JpegDecoder {
 
   StoredImage result() {
     StoredImage image = raster_.take();
+    image.is_lossy = true;
+    image.pixel_aspect = aspect_of(jpeg_.X_density, jpeg_.Y_density);
     if (has_exif()) image.orientation = exif_orientation(exif_);
     return image;
   }

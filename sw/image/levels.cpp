@@ -217,6 +217,7 @@ Image to_bytes(const StoredImage& image, const Levels& levels, std::size_t plane
 DeepImage to_deep(const StoredImage& image, const Levels& levels, std::size_t plane) {
   auto deep = rescaled<DeepImage>(image, levels, plane);
   deep.span = levels.white - levels.black;
+  deep.pixel_aspect = image.pixel_aspect;
   return deep;
 }
 

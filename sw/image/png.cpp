@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,9 +13,17 @@
 namespace twistor {
 namespace {
 
-// Our PNGs name their maker straight after the header. This is the whole chunk, with its length and CRC.
+// Our PNGs name their maker straight after the header, where no editor leaves such a chunk.
 constexpr std::size_t kHeaderBytes = 33;
-constexpr std::string_view kSignedChunk{"\0\0\0\x10tEXtSoftware\0Twistor\x96\x8d\xf4\x79", 28};
+
+std::string maker_chunk() {
+  const std::string body = std::string("tEXtSoftware") + '\0' + picture_maker();
+  std::string chunk = "size" + body + "csum";
+  auto* bytes = reinterpret_cast<png_bytep>(chunk.data());
+  png_save_uint_32(bytes, static_cast<png_uint_32>(body.size() - 4));
+  png_save_uint_32(bytes + 4 + body.size(), static_cast<png_uint_32>(crc32_z(0, bytes + 4, body.size())));
+  return chunk;
+}
 
 // The pixels that one pass of a file holds. Without interlacing there is one pass, of all pixels.
 struct Pass {
@@ -73,7 +82,8 @@ class PngDecoder {
     png_set_read_fn(png_, this, on_read);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // ours is lower, and has the better message
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_AS_DEFAULT, reinterpret_cast<png_const_bytep>("sBIT\0eXIf"), 2);
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_AS_DEFAULT,
+                                reinterpret_cast<png_const_bytep>("sBIT\0eXIf\0pHYs"), 3);
     png_read_info(png_, info_);
     const bool has_colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
     raster_ = Raster(png_get_image_width(png_, info_), png_get_image_height(png_, info_), has_colour,
@@ -112,6 +122,7 @@ class PngDecoder {
       const int white = (1 << depth) - 1;
       if (depth < 16) image.full_scale = raster_.peak() <= white ? white : UINT16_MAX;
     }
+    if (const float aspect = png_get_pixel_aspect_ratio(png_, info_); aspect > 0) image.pixel_aspect = aspect;
     png_uint_32 size = 0;
     if (png_bytep exif = nullptr; png_get_eXIf_1(png_, info_, &size, &exif) != 0) {
       image.orientation = exif_orientation({reinterpret_cast<const char*>(exif), size});
@@ -139,15 +150,21 @@ std::string encode(int width, int height, png_uint_32 format, const std::uint8_t
     throw std::runtime_error(std::string("cannot encode a PNG: ") + png.message);
   }
   bytes.resize(size);
-  return bytes.insert(kHeaderBytes, kSignedChunk);
+  return bytes.insert(kHeaderBytes, maker_chunk());
 }
 
 }  // namespace
 
 StoredImage decode_png(Source& source) { return PngDecoder(source).decode(); }
 
-bool is_own_png(std::string_view start) {
-  return start.size() > kHeaderBytes && start.substr(kHeaderBytes).starts_with(kSignedChunk);
+std::string& picture_maker() {
+  static std::string maker = "Twistor";
+  return maker;
+}
+
+bool is_own_picture(std::string_view start) {
+  if (start.starts_with("\x89PNG")) return start.find(maker_chunk()) == kHeaderBytes;
+  return start.starts_with("P5\n") && start.find("\n# " + picture_maker() + "\n255\n") == start.find('\n', 3);
 }
 
 std::string encode_png(const Image& image) {

@@ -101,8 +101,9 @@ StoredImage decode_pnm(Source& source) {
   return image;
 }
 
-std::string encode_pgm(const Image& image) {
-  std::string bytes = fmt::format("P5\n{} {}\n255\n", image.width, image.height);
+std::string encode_pgm(const Image& image, std::string_view maker) {
+  const std::string comment = maker.empty() ? "" : fmt::format("# {}\n", maker);
+  std::string bytes = fmt::format("P5\n{} {}\n{}255\n", image.width, image.height, comment);
   bytes.append(image.pixels.begin(), image.pixels.end());
   return bytes;
 }

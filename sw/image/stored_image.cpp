@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -10,6 +11,37 @@ namespace twistor {
 namespace {
 
 constexpr std::uint64_t kMaxMegapixels = 256;
+
+// Whether part of the image is transparent, and the file keeps one colour there and no picture.
+bool has_blank_ground(const StoredImage& image, const std::vector<float>& alpha) {
+  const auto transparent = static_cast<std::size_t>(std::ranges::count(alpha, 0.0F));
+  if (transparent <= alpha.size() / 100 || transparent == alpha.size()) return false;
+  const auto first = static_cast<std::size_t>(std::ranges::find(alpha, 0.0F) - alpha.begin());
+  for (const std::vector<float>& plane : image.planes) {
+    for (std::size_t n = first; n < alpha.size(); ++n) {
+      if (alpha[n] == 0 && plane[n] != plane[first]) return false;
+    }
+  }
+  return true;
+}
+
+// On white, as a viewer does, unless the ink is so light that it would not show there.
+void lay_on_ground(StoredImage& image, const std::vector<float>& alpha) {
+  constexpr double kLightInk = 0.75;
+  const double white = image.full_scale != 0 ? image.full_scale : std::ranges::max(alpha);
+  double light = 0;
+  double cover = 0;
+  for (const std::vector<float>& plane : image.planes) {
+    light = std::inner_product(alpha.begin(), alpha.end(), plane.begin(), light);
+    cover = std::accumulate(alpha.begin(), alpha.end(), cover);
+  }
+  const double ground = light > kLightInk * white * cover ? 0 : white;
+  for (std::vector<float>& plane : image.planes) {
+    std::ranges::transform(plane, alpha, plane.begin(), [&](double ink, double opacity) {
+      return static_cast<float>(std::lerp(ground, ink, opacity / white));
+    });
+  }
+}
 
 }  // namespace
 
@@ -26,6 +58,7 @@ void turn_upright(StoredImage& image) {
   if (transposed) {
     std::swap(across, down);
     std::swap(image.width, image.height);
+    image.pixel_aspect = 1 / image.pixel_aspect;
   }
   for (std::vector<float>& plane : image.planes) {
     std::vector<float> turned;
@@ -34,6 +67,18 @@ void turn_upright(StoredImage& image) {
       for (int x = 0; x < image.width; ++x) turned.push_back(plane.begin()[first + y * down + x * across]);
     }
     plane = std::move(turned);
+  }
+}
+
+void keep_first_field(StoredImage& image) {
+  if (!image.first_field || image.height < 2) return;
+  for (std::vector<float>& plane : image.planes) {
+    const auto row = [&](int y) { return plane.begin() + std::ptrdiff_t{y} * image.width; };
+    for (int y = 1 - *image.first_field; y < image.height; y += 2) {
+      const int above = y == 0 ? 1 : y - 1;
+      const int below = y + 1 == image.height ? above : y + 1;
+      std::transform(row(above), row(above + 1), row(below), row(y), [](float a, float b) { return (a + b) / 2; });
+    }
   }
 }
 
@@ -51,7 +96,7 @@ void check_image_size(std::uint64_t width, std::uint64_t height, const Request& 
 }
 
 Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request)
-    : has_colour_(has_colour) {
+    : has_colour_(has_colour), ignores_alpha_(request.ignores_alpha) {
   check_image_size(width, height, request);
   image_.width = static_cast<int>(width);
   image_.height = static_cast<int>(height);
@@ -59,20 +104,23 @@ Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, doubl
   image_.planes.resize(has_colour && request.colour ? 3 : 1);
 }
 
-std::size_t Raster::grow_to(int y) {
+std::size_t Raster::grow_to(int y, bool has_alpha) {
   const auto width = static_cast<std::size_t>(image_.width);
   const std::size_t start = static_cast<std::size_t>(y) * width;
-  for (std::vector<float>& plane : image_.planes) {
+  const auto grow = [&](std::vector<float>& plane) {
     const std::size_t whole = width * static_cast<std::size_t>(image_.height);
     if (plane.capacity() < start + width) plane.reserve(std::min(whole, 16 * (start + width)));
     if (plane.size() < start + width) plane.resize(start + width);
-  }
+  };
+  std::ranges::for_each(image_.planes, grow);
+  if (has_alpha) grow(alpha_);
   return start;
 }
 
 StoredImage Raster::take() {
   image_.is_widened = widened_ && peak_ > 0 && peak_ <= UINT16_MAX;
   if (image_.is_widened) image_.full_scale = UINT16_MAX;
+  if (has_blank_ground(image_, alpha_)) lay_on_ground(image_, alpha_);
   return std::move(image_);
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,16 +19,23 @@ struct StoredImage {
   bool has_fractions = false;              // whether any sample was not a whole number
   bool is_widened = false;                 // 8-bit samples in 16, each with its byte repeated
   int orientation = 1;                     // as in EXIF: 1 is upright, and 6 is shown turned clockwise
+  double pixel_aspect = 1;                 // a pixel's width over its height
+  bool is_lossy = false;                   // as JPEG is
+  std::optional<int> first_field = {};     // of an interlaced frame: its first row, 0 or 1
 };
 
 // Turns and mirrors the image as its orientation asks.
 void turn_upright(StoredImage& image);
+
+// Replaces the rows of the later field by what lies between those of the first.
+void keep_first_field(StoredImage& image);
 
 // What a reader wants of a decoder.
 struct Request {
   bool colour = false;  // or else colour becomes Rec. 601 luma
   int max_side = 0;
   std::string size_advice = {};
+  bool ignores_alpha = false;
 };
 
 // Throws std::runtime_error unless the size is within the limits.
@@ -46,12 +54,14 @@ class Raster {
   Raster() = default;
   Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request);
 
-  // Each pixel has `channels` samples: grey or red, green and blue, and then any that are ignored, as alpha is.
+  // Each pixel has `channels` samples: grey or red, green and blue, and then perhaps alpha.
   template <typename Sample>
   void set(const Run& run, std::span<Sample> samples, std::size_t channels) {
-    std::size_t at = grow_to(run.y) + static_cast<std::size_t>(run.left);
+    const bool has_alpha = channels % 2 == 0 && !ignores_alpha_;
+    std::size_t at = grow_to(run.y, has_alpha) + static_cast<std::size_t>(run.left);
     for (std::size_t in = 0; in < samples.size(); in += channels, at += static_cast<std::size_t>(run.step)) {
       const auto sample = [&](std::size_t channel) { return noted(static_cast<double>(samples[in + channel])); };
+      if (has_alpha) alpha_[at] = static_cast<float>(samples[in + channels - 1]);
       if (has_colour_ && image_.planes.size() == 1) {
         image_.planes[0][at] = static_cast<float>((299 * sample(0) + 587 * sample(1) + 114 * sample(2)) / 1000);
       } else {
@@ -67,7 +77,7 @@ class Raster {
   StoredImage take();
 
  private:
-  std::size_t grow_to(int y);
+  std::size_t grow_to(int y, bool has_alpha);
 
   double noted(double sample) {
     if (image_.full_scale != 0 || !std::isfinite(sample)) return sample;
@@ -78,7 +88,9 @@ class Raster {
   }
 
   StoredImage image_;
+  std::vector<float> alpha_;
   bool has_colour_ = false;
+  bool ignores_alpha_ = false;
   double peak_ = 0;
   bool widened_ = true;  // so far, every sample is an 8-bit one with its byte repeated
 };

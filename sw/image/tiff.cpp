@@ -69,6 +69,8 @@ class TiffPage {
     check_image_size(width_, height_, request);
     StoredImage image = meaning_ <= PHOTOMETRIC_PALETTE ? read_samples(request) : read_as_rgb(request);
     image.orientation = orientation_;
+    image.pixel_aspect = aspect_of(file_->tag(TIFFTAG_XRESOLUTION, 0.0F), file_->tag(TIFFTAG_YRESOLUTION, 0.0F));
+    image.is_lossy = short_tag(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG;
     return image;
   }
 
@@ -105,6 +107,7 @@ class TiffPage {
     const bool states_scale = form_.is_unsigned() && form_.bits < 16;
     const double full_scale = has_palette ? palette_white_ : states_scale ? highest() : 0;
     raster_ = Raster(width_, height_, has_palette || channels_ == 3, full_scale, request);
+    if (!has_palette && meaning_ != PHOTOMETRIC_MINISWHITE && has_alpha()) channels_ = samples_;
     read_blocks();
 
     StoredImage image = raster_.take();
@@ -116,6 +119,14 @@ class TiffPage {
       image.full_scale = stated;
     }
     return image;
+  }
+
+  // A further channel may as well be infrared.
+  [[nodiscard]] bool has_alpha() const {
+    std::uint16_t count = 0;
+    const std::uint16_t* kinds = nullptr;
+    TIFFGetField(file_->get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    return count != 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
   }
 
   [[nodiscard]] double highest() const {

@@ -24,6 +24,16 @@ int stream_orientation(const AVStream& stream) {
   return matrix[0] > 0 ? (matrix[4] > 0 ? 1 : 4) : (matrix[4] > 0 ? 2 : 3);
 }
 
+std::optional<int> first_field(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  if ((frame.flags & AV_FRAME_FLAG_INTERLACED) == 0) return std::nullopt;
+  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0 ? 0 : 1;
+#else
+  if (frame.interlaced_frame == 0) return std::nullopt;
+  return frame.top_field_first != 0 ? 0 : 1;
+#endif
+}
+
 bool has_full_range(const AVFrame& frame, const AVPixFmtDescriptor& form) {
   return form.nb_components < 3 || frame.color_range == AVCOL_RANGE_JPEG ||
          std::string_view(form.name).starts_with("yuvj");
@@ -58,7 +68,7 @@ StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const
   Raster raster(width, height, true, !kIsDeep ? UINT8_MAX : form.comp[0].depth < 16 ? UINT16_MAX : 0, request);
   const FfmpegPointer<SwsContext> scaler(
       FFMPEG(sws_getContext)(frame.width, frame.height, static_cast<AVPixelFormat>(frame.format), frame.width,
-                             frame.height, kIsDeep ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24,
+                             frame.height, kIsDeep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA,
                              SWS_BILINEAR | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP | SWS_ACCURATE_RND | SWS_BITEXACT,
                              nullptr, nullptr, nullptr));
   if (!scaler) throw std::runtime_error(fmt::format("pixels in the format {} are not read", form.name));
@@ -67,12 +77,12 @@ StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const
     FFMPEG(sws_setColorspaceDetails)
     (scaler.get(), matrix, has_full_range(frame, form) ? 1 : 0, matrix, 1, 0, 1 << 16, 1 << 16);
   }
-  const std::size_t pitch = (3 * width + 127) / 64 * 64;  // libswscale writes whole vectors
+  const std::size_t pitch = (4 * width + 127) / 64 * 64;  // libswscale writes whole vectors
   std::vector<Sample> rgb(pitch * height);
   const std::array<std::uint8_t*, 4> planes{reinterpret_cast<std::uint8_t*>(rgb.data())};
   const std::array<int, 4> pitches{static_cast<int>(pitch * sizeof(Sample))};
   FFMPEG(sws_scale)(scaler.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), pitches.data());
-  for (std::size_t y = 0; y < height; ++y) raster.set({static_cast<int>(y)}, std::span(&rgb[y * pitch], 3 * width), 3);
+  for (std::size_t y = 0; y < height; ++y) raster.set({static_cast<int>(y)}, std::span(&rgb[y * pitch], 4 * width), 4);
   StoredImage image = raster.take();
   if (form.nb_components < 3) merge_equal_planes(image);
   return image;
@@ -83,7 +93,9 @@ StoredImage read_frame(const AVFrame& frame, const Request& request) {
   if (form.comp[0].depth > 16 || (form.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {
     throw std::runtime_error("floating-point pixels are read from TIFF files only");
   }
-  const bool has_luma = (form.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM)) == 0;
+  const bool has_luma =
+      (form.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_ALPHA)) ==
+      0;
   if (has_luma && (!request.colour || form.nb_components < 3)) return read_luma(frame, form, request);
   return form.comp[0].depth > 8 ? read_rgb<std::uint16_t>(frame, form, request)
                                 : read_rgb<std::uint8_t>(frame, form, request);
@@ -119,6 +131,9 @@ class VideoDecoder : public Decoder {
     ++frames_;
     StoredImage image = read_frame(*frame_, source_->request);
     image.orientation = stream_orientation(*stream_);
+    const AVRational shape = FFMPEG(av_guess_sample_aspect_ratio)(container_.format(), stream_, frame_.get());
+    image.pixel_aspect = aspect_of(shape.den, shape.num);
+    image.first_field = first_field(*frame_);
     return image;
   }
 

@@ -15,8 +15,9 @@ class WebpDecoder : public Decoder {
     if (size > source.rest.size()) throw std::runtime_error(kTruncated);
     source.rest.remove_prefix(size);
 
-    if (WebPGetInfo(bytes, size, &width_, &height_) == 0) throw std::runtime_error("bad WebP: its header is damaged");
-    check_image_size(static_cast<unsigned>(width_), static_cast<unsigned>(height_), request_);
+    if (WebPGetFeatures(bytes, size, &form_) != VP8_STATUS_OK)
+      throw std::runtime_error("bad WebP: its header is damaged");
+    check_image_size(static_cast<unsigned>(form_.width), static_cast<unsigned>(form_.height), request_);
     const WebPData data{bytes, size};
     webp_.reset(WebPAnimDecoderNew(&data, nullptr));
     if (!webp_) throw std::runtime_error("bad WebP: its chunks are damaged");
@@ -32,18 +33,18 @@ class WebpDecoder : public Decoder {
     if (int time = 0; WebPAnimDecoderGetNext(webp_.get(), &rgba, &time) == 0) {
       throw std::runtime_error("bad WebP: its pixels are damaged");
     }
-    Raster raster(static_cast<unsigned>(width_), static_cast<unsigned>(height_), true, UINT8_MAX, request_);
-    const std::size_t row = 4 * static_cast<std::size_t>(width_);
-    for (int y = 0; y < height_; ++y, rgba += row) raster.set({y}, std::span(rgba, row), 4);
+    Raster raster(static_cast<unsigned>(form_.width), static_cast<unsigned>(form_.height), true, UINT8_MAX, request_);
+    const std::size_t row = 4 * static_cast<std::size_t>(form_.width);
+    for (int y = 0; y < form_.height; ++y, rgba += row) raster.set({y}, std::span(rgba, row), 4);
     StoredImage image = raster.take();
     image.orientation = orientation_;
+    image.is_lossy = form_.format == 1;  // 2 is lossless
     return image;
   }
 
  private:
   Request request_;
-  int width_ = 0;
-  int height_ = 0;
+  WebPBitstreamFeatures form_{};
   int orientation_ = 1;
   std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> webp_{nullptr, WebPAnimDecoderDelete};
 };

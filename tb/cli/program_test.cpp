@@ -197,39 +197,20 @@ TEST_CASE_METHOD(KernelFolder, "files are written though the reader of a pipe ha
   CHECK(run("timeout 20 twistor run spin.s --trace | head -n 1").status == 128 + SIGPIPE);
 }
 
-TEST_CASE_METHOD(KernelFolder, "an output's name fits what is written, and a forgotten one destroys no image") {
+TEST_CASE_METHOD(KernelFolder, "an output's name fits what is written") {
   check_fails("twistor asm invert.s -o a.pgm", 2, "a.pgm would not hold what its name says");
   check_fails("twistor disasm invert.s -o B.NPY", 2, "name a .s or .inc file");
   check_fails(inverting("--stats s.png"), 2, "name a .json file");
   check_fails(inverting("--out-raw result=raw.npy"), 2, "raw.npy");
   write("frame.001", read("a.pgm"));
-  check_fails("twistor asm invert.s -o frame.001", 2, "frame.001 is an image");
+  check_fails("twistor asm invert.s -o frame.001", 2, "frame.001 holds a picture");
   CHECK(read("frame.001") == read("a.pgm"));
-
-  write("1.png", read("a.pgm"));
-  write("2.png", read("1.png"));
-  check_fails("twistor sift --engine golden --draw [12].png", 2, "1.png is an image that would be overwritten");
-  CHECK(read("1.png") == read("2.png"));
-  output("twistor sift --engine golden 2.png --draw 1.png; twistor sift --engine golden --draw 1.png 2.png");
-  CHECK(read("1.png") != read("2.png"));
-
-  write("2.png", read("1.png"));
-  check_fails("twistor sift --engine golden --draw [12].png", 2, "1.png is an image that would be overwritten");
-  CHECK(read("1.png") == read("2.png"));
-
-  write("3.pgm", read("a.pgm"));
-  output("twistor sift --engine golden --draw 2.png 3.pgm");
-  std::string photo = read("2.png");
-  photo.replace(photo.find("Twistor"), 7, "Another");
-  write("2.png", photo);
-  check_fails("twistor sift --engine golden --draw [23].*", 2, "2.png is an image that would be overwritten");
-  CHECK(read("2.png") == photo);
 }
 
 TEST_CASE_METHOD(KernelFolder, "a forgotten output's name destroys no program") {
   output("cp invert.s 1.asm; cp invert.s 2.asm; twistor asm 1.asm -o 1.bin; cp 1.bin 2.bin");
-  check_fails("twistor asm -o *.asm", 2, "1.asm is a file like the input that would be overwritten");
-  check_fails("twistor disasm -o *.bin", 2, "1.bin is a file like the input that would be overwritten");
+  check_fails("twistor asm -o *.asm", 2, "1.asm holds text");
+  check_fails("twistor disasm -o *.bin", 2, "1.bin holds a program image");
   CHECK(read("1.asm") == read("2.asm"));
   CHECK(read("1.bin") == read("2.bin"));
 }

@@ -166,10 +166,12 @@ TEST_CASE("outputs that would destroy an input or each other are refused") {
   const Scratch scratch;
   scratch.write("in", "");
   fs::create_symlink("in", scratch.path("link"));
-  CHECK_THROWS_WITH(check_outputs({scratch.path("link")}, {scratch.path("in")}), ContainsSubstring("also an input"));
-  CHECK_THROWS_WITH(check_outputs({scratch.path("a"), scratch.path("./a")}, {}), ContainsSubstring("two outputs"));
-  CHECK_THROWS_WITH(check_outputs({"-", "-"}, {}), ContainsSubstring("two outputs"));
-  CHECK_NOTHROW(check_outputs({"/dev/null", "/dev/null", "", "-"}, {"-"}));
+  OutputNames names({scratch.path("in"), "-"});
+  CHECK_THROWS_WITH(names.claim(scratch.path("link")), ContainsSubstring("also an input"));
+  CHECK(names.claim(scratch.path("a")));
+  CHECK_THROWS_WITH(names.claim(scratch.path("./a")), ContainsSubstring("two outputs"));
+  for (const char* stream : {"/dev/null", "/dev/null", "", "-"}) CHECK_FALSE(names.claim(stream));
+  CHECK_THROWS_WITH(names.claim("-"), ContainsSubstring("two outputs"));
 }
 
 }  // namespace
