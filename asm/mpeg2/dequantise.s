@@ -10,23 +10,22 @@
         vand.mul.u.m step, weight_mask, lhu(weight), quantiser
         set weight, weight + 2
         .for block, 0, 2
-            .vector sign, value
+            .vector capped, value
             level = [coefficients + 64 * block + n]
-            vmin sign, level, 1
-            vmax sign, sign, -1
-            vmul acc, sign, half_step
+            vmin capped, level, 1
+            vmax.mul acc, capped, -1, half_step
             vmac value, level, 16
-            vmin.mul acc, sign, 0, -255     # so that the shift truncates towards zero
+            vgate.mul acc, minus_one, value, -255   # only if negative: the shift then truncates towards zero
             vmac.m.s value, value, step
-            .if makes_odd
-                .vector is_odd
-                vmin sign, value, 1
-                vmax sign, sign, -1
-                vand is_odd, value, 1
-                vmov acc, value
-                vsub.mac value, is_odd, 1, sign
+            .if makes_odd                   # an even value moves towards zero, and zero stays
+                .vector scale, is_positive
+                vmin.mul.u scale, value, 1, 16
+                vmax is_positive, capped, 0
+                vsub value, value, is_positive
+                vor.mul.s value, value, 1, scale
+            .else
+                vmul.s value, value, 16     # saturates to 12 bits
             .endif
-            vmul.s value, value, 16         # saturates to 12 bits
             vand value:level, value, 0xfff0
             .if not makes_odd
                 vxor parity(block), parity(block), value
@@ -36,7 +35,8 @@
 .endmacro
 
 .procedure dequantise
-    .vector quantiser, weight_mask, half_step, dc_scale
+    .vector quantiser, weight_mask, half_step, dc_scale, minus_one
+    vmov minus_one, -1
     vsub.mul half_step, [record + macroblock.is_intra], 1, -8
     vmul dc_scale, [record + macroblock.is_intra], 16 * lw(dc_multiplier)
 
