@@ -57,4 +57,5 @@ PYBIND11_MODULE(_native, module) {  // NOLINT
   bind_programs(module);
   bind_assembly(module);
   bind_kernels(module);
+  bind_mpeg2(module);
 }

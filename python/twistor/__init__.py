@@ -14,6 +14,7 @@ from .images import LevelsWarning, imread, imwrite
 from .kernels import Kernel, kernel
 from .measurement import Field, Phase, dic, phase
 from .resizing import crop_resize
+from .video import LossWarning, Video, mpeg2
 
 __all__ = [
     "AssemblyError",
@@ -24,12 +25,14 @@ __all__ = [
     "Kernel",
     "KernelError",
     "LevelsWarning",
+    "LossWarning",
     "Matches",
     "Phase",
     "Run",
     "Sighting",
     "Stats",
     "Sum",
+    "Video",
     "crop_resize",
     "dic",
     "find",
@@ -40,6 +43,7 @@ __all__ = [
     "match",
     "maximum",
     "minimum",
+    "mpeg2",
     "phase",
     "run",
     "sift",
