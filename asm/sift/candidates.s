@@ -181,7 +181,7 @@ MASK_WORDS = ceil(PES / 32)
             vmov.eq.u sum, bit
         .endfor
 
-        stage extrema                       # keeps the record behind the sums, where it fills the wait for them
+        .barrier                            # keeps the record behind the sums, where it fills the wait for them
         vmov field(CANDIDATE_CURVATURE), curvature(0)
         vmov field(CANDIDATE_CURVATURE + 1), curvature(1)
         take_curvature field(CANDIDATE_CURVATURE + 2), centre, before(2), after(2)

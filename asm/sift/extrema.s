@@ -152,7 +152,7 @@ LINK_ROWS = 65536 / LOCAL_WORDS
 
         locate_pixel place, rest
         vmul.r.h centre, pixel_at(place), nudge
-        stage extrema                       # keeps the stores behind the loads
+        .barrier                            # keeps the stores behind the loads
         vmov slot_at(list), hits
         vmov slot_at(second), with_first
         vmov slot_at(0), 0

@@ -204,6 +204,6 @@
                 pad_columns level, ring_end, padding
             .endif
             band_across level
-        until 1
+        end
     .endfor
 .endmacro

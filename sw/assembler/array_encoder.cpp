@@ -56,16 +56,19 @@ bool is_neighbour(const Operand& operand) {
   return operand.is(Type::kRouting) && static_cast<Direction>(operand.value.reg) != Direction::kOwn;
 }
 
-void add_routing(Draft& draft, const Part& part) {
+Operand routed_operand(const Part& part) {
   Suffixes(part).allow_only({});
   part.expect_operands("b");
+  return part[0];
+}
+
+void add_routing(Draft& draft, const Part& part, const Operand& source) {
   if (draft.op.kind == Kind::kNone) draft.op.kind = Kind::kCompare;
   if (draft.op.kind != Kind::kCompute && draft.op.kind != Kind::kCompare) {
     fail(part.where(), fmt::format("`{}` can only stand beside a computing or comparing instruction", part.name()));
   }
   if (draft.op.route != Route::kNone) fail(part.where(), "the instruction beside this already routes");
 
-  const Operand source = part[0];
   if (find_named(kArrayMnemonics, part.name())->form == ArrayForm::kLookup) {
     route_through_b(draft, source, Route::kLookup);
   } else if (is_neighbour(source)) {
@@ -145,14 +148,16 @@ class InstructionEncoder {
         break;
       case ArrayForm::kMove:
       case ArrayForm::kMultiply:
-        destination_and_factor("d, x");
+        destination("d, x");
         pass(part_[1], takes_factor() || op_.store);
+        factor();
         break;
       case ArrayForm::kMultiplyRoute:
         multiply_route();
         break;
       case ArrayForm::kCapture:
-        destination_and_factor("d");
+        destination("d");
+        factor();
         draft_.use_b({{.type = Type::kRouting}, part_.where()});
         break;
       default:
@@ -183,9 +188,12 @@ class InstructionEncoder {
     return mnemonic_.form == ArrayForm::kMultiply || suffixes_.has(SuffixGroup::kMultiply);
   }
 
-  void destination_and_factor(const std::string& usage) {
+  void destination(const std::string& usage) {
     part_.expect_operands(takes_factor() ? usage + ", c" : usage);
     set_d(op_, part_[0]);
+  }
+
+  void factor() {
     if (takes_factor()) set_c(op_, part_[part_.size() - 1]);
   }
 
@@ -193,9 +201,10 @@ class InstructionEncoder {
     if (op_.alu == Alu::kAdd) suffixes_.forbid(SuffixGroup::kFlags);
     if (op_.alu == Alu::kSelect) need_condition();
     if (op_.alu == Alu::kBytes) suffixes_.forbid(SuffixGroup::kFactorUnsigned);
-    destination_and_factor("d, a, b");
+    destination("d, a, b");
     set_a(op_, part_[1]);
     draft_.use_b(part_[2]);
+    factor();
   }
 
   // The operand that a short form leaves out is v0, which a flag suffix compares with.
@@ -260,8 +269,10 @@ class InstructionEncoder {
 }  // namespace
 
 ArrayCode encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
+  const bool routes_first = routing && instruction && routing->where().column < instruction->where().column;
+  const Operand first = routes_first ? routed_operand(*routing) : Operand{};
   Draft draft = instruction ? InstructionEncoder(*instruction).encode() : Draft{};
-  if (routing) add_routing(draft, *routing);
+  if (routing) add_routing(draft, *routing, routes_first ? first : routed_operand(*routing));
   return draft.op;
 }
 

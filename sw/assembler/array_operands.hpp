@@ -7,7 +7,7 @@
 namespace twistor::assembly {
 
 struct ArrayCode : ArrayOp {
-  compiler::Regions regions = {};
+  Regions regions = {};
 };
 
 // What the second port of local memory can read.

@@ -39,7 +39,7 @@ void load_and_settle(Loader& loader, Load load, const AssemblerOptions& options,
 
 template <typename Load>
 Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyReport* report) {
-  Loader loader(options.include_path);
+  Loader loader(options);
   compiler::Module last_module;
   compiler::Compiled compiled;
   Program program;
@@ -47,11 +47,12 @@ Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyRe
     const Procedures& procedures = pass.procedures();
     if (procedures.has_main && procedures.module != last_module) {
       last_module = procedures.module;
-      compiled = procedures.compile({options.geometry, options.schedules});
+      compiled = procedures.compile(options);
     }
     if (std::exchange(compiled_words, compiled.words.size()) != compiled.words.size()) return false;
     procedures.place(compiled, pass.output());
     program = pass.output().finish();
+    program.source = std::make_shared<SourceInfo>(pass.source_info(compiled));
     if (report == nullptr) return true;
     *report = {pass.output().listing(), loader.files(), procedures.summarise(compiled.loops)};
     for (const LoopSummary& loop : report->loops) report->listing += fmt::format("L {}\n", loop.text);
@@ -62,6 +63,8 @@ Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyRe
 
 }  // namespace
 }  // namespace assembly
+
+std::vector<std::string_view> compiler_passes() { return compiler::pass_names(); }
 
 Program assemble_file(const std::filesystem::path& path, const AssemblerOptions& options, AssemblyReport* report) {
   return assembly::load_and_assemble(
@@ -75,7 +78,7 @@ Program assemble_text(std::string_view text, const AssemblerOptions& options, As
 
 std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
                              const AssemblerOptions& options) {
-  assembly::Loader loader(options.include_path);
+  assembly::Loader loader(options);
   std::string header;
   const auto load = [&](assembly::Loader& from) -> const assembly::Block& { return from.load_file(path); };
   assembly::load_and_settle(loader, load, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -20,7 +21,17 @@ struct AssemblerOptions {
   std::int64_t step_limit = 50'000'000;                     // ends a runaway expansion; a step is about one operator
   std::map<std::string, double, std::less<>> defines = {};  // constants, which take the place of the source's own
   bool schedules = true;  // if not, procedures keep their order, with a word for each instruction
+
+  // Source text by name, which `.link` and `.include` take before any file.
+  std::map<std::string, std::string, std::less<>> sources = {};
+
+  // `dump` is given the procedures as text whenever the compiler has run this pass.
+  std::string dump_after = {};
+  std::function<void(const std::string& text)> dump = {};
 };
+
+// The compiler's passes, in their order.
+std::vector<std::string_view> compiler_passes();
 
 // what() is "file:line:column: error: cause", the line with a caret, and the macros and includes that led there.
 class AssemblyError : public std::runtime_error {

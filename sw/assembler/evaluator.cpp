@@ -98,18 +98,35 @@ Value Evaluator::conditional(const Expr& expr, const Names& names) {
   return operand(expr.operands[test.number() != 0 ? 1 : 2], names).value;
 }
 
-bool Evaluator::calls_procedure(const Expr& expr, const Names& names) {
-  const bool is_call =
-      expr.form == ExprForm::kCall && callable(expr.name, names).value_or(Value{}).type == Type::kProcedure;
-  return is_call || std::ranges::any_of(expr.operands, [&](const Expr& part) { return calls_procedure(part, names); });
+bool Evaluator::reaches_procedure(const Expr& expr, const Scope& scope, std::set<const Symbol*>& functions) {
+  deepen(expr.where);
+  bool reaches =
+      std::ranges::any_of(expr.operands, [&](const Expr& part) { return reaches_procedure(part, scope, functions); });
+  if (!reaches && expr.form == ExprForm::kCall) {
+    const Symbol* function = symbols_.find(&scope, NameSpace::kFunction, expr.name);
+    reaches = callable(expr.name, scope).value_or(Value{}).type == Type::kProcedure ||
+              (function != nullptr && !without_calls_.contains(function) && functions.insert(function).second &&
+               reaches_procedure(function->statement->operands[0], *function->scope, functions));
+  }
+  --depth_;
+  return reaches;
 }
 
-// Operands count from left to right, so a scalar is copied if a call further right could change it.
+bool Evaluator::calls_procedure(std::span<const Expr> exprs, const Scope& scope) {
+  std::set<const Symbol*> functions;
+  if (std::ranges::any_of(exprs, [&](const Expr& expr) { return reaches_procedure(expr, scope, functions); }))
+    return true;
+  without_calls_.merge(functions);
+  return false;
+}
+
+void Evaluator::shield(Value& value, std::span<const Expr> following, const Names& names) {
+  if (reads_shared_scalar(value) && calls_procedure(following, *names.scope)) value = lower().copy(value);
+}
+
 Operand Evaluator::operand_of(const Expr& whole, std::size_t index, const Names& names) {
   Operand result = operand(whole.operands[index], names);
-  const auto calls = [&](const Expr& later) { return calls_procedure(later, names); };
-  if (lowers(result) && std::ranges::any_of(std::span(whole.operands).subspan(index + 1), calls))
-    result.value = lower().copy(result);
+  shield(result.value, std::span(whole.operands).subspan(index + 1), names);
   return result;
 }
 
@@ -138,8 +155,8 @@ std::vector<Operand> Evaluator::arguments_of(const Expr& call, const Names& name
 }
 
 // The group of named values, or the procedure, that this name with brackets stands for.
-std::optional<Value> Evaluator::callable(std::string_view name, const Names& names) {
-  const Symbol* symbol = symbols_.find(names.scope, NameSpace::kValue, name);
+std::optional<Value> Evaluator::callable(std::string_view name, const Scope& scope) {
+  const Symbol* symbol = symbols_.find(&scope, NameSpace::kValue, name);
   const Type type = symbol != nullptr && symbol->value ? symbol->value->type : Type::kNumber;
   const bool takes_brackets =
       type == Type::kScalars || type == Type::kVectors || (type == Type::kProcedure && lowering_ != nullptr);
@@ -147,7 +164,7 @@ std::optional<Value> Evaluator::callable(std::string_view name, const Names& nam
 }
 
 Value Evaluator::call(const Expr& expr, const Names& names) {
-  if (const std::optional<Value> called = callable(expr.name, names)) {
+  if (const std::optional<Value> called = callable(expr.name, *names.scope)) {
     const std::vector<Operand> arguments = arguments_of(expr, names);
     if (called->type == Type::kProcedure) return lower().call(called->reg, arguments);
     check_argument_count(expr.name, 1, arguments.size(), expr.where);
@@ -222,6 +239,7 @@ void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum)
   }
   deepen(expr.where);
   add_terms(expr.operands[0], names, sum);
+  shield(sum.value, std::span(expr.operands).subspan(1), names);
   if (expr.op == Operator::kAdd) {
     add_terms(expr.operands[1], names, sum);
   } else {
@@ -235,9 +253,7 @@ void Evaluator::add_terms(const Expr& expr, const Names& names, AddressSum& sum)
 void Evaluator::add_term(Operand term, AddressSum& sum) {
   if (lowering_ != nullptr && sum.value.base != 0 && (term.is(Type::kScalar) || term.value.base != 0)) {
     const auto take = [&](int& base) {
-      const int field = std::exchange(base, 0);
-      return Operand{{.type = Type::kScalar, .reg = compiler::is_value(field) ? field : kBaseRegisterBias + field},
-                     term.where};
+      return Operand{{.type = Type::kScalar, .reg = compiler::base_reg(std::exchange(base, 0))}, term.where};
     };
     const Operand second = term.is(Type::kScalar) ? std::exchange(term, {{}, term.where}) : take(term.value.base);
     const Operand first = take(sum.value.base);
@@ -259,7 +275,7 @@ Value Evaluator::both(const Expr& expr, const Names& names) {
 Value Evaluator::displaced(const Expr& expr, const Names& names) {
   if (!expr.name.empty() &&
       (is_predefined_function(expr.name) || symbols_.find(names.scope, NameSpace::kFunction, expr.name) != nullptr ||
-       callable(expr.name, names) || (lowering_ != nullptr && is_load(expr.name)))) {
+       callable(expr.name, *names.scope) || (lowering_ != nullptr && is_load(expr.name)))) {
     return operand(expr.operands[2], names).value;
   }
   return {.type = Type::kDisplaced,

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,8 +35,13 @@ class Evaluator {
   // A condition for the assembler, in which `==` asks whether two scalars are the same one.
   bool holds(const Expr& condition, const Scope& scope);
 
-  std::vector<Operand> arguments(const Expr& call, const Scope& scope) {
-    return arguments_of(call, {&scope, nullptr, {}});
+  // Operands count from left to right, so a scalar that a call could change is copied if one follows.
+  [[nodiscard]] bool reads_shared_scalar(const Value& value) const {
+    return lowering_ != nullptr && !is_static_ && value.type != Type::kVector && lowering_->is_shared(value);
+  }
+  bool calls_procedure(std::span<const Expr> exprs, const Scope& scope);
+  Operand operand_of(const Expr& whole, std::size_t index, const Scope& scope) {
+    return operand_of(whole, index, {&scope, nullptr, {}});
   }
 
   // After an error: the function calls that led to it, outermost first. Makes the evaluator ready again.
@@ -64,13 +70,14 @@ class Evaluator {
   Value value(const Expr& expr, const Names& names);
   Value named(const Expr& expr, const Names& names);
   Value conditional(const Expr& expr, const Names& names);
-  bool calls_procedure(const Expr& expr, const Names& names);
+  bool reaches_procedure(const Expr& expr, const Scope& scope, std::set<const Symbol*>& functions);
+  void shield(Value& value, std::span<const Expr> following, const Names& names);
   Operand operand_of(const Expr& whole, std::size_t index, const Names& names);
   Value unary(const Expr& expr, const Names& names);
   Value binary(const Expr& expr, const Names& names);
   Value call(const Expr& expr, const Names& names);
   std::vector<Operand> arguments_of(const Expr& call, const Names& names);
-  std::optional<Value> callable(std::string_view name, const Names& names);
+  std::optional<Value> callable(std::string_view name, const Scope& scope);
   Value call_defined(const Expr& expr, const Symbol& function, const std::vector<Operand>& arguments);
   Value series(const Expr& expr, const Names& names);
   Value memory(const Expr& expr, const Names& names);
@@ -93,6 +100,7 @@ class Evaluator {
   int scalar_uses_ = 0;  // a function that has one is not pure
   int depth_ = 0;
   std::vector<const Expr*> calls_;
+  std::set<const Symbol*> without_calls_;  // functions that reach no procedure
 
   // Functions are pure, and tables call the same normalising sum for every entry.
   std::map<std::pair<const Symbol*, std::vector<Value>>, Value> results_;

@@ -21,8 +21,6 @@ std::string too_much_source() { return fmt::format("the source is larger than {}
 
 }  // namespace
 
-Loader::Loader(std::vector<fs::path> include_path) : include_path_(std::move(include_path)) {}
-
 const Block& Loader::add(std::string name, std::string text, const fs::path& path) {
   bytes_ += text.size();
   if (bytes_ > kMaxSourceBytes) throw std::runtime_error(name + ": " + too_much_source());
@@ -50,7 +48,7 @@ const Block& Loader::load_file(const fs::path& path) {
 }
 
 fs::path Loader::find(const Statement& include) const {
-  std::vector<fs::path> folders = include_path_;
+  std::vector<fs::path> folders = options_.include_path;
   for (const auto& unit : units_) {
     if (unit->source.get() == include.where.file && !unit->path.empty()) {
       folders.insert(folders.begin(), unit->path.parent_path());
@@ -68,9 +66,11 @@ fs::path Loader::find(const Statement& include) const {
 }
 
 const Block& Loader::load_include(const Statement& include) {
-  const Block*& block = by_include_[&include];
+  const auto given = options_.sources.find(include.name);
+  const bool is_given = given != options_.sources.end();
+  const Block*& block = is_given ? by_given_name_[given->first] : by_include_[&include];
   try {
-    if (block == nullptr) block = &load_file(find(include));
+    if (block == nullptr) block = is_given ? &add(given->first, given->second, {}) : &load_file(find(include));
   } catch (const SourceError&) {
     throw;
   } catch (const std::runtime_error& error) {

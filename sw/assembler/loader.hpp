@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "assembler/assembler.hpp"
 #include "assembler/syntax.hpp"
 
 namespace twistor::assembly {
@@ -15,7 +16,7 @@ namespace twistor::assembly {
 // Mistakes of syntax and missing files are thrown as fatal SourceErrors.
 class Loader {
  public:
-  explicit Loader(std::vector<std::filesystem::path> include_path);
+  explicit Loader(const AssemblerOptions& options) : options_(options) {}
 
   // Throws std::runtime_error if the file cannot be read.
   const Block& load_file(const std::filesystem::path& path);
@@ -36,9 +37,10 @@ class Loader {
   const Block& add(std::string name, std::string text, const std::filesystem::path& path);
   [[nodiscard]] std::filesystem::path find(const Statement& include) const;
 
-  std::vector<std::filesystem::path> include_path_;
+  const AssemblerOptions& options_;
   std::vector<std::unique_ptr<Unit>> units_;
   std::map<std::filesystem::path, const Block*> by_identity_;
+  std::map<std::string, const Block*> by_given_name_;
   std::map<const Statement*, const Block*> by_include_;
   std::size_t bytes_ = 0;
 };

@@ -13,9 +13,22 @@ using compiler::Arithmetic;
 using compiler::kNoReg;
 using compiler::Source;
 
+namespace {
+
+bool is_local_address(const Value& value) { return value.type == Type::kMemory || value.type == Type::kBoth; }
+
+compiler::Reg content_of(const Value& value) {
+  if (is_local_address(value)) return compiler::base_reg(value.base);
+  if (value.type == Type::kVector) return compiler::pe_reg(value.reg);
+  return value.type == Type::kScalar || value.type == Type::kScalars || value.type == Type::kDisplaced ? value.reg
+                                                                                                       : kNoReg;
+}
+
+}  // namespace
+
 bool is_load(std::string_view name) {
   const ScalarInstruction* instruction = find_named(kScalarInstructions, name);
-  return instruction != nullptr && instruction->format == ScalarFormat::kMemory && compiler::writes_rt(instruction->op);
+  return instruction != nullptr && instruction->format == ScalarFormat::kMemory && !effects_of(instruction->op).stores;
 }
 
 Source source_of(const Operand& operand) {
@@ -36,10 +49,19 @@ Value Lowering::result(Source source) {
   return {.type = Type::kScalar, .reg = source.reg};
 }
 
-Value Lowering::copy(const Operand& scalar) {
-  const compiler::Reg value = builder_.temporary();
-  builder_.assign(value, source_of(scalar));
-  return result({value});
+bool Lowering::is_shared(const Value& value) const {
+  const compiler::Reg reg = content_of(value);
+  return reg != kNoReg && module_->values[reg].procedure == compiler::kShared;
+}
+
+Value Lowering::copy(Value value) {
+  const compiler::Reg original = content_of(value);
+  const compiler::Reg first = module_->values.count();
+  for (int member = 0; member < (value.type == Type::kScalars ? value.number : 1); ++member) {
+    builder_.assign_any(builder_.temporary(module_->file_of(original)), {original + member});
+  }
+  (is_local_address(value) ? value.base : value.reg) = first;
+  return value;
 }
 
 Value Lowering::unary(Operator op, const Operand& operand) {

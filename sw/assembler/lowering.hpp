@@ -26,7 +26,10 @@ class Lowering {
   compiler::Builder& builder() { return builder_; }
   [[nodiscard]] int procedure() const { return procedure_; }
 
-  Value copy(const Operand& scalar);
+  // Whether a call could change this scalar or vector, or the base of this address.
+  [[nodiscard]] bool is_shared(const Value& value) const;
+  Value copy(Value value);  // with a new value in place of that one
+
   Value unary(Operator op, const Operand& operand);
   Value binary(Operator op, const Operand& left, const Operand& right);
   Value function(const Expr& call, const std::vector<Operand>& arguments);

@@ -42,6 +42,7 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".scalar", StatementForm::kScalars},
     {".vector", StatementForm::kVectors},
     {".region", StatementForm::kRegion},
+    {".barrier", StatementForm::kBarrier},
     {".record", StatementForm::kRecord, ".endrecord"},
     {".parameters", StatementForm::kParameters, ".endparameters"},
     {".export", StatementForm::kExport},
@@ -108,6 +109,7 @@ void read_declaration(LineParser& line, Statement& statement) {
       statement.name = line.new_name();
       line.expect(",");
       statement.operands.push_back(line.expression());
+      if (line.accept(",")) statement.operands.push_back(line.expression());
       break;
     case StatementForm::kRecord:
     case StatementForm::kParameters:
@@ -121,6 +123,7 @@ void read_declaration(LineParser& line, Statement& statement) {
       statement.parameters.push_back(line.new_name());
       line.expect(",");
       statement.name = line.string();
+      if (line.accept(",")) statement.operands.push_back(line.expression());
       break;
     default:
       break;

@@ -7,6 +7,20 @@
 namespace twistor::assembly {
 
 Operand Part::operator[](std::size_t index) const {
+  Operand operand = place(index);
+  if (evaluator_->reads_shared_scalar(operand.value) && precedes_call(index)) {
+    operand.value = evaluator_->lowering()->copy(operand.value);
+  }
+  return operand;
+}
+
+bool Part::precedes_call(std::size_t index) const {
+  const auto calls = [&](const Instruction& part) { return evaluator_->calls_procedure(part.operands, *scope_); };
+  return evaluator_->calls_procedure(std::span(instruction_->operands).subspan(index + 1), *scope_) ||
+         std::ranges::any_of(following_, calls);
+}
+
+Operand Part::place(std::size_t index) const {
   const Operand operand = evaluator_->evaluate(written(index), *scope_);
   if (operand.is_named() && evaluator_->lowering() == nullptr) {
     fail(operand.where, "a named value has a register only inside a `.procedure`");
@@ -17,13 +31,13 @@ Operand Part::operator[](std::size_t index) const {
   return operand;
 }
 
-int Part::in_register(std::size_t index) const {
+int Part::in_register(const Operand& operand) const {
   Lowering* lowering = evaluator_->lowering();
-  return lowering == nullptr ? (*this)[index].scalar() : lowering->builder().in_register(source_of((*this)[index]));
+  return lowering == nullptr ? operand.scalar() : lowering->builder().in_register(source_of(operand));
 }
 
 int Part::result(std::size_t index) const {
-  const Operand operand = (*this)[index];
+  const Operand operand = place(index);
   if (evaluator_->lowering() != nullptr && evaluator_->lowering()->is_unnamed(operand.value)) {
     fail(operand.where, "an expression cannot be written to");
   }

@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "assembler/arithmetic.hpp"
-#include "assembler/scalar_encoder.hpp"
 #include "assembler/word_encoder.hpp"
 #include "isa/names.hpp"
 
@@ -165,6 +164,8 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
       return declare_values(statement, context);
     case StatementForm::kRegion:
       return declare_region(statement, context);
+    case StatementForm::kBarrier:
+      return lower_barrier(statement);
     case StatementForm::kRecord:
     case StatementForm::kParameters:
       return run_record(statement, context);
@@ -173,7 +174,7 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
     case StatementForm::kExport:
       return run_export(statement, context);
     case StatementForm::kStageNames:
-      for (const Expr& name : statement.operands) named_stage(name, output_.stages());
+      for (const Expr& name : statement.operands) named_stage(name, stages(context));
       return;
     case StatementForm::kLink:
       return run_link(statement, context);
@@ -232,6 +233,19 @@ void Pass::run_include(const Statement& statement, const Context& context) {
   output_.switch_to(Section::kText);
   run_block(*file, inner);
   output_.switch_to(section);
+}
+
+void Pass::run_link(const Statement& statement, const Context& context) {
+  if (!context.is_outermost()) fail(statement.where, "`.link` cannot stand inside a routine, a macro or another scope");
+  const std::string_view name = statement.parameters.front();
+  Context inner = scoped(statement, context);
+  inner.unit = &units_.emplace_back(Unit{inner.scope, fmt::format("{}{}.", context.unit->path, name)});
+  inner.unit->stage =
+      statement.operands.empty() ? context.unit->stage : named_stage(statement.operands[0], stages(context));
+  symbols_.define(*context.scope, NameSpace::kValue, name, std::nullopt, &statement, inner.scope);
+  const std::size_t names = output_.names();
+  run_include(statement, inner);
+  output_.end_names(names);
 }
 
 void Pass::run_for(const Statement& statement, const Context& context) {
@@ -296,13 +310,15 @@ void Pass::run_word(const Statement& statement, const Context& context) {
   if (const Instruction* use = macro_use(statement)) return run_macro(statement, *use, context);
   std::vector<Part> parts;
   parts.reserve(statement.parts.size());
-  for (const Instruction& instruction : statement.parts) parts.emplace_back(instruction, evaluator_, *context.scope);
-  if (lowering_ && output_.section() == Section::kText) return lower_word(parts);
+  for (std::span left = statement.parts; !left.empty(); left = left.subspan(1)) {
+    parts.emplace_back(left.front(), evaluator_, *context.scope, left.subspan(1));
+  }
+  if (lowering_ && output_.section() == Section::kText) return lower_word(parts, context);
   if (!has_text_label_ && !unlabelled_word_) unlabelled_word_ = context.origin(statement);
 
   // A line with an error still takes its place, so that the labels below it are right.
   std::vector<Word> words(1);
-  attempt(context, [&] { words = encode_line(parts, output_.address(), output_.stages()); });
+  attempt(context, [&] { words = encode_line(parts, output_.address(), stages(context)); });
   output_.add_words(context.origin(statement), words);
 }
 

@@ -17,6 +17,7 @@
 #include "assembler/output.hpp"
 #include "assembler/part.hpp"
 #include "assembler/procedures.hpp"
+#include "assembler/scalar_encoder.hpp"
 #include "assembler/symbols.hpp"
 
 namespace twistor::assembly {
@@ -40,6 +41,9 @@ class Pass {
   [[nodiscard]] const Procedures& procedures() const { return procedures_; }
   [[nodiscard]] const Interface& interface() const { return interface_; }
 
+  // For the last pass.
+  SourceInfo source_info(const compiler::Compiled& compiled);
+
  private:
   using Statements = std::span<const Statement>;
 
@@ -48,19 +52,20 @@ class Pass {
     Scope* scope = nullptr;
     std::string path = {};  // of its names, as "sift."
     std::set<const Block*> included = {};
+    std::optional<std::int64_t> stage = {};  // that all of it counts under
   };
 
-  // Where `next` and `exit` go.
-  struct Loop {
-    compiler::Label next;
-    compiler::Label after;
-    bool has_next = false;
+  // Where `next` or `exit` goes.
+  struct Goal {
+    compiler::Label label;
+    bool is_used = false;
   };
 
   struct Context {
     Scope* scope = nullptr;
     Unit* unit = nullptr;
-    Loop* loop = nullptr;
+    Goal* next = nullptr;
+    Goal* exit = nullptr;
     const Frame* frame = nullptr;
     std::string_view routine = {};
     int depth = 0;
@@ -82,6 +87,7 @@ class Pass {
 
   Operand evaluate(const Expr& expr, const Context& context) { return evaluator_.evaluate(expr, *context.scope); }
   std::optional<Value> try_evaluate(const Expr& expr, const Context& context, std::string_view defining = {});
+  Stages stages(const Context& context) { return {output_.stages(), context.unit->stage}; }
   Context nested(const Statement& opener, Context context);
   Context scoped(const Statement& opener, const Context& context, std::int64_t round = 0);
   Context framed(const Statement& opener, Context context, std::int64_t round = 0);
@@ -94,6 +100,7 @@ class Pass {
   void define_constant(const Statement& statement, const Context& context);
   void define_callable(const Statement& statement, const Context& context);
   void run_include(const Statement& statement, const Context& context);
+  void run_link(const Statement& statement, const Context& context);
   void run_for(const Statement& statement, const Context& context);
   void run_if(const Statement& statement, const Context& context);
   void run_routine(const Statement& statement, const Context& context);
@@ -105,7 +112,6 @@ class Pass {
   void emit_filler(const Statement& statement, const Context& context);
 
   // pass_interface.cpp
-  void run_link(const Statement& statement, const Context& context);
   void run_record(const Statement& statement, const Context& context);
   void add_field(const Statement& statement, const Context& context, const Context& members, Layout& layout,
                  bool is_placed);
@@ -115,15 +121,21 @@ class Pass {
   void run_procedure(const Statement& statement, const Context& context);
   void declare_values(const Statement& statement, const Context& context);
   void declare_region(const Statement& statement, const Context& context);
-  void lower_word(const std::vector<Part>& parts);
+  void lower_barrier(const Statement& statement);
+  void lower_word(const std::vector<Part>& parts, const Context& context);
   void lower_call(const Part& part, const Context& context);
   void lower_set(const Part& part);
+
+  // pass_names.cpp
+  void add_names(const Scope& scope, const std::string& path, const std::string& routine);
+  void add_name(const std::string& name, const std::string& routine, const Value& value);
 
   // pass_structures.cpp
   std::size_t run_keyword(Statements block, const Context& context);  // returns the statements that it took
   void run_simple_keyword(const Statement& statement, const Context& context);
   void run_branches(const std::vector<Statements>& arms, const Context& context);
   void run_conditional_loop(Statements body, const Statement& closer, const Context& context);
+  void run_once(Statements body, const Context& context);
   void run_counted_loop(Statements body, const Context& context);
   void branch_if(const Expr& condition, bool holds, compiler::Label label, const Context& context);
   void test(const Statement& statement, bool holds, compiler::Label label, const Context& context);
@@ -142,7 +154,7 @@ class Pass {
   Procedures procedures_;
   std::optional<Lowering> lowering_;  // inside a procedure
   Interface interface_;
-  int regions_ = 0;
+  SourceInfo info_;
 
   // For the errors of code that can never run.
   std::optional<Origin> own_procedure_;  // the first that is in no include

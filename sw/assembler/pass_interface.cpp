@@ -19,17 +19,6 @@ std::string comment_beside(const Statement& statement) {
 
 }  // namespace
 
-void Pass::run_link(const Statement& statement, const Context& context) {
-  if (!context.is_outermost()) fail(statement.where, "`.link` cannot stand inside a routine, a macro or another scope");
-  const std::string_view name = statement.parameters.front();
-  Context inner = scoped(statement, context);
-  inner.unit = &units_.emplace_back(Unit{inner.scope, fmt::format("{}{}.", context.unit->path, name)});
-  symbols_.define(*context.scope, NameSpace::kValue, name, std::nullopt, &statement, inner.scope);
-  const std::size_t names = output_.names();
-  run_include(statement, inner);
-  output_.end_names(names);
-}
-
 // A record only lays out its fields. Parameters also take their place in data memory, with a label for each field.
 void Pass::run_record(const Statement& statement, const Context& context) {
   const bool is_placed = statement.form == StatementForm::kParameters;
@@ -101,6 +90,8 @@ void Pass::add_field(const Statement& statement, const Context& context, const C
     });
   }
   if (!is_placed) return;
+  info_.data.push_back({context.unit->path + field.name, context.unit->path + layout.name, output_.address(),
+                        type->bytes, field.count.value_or(1), type->name.starts_with('i')});
   std::vector<std::uint8_t> data(static_cast<std::size_t>(bytes));
   for (int at = 0; std::uint8_t & byte : data) byte = static_cast<std::uint8_t>(value >> (8 * (at++ % type->bytes)));
   budget_.owe(bytes / kStepsToRecord);

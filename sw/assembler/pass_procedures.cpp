@@ -3,7 +3,6 @@
 
 #include "assembler/array_encoder.hpp"
 #include "assembler/pass.hpp"
-#include "assembler/scalar_encoder.hpp"
 #include "assembler/word_encoder.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_syntax.hpp"
@@ -49,6 +48,8 @@ void Pass::run_procedure(const Statement& statement, const Context& context) {
   inner.routine = statement.name;
   const int origin = procedures_.add_origin(inner.origin(statement));
   module.procedures.push_back({context.unit->path + std::string(statement.name), origin});
+  const bool is_linked_main = statement.name == "main" && !context.unit->path.empty();
+  module.procedures.back().is_linked_main = is_linked_main;
   if (module.procedures.back().name == "main") {
     procedures_.has_main = true;
     module.entry = number;
@@ -58,6 +59,10 @@ void Pass::run_procedure(const Statement& statement, const Context& context) {
   const Section section = output_.section();
   output_.switch_to(Section::kText);
   evaluator_.lower_with(&lowering_.emplace(module, number));
+  if (const std::optional<std::int64_t> stage = context.unit->stage; stage && is_linked_main) {
+    builder().set_origin(origin);
+    builder().emit(compiler::scalar_op(ScalarOp::kStage, 0, 0, 0, kStageField.put(*stage)));
+  }
   run_block(statement.body, inner);
   builder().set_origin(origin);
   builder().finish();
@@ -100,16 +105,31 @@ void Pass::declare_values(const Statement& statement, const Context& context) {
 }
 
 void Pass::declare_region(const Statement& statement, const Context& context) {
-  const int region = ++regions_;
+  const auto number = static_cast<int>(info_.regions.size());
+  Region& region = info_.regions.emplace_back(Region{context.unit->path + std::string(statement.name)});
   const Operand start = evaluate(statement.operands[0], context);
   if (!start.is(Type::kNumber) && !start.is(Type::kMemory)) start.reject("an address in local memory");
   Value value = start.value;
   value.type = Type::kMemory;
-  value.region = region;
+  value.region = number;
   symbols_.define(*context.scope, NameSpace::kValue, statement.name, value, &statement);
+  if (statement.operands.size() > 1) {
+    if (value.base != 0 || value.index != 0) start.reject("a fixed address, as the region has a size");
+    const int capacity = options_.geometry.local_words;
+    region.start =
+        static_cast<int>(Operand{number_value(value.number), start.where}.within(0, capacity - 1, "the address"));
+    region.words = static_cast<int>(
+        evaluate(statement.operands[1], context).within(1, capacity - region.start, "the region's size"));
+  }
+  add_name(region.name, std::string(context.routine), value);
 }
 
-void Pass::lower_word(const std::vector<Part>& parts) {
+void Pass::lower_barrier(const Statement& statement) {
+  if (!lowering_) fail(statement.where, "only a procedure has barriers: plain code keeps its order");
+  builder().emit({.form = compiler::Op::Form::kBarrier});
+}
+
+void Pass::lower_word(const std::vector<Part>& parts, const Context& context) {
   const auto [scalar, array, routing] = WordParts(parts);
   if (array || routing) {
     const ArrayCode code = encode_array(array, routing);
@@ -121,7 +141,7 @@ void Pass::lower_word(const std::vector<Part>& parts) {
          fmt::format("a procedure has no `{}`: use `if`, `while`, `repeat` and `call`", scalar->name()));
   }
   if (is_load_immediate(scalar->name()) || scalar->name() == "move") return lower_set(*scalar);
-  const auto [bits, rd, rs, rt] = scalar_fields(*scalar, 0, output_.stages());
+  const auto [bits, rd, rs, rt] = scalar_fields(*scalar, 0, stages(context));
   const compiler::Op op = compiler::scalar_op(bits, rd, rs, rt);
   if (op.is(ScalarOp::kBreak)) {
     builder().halt(op);
@@ -152,14 +172,18 @@ void Pass::lower_call(const Part& part, const Context& context) {
   if (!callee.is(Type::kProcedure)) callee.reject("a procedure or a routine");
 
   std::vector<compiler::Source> arguments;
-  for (const Operand& written : evaluator_.arguments(called, *context.scope)) {
-    for (const Operand& argument : spread(written)) {
+  for (std::size_t index = 0; index < called.operands.size(); ++index) {
+    const auto following = std::span(called.operands).subspan(index + 1);
+    for (Operand argument : spread(evaluate(called.operands[index], context))) {
+      const bool may_change = !argument.is(Type::kMemory) && lowering_->is_shared(argument.value);
+      if (may_change && evaluator_.calls_procedure(following, *context.scope))
+        argument.value = lowering_->copy(argument.value);
       arguments.push_back(as_argument(argument, builder()));
     }
   }
   std::vector<compiler::Reg> results;
   for (std::size_t index = 0; index + 1 < part.size(); ++index) {
-    for (const Operand& result : spread(part[index])) results.push_back(reg_of(result));
+    for (const Operand& result : spread(part.place(index))) results.push_back(reg_of(result));
   }
   builder().call(callee.value.reg, arguments, results);
 }

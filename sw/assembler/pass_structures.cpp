@@ -28,10 +28,15 @@ bool is_among(const Statement& statement, const auto& words) {
   return std::ranges::count(words, first_word(statement)) != 0;
 }
 
+Source bound_of(const Operand& operand) {
+  if (operand.is(Type::kNumber)) static_cast<void>(operand.within(INT32_MIN, INT32_MAX, "a bound of `for`"));
+  return source_of(operand);
+}
+
 // Each arm begins with its keyword, and the last is only the `end` or `until`.
 std::vector<std::span<const Statement>> arms_of(std::span<const Statement> block) {
   const std::string_view opener = first_word(block.front());
-  const std::string_view closer = opener == "do" ? "until" : "end";
+  const std::string_view closers = opener == "do" ? "`until` or `end`" : "`end`";
   std::vector<std::span<const Statement>> arms;
   int depth = 0;
   for (std::size_t start = 0, index = 1; index < block.size(); ++index) {
@@ -41,17 +46,18 @@ std::vector<std::span<const Statement>> arms_of(std::span<const Statement> block
       depth += is_among(statement, kOpeners) ? 1 : closes ? -1 : 0;
       continue;
     }
-    if (closes ? first_word(statement) != closer : opener != "if" || first_word(block[start]) == "else") {
+    if (closes ? first_word(statement) == "until" && opener != "do"
+               : opener != "if" || first_word(block[start]) == "else") {
       fail(statement.where,
-           fmt::format("expected `{}` for the `{}` of line {}, but found `{}`", closer, opener,
-                       block.front().where.line, first_word(statement)),
+           fmt::format("expected {} for the `{}` of line {}, but found `{}`", closers, opener, block.front().where.line,
+                       first_word(statement)),
            Cause::kFatal);
     }
     arms.push_back(block.subspan(start, index - start));
     start = index;
     if (closes) return arms.push_back(block.subspan(index, 1)), arms;
   }
-  fail(block.front().where, fmt::format("this `{}` has no `{}`", opener, closer), Cause::kFatal);
+  fail(block.front().where, fmt::format("this `{}` has no {}", opener, closers), Cause::kFatal);
 }
 
 }  // namespace
@@ -85,6 +91,8 @@ std::size_t Pass::run_keyword(Statements block, const Context& context) {
   if (first_word(closer) == "end") attempt(context, [&] { keyword_part(closer, context).expect_operands(""); });
   if (first_word(opener) == "if") {
     run_branches(arms, context);
+  } else if (first_word(opener) == "do" && first_word(closer) == "end") {
+    run_once(arms.front(), context);
   } else if (first_word(opener) == "while" || first_word(opener) == "do") {
     run_conditional_loop(arms.front(), closer, context);
   } else {
@@ -99,9 +107,10 @@ void Pass::run_simple_keyword(const Statement& statement, const Context& context
   if (part.name() == "call") return lower_call(part, context);
   part.expect_operands("");
   if (part.name() == "return") return builder().leave();
-  if (context.loop == nullptr) fail(part.where(), fmt::format("`{}` stands in no loop", part.name()));
-  context.loop->has_next |= part.name() == "next";
-  builder().jump(part.name() == "next" ? context.loop->next : context.loop->after);
+  Goal* goal = part.name() == "next" ? context.next : context.exit;
+  if (goal == nullptr) fail(part.where(), fmt::format("`{}` stands in no loop", part.name()));
+  goal->is_used = true;
+  builder().jump(goal->label);
 }
 
 void Pass::branch_if(const Expr& condition, bool holds, Label label, const Context& context) {
@@ -120,7 +129,8 @@ void Pass::branch_if(const Expr& condition, bool holds, Label label, const Conte
     return builder().place(rest);
   }
   const bool compares = is_binary && comparisons.contains(condition.op);
-  const Source left = source_of(evaluate(compares ? condition.operands[0] : condition, context));
+  const Source left =
+      source_of(compares ? evaluator_.operand_of(condition, 0, *context.scope) : evaluate(condition, context));
   const Source right = compares ? source_of(evaluate(condition.operands[1], context)) : Source{};
   const Comparison comparison = compares ? comparisons.at(condition.op) : Comparison::kUnequal;
   builder().branch(holds ? comparison : opposite(comparison), left, right, label);
@@ -155,17 +165,29 @@ void Pass::run_branches(const std::vector<Statements>& arms, const Context& cont
 void Pass::run_conditional_loop(Statements body, const Statement& closer, const Context& context) {
   const Statement& opener = body.front();
   const bool is_while = first_word(opener) == "while";
-  Loop loop{builder().new_label(), builder().new_label()};
+  Goal next{builder().new_label()};
+  Goal exit{builder().new_label()};
   Context inner = scoped(opener, context);
-  inner.loop = &loop;
-  is_while ? test(opener, false, loop.after, context)
+  inner.next = &next;
+  inner.exit = &exit;
+  is_while ? test(opener, false, exit.label, context)
            : attempt(context, [&] { keyword_part(opener, context).expect_operands(""); });
   const Label top = builder().new_label();
   builder().place(top);
   run_block(body.subspan(1), inner);
-  builder().place(loop.next);
+  builder().place(next.label);
   is_while ? test(opener, true, top, context) : test(closer, false, top, inner);
-  builder().place(loop.after);
+  builder().place(exit.label);
+}
+
+// do ... end, which is no loop, but can be left with `exit`.
+void Pass::run_once(Statements body, const Context& context) {
+  attempt(context, [&] { keyword_part(body.front(), context).expect_operands(""); });
+  Goal exit{builder().new_label()};
+  Context inner = scoped(body.front(), context);
+  inner.exit = &exit;
+  run_block(body.subspan(1), inner);
+  builder().place(exit.label);
 }
 
 // repeat COUNT[, LEAST]   or   for NAME, FROM, TO[, STEP]
@@ -181,11 +203,13 @@ void Pass::run_counted_loop(Statements body, const Context& context) {
     counter.value.reg = builder().temporary();
     procedures_.module.values[counter.value.reg].name = part.written(0).name;
     symbols_.define(*inner.scope, NameSpace::kValue, part.written(0).name, counter.value, &opener);
-    const Source from = source_of(part[1]);
+    const Source from = bound_of(part[1]);
     builder().assign(counter.value.reg, from);
+    const Source to = bound_of(part[2]);
     if (part.size() > 3) step = part[3];
+    if (step.is(Type::kScalar)) step.value = lowering_->copy(step.value);  // the body may change it
     if (step.is(Type::kNumber)) static_cast<void>(step.within(1, INT32_MAX, "the step"));
-    trips.count = builder().count_steps(from, source_of(part[2]), source_of(step));
+    trips.count = builder().count_steps(from, to, source_of(step));
   };
   attempt(context, [&] {
     const Part part = keyword_part(opener, context);
@@ -201,11 +225,13 @@ void Pass::run_counted_loop(Statements body, const Context& context) {
 
   const int origin = procedures_.add_origin(context.origin(opener));
   const compiler::Builder::Repeat repeat = builder().begin_repeat(trips);
-  Loop loop{builder().new_label(), repeat.after};
-  inner.loop = &loop;
+  Goal next{builder().new_label()};
+  Goal exit{repeat.after};
+  inner.next = &next;
+  inner.exit = &exit;
   run_block(body.subspan(1), inner);
   builder().set_origin(origin);
-  if (loop.has_next) builder().place(loop.next);
+  if (next.is_used) builder().place(next.label);
   if (counter.value.reg != 0) {
     attempt(context, [&] {
       lowering_->assign(counter.value.reg, {lowering_->binary(Operator::kAdd, counter, step), step.where});

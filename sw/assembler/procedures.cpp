@@ -6,17 +6,47 @@
 #include <set>
 
 #include "assembler/interface.hpp"
+#include "assembler/module_text.hpp"
 
 namespace twistor::assembly {
+
+namespace {
+
+std::string why_slower(const compiler::LoopReport& loop, const compiler::Table<Origin>& origins) {
+  const auto line = [&](int origin) {
+    const SourceLine place = origins[origin].line();
+    return place.file == origins[loop.origin].line().file ? fmt::format("line {}", place.line)
+                                                          : fmt::format("{}:{}", printable(place.file), place.line);
+  };
+  std::string loss = "not every scalar instruction shares a word";
+  if (const auto& wait = loop.longest_wait) {
+    loss = fmt::format("{} waits for {}", line(wait->waiting),
+                       wait->awaited ? line(*wait->awaited) : std::string(wait->resource));
+  }
+  constexpr auto kLimits = name_list(  // in the order of Limit
+      "the loop is not scheduled", "`.plain` allows no overlap", "`.compact` allows only two stages",
+      "the body is too long to overlap", "a faster form would not repay its start and its words",
+      "nothing moves across its `.barrier` or `stage`",
+      "{} and {} may use the same word: regions could tell them apart", "registers are short",
+      "the search found no better order");
+  const std::string_view limit = kLimits.at(static_cast<std::size_t>(loop.limit));
+  return fmt::format("; slower as {}, and {}", loss,
+                     fmt::format(fmt::runtime(limit), line(loop.doubt[0]), line(loop.doubt[1])));
+}
+
+}  // namespace
 
 int Procedures::add_origin(const Origin& origin) {
   origins.push_back(origin);
   return origins.count() - 1;
 }
 
-compiler::Compiled Procedures::compile(const compiler::Options& options) const {
+compiler::Compiled Procedures::compile(const AssemblerOptions& options) const {
+  const auto after_pass = [&](std::string_view pass, const compiler::Module& now) {
+    if (pass == options.dump_after) options.dump(fmt::format("# after {}\n{}", pass, module_text(now, origins)));
+  };
   try {
-    return compiler::compile(module, options);
+    return compiler::compile(module, {options.geometry, options.schedules, after_pass});
   } catch (const compiler::CompileError& error) {
     refuse(origins[error.origin], error.what());
   }
@@ -26,7 +56,7 @@ void Procedures::place(const compiler::Compiled& compiled, Output& output) const
   using compiler::kNoOrigin;
   output.switch_to(Section::kText);
   for (int index = 0; index < compiled.words.count(); ++index) {
-    const auto& [bits, number, array, scalar] = compiled.words[index];
+    const auto& [bits, number, array, scalar, region_use] = compiled.words[index];
     const compiler::Procedure& procedure = module.procedures[number];
     const int first = array != kNoOrigin ? array : scalar != kNoOrigin ? scalar : procedure.origin;
     output.place_compiled(static_cast<std::size_t>(index), bits, origins[first],
@@ -56,6 +86,7 @@ std::vector<LoopSummary> Procedures::summarise(const std::vector<compiler::LoopR
                                    loop.cycles, loop.bound.cycles, cause);
     if (loop.stages > 1) text += fmt::format("; {} stages", loop.stages);
     if (loop.copies > 1) text += fmt::format("; unrolled {} times", loop.copies);
+    if (loop.cycles > loop.bound.cycles) text += why_slower(loop, origins);
     summaries.push_back({loop.cycles, loop.bound.cycles, text});
   }
   return summaries;

@@ -19,7 +19,7 @@ struct Procedures {
   int add_origin(const Origin& origin);
 
   // Throws AssemblyError.
-  [[nodiscard]] compiler::Compiled compile(const compiler::Options& options) const;
+  [[nodiscard]] compiler::Compiled compile(const AssemblerOptions& options) const;
 
   void place(const compiler::Compiled& compiled, Output& output) const;
   [[nodiscard]] std::vector<LoopSummary> summarise(const std::vector<compiler::LoopReport>& loops) const;

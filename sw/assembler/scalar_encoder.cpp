@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir.hpp"
+#include "isa/effects.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_syntax.hpp"
@@ -62,6 +62,13 @@ std::uint32_t transfer_register_numbered(const Operand& operand) {
   return kRdField.put(number.within(1, std::ssize(kTransferRegisters), "a transfer register's number"));
 }
 
+void check_transferred(const Operand& constant, std::uint32_t bits) {
+  const TransferRegisterInfo& info = kTransferRegisters.at(kRdField.get(bits) - 1);
+  static_cast<void>(info.number == TransferRegister::kStride || info.number >= TransferRegister::kRowStep
+                        ? constant.any_bits(info.bits, info.name)
+                        : constant.unsigned_bits(info.bits, info.name));
+}
+
 bool is_stage_name(const Expr& written) { return is_name(written.name) && written.form != ExprForm::kCall; }
 
 void check_stage_kind(const Expr& written, const std::vector<std::string>& stages) {
@@ -71,11 +78,11 @@ void check_stage_kind(const Expr& written, const std::vector<std::string>& stage
 }
 
 // A stage that is given by number has that number as its name.
-std::uint32_t stage_number(const Part& part, std::vector<std::string>& stages) {
-  if (is_stage_name(part.written(0))) return kStageField.put(named_stage(part.written(0), stages));
-  check_stage_kind(part.written(0), stages);
+std::uint32_t stage_number(const Part& part, const Stages& stages) {
+  if (stages.only || is_stage_name(part.written(0))) return kStageField.put(named_stage(part.written(0), stages));
+  check_stage_kind(part.written(0), stages.names);
   const std::int64_t number = part[0].within(0, kStages - 1, "a stage's number");
-  while (std::ssize(stages) <= number) stages.push_back(std::to_string(stages.size()));
+  while (std::ssize(stages.names) <= number) stages.names.push_back(std::to_string(stages.names.size()));
   return kStageField.put(number);
 }
 
@@ -121,12 +128,16 @@ void expect_roles(const Part& part, const ScalarOperands& roles) {
 
 }  // namespace
 
-std::int64_t named_stage(const Expr& name, std::vector<std::string>& stages) {
+std::int64_t named_stage(const Expr& name, const Stages& stages) {
+  if (stages.only) return *stages.only;
   if (!is_stage_name(name)) fail(name.where, "expected the name of a stage");
-  check_stage_kind(name, stages);
-  const auto number = std::ranges::find(stages, name.name) - stages.begin();
-  if (number == kStages) fail(name.where, fmt::format("a program has at most {} stages", kStages));
-  if (number == std::ssize(stages)) stages.emplace_back(name.name);
+  check_stage_kind(name, stages.names);
+  const auto number = std::ranges::find(stages.names, name.name) - stages.names.begin();
+  if (number == kStages) {
+    fail(name.where,
+         fmt::format("a program has at most {} stages: `.link` can count a whole program under one", kStages));
+  }
+  if (number == std::ssize(stages.names)) stages.names.emplace_back(name.name);
   return number;
 }
 
@@ -137,7 +148,7 @@ bool is_scalar_mnemonic(std::string_view name) {
          find_named(kPseudoInstructions, name) != nullptr;
 }
 
-ScalarFields scalar_fields(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
+ScalarFields scalar_fields(const Part& part, std::uint32_t address, const Stages& stages) {
   const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
   ScalarSpelling spelling = pseudo != nullptr ? *pseudo : spelling_of(*find_named(kScalarInstructions, part.name()));
   ScalarFields fields{opcode_bits(spelling.op) | suffix_bits(part, spelling.op)};
@@ -147,6 +158,7 @@ ScalarFields scalar_fields(const Part& part, std::uint32_t address, std::vector<
     fields.rd = kLinkRegister;
   }
   expect_roles(part, spelling.operands);
+  std::optional<Operand> transferred;
   for (std::size_t index = 0; const ScalarOperand role : spelling.operands) {
     if (role == ScalarOperand::kStage) {
       bits |= stage_number(part, stages);
@@ -157,21 +169,25 @@ ScalarFields scalar_fields(const Part& part, std::uint32_t address, std::vector<
     } else if (role == ScalarOperand::kRd) {
       fields.rd = part.result(index);
     } else if (role == ScalarOperand::kRs) {
-      fields.rs = part.in_register(index);
+      fields.rs = part.in_register(part[index]);
+    } else if (role == ScalarOperand::kRt && spelling.op == ScalarOp::kMtc2) {
+      transferred = part[index];
+      fields.rt = part.in_register(*transferred);
     } else if (role == ScalarOperand::kRt) {
-      fields.rt = compiler::writes_rt(spelling.op) ? part.result(index) : part.in_register(index);
+      fields.rt = effects_of(spelling.op).writes_rt ? part.result(index) : part.in_register(part[index]);
     } else {
       bits |= operand_bits(role, part[index], address);
     }
     ++index;
   }
+  if (transferred && transferred->is(Type::kNumber)) check_transferred(*transferred, bits);
   if (spelling.op == ScalarOp::kLoop && signed_immediate(bits) < 1) {
     fail(part.written(1).where, "a loop's label must come after its body, which has at least one word");
   }
   return fields;
 }
 
-ScalarCode encode_scalar(const Part& part, std::uint32_t address, std::vector<std::string>& stages) {
+ScalarCode encode_scalar(const Part& part, std::uint32_t address, const Stages& stages) {
   if (is_load_immediate(part.name())) return load_immediate(part);
   const auto [bits, rd, rs, rt] = scalar_fields(part, address, stages);
   return {bits | kRdField.put(rd) | kRsField.put(rs) | kRtField.put(rt)};

@@ -54,6 +54,7 @@ class Symbols {
   const Symbol* find(const Scope* scope, NameSpace space, std::string_view name);
 
   void begin_pass();
+  [[nodiscard]] bool is_current(const Symbol& symbol) const { return symbol.pass == pass_; }
 
   // True if this pass defined just what the one before did, so that every use saw the final value.
   [[nodiscard]] bool settled() const { return defined_ == defined_before_ && unchanged_ == defined_; }

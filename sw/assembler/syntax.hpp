@@ -72,12 +72,13 @@ enum class StatementForm : std::uint8_t {
   kScalars,    // operands are names, or calls for groups
   kVectors,
   kRegion,
+  kBarrier,
   kRecord,
   kParameters,
   kField,  // parameters has its type; operands its name, as above, and perhaps its value
   kExport,
   kStageNames,
-  kLink,  // parameters has its name
+  kLink,  // parameters has its name, and operands perhaps its stage
 };
 
 enum class Role : std::uint8_t { kLocal, kParameter, kResult };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "assembler/array_encoder.hpp"
-#include "assembler/scalar_encoder.hpp"
 #include "isa/array_mnemonics.hpp"
 #include "isa/names.hpp"
 
@@ -34,7 +33,7 @@ WordParts::WordParts(const std::vector<Part>& parts) {
   }
 }
 
-std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages) {
+std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, const Stages& stages) {
   const auto [scalar, array, routing] = WordParts(parts);
   const ArrayOp op = encode_array(array, routing);
   if (!scalar) return {encode(op)};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "assembler/part.hpp"
+#include "assembler/scalar_encoder.hpp"
 #include "isa/program.hpp"
 
 namespace twistor::assembly {
@@ -22,6 +23,6 @@ struct WordParts {
 };
 
 // The word that a line's parts make, or the two of a long `li`. Each part must be a mnemonic.
-std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, std::vector<std::string>& stages);
+std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, const Stages& stages);
 
 }  // namespace twistor::assembly

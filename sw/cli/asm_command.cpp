@@ -21,12 +21,14 @@ class AsmCommand : public Subcommand {
     arguments.path({"-l,--listing", "FILE", "Write each word's address, bits and source"}, listing_);
     arguments.text({"--c-array", "NAME", "Write C source that defines NAME for the driver, not an image"}, c_name_);
     arguments.path({"--header", "FILE", "Write the parameters, records and exported constants as a C header"}, header_);
+    dump_ = source_.declare_dump(arguments);
   }
 
   void run() override {
-    const engine::LoadedProgram loaded = source_.load();
-    const bool text_alone = (!listing_.empty() || !header_.empty()) && c_name_.empty();
+    const bool text_alone = (!listing_.empty() || !header_.empty() || dump_.given()) && c_name_.empty();
     if (output_.empty() && !text_alone) output_ = kStandardStream;
+    if (output_ == kStandardStream && dump_.given()) throw UsageError("--dump prints, so name a file with -o");
+    const engine::LoadedProgram loaded = source_.load();
     if (output_ == kStandardStream && c_name_.empty() && isatty(STDOUT_FILENO) != 0) {
       throw UsageError("the program assembles, but its image is binary: name a file with -o");
     }
@@ -64,6 +66,7 @@ class AsmCommand : public Subcommand {
   std::filesystem::path listing_;
   std::filesystem::path header_;
   std::string c_name_;
+  Option dump_{nullptr};
 };
 
 const Registration<AsmCommand> kAsm("asm", "Assemble a program");

@@ -1,7 +1,9 @@
 #include "cli/program_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "cli/subcommand.hpp"
@@ -43,6 +45,18 @@ void ProgramFile::declare_size(Arguments arguments, const Label& label, int Geom
   };
   sizes_.push_back(
       {label.names.substr(2), field, arguments.once(label, read, std::to_string(options_.geometry.*field))});
+}
+
+Option ProgramFile::declare_dump(Arguments& arguments) {
+  const auto read = [this](const std::string& pass) {
+    if (std::ranges::count(compiler_passes(), pass) == 0) {
+      throw std::invalid_argument(fmt::format("the compiler's passes are {}", fmt::join(compiler_passes(), ", ")));
+    }
+    options_.dump_after = pass;
+    options_.dump = [](const std::string& text) { fmt::print("{}", text); };
+  };
+  return source_options_.emplace_back(
+      arguments.once({"--dump", "PASS", "Print the procedures as this pass of the compiler leaves them"}, read));
 }
 
 // The build folder and an installation have the same layout.

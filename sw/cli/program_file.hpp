@@ -19,6 +19,9 @@ class ProgramFile {
 
   [[nodiscard]] AssemblerOptions assembler_options() const;
 
+  // Declares --dump.
+  Option declare_dump(Arguments& arguments);
+
   // Throws UsageError if the options ask for what an image cannot be changed to.
   [[nodiscard]] engine::LoadedProgram load() const;
 

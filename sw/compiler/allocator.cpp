@@ -25,34 +25,52 @@ std::size_t class_of(const ValueInfo& value) {
   return (value.file == File::kScalar ? 0 : 2) + (value.restricted ? 1 : 0);
 }
 
-Mask named_registers(const Module& module) {
-  Mask named = 0;
-  const auto note = [&](const Op& op) {
-    for (const Reg reg : op.regs) named |= is_value(reg) ? 0 : Mask{1} << reg;
-  };
-  for (const Procedure& procedure : module.procedures) {
-    for (const Block& block : procedure.blocks) {
-      std::ranges::for_each(block.ops, note);
-      note(block.last);
+Mask mask_of(const auto& regs) {
+  Mask mask = 0;
+  for (const Reg reg : regs) mask |= reg < kAcc ? Mask{1} << reg : 0;
+  return mask;
+}
+
+// A linked `main` with all that it calls is a program of its own. It leaves alone the registers that its callers'
+// programs name, while these avoid only the registers that carry something from one call to another.
+Table<Mask> reserved_registers(const Module& module, const Liveness& liveness) {
+  Table<Mask> reserved(module.procedures.size());
+  const std::vector<int>& order = liveness.procedures();
+  for (auto procedure = order.rbegin(); procedure != order.rend(); ++procedure) {
+    const Table<Block>& blocks = module.procedures[*procedure].blocks;
+    for (int index = 0; index < blocks.count(); ++index) {
+      const Block& block = blocks[index];
+      Mask& named = reserved[*procedure] |= mask_of(block.last.regs);
+      for (const Op& op : block.ops) named |= mask_of(op.regs);
+      if (block.exit != Exit::kCall) continue;
+      named |= module.procedures[block.target].is_linked_main ? mask_of(liveness.registers_after(*procedure, index))
+                                                              : reserved[block.target];
     }
   }
-  return named;
+  for (const int procedure : order) {
+    for (const Block& block : module.procedures[procedure].blocks) {
+      if (block.exit == Exit::kCall) reserved[block.target] |= reserved[procedure];
+    }
+  }
+  return reserved;
 }
 
 class Allocator {
  public:
-  Allocator(const Module& module, const Liveness& liveness)
+  Allocator(Module& module, const Liveness& liveness)
       : module_(module),
         liveness_(liveness),
-        named_(named_registers(module)),
+        forbidden_(module.values.size()),
         neighbours_(module.values.size()),
         partners_(module.values.size()) {
+    const Table<Mask> reserved = reserved_registers(module, liveness);
     RegSet seen;
     for (const int procedure : liveness.procedures()) {
       const Table<Block>& blocks = module.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
         find_conflicts(procedure, index);
         const auto note = [&](Reg reg) {
+          forbidden_[reg] |= reserved[procedure];
           if (is_value(reg) && seen.insert(reg).second) order_.push_back(reg);
         };
         std::ranges::for_each(liveness.at(procedure, index).in, note);
@@ -67,13 +85,15 @@ class Allocator {
   }
 
   // Colours greedily. The values that are left without a register choose first in the next attempt.
-  Allocation run() {
+  std::optional<Shortage> run() {
     for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
       registers_ = Table<Reg>(module_.values.count(), kNoReg);
       for (Reg reg = 0; reg < kFirstValue; ++reg) registers_[reg] = reg;
       for (const Reg reg : order_) registers_[reg] = choose(reg, attempt < kMostAttempts / 4);
       const auto has_none = [&](Reg reg) { return registers_[reg] == kNoReg; };
-      if (std::stable_partition(order_.begin(), order_.end(), has_none) == order_.begin()) return {registers_};
+      if (std::stable_partition(order_.begin(), order_.end(), has_none) != order_.begin()) continue;
+      for (const Reg reg : order_) module_.values[reg].home = registers_[reg];
+      return std::nullopt;
     }
     return failure(order_.front());
   }
@@ -97,6 +117,7 @@ class Allocator {
                           described(held)));
         }
         for (const Reg written : liveness_.written_by(block.target)) conflict(held, written);
+        forbidden_[held] |= mask_of(liveness_.written_by(block.target));
       }
     }
     RegSet live = liveness_.at(procedure, index).out;
@@ -114,7 +135,7 @@ class Allocator {
   }
 
   [[nodiscard]] Mask open_to(Reg reg) const {
-    Mask open = kClasses.at(class_of(module_.values[reg])) & ~named_;
+    Mask open = kClasses.at(class_of(module_.values[reg])) & ~forbidden_[reg];
     for (const Reg neighbour : neighbours_[reg]) open &= ~(Mask{1} << registers_[neighbour]);
     return open;
   }
@@ -137,7 +158,7 @@ class Allocator {
     return fmt::format("a count or an expression's value in `{}`", module_.procedures[value.procedure].name);
   }
 
-  [[nodiscard]] Allocation failure(Reg failed) const {
+  [[nodiscard]] Shortage failure(Reg failed) const {
     const ValueInfo& value = module_.values[failed];
     std::set<int> crowded = {value.procedure};
     std::set<std::string> names;
@@ -148,12 +169,12 @@ class Allocator {
     crowded.erase(kShared);
     const std::string message = fmt::format("no {} is left for {}. Live at the same time: {}",
                                             kClassNames.at(class_of(value)), described(failed), fmt::join(names, ", "));
-    return {{}, CompileError(value.origin, message), crowded};
+    return {CompileError(value.origin, message), crowded};
   }
 
-  const Module& module_;
+  Module& module_;
   const Liveness& liveness_;
-  Mask named_;
+  Table<Mask> forbidden_;
   Table<std::vector<Reg>> neighbours_;
   Table<std::vector<Reg>> partners_;
   std::vector<Reg> order_;
@@ -162,13 +183,15 @@ class Allocator {
 
 }  // namespace
 
-Counts free_registers(const Module& module) {
-  Counts counts = {};
-  std::ranges::transform(kClasses, counts.begin(),
-                         [named = named_registers(module)](Mask mask) { return std::popcount(mask & ~named); });
+Table<Counts> free_registers(const Module& module, const Liveness& liveness) {
+  Table<Counts> counts;
+  for (const Mask reserved : reserved_registers(module, liveness)) {
+    std::ranges::transform(kClasses, counts.emplace_back().begin(),
+                           [&](Mask mask) { return std::popcount(mask & ~reserved); });
+  }
   return counts;
 }
 
-Allocation allocate(const Module& module, const Liveness& liveness) { return Allocator(module, liveness).run(); }
+std::optional<Shortage> allocate(Module& module, const Liveness& liveness) { return Allocator(module, liveness).run(); }
 
 }  // namespace twistor::compiler

@@ -9,18 +9,17 @@
 
 namespace twistor::compiler {
 
-// The registers that values can get: all but those that some procedure names.
-Counts free_registers(const Module& module);
+// The registers that each procedure's values can get: all but those that its program names.
+Table<Counts> free_registers(const Module& module, const Liveness& liveness);
 
-struct Allocation {
-  Table<Reg> registers;  // for each Reg
-
-  // If some value got none: why, and the procedures whose schedules may be the cause.
-  std::optional<CompileError> failure = {};
-  std::set<int> crowded = {};
+// Why some value got no register, and the procedures whose schedules may be the cause.
+struct Shortage {
+  CompileError error;
+  std::set<int> crowded;
 };
 
-// Throws CompileError for a value that would have to outlive a call of plain code.
-Allocation allocate(const Module& module, const Liveness& liveness);
+// Sets ValueInfo::home, unless registers are short. Throws CompileError for a value that would have to outlive a call
+// of plain code.
+std::optional<Shortage> allocate(Module& module, const Liveness& liveness);
 
 }  // namespace twistor::compiler

@@ -10,9 +10,11 @@ namespace {
 Bound resource_bound(const Graph& graph) {
   const auto count = [&](bool Node::*need) { return static_cast<int>(std::ranges::count(graph.nodes, true, need)); };
   const int array = count(&Node::is_array);
-  std::vector<Bound> bounds = {{array, "array instructions"}, {graph.nodes.count() - array, "scalar instructions"}};
+  std::vector<Bound> bounds = {{array, "array instructions"},
+                               {graph.nodes.count() - array - count(&Node::is_barrier), "scalar instructions"}};
   if (graph.is_loop) {
-    bounds.push_back({count(&Node::reads_b) + count(&Node::stores), "the memory port of operand b and stores"});
+    bounds.push_back(
+        {count(&Node::reads_first_port) + count(&Node::writes_memory), "the memory port of operand b and stores"});
     bounds.push_back({count(&Node::looks_up) * lookup_latency(graph.side), "the look-up tables"});
     bounds.push_back({count(&Node::by_columns) * columns_latency(graph.side), "the column adder trees"});
   }
@@ -60,6 +62,7 @@ std::vector<int> circle_of(const Graph& graph, const Earliest& earliest) {
 
 Bound lower_bound(const Graph& graph) {
   Bound bound = resource_bound(graph);
+  if (std::ranges::count(graph.ops, Op::Form::kCut, &Op::form) != 0) return bound;  // too long to search
   const Earliest earliest(graph, bound.cycles);
   if (!graph.is_loop) {
     const int path = graph.nodes.empty() ? 0 : *std::ranges::max_element(earliest.cycle) + 1;

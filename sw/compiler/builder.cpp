@@ -132,6 +132,8 @@ std::optional<Source> Builder::compute_with_constant(Arithmetic operation, Reg l
     case Arithmetic::kShiftLeft: return shift(true, kSll, right);
     case Arithmetic::kShiftRight: return shift(true, kSra, right);
     case Arithmetic::kLess: return immediate(fits_signed(right), kSlti, right);
+    case Arithmetic::kBelow: return immediate(fits_signed(right), kSltiu, right);
+    case Arithmetic::kDivideUnsigned: return shift(is_power, kSrl, exponent);
     case Arithmetic::kMax: return right == 0 ? std::optional(result_of(kAnd, left, result_of(kNor, shift(true, kSra, 31)->reg, kNoReg).reg)) : std::nullopt;
     default: return std::nullopt;
   }
@@ -159,6 +161,8 @@ Source Builder::compute(Arithmetic operation, Source left, Source right) {
     case Arithmetic::kShiftLeft: return result_of(kSllv, b, a);
     case Arithmetic::kShiftRight: return result_of(kSrav, b, a);
     case Arithmetic::kLess: return result_of(kSlt, a, b);
+    case Arithmetic::kBelow: return result_of(kSltu, a, b);
+    case Arithmetic::kDivideUnsigned: return through_hi_lo(kDivu, kMflo, a, b);
     default: break;
   }
   // clang-format on
@@ -169,21 +173,24 @@ Source Builder::compute(Arithmetic operation, Source left, Source right) {
   return result_of(kXor, operation == Arithmetic::kMin ? b : a, change.reg);
 }
 
+// The span from `from` to `to` may need all 32 bits, so nothing is added to it.
 Source Builder::count_steps(Source from, Source to, Source step) {
   using enum Arithmetic;
-  // All that is constant is added at once.
-  const std::int64_t known = std::int64_t{to.constant} - from.constant + step.constant - 1;
+  const Source one{kNoReg, 1};
   if (from.is_constant() && to.is_constant() && step.is_constant()) {
-    return {kNoReg, static_cast<std::int32_t>(std::max<std::int64_t>(known, 0) / std::max(step.constant, 1))};
+    const std::int64_t span = std::max<std::int64_t>(std::int64_t{to.constant} - from.constant, 0);
+    const Source count{kNoReg, static_cast<std::int32_t>((span + step.constant - 1) / step.constant)};
+    return count.constant < 0 ? Source{in_register(count)} : count;
   }
-  Source span{to.reg};
-  if (!from.is_constant()) span = compute(kSubtract, span, from);
-  if (!step.is_constant()) span = compute(kAdd, span, step);
-  if (known != 0) span = compute(kAdd, span, {kNoReg, static_cast<std::int32_t>(known)});
-  span = compute(kMax, span, {});
-  if (step == Source{kNoReg, 1}) return span;
-  if (std::has_single_bit(static_cast<unsigned>(step.constant))) return compute(kDivide, span, step);
-  return through_hi_lo(ScalarOp::kDivu, ScalarOp::kMflo, span.reg, in_register(step));
+  if (from == Source{} && step.is_constant()) {
+    const Source span = compute(kMax, to, {});  // which has only 31
+    return step == one ? span : compute(kDivideUnsigned, compute(kAdd, span, {kNoReg, step.constant - 1}), step);
+  }
+  const Source has_any = compute(kLess, from, to);
+  const Source mask = compute(kSubtract, {}, has_any);
+  const Source span = compute(kSubtract, to, from);
+  if (step == one) return compute(kAnd, span, mask);
+  return compute(kAdd, compute(kDivideUnsigned, compute(kAnd, compute(kSubtract, span, one), mask), step), has_any);
 }
 
 void Builder::place(Label label) { blocks().push_back({.label = label}); }
@@ -231,7 +238,7 @@ void Builder::call(int procedure, std::vector<Source> arguments, std::vector<Reg
 }
 
 void Builder::call_plain(int offset) { end_block(Exit::kCallPlain, scalar_op(ScalarOp::kJal, kNoReg, kNoReg), offset); }
-void Builder::leave() { end_block(Exit::kReturn, scalar_op(ScalarOp::kJr, kNoReg, kLinkRegister)); }
+void Builder::leave(Exit exit) { end_block(exit, scalar_op(ScalarOp::kJr, kNoReg, kLinkRegister)); }
 void Builder::halt(const Op& instruction) { end_block(Exit::kHalt, instruction); }
 
 void Builder::finish() {

@@ -8,10 +8,11 @@
 
 namespace twistor::compiler {
 
-// On signed 32-bit numbers, which wrap. A divisor is positive, and division rounds down.
+// On signed 32-bit numbers, which wrap. A divisor is positive, and division rounds down. The last two are unsigned.
 // clang-format off
 enum class Arithmetic : std::uint8_t {
   kAdd, kSubtract, kMultiply, kDivide, kModulo, kAnd, kOr, kXor, kShiftLeft, kShiftRight, kLess, kMin, kMax,
+  kBelow, kDivideUnsigned,
 };
 // clang-format on
 
@@ -38,7 +39,7 @@ class Builder {
   void assign_any(Reg result, Source source);  // a vector may take a scalar
   Reg in_register(Source source);
   Source compute(Arithmetic operation, Source left, Source right);
-  Source count_steps(Source from, Source to, Source step);  // of a positive size, that start before `to`
+  Source count_steps(Source from, Source to, Source step);  // of a positive size, that start before `to`; unsigned
   Source load(ScalarOp op, Reg base, int offset);
 
   Label new_label() { return ++module_->labels; }
@@ -47,7 +48,7 @@ class Builder {
   void branch(Comparison comparison, Source left, Source right, Label label);
   void call(int procedure, std::vector<Source> arguments, std::vector<Reg> results);
   void call_plain(int offset);
-  void leave();
+  void leave(Exit exit = Exit::kReturn);
   void halt(const Op& instruction = scalar_op(ScalarOp::kBreak, kNoReg, kNoReg));
 
   // A counted loop, which is the hardware's unless its body changes the flow. Jumps may go to `after`.

@@ -1,6 +1,7 @@
 #include "compiler/compiler.hpp"
 
 #include <map>
+#include <span>
 
 #include "compiler/allocator.hpp"
 #include "compiler/annealer.hpp"
@@ -18,44 +19,68 @@ constexpr std::array kMargins = {0, 1, 2, 4, 8};
 
 class Compiler {
  public:
-  Compiler(Module module, const Options& options) : module_(std::move(module)), options_(options) {
-    prepare(module_, options.geometry.control_words);
-    for (const int procedure : callees_first(module_)) caution_[procedure] = options.schedules ? 0 : kMargins.size();
-    source_ = module_.procedures;
+  struct Pass {
+    std::string_view name;
+    void (*run)(Compiler& compiler);
+  };
+
+  // docs/compiler.md says what each does. If registers are short, all from "rename" on run again.
+  static constexpr auto passes() {
+    return std::to_array<Pass>({
+        {"source", [](Compiler& it) { drop_unreached(it.module_); }},
+        {"calls", [](Compiler& it) { spell_out_calls(it.module_); }},
+        {"values", [](Compiler& it) { check_values(it.module_); }},
+        {"cuts", [](Compiler& it) { cut_long_blocks(it.module_); }},
+        {"rename", [](Compiler& it) { it.start_schedules(); }},
+        {"loops", [](Compiler& it) { it.schedule_loops(); }},
+        {"blocks", [](Compiler& it) { it.schedule_blocks(); }},
+        {"registers", [](Compiler& it) { it.allocate_registers(); }},
+    });
   }
 
+  Compiler(Module module, Options options) : module_(std::move(module)), options_(std::move(options)) {}
+
   Compiled run() {
-    std::set<int> waiting;
-    for (const auto& [procedure, caution] : caution_) waiting.insert(procedure);
-    for (;;) {
-      schedule(waiting);
-      const Liveness liveness(module_);
-      const Allocation allocation = allocate(module_, liveness);
-      if (!allocation.failure) {
-        Compiled compiled = emit_words(module_, liveness, allocation.registers, options_.schedules);
-        for (const auto& [procedure, loops] : loops_)
-          compiled.loops.insert(compiled.loops.end(), loops.begin(), loops.end());
-        return compiled;
+    constexpr auto kPasses = passes();
+    const auto* first = kPasses.begin();
+    do {
+      for (const Pass& pass : std::span(first, kPasses.end())) {
+        pass.run(*this);
+        if (options_.after_pass) options_.after_pass(pass.name, module_);
       }
-      waiting = allocation.crowded;
-      std::erase_if(waiting, [&](int procedure) { return !caution_.contains(procedure) || !reorders(procedure); });
-      if (waiting.empty()) throw CompileError(*allocation.failure);
-      for (const int procedure : waiting) ++caution_[procedure];
-    }
+      first = std::ranges::find(kPasses, "rename", &Pass::name);
+    } while (!waiting_.empty());
+    Compiled compiled = emit_words(module_, options_.schedules);
+    for (const auto& [procedure, loops] : loops_)
+      compiled.loops.insert(compiled.loops.end(), loops.begin(), loops.end());
+    return compiled;
   }
 
  private:
   [[nodiscard]] bool reorders(int procedure) const { return caution_.at(procedure) < kMargins.size(); }
 
-  void schedule(const std::set<int>& procedures) {
-    for (const int procedure : procedures) module_.procedures[procedure] = source_[procedure];
-    rename(procedures, true);
-    Liveness liveness(module_);
+  void start_schedules() {
+    if (source_.empty()) {
+      source_ = module_.procedures;
+      for (const int procedure : callees_first(module_)) {
+        caution_[procedure] = options_.schedules ? 0 : kMargins.size();
+        waiting_.insert(procedure);
+      }
+    }
+    for (const int procedure : waiting_) module_.procedures[procedure] = source_[procedure];
+    rename(true);
+  }
+
+  void schedule_loops() {
+    const Liveness liveness(module_);
     find_rooms(liveness);
-    for (const int procedure : procedures) write_loops(procedure, liveness);
-    rename(procedures, false);
-    liveness = Liveness(module_);
-    for (const int procedure : procedures) {
+    for (const int procedure : waiting_) write_loops(procedure, liveness);
+  }
+
+  void schedule_blocks() {
+    rename(false);
+    const Liveness liveness(module_);
+    for (const int procedure : waiting_) {
       Table<Block>& blocks = module_.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count() && reorders(procedure); ++index) {
         if (blocks[index].exit == Exit::kRepeat) continue;
@@ -67,9 +92,21 @@ class Compiler {
     }
   }
 
-  void rename(const std::set<int>& procedures, bool in_loops) {
+  void allocate_registers() {
+    const std::optional<Shortage> shortage = allocate(module_, Liveness(module_));
+    waiting_.clear();
+    if (!shortage) return;
+    for (const int procedure : shortage->crowded) {
+      if (!caution_.contains(procedure) || !reorders(procedure)) continue;
+      waiting_.insert(procedure);
+      ++caution_[procedure];
+    }
+    if (waiting_.empty()) throw CompileError(shortage->error);
+  }
+
+  void rename(bool in_loops) {
     const Liveness liveness(module_);
-    for (const int procedure : procedures) {
+    for (const int procedure : waiting_) {
       Table<Block>& blocks = module_.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
         if (in_loops || blocks[index].exit != Exit::kRepeat) {
@@ -82,7 +119,7 @@ class Compiler {
 
   // A procedure has the registers that none of its callers holds.
   void find_rooms(const Liveness& liveness) {
-    rooms_ = Table<Counts>(module_.procedures.count(), free_registers(module_));
+    rooms_ = free_registers(module_, liveness);
     for (const int caller : liveness.procedures()) {
       const Table<Block>& blocks = module_.procedures[caller].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
@@ -125,12 +162,19 @@ class Compiler {
   Module module_;
   Options options_;
   Table<Procedure> source_;
+  std::set<int> waiting_;               // the procedures to be scheduled
   std::map<int, std::size_t> caution_;  // an index into kMargins
   Table<Counts> rooms_;
   std::map<int, std::vector<LoopReport>> loops_;
 };
 
 }  // namespace
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  for (const Compiler::Pass& pass : Compiler::passes()) names.push_back(pass.name);
+  return names;
+}
 
 Compiled compile(Module module, const Options& options) { return Compiler(std::move(module), options).run(); }
 

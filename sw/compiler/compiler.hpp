@@ -1,11 +1,15 @@
 // The back end: turns a Module into words. docs/compiler.md describes its steps.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/bound.hpp"
 #include "compiler/ir.hpp"
+#include "compiler/plan.hpp"
 #include "isa/geometry.hpp"
 #include "isa/program.hpp"
 
@@ -14,6 +18,23 @@ namespace twistor::compiler {
 struct Options {
   Geometry geometry = {};
   bool schedules = true;  // if not, each instruction has its own word, in the source's order
+  std::function<void(std::string_view pass, const Module& module)> after_pass = {};
+};
+
+// The passes, in their order.
+std::vector<std::string_view> pass_names();
+
+// What keeps a loop from a better order.
+enum class Limit : std::uint8_t {
+  kUnscheduled,
+  kPlain,
+  kCompact,
+  kLength,  // its body has been cut
+  kTrips,   // a faster form would not repay its start and its words
+  kBarrier,
+  kDoubt,  // see Graph::doubt
+  kRegisters,
+  kSearch,  // nothing that is known
 };
 
 struct LoopReport {
@@ -22,6 +43,11 @@ struct LoopReport {
   Bound bound = {};
   int stages = 1;
   int copies = 1;  // of the source's body in the loop's
+
+  // Why it misses its bound, if it does.
+  std::optional<Wait> longest_wait = {};
+  Limit limit = Limit::kSearch;
+  std::array<int, 2> doubt = {};
 };
 
 inline constexpr int kNoOrigin = -1;
@@ -31,6 +57,7 @@ struct CompiledWord {
   int procedure = 0;
   int array_origin = kNoOrigin;
   int scalar_origin = kNoOrigin;
+  RegionUse region_use = {};
 };
 
 // A named value is in this register when the words from `first` up to `end` begin.

@@ -25,7 +25,7 @@ enum class Thing : std::uint8_t {
   kDataTransfers,
   kTable,
   kResultQueue,
-  kStage,
+  kBarrier,
   kRange,  // and one more for each further state
 };
 using Key = std::pair<Thing, int>;
@@ -38,30 +38,19 @@ bool only_adds_to_acc(const Op& op) {
 int register_latency(const Op& writer, const Op& reader, Slot slot) {
   if (writer.is_array())
     return slot == kIndexB ? kReadIndexLatency : slot == kIndexD ? kWriteIndexLatency : kRegisterLatency;
-  const bool is_late = writer.is_load() || writer.is(ScalarOp::kMfc2);
-  return is_late && !reader.is_array() ? 1 + kLoadUsePenalty : 1;
+  return reader.is_array() ? 1 : effects_of(writer.scalar).latency;
 }
 
 int state_latency(const Op& writer, Reg state, int side) {
-  using enum ScalarOp;
-  if (writer.is(kMult) || writer.is(kMultu)) return 1 + kMultiplyCycles;
-  if (writer.is(kDiv) || writer.is(kDivu)) return 1 + kDivideCycles;
-  return state == kRouting && writer.array.route == Route::kLookup ? lookup_latency(side) : 1;
+  if (!writer.is_array()) return effects_of(writer.scalar).latency;
+  return state == kRouting && effects_of(writer.array).looks_up ? lookup_latency(side) : 1;
 }
 
 Node machine_needs(const Op& op) {
   Node node;
-  if (!op.is_array()) return node;
-  const ArrayOp& array = op.array;
-  node.is_array = true;
-  node.reads_a = op.access(0).has_value();
-  node.reads_b = op.access(1).has_value();
-  node.stores = array.store;
-  node.uses_table = op.reads_state(kRouting) || op.writes_state(kRouting) || array.kind == Kind::kTableWrite;
-  node.looks_up = array.route == Route::kLookup;
-  node.queues_result =
-      array.kind == Kind::kAny || array.kind == Kind::kAll || array.kind == Kind::kFirst || array.tree != Tree::kNone;
-  node.by_columns = array.tree == Tree::kColumns;
+  static_cast<ArrayEffects&>(node) = effects_of(op.array);
+  node.is_array = op.is_array();
+  node.is_barrier = op.is_barrier();
   node.b_index = op.regs[kIndexB];
   node.d_index = op.regs[kIndexD];
   return node;
@@ -175,12 +164,13 @@ class GraphMaker {
     std::map<Reg, int> versions;
     for (int index = 0; index < ops_.count(); ++index) {
       const Op& op = ops_[index];
+      if (op.form == Op::Form::kCut) addresses_.emplace_back();
       for (std::size_t port = 0; port < kPorts; ++port) {
         std::optional<Access> access = op.access(port);
         if (!access) continue;
         nodes_[index].floats.at(port) = can_float(op, *access);
         access->offset += nodes_[index].drift.at(port) = drifts[access->base];
-        addresses_.push_back({*access, index, versions[access->base], versions[access->index]});
+        addresses_.back().push_back({*access, index, versions[access->base], versions[access->index]});
       }
       const Reg result = op.regs[kSlotD];
       if (result == kNoReg) continue;
@@ -227,20 +217,19 @@ class GraphMaker {
     using enum ScalarOp;
     const Op& op = ops_[now_];
     const Node& node = nodes_[now_];
-    op.is(kStage) ? write({Thing::kStage, 0}) : read({Thing::kStage, 0});
+    op.is(kStage) || op.is_barrier() ? write({Thing::kBarrier, 0}) : read({Thing::kBarrier, 0});
     if (node.looks_up) read({Thing::kTable, 0});
-    if (op.array.kind == Kind::kTableWrite) write({Thing::kTable, 0});
+    if (node.writes_table) write({Thing::kTable, 0});
     if (node.queues_result || op.is(kMfc2)) write({Thing::kResultQueue, 0});
-    if (node.reads_a || node.reads_b || node.stores) read({Thing::kLocalTransfers, 0});
+    if (node.reads_second_port || node.reads_first_port || node.writes_memory) read({Thing::kLocalTransfers, 0});
     if (!op.is_array() && op.access(0)) read({Thing::kDataTransfers, 0});
     if (op.is(kMtc2)) write({Thing::kTransferRegister, static_cast<int>(kRdField.get(op.bits))});
     if (op.is(kDmawait)) {
       for (const Thing thing : {Thing::kTransferOrder, Thing::kLocalTransfers, Thing::kDataTransfers})
         write({thing, 0});
-    } else if (op.is(kDmaload) || op.is(kDmastore)) {
+    } else if (op.is_transfer()) {
       for (const auto& info : kTransferRegisters) read({Thing::kTransferRegister, static_cast<int>(info.number)});
-      const bool to_data = static_cast<TransferMode>(kShiftField.get(op.bits)) == TransferMode::kControl;
-      write({to_data ? Thing::kDataTransfers : Thing::kLocalTransfers, 0});
+      write({op.orders_local_memory() ? Thing::kLocalTransfers : Thing::kDataTransfers, 0});
       write({Thing::kTransferOrder, 0});
     }
   }
@@ -267,6 +256,9 @@ class GraphMaker {
     for (int distance = first.node < second.node ? 0 : 1; distance <= (graph_.is_loop ? kMaxStages : 0); ++distance) {
       const Overlap found = overlap(first, second, distance);
       if (found == Overlap::kNever) continue;
+      if (found == Overlap::kMaybe && is_local && first.node != second.node && !graph_.doubt) {
+        graph_.doubt = {ops_[first.node].origin, ops_[second.node].origin};
+      }
       const bool stalls = is_local && (found == Overlap::kAlways || first.index != second.index);
       link(first.node, second.node, distance, second.writes ? 0 : stalls ? kStoreLatency : 1);
       return;
@@ -274,11 +266,17 @@ class GraphMaker {
   }
 
   void order_by_memory() {
-    for (const Address& store : addresses_) {
-      if (!store.writes) continue;
-      for (const Address& other : addresses_) {
-        order_pair(store, other);
-        if (!other.writes) order_pair(other, store);
+    if (graph_.is_loop && addresses_.size() > 1) {  // no cut lies between a pass's end and the next one's start
+      addresses_.front().insert(addresses_.front().end(), addresses_.back().begin(), addresses_.back().end());
+      addresses_.pop_back();
+    }
+    for (const std::vector<Address>& together : addresses_) {
+      for (const Address& store : together) {
+        if (!store.writes) continue;
+        for (const Address& other : together) {
+          order_pair(store, other);
+          if (!other.writes) order_pair(other, store);
+        }
       }
     }
   }
@@ -340,7 +338,7 @@ class GraphMaker {
   std::map<std::array<int, 3>, int> edges_;
   std::map<Key, History> histories_;
   std::map<Reg, Steps> steps_;
-  std::vector<Address> addresses_;
+  std::vector<std::vector<Address>> addresses_{1};  // from one cut to the next
   int now_ = 0;
   int pass_ = 0;
 };

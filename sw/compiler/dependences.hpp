@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "compiler/ir.hpp"
@@ -25,15 +26,9 @@ struct Edge {
 
 inline constexpr int kNoRange = -1;
 
-struct Node {
+struct Node : ArrayEffects {
   bool is_array = false;
-  bool reads_a = false;  // memory
-  bool reads_b = false;
-  bool stores = false;
-  bool uses_table = false;
-  bool looks_up = false;
-  bool queues_result = false;
-  bool by_columns = false;
+  bool is_barrier = false;
   Reg b_index = kNoReg;
   Reg d_index = kNoReg;
 
@@ -80,6 +75,9 @@ struct Graph {
   Counts room;  // for those lifetimes
   int side;
   bool is_loop;
+
+  // The origins of a store and another access that keep their order only because they may be to the same word.
+  std::optional<std::array<int, 2>> doubt;
 };
 
 }  // namespace twistor::compiler

@@ -4,6 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "compiler/liveness.hpp"
+#include "compiler/prepare.hpp"
+
 namespace twistor::compiler {
 namespace {
 
@@ -14,6 +17,7 @@ struct Halves {
   RegSet live = {};  // values, when it begins
   const Block* exit_of = nullptr;
   int procedure = 0;
+  RegionUse use = {};
 };
 
 bool names(const std::optional<Op>& op, Reg reg) { return op && std::ranges::count(op->regs, reg) != 0; }
@@ -24,13 +28,23 @@ bool can_pass(const Op& exit, const Halves& word) {
   return !word.scalar || word.scalar->regs[kSlotD] == kNoReg || !names(exit, word.scalar->regs[kSlotD]);
 }
 
+// Each procedure is followed by those that it is the first to call, so that code which runs together lies together.
+void add_call_tree(const Module& module, int procedure, std::vector<int>& order) {
+  if (std::ranges::count(order, procedure) != 0) return;
+  order.push_back(procedure);
+  for (const Block& block : module.procedures[procedure].blocks) {
+    if (block.exit == Exit::kCall) add_call_tree(module, block.target, order);
+  }
+}
+
 class Emitter {
  public:
-  Emitter(const Module& module, const Liveness& liveness, const Table<Reg>& registers, bool pairs)
-      : module_(module), liveness_(liveness), registers_(registers), pairs_(pairs) {}
+  Emitter(const Module& module, bool pairs) : module_(module), liveness_(module), pairs_(pairs) {}
 
   Compiled run() {
-    for (const int procedure : liveness_.procedures()) {
+    std::vector<int> order;
+    add_call_tree(module_, module_.entry, order);
+    for (const int procedure : order) {
       entries_[procedure] = words_.count();
       const Table<Block>& blocks = module_.procedures[procedure].blocks;
       for (int index = 0; index < blocks.count(); ++index) {
@@ -40,6 +54,7 @@ class Emitter {
           words_.push_back(std::move(word));
         }
       }
+      if (words_.count() - entries_[procedure] > kMaxProcedureWords) refuse_as_too_long(module_.procedures[procedure]);
     }
     Compiled compiled;
     for (int place = 0; place < words_.count(); ++place) compiled.words.push_back(encoded(place));
@@ -49,11 +64,11 @@ class Emitter {
 
  private:
   [[nodiscard]] Op allocated(Op op) const {
-    for (Reg& reg : op.regs) reg = registers_[reg];
+    for (Reg& reg : op.regs) reg = is_value(reg) ? module_.values[reg].home : reg;
     return op;
   }
 
-  [[nodiscard]] Table<Halves> words_of(const Block& block, const Liveness::OfBlock& live) const {
+  [[nodiscard]] Table<Halves> words_of(const Block& block, const Liveness::OfBlock& live) {
     Table<RegSet> live_before(block.ops.count() + 1, live.out);
     for (int index = block.ops.count() - 1; index >= 0; --index) {
       step_back(live_before[index] = live_before[index + 1], block.ops[index]);
@@ -62,11 +77,17 @@ class Emitter {
     for (int index = 0; index < block.ops.count(); ++index) {
       const Op op = allocated(block.ops[index]);
       if (op.is_copy && op.regs[kSlotD] == op.regs[op.is_array() ? kSlotB : kSlotA]) continue;
-      if (op.is_array() || !has_scalar_slot(words, words.count())) words.push_back({.live = live_before[index]});
-      (op.is_array() ? words.back().array : words.back().scalar) = op;
+      if (!op.is_barrier()) {
+        if (op.is_array() || !has_scalar_slot(words, words.count())) words.push_back({.live = live_before[index]});
+        (op.is_array() ? words.back().array : words.back().scalar) = op;
+      }
+      if (op.is_array()) words.back().use.regions = op.regions;
+      if (op.orders_local_memory()) (words.empty() ? is_separated_ : words.back().use.separates_after) = true;
     }
     if (block.exit == Exit::kRepeat && words.empty()) words.emplace_back();
     if (block.exit != Exit::kFall && block.exit != Exit::kRepeat) add_exit(words, block, live.out);
+    if (block.last.is(ScalarOp::kJal) || block.last.is(ScalarOp::kJr)) words.back().use.separates_after = true;
+    if (!words.empty()) words.front().use.separates_before = std::exchange(is_separated_, false);
     return words;
   }
 
@@ -112,7 +133,7 @@ class Emitter {
     const std::uint32_t scalar = (word.scalar ? scalar_half(*word.scalar) : 0) |
                                  (word.exit_of != nullptr ? target_bits(*word.exit_of, place) : 0);
     return {encode(word.array ? array_half(*word.array) : ArrayOp{}, scalar), word.procedure,
-            word.array ? word.array->origin : kNoOrigin, word.scalar ? word.scalar->origin : kNoOrigin};
+            word.array ? word.array->origin : kNoOrigin, word.scalar ? word.scalar->origin : kNoOrigin, word.use};
   }
 
   [[nodiscard]] std::vector<Residence> residences() const {
@@ -121,11 +142,12 @@ class Emitter {
     for (int place = 0; place < words_.count(); ++place) {
       for (const Reg value : words_[place].live) {
         const std::string& name = module_.values[value].name;
+        const Reg home = module_.values[value].home;
         if (name.empty()) continue;
-        const auto [entry, is_new] = latest.try_emplace({name, registers_[value]});
+        const auto [entry, is_new] = latest.try_emplace({name, home});
         if (is_new || all[entry->second].end < place) {
           entry->second = all.size();
-          all.push_back({name, registers_[value], place});
+          all.push_back({name, home, place});
         }
         all[entry->second].end = place + 1;
       }
@@ -134,9 +156,9 @@ class Emitter {
   }
 
   const Module& module_;
-  const Liveness& liveness_;
-  const Table<Reg>& registers_;
+  Liveness liveness_;
   bool pairs_;
+  bool is_separated_ = false;  // by a barrier that no word has followed yet
   Table<Halves> words_;
   std::map<Label, int> places_;
   std::map<int, int> entries_;
@@ -144,8 +166,6 @@ class Emitter {
 
 }  // namespace
 
-Compiled emit_words(const Module& module, const Liveness& liveness, const Table<Reg>& registers, bool pairs) {
-  return Emitter(module, liveness, registers, pairs).run();
-}
+Compiled emit_words(const Module& module, bool pairs) { return Emitter(module, pairs).run(); }
 
 }  // namespace twistor::compiler

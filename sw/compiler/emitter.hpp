@@ -1,11 +1,11 @@
 #pragma once
 
 #include "compiler/compiler.hpp"
-#include "compiler/liveness.hpp"
 
 namespace twistor::compiler {
 
-// Lays out scheduled procedures. If `pairs`, it joins the halves of words and fills delay slots.
-Compiled emit_words(const Module& module, const Liveness& liveness, const Table<Reg>& registers, bool pairs);
+// Lays out procedures whose values have their registers. If `pairs`, it joins the halves of words and fills delay
+// slots.
+Compiled emit_words(const Module& module, bool pairs);
 
 }  // namespace twistor::compiler

@@ -6,36 +6,31 @@
 namespace twistor::compiler {
 namespace {
 
-bool is_memory(ScalarOp op) { return scalar_instruction(op).format == ScalarFormat::kMemory; }
-bool is_store(ScalarOp op) { return op == ScalarOp::kSb || op == ScalarOp::kSh || op == ScalarOp::kSw; }
+bool is_memory(ScalarOp op) { return effects_of(op).data_bytes != 0; }
 
-Reg base_reg(int field) { return field == 0 || is_value(field) ? field : kBaseRegisterBias + field; }
 int base_field(Reg reg) { return reg == kNoReg ? 0 : reg - kBaseRegisterBias; }
 int wrapped_offset(int offset) { return sign_extend(static_cast<std::uint32_t>(offset), kOffsetBits); }
 
 }  // namespace
 
-bool writes_rt(ScalarOp op) {
-  using enum ScalarFormat;
-  const ScalarFormat format = scalar_instruction(op).format;
-  return format == kRtRsSigned || format == kRtRsUnsigned || format == kRtUnsigned || format == kFromQueue ||
-         (format == kMemory && !is_store(op));
+bool Op::orders_local_memory() const {
+  const bool to_data = static_cast<TransferMode>(kShiftField.get(bits)) == TransferMode::kControl;
+  return is_barrier() || is(ScalarOp::kStage) || is(ScalarOp::kDmawait) || (is_transfer() && !to_data);
 }
-
-bool Op::is_load() const { return form == Form::kScalar && is_memory(scalar) && !is_store(scalar); }
 
 std::optional<Access> Op::access(std::size_t port) const {
   if (!is_array()) {
     if (port != 0 || !is_memory(scalar)) return std::nullopt;
-    return Access{is_store(scalar), regs[kBaseA], kNoReg, signed_immediate(bits)};
+    return Access{effects_of(scalar).stores, regs[kBaseA], kNoReg, signed_immediate(bits)};
   }
-  if (port == 0 && (array.a_kind == AKind::kMemory || array.route == Route::kMemory)) {
-    return Access{false, regs[kBaseA], kNoReg, array.a_offset, regions[port]};
-  }
-  if (port == 1 && array.b_kind == BKind::kMemory) {
+  const ArrayEffects effects = effects_of(array);
+  if (port == 0 && effects.reads_second_port) return Access{false, regs[kBaseA], kNoReg, array.a_offset, regions[port]};
+  if (port == 1 && effects.reads_first_port) {
     return Access{false, regs[kBaseB], regs[kIndexB], array.b_offset(), regions[port]};
   }
-  if (port == 2 && array.store) return Access{true, regs[kBaseD], regs[kIndexD], array.d_offset, regions[port]};
+  if (port == 2 && effects.writes_memory) {
+    return Access{true, regs[kBaseD], regs[kIndexD], array.d_offset, regions[port]};
+  }
   return std::nullopt;
 }
 
@@ -51,20 +46,19 @@ void Op::move_address(std::size_t port, int distance) {
 }
 
 bool Op::reads_state(Reg state) const {
-  using enum ScalarOp;
-  if (!is_array()) return state == kHiLo && (is(kMfhi) || is(kMflo) || is(kMthi) || is(kMtlo));
-  if (state == kAcc) return array.start == Start::kAcc || array.start == Start::kCarry;
-  if (state == kFlags) return array.cond != Cond::kAlways || array.flags == Flags::kAnd || array.flags == Flags::kOr;
-  return state == kRouting && (array.b_kind == BKind::kRoute || array.route == Route::kShift);
+  if (!is_array()) return state == kHiLo && effects_of(scalar).reads_hi_lo;
+  const ArrayEffects effects = effects_of(array);
+  return state == kAcc     ? effects.reads_acc
+         : state == kFlags ? effects.reads_flags
+                           : state == kRouting && effects.reads_rr;
 }
 
 bool Op::writes_state(Reg state) const {
-  using enum ScalarOp;
-  if (!is_array())
-    return state == kHiLo && (is(kMult) || is(kMultu) || is(kDiv) || is(kDivu) || is(kMthi) || is(kMtlo));
-  if (state == kAcc) return array.kind == Kind::kCompute;
-  if (state == kFlags) return array.flags != Flags::kKeep;
-  return state == kRouting && array.route != Route::kNone;
+  if (!is_array()) return state == kHiLo && effects_of(scalar).writes_hi_lo;
+  const ArrayEffects effects = effects_of(array);
+  return state == kAcc     ? effects.writes_acc
+         : state == kFlags ? effects.writes_flags
+                           : state == kRouting && effects.writes_rr;
 }
 
 std::vector<Reg> Op::reads() const {
@@ -101,7 +95,7 @@ Op array_op(const ArrayOp& op, const Regions& regions) {
   regs[kSlotD] = pe_reg(op.d_reg);
   regs[kBaseD] = base_reg(op.d_base);
   regs[kIndexD] = pe_reg(op.d_index);
-  result.keeps_some = op.d_reg != 0 && op.cond != Cond::kAlways && op.alu != Alu::kSelect;
+  result.keeps_some = op.d_reg != 0 && effects_of(op).is_predicated;
   return result;
 }
 
@@ -109,7 +103,7 @@ Op scalar_op(std::uint32_t bits, Reg rd, Reg rs, Reg rt) {
   Op result{.scalar = decode_scalar(bits)->op, .bits = bits};
   result.regs[is_memory(result.scalar) ? kBaseA : kSlotA] = rs;
   result.regs[kSlotD] = rd;
-  result.regs[writes_rt(result.scalar) ? kSlotD : kSlotB] = rt;
+  result.regs[effects_of(result.scalar).writes_rt ? kSlotD : kSlotB] = rt;
   return result;
 }
 
@@ -138,7 +132,7 @@ ArrayOp array_half(const Op& op) {
 
 std::uint32_t scalar_half(const Op& op) {
   return op.bits | kRsField.put(op.regs[kSlotA] | op.regs[kBaseA]) | kRtField.put(op.regs[kSlotB]) |
-         (writes_rt(op.scalar) ? kRtField : kRdField).put(op.regs[kSlotD]);
+         (effects_of(op.scalar).writes_rt ? kRtField : kRdField).put(op.regs[kSlotD]);
 }
 
 bool Procedure::makes_calls() const {
@@ -156,7 +150,8 @@ Table<std::vector<int>> Procedure::successors() const {
     if (block.exit == Exit::kJump || block.exit == Exit::kBranch) next.push_back(places.at(block.target));
     if (block.exit == Exit::kRepeat) next.push_back(index);
     if (block.exit == Exit::kLoop && block.trips.least == 0) next.push_back(index + 2);
-    if (block.exit != Exit::kJump && block.exit != Exit::kReturn && block.exit != Exit::kHalt)
+    if (block.exit != Exit::kJump && block.exit != Exit::kReturn && block.exit != Exit::kHalt &&
+        block.exit != Exit::kUnwind)
       next.push_back(index + 1);
   }
   return all;

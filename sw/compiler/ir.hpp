@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/array_op.hpp"
-#include "isa/scalar_op.hpp"
+#include "isa/effects.hpp"
+#include "isa/source_info.hpp"
 
 namespace twistor::compiler {
 
@@ -30,6 +30,9 @@ constexpr bool is_value(Reg reg) { return reg >= kFirstValue; }
 
 // `number` is a PE register's, or already a value.
 constexpr Reg pe_reg(int number) { return number == 0 || is_value(number) ? number : kFirstPeRegister + number; }
+
+// The same for the field of a base.
+constexpr Reg base_reg(int field) { return field == 0 || is_value(field) ? field : kBaseRegisterBias + field; }
 
 // A vector that is indexed by the `int`s that number everything here.
 template <typename T>
@@ -51,6 +54,7 @@ struct ValueInfo {
   int procedure = kShared;  // its owner
   int origin = 0;
   bool restricted = false;  // it is a base, an index or operand c somewhere, which only some registers can be
+  Reg home = kNoReg;        // the register that it has got
 
   bool operator==(const ValueInfo&) const = default;
 };
@@ -60,8 +64,7 @@ enum Slot : std::uint8_t { kSlotA, kSlotB, kSlotC, kBaseA, kBaseB, kBaseD, kInde
 inline constexpr std::array kReadSlots = {kSlotA, kSlotB, kSlotC, kBaseA, kBaseB, kBaseD, kIndexB, kIndexD};
 
 // The memory operands a, b and d. A scalar load or store has only the first.
-inline constexpr std::size_t kPorts = 3;
-using Regions = std::array<int, kPorts>;  // 0 for none; two others that differ share no word
+inline constexpr std::size_t kPorts = std::tuple_size_v<Regions>;
 
 struct Access {
   bool writes = false;
@@ -73,7 +76,13 @@ struct Access {
 
 // Half of a word. The registers are in `regs` alone: their fields in `array` and `bits` mean nothing.
 struct Op {
-  enum class Form : std::uint8_t { kScalar, kArray, kDeclare };  // the last leaves its value undefined
+  enum class Form : std::uint8_t {
+    kScalar,
+    kArray,
+    kDeclare,  // leaves its value undefined
+    kBarrier,  // nothing moves across it, and it takes no word
+    kCut,      // a barrier of the compiler's own, which makes a long block a row of short ones
+  };
 
   Form form = Form::kScalar;
   ArrayOp array = {};
@@ -88,7 +97,11 @@ struct Op {
 
   [[nodiscard]] bool is_array() const { return form == Form::kArray; }
   [[nodiscard]] bool is(ScalarOp op) const { return form == Form::kScalar && scalar == op; }
-  [[nodiscard]] bool is_load() const;
+  [[nodiscard]] bool is_barrier() const { return form == Form::kBarrier || form == Form::kCut; }
+  [[nodiscard]] bool is_transfer() const { return is(ScalarOp::kDmaload) || is(ScalarOp::kDmastore); }
+
+  // Whether accesses to local memory keep their side of it.
+  [[nodiscard]] bool orders_local_memory() const;
 
   // `addiu p, p, constant`, which addresses can make up for.
   [[nodiscard]] bool is_step() const { return is(ScalarOp::kAddiu) && regs[kSlotA] == regs[kSlotD]; }
@@ -103,9 +116,6 @@ struct Op {
 
   bool operator==(const Op&) const = default;
 };
-
-// Whether the field rt names its result.
-bool writes_rt(ScalarOp op);
 
 // The register fields of `op` may hold values.
 Op array_op(const ArrayOp& op, const Regions& regions = {});
@@ -148,6 +158,7 @@ enum class Exit : std::uint8_t {
   kCallPlain,  // of code that the compiler does not see, and that may change every register
   kReturn,
   kHalt,
+  kUnwind,  // returns from the linked `main` that is running
 };
 
 using Label = int;
@@ -172,6 +183,7 @@ struct Procedure {
   std::vector<Reg> results = {};
   int link_address = 0;  // a word of data memory for the return address, if it makes calls
   Table<Block> blocks = {};
+  bool is_linked_main = false;
 
   [[nodiscard]] bool makes_calls() const;
   [[nodiscard]] Table<std::vector<int>> successors() const;

@@ -144,6 +144,7 @@ class ListScheduler {
     Choice scalar;
     for (const int index : ready_) {
       const Node& node = graph_.nodes[index];
+      if (node.is_barrier) return index;
       if (must_wait_for_range(node)) continue;
       const int place = precedence_.place[index];
       const bool is_reluctant = place > first_left_ + habit_.reach ||

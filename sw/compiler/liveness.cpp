@@ -63,10 +63,12 @@ void Liveness::summarise(int procedure) {
     for (const Op& op : block.ops)
       std::ranges::copy(op.writes(), std::inserter(summary.may_write, summary.may_write.end()));
     summary.calls_plain |= block.exit == Exit::kCallPlain;
+    summary.unwinds |= block.exit == Exit::kUnwind;
     if (block.exit != Exit::kCall) continue;
     const Summary& callee = summaries_[block.target];
     summary.may_write.insert(callee.may_write.begin(), callee.may_write.end());
     summary.calls_plain |= callee.calls_plain;
+    summary.unwinds |= callee.unwinds && !code.is_linked_main;
   }
   const auto is_shared = [&](Reg reg) { return module_->values[reg].procedure == kShared; };
 
@@ -101,7 +103,9 @@ void Liveness::solve(int procedure, const RegSet& at_return) {
     changed = first;
     for (int index = code.blocks.count() - 1; index >= 0; --index) {
       const Block& block = code.blocks[index];
-      RegSet now = block.exit == Exit::kReturn ? at_return : RegSet{};
+      const bool may_return = block.exit == Exit::kReturn || block.exit == Exit::kUnwind ||
+                              (block.exit == Exit::kCall && summaries_[block.target].unwinds);
+      RegSet now = may_return ? at_return : RegSet{};
       for (const int next : successors[index]) now.insert(live[next].in.begin(), live[next].in.end());
       if (!first && now == live[index].after_exit) continue;
       changed = true;
@@ -117,7 +121,39 @@ RegSet Liveness::held_across(int procedure, int block) const {
   std::erase_if(held, [&](Reg reg) {
     return !is_value(reg) || (call.exit == Exit::kCall && written_by(call.target).contains(reg));
   });
+  drop_unwritten(held, procedure, block);
   return held;
+}
+
+RegSet Liveness::registers_after(int procedure, int block) const {
+  RegSet registers = at(procedure, block).after_exit;
+  registers.erase(registers.lower_bound(kAcc), registers.end());
+  drop_unwritten(registers, procedure, block);
+  return registers;
+}
+
+// A value that only some paths or some PEs write is live from the start of the run. But it has nothing to keep while
+// the linked programs before its own are running.
+void Liveness::drop_unwritten(RegSet& live, int procedure, int block) const {
+  const Procedure& code = module_->procedures[procedure];
+  const Block& call = code.blocks[block];
+  if (procedure != module_->entry || call.exit != Exit::kCall || !module_->procedures[call.target].is_linked_main)
+    return;
+  const Table<std::vector<int>> successors = code.successors();
+  int last = block;  // that may have run by then
+  for (int index = block + 1; index < code.blocks.count(); ++index) {
+    if (std::ranges::any_of(successors[index], [&](int next) { return next <= last; })) last = index;
+  }
+  const auto writes = [&](const Block& earlier, Reg reg) {
+    const bool calls = earlier.exit == Exit::kCall;
+    const bool calls_plain = calls ? reaches_plain_code(earlier.target) : earlier.exit == Exit::kCallPlain;
+    return (calls && written_by(earlier.target).contains(reg)) || (calls_plain && !is_value(reg)) ||
+           std::ranges::any_of(earlier.ops, [&](const Op& op) { return op.regs[kSlotD] == reg; });
+  };
+  std::erase_if(live, [&](Reg reg) {
+    return std::none_of(code.blocks.begin(), code.blocks.begin() + last + 1,
+                        [&](const Block& earlier) { return writes(earlier, reg); });
+  });
 }
 
 }  // namespace twistor::compiler

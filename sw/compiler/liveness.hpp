@@ -33,8 +33,11 @@ class Liveness {
   [[nodiscard]] const RegSet& written_by(int procedure) const { return summaries_[procedure].may_write; }
   [[nodiscard]] bool reaches_plain_code(int procedure) const { return summaries_[procedure].calls_plain; }
 
-  // What waits in the caller during the call that ends this block.
+  // The values that wait in the caller during the call that ends this block.
   [[nodiscard]] RegSet held_across(int procedure, int block) const;
+
+  // The named registers that are still to be read after it.
+  [[nodiscard]] RegSet registers_after(int procedure, int block) const;
 
  private:
   struct Summary {
@@ -43,9 +46,11 @@ class Liveness {
     RegSet must_write;  // of what its callers can see
     RegSet wanted;      // by some caller, after the return
     bool calls_plain = false;
+    bool unwinds = false;  // so a call of it may be its caller's end too
   };
 
   void summarise(int procedure);
+  void drop_unwritten(RegSet& live, int procedure, int block) const;
   void walk_back(const Block& block, OfBlock& live) const;
   void solve(int procedure, const RegSet& at_return);
 

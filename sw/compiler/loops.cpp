@@ -1,5 +1,6 @@
 #include "compiler/loops.hpp"
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <utility>
@@ -79,8 +80,9 @@ class LoopWriter {
   }
 
   void search() {
+    has_searched_ = true;
     best_ = plain_ = without_overlap(plain_.graph, 1);
-    if (trips_.effort == Effort::kPlain) return;
+    if (const Limit known = limit(); known == Limit::kPlain || known == Limit::kLength) return;
     int half_cycles = try_overlap(plain_);
     for (int copies = 2; trips_.effort == Effort::kFull && copies <= kMostCopies && can_gain(12); copies *= 2) {
       if (copies * body_.count() > kMostUnrolledNodes) return;
@@ -103,12 +105,13 @@ class LoopWriter {
     if (!count.is_constant()) {
       if (has_rest()) out.assign(rest.reg = out.temporary(), count);
       if (trips_.least < best_.passes_outside()) {
-        out.branch(has_rest() ? Comparison::kLess : Comparison::kEqual, count,
-                   constant(has_rest() ? best_.passes_outside() : 0), after);
+        has_rest() ? out.branch(Comparison::kUnequal,
+                                out.compute(Arithmetic::kBelow, count, constant(best_.passes_outside())), {}, after)
+                   : out.branch(Comparison::kEqual, count, {}, after);
       }
       if (has_rest())
         out.emit(scalar_op(ScalarOp::kAndi, rest.reg, rest.reg, kNoReg, kImmediateField.put(best_.copies - 1)));
-      passes = best_.copies == 1 ? count : out.compute(Arithmetic::kDivide, count, constant(best_.copies));
+      passes = best_.copies == 1 ? count : out.compute(Arithmetic::kDivideUnsigned, count, constant(best_.copies));
       if (filled > 0) passes = out.compute(Arithmetic::kSubtract, passes, constant(filled));
     }
     append(out, code.prologue);
@@ -120,13 +123,29 @@ class LoopWriter {
   }
 
   [[nodiscard]] LoopReport report() const {
-    return {.cycles = settled_cycles(*best_.graph, best_.plan) / best_.copies,
+    const Settled settled = settle(*best_.graph, best_.plan);
+    return {.cycles = settled.cycles / best_.copies,
             .bound = bound_,
             .stages = best_.plan.stages(),
-            .copies = best_.copies};
+            .copies = best_.copies,
+            .longest_wait = settled.longest_wait,
+            .limit = limit(),
+            .doubt = plain_.graph->doubt.value_or(std::array{0, 0})};
   }
 
  private:
+  [[nodiscard]] Limit limit() const {
+    const auto is_barrier = [](const Op& op) { return op.is_barrier() || op.is(ScalarOp::kStage); };
+    if (!has_searched_) return Limit::kUnscheduled;
+    if (trips_.effort == Effort::kPlain) return Limit::kPlain;
+    if (std::ranges::count(body_, Op::Form::kCut, &Op::form) != 0) return Limit::kLength;
+    if (fastest_ < static_cast<double>(best_.cost.half_cycles) / best_.copies) return Limit::kTrips;
+    if (std::ranges::any_of(body_, is_barrier)) return Limit::kBarrier;
+    if (plain_.graph->doubt) return Limit::kDoubt;
+    if (lacking_registers(*best_.graph, best_.plan, 1) > 0) return Limit::kRegisters;
+    return trips_.effort == Effort::kCompact ? Limit::kCompact : Limit::kSearch;
+  }
+
   std::shared_ptr<const Graph> unrolled(int copies) {
     Table<Op> ops;
     for (int copy = 0; copy < copies; ++copy) ops.insert(ops.end(), body_.begin(), body_.end());
@@ -179,8 +198,10 @@ class LoopWriter {
   }
 
   void consider(const Form& form) {
+    if (form.cost.excess > plain_.cost.excess) return;
+    fastest_ = std::min(fastest_, static_cast<double>(form.cost.half_cycles) / form.copies);
     if (trips_.count.is_constant() && trips_.least < form.passes_outside() + form.copies) return;
-    if (form.cost.excess <= plain_.cost.excess && 100 * half_cycles_of(form) < 99 * half_cycles_of(best_)) best_ = form;
+    if (100 * half_cycles_of(form) < 99 * half_cycles_of(best_)) best_ = form;
   }
 
   static void append(Builder& out, const Table<Op>& ops) { out.ops().insert(out.ops().end(), ops.begin(), ops.end()); }
@@ -200,6 +221,8 @@ class LoopWriter {
   Bound bound_;
   Form plain_;
   Form best_;
+  bool has_searched_ = false;
+  double fastest_ = std::numeric_limits<double>::max();  // half cycles a pass, of all forms that were considered
 };
 
 }  // namespace

@@ -16,6 +16,19 @@ Plan Plan::source_order(const Graph& graph) {
   return plan;
 }
 
+Wait Clock::wait_of(int index) const {
+  const Node& node = graph_->nodes[index];
+  const int origin = graph_->ops[index].origin;
+  const int cycle = when(node);
+  for (const Edge& wait : node.waits) {
+    if (times_[wait.node] + wait.latency == cycle) return {origin, graph_->ops[wait.node].origin};
+  }
+  if (node.uses_rr_or_table && now_.table == cycle) return {origin, {}, "the look-up tables"};
+  if (node.queues_result && now_.trees == cycle) return {origin, {}, "the column adder trees"};
+  const bool lacks_port = node.reads_first_port && store_has_port(cycle - 1);
+  return {origin, {}, lacks_port ? "the port that a store has" : "a store with another index"};
+}
+
 Pressure::Pressure(const Graph& graph, const Plan& plan)
     : graph_(&graph), uses_left_(graph.lifetimes.count(), 0), uses_once_started_(uses_left_) {
   for (int index = 0; index < graph.nodes.count(); ++index) {
@@ -59,9 +72,10 @@ bool Pressure::is_tight(int index, int spare) const {
   return false;
 }
 
-int Pressure::excess() const {
+int Pressure::excess(int spare) const {
   int lacking = 0;
-  for (std::size_t kind = 0; kind < peak_.size(); ++kind) lacking += std::max(0, peak_[kind] - graph_->room[kind]);
+  for (std::size_t kind = 0; kind < peak_.size(); ++kind)
+    lacking += std::max(0, peak_[kind] + spare - graph_->room[kind]);
   return lacking;
 }
 
@@ -84,26 +98,44 @@ Cost time_plan(const Graph& graph, const Plan& plan, Clock& clock, std::vector<i
   return {std::max({clock.array_time() - array, clock.control_time() - control, clock.table_time() - table}), words};
 }
 
-double settled_cycles(const Graph& graph, const Plan& plan) {
+Settled settle(const Graph& graph, const Plan& plan) {
   constexpr int kPasses = 24;
   Clock clock(graph);
   clock.reset();
+  Table<int> stalls(graph.nodes.count(), 0);
+  Table<Wait> waits(graph.nodes.size());
   const auto time_after_passes = [&] {
+    std::ranges::fill(stalls, 0);
     for (int pass = 0; pass < kPasses; ++pass) {
-      for (const int index : plan.order) clock.issue(index);
+      for (const int index : plan.order) {
+        const Wait wait = clock.wait_of(index);
+        const int stall = clock.issue(index);
+        stalls[index] += stall;
+        if (stall > 0) waits[index] = wait;
+      }
       clock.end_pass();
     }
     return std::array{clock.array_time(), clock.control_time(), clock.table_time()};
   };
   const auto before = time_after_passes();
   const auto after = time_after_passes();
-  return std::max({after[0] - before[0], after[1] - before[1], after[2] - before[2]}) / double{kPasses};
+  const int control = after[1] - before[1];
+  const int cycles = std::max({after[0] - before[0], control, after[2] - before[2]});
+
+  // The control unit runs ahead of the array, so only the waits of the slower one count.
+  Settled settled{cycles / double{kPasses}};
+  for (int index = 0, longest = 0; index < graph.nodes.count(); ++index) {
+    if (graph.nodes[index].is_array == (control == cycles) || stalls[index] <= longest) continue;
+    longest = stalls[index];
+    settled.longest_wait = waits[index];
+  }
+  return settled;
 }
 
-int lacking_registers(const Graph& graph, const Plan& plan) {
+int lacking_registers(const Graph& graph, const Plan& plan, int spare) {
   Pressure pressure(graph, plan);
   for (const int index : plan.order) pressure.issue(index);
-  return pressure.excess();
+  return pressure.excess(spare);
 }
 
 Cost cost_of(const Graph& graph, const Plan& plan) {

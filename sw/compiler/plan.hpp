@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "compiler/dependences.hpp"
@@ -22,6 +24,13 @@ struct Plan {
   [[nodiscard]] bool binds(int from, const Edge& after) const {
     return after.distance + stage[after.node] == stage[from];
   }
+};
+
+// Of one instruction, for another one or else for a part of the machine. These are their origins.
+struct Wait {
+  int waiting = 0;
+  std::optional<int> awaited = {};
+  std::string_view resource = {};
 };
 
 // Follows "Timing" in docs/instructions.md. A scalar instruction shares the word of an array instruction just before
@@ -48,19 +57,23 @@ class Clock {
 
   [[nodiscard]] int when(const Node& node) const {
     int cycle = std::max(operands_ready(node), next_cycle(node.is_array));
-    if (node.uses_table) cycle = std::max(cycle, now_.table);
+    if (node.uses_rr_or_table) cycle = std::max(cycle, now_.table);
     if (node.queues_result) cycle = std::max(cycle, now_.trees);
-    if (node.reads_a) cycle = std::max(cycle, readable(kNoReg));
-    if (node.reads_b) {
+    if (node.reads_second_port) cycle = std::max(cycle, readable(kNoReg));
+    if (node.reads_first_port) {
       cycle = std::max(cycle, readable(node.b_index));
       while (store_has_port(cycle)) ++cycle;
     }
     return cycle;
   }
 
+  // What a node that cannot issue at once waits for.
+  [[nodiscard]] Wait wait_of(int index) const;
+
   // Returns the cycles that it waited.
   int issue(int index) {
     const Node& node = graph_->nodes[index];
+    if (node.is_barrier) return 0;
     const int cycle = times_[index] = when(node);
     const int stall = cycle - next_cycle(node.is_array);
     now_.words += node.is_array || !now_.has_scalar_slot ? 1 : 0;
@@ -70,7 +83,7 @@ class Clock {
     if (node.is_array) now_.array = cycle + 1;
     if (node.looks_up) now_.table = cycle + lookup_latency(graph_->side);
     if (node.by_columns) now_.trees = cycle + columns_latency(graph_->side);
-    if (node.stores) record_store(cycle, node.d_index);
+    if (node.writes_memory) record_store(cycle, node.d_index);
     return stall;
   }
 
@@ -132,8 +145,8 @@ class Pressure {
   // Whether this node would leave fewer than `spare` registers of a kind that it takes one of.
   [[nodiscard]] bool is_tight(int index, int spare) const;
 
-  // The registers that were lacking at the worst places.
-  [[nodiscard]] int excess() const;
+  // The registers that were lacking at the worst places, if so many of each kind are to stay free.
+  [[nodiscard]] int excess(int spare) const;
 
  private:
   void change(int lifetime, int by);
@@ -157,11 +170,15 @@ struct Cost {
 
 // Without `excess`. `stalled` gets the places in the order at which time is lost.
 Cost time_plan(const Graph& graph, const Plan& plan, Clock& clock, std::vector<int>* stalled = nullptr);
-int lacking_registers(const Graph& graph, const Plan& plan);
+int lacking_registers(const Graph& graph, const Plan& plan, int spare = 0);
 Cost cost_of(const Graph& graph, const Plan& plan);
 
-// Of a pass, once the loop has run for a while. A Cost times only the first passes, which can be quicker.
-double settled_cycles(const Graph& graph, const Plan& plan);
+// A pass, once the loop has run for a while. A Cost times only the first passes, which can be quicker.
+struct Settled {
+  double cycles = 0;
+  std::optional<Wait> longest_wait = {};  // of those that cost time
+};
+Settled settle(const Graph& graph, const Plan& plan);
 
 bool keeps_ranges_apart(const Graph& graph, const Plan& plan);
 

@@ -11,6 +11,10 @@
 namespace twistor::compiler {
 namespace {
 
+// Ordering a block takes time in proportion to its stores times its accesses, and to the square of its length.
+constexpr int kStoresBetweenCuts = 128;
+constexpr int kOpsBetweenCuts = 2048;
+
 void check_call(const Module& module, const Block& call) {
   const Procedure& callee = module.procedures[call.target];
   if (call.arguments.size() != callee.parameters.size() || call.results.size() != callee.results.size()) {
@@ -36,17 +40,40 @@ void check_call(const Module& module, const Block& call) {
   for (std::size_t i = 0; i < call.results.size(); ++i) check(call.results[i], callee.results[i], callee.results[i]);
 }
 
+// For each procedure, the `main`s that may be the last one started when it runs.
+Table<std::set<int>> running_mains(const Module& module) {
+  Table<std::set<int>> mains(module.procedures.size());
+  const std::vector<int> order = callees_first(module);
+  for (auto procedure = order.rbegin(); procedure != order.rend(); ++procedure) {
+    const Procedure& code = module.procedures[*procedure];
+    if (*procedure == module.entry || code.is_linked_main) mains[*procedure] = {*procedure};
+    for (const Block& block : code.blocks) {
+      if (block.exit == Exit::kCall) mains[block.target].insert(mains[*procedure].begin(), mains[*procedure].end());
+    }
+  }
+  return mains;
+}
+
+// The procedure that a `return` or a `halt` leaves.
+int procedure_left(const Module& module, int procedure, const Block& block, const std::set<int>& mains) {
+  if (block.exit == Exit::kReturn) return procedure;
+  if (mains.size() == 1) return *mains.begin();
+  throw CompileError(block.last.origin,
+                     fmt::format("`halt` ends the `main` that is running, but that may be `{}` or `{}`: use `return`",
+                                 module.procedures[*mains.begin()].name, module.procedures[*mains.rbegin()].name));
+}
+
 // Nothing recurses, so a parameter is one value for all calls, and a return address has a fixed place.
-void spell_out_calls(Module& module, int procedure) {
+void spell_out_calls(Module& module, int procedure, const std::set<int>& mains) {
   const Procedure source = module.procedures[procedure];
-  const bool saves_link = source.makes_calls() && procedure != module.entry;
-  const std::uint32_t link_address = kImmediateField.put(source.link_address);
   Builder out(module, procedure);
   out.set_origin(source.origin);
-  if (saves_link) out.emit(scalar_op(ScalarOp::kSw, kNoReg, kNoReg, kLinkRegister, link_address));
+  if (source.makes_calls() && procedure != module.entry) {
+    out.emit(scalar_op(ScalarOp::kSw, kNoReg, kNoReg, kLinkRegister, kImmediateField.put(source.link_address)));
+  }
   for (const Block& block : source.blocks) {
     out.set_origin(block.last.origin);
-    if (block.exit != Exit::kCall && block.exit != Exit::kReturn) {
+    if (block.exit != Exit::kCall && block.exit != Exit::kReturn && block.exit != Exit::kHalt) {
       module.procedures[procedure].blocks.push_back(block);
       continue;
     }
@@ -59,25 +86,31 @@ void spell_out_calls(Module& module, int procedure) {
       for (std::size_t i = 0; i < block.results.size(); ++i) {
         if (block.results[i] != kNoReg) out.assign_any(block.results[i], {callee.results[i]});
       }
-    } else if (procedure == module.entry) {
+    } else if (const int left = procedure_left(module, procedure, block, mains); left == module.entry) {
       out.halt();
     } else {
-      if (saves_link) out.emit(scalar_op(ScalarOp::kLw, kLinkRegister, kNoReg, kNoReg, link_address));
-      out.leave();
+      const Procedure& ended = left == procedure ? source : module.procedures[left];
+      if (ended.makes_calls()) {
+        out.emit(scalar_op(ScalarOp::kLw, kLinkRegister, kNoReg, kNoReg, kImmediateField.put(ended.link_address)));
+      }
+      if (ended.is_linked_main) out.emit(scalar_op(ScalarOp::kDmawait, kNoReg, kNoReg));  // as the end of a run does
+      out.leave(left == procedure ? Exit::kReturn : Exit::kUnwind);
     }
   }
   out.place(out.new_label());
   out.finish();
 }
 
-// Finds the procedure's own values that some path has written.
+// Finds the procedure's own named values that some path has written.
 class WrittenValues {
  public:
-  WrittenValues(Module& module, int procedure)
-      : module_(module), procedure_(procedure), code_(module.procedures[procedure]) {
-    Table<bool> none(module.values.count(), false);
-    on_entry_ = Table<Table<bool>>(code_.blocks.count(), none);
-    for (const Reg parameter : code_.parameters) on_entry_[0][parameter] = true;
+  WrittenValues(Module& module, int procedure) : module_(module), code_(module.procedures[procedure]) {
+    for (Reg reg = kFirstValue; reg < module.values.count(); ++reg) {
+      if (module.values[reg].procedure == procedure && !module.values[reg].name.empty())
+        numbers_.emplace(reg, numbers_.size());
+    }
+    on_entry_ = Table<Table<bool>>(code_.blocks.count(), Table<bool>(numbers_.size()));
+    for (const Reg parameter : code_.parameters) on_entry_[0][numbers_.at(parameter)] = true;
     const Table<std::vector<int>> successors = code_.successors();
     for (bool changed = true; std::exchange(changed, false);) {
       for (int index = 0; index < code_.blocks.count(); ++index) {
@@ -105,32 +138,33 @@ class WrittenValues {
   }
 
  private:
-  static void pass(Table<bool>& written, const Op& op) { written[op.regs[kSlotD]] = op.form != Op::Form::kDeclare; }
+  void pass(Table<bool>& written, const Op& op) const {
+    const auto found = numbers_.find(op.regs[kSlotD]);
+    if (found != numbers_.end()) written[found->second] = op.form != Op::Form::kDeclare;
+  }
 
   static bool merge(Table<bool>& into, const Table<bool>& from) {
     bool changed = false;
-    for (Reg reg = kFirstValue; reg < from.count(); ++reg) {
-      if (from[reg] && !into[reg]) into[reg] = changed = true;
+    for (int number = 0; number < from.count(); ++number) {
+      if (from[number] && !into[number]) into[number] = changed = true;
     }
     return changed;
   }
 
   [[nodiscard]] bool is_undefined(const Table<bool>& written, Reg reg) const {
-    return module_.values[reg].procedure == procedure_ && !written[reg];
+    return numbers_.contains(reg) && !written[numbers_.at(reg)];
   }
 
   void check(const Table<bool>& written, const std::vector<Reg>& regs, int origin, std::string_view use) const {
     for (const Reg reg : regs) {
       if (!is_undefined(written, reg)) continue;
-      const std::string& name = module_.values[reg].name;
-      throw CompileError(origin,
-                         fmt::format("`{}` {}, but nothing has written it", name.empty() ? "a value" : name, use));
+      throw CompileError(origin, fmt::format("`{}` {}, but nothing has written it", module_.values[reg].name, use));
     }
   }
 
   const Module& module_;
-  int procedure_;
   Procedure& code_;
+  std::map<Reg, int> numbers_;
   Table<Table<bool>> on_entry_;
 };
 
@@ -149,19 +183,13 @@ void check_hi_lo(const Module& module) {
   }
 }
 
-// Before any time goes into what can never fit.
-void check_size(const Module& module, const std::vector<int>& procedures, int control_words) {
-  int instructions = 0;
-  for (const int procedure : procedures) {
-    for (const Block& block : module.procedures[procedure].blocks) {
-      const auto declarations = std::ranges::count(block.ops, Op::Form::kDeclare, &Op::form);
-      instructions += block.ops.count() - static_cast<int>(declarations) + (block.exit == Exit::kFall ? 0 : 1);
-    }
-    if (instructions > 2 * control_words) {
-      throw CompileError(module.procedures[procedure].origin,
-                         fmt::format("control memory is full here: it holds {} words", control_words));
-    }
+// Before any time goes into what can never fit. A word holds two instructions.
+void check_size(const Procedure& procedure) {
+  std::ptrdiff_t instructions = 0;
+  for (const Block& block : procedure.blocks) {
+    instructions += block.ops.count() - std::ranges::count(block.ops, Op::Form::kDeclare, &Op::form);
   }
+  if (instructions / 2 > kMaxProcedureWords) refuse_as_too_long(procedure);
 }
 
 void remove_unreached(Procedure& procedure) {
@@ -265,24 +293,53 @@ void mark_restricted(Module& module) {
   }
 }
 
-void prepare(Module& module, int control_words) {
+void refuse_as_too_long(const Procedure& procedure) {
+  throw CompileError(procedure.origin, fmt::format("`{}` is longer than the {} words that a branch reaches: split it",
+                                                   procedure.name, kMaxProcedureWords));
+}
+
+void drop_unreached(Module& module) {
   for (Procedure& procedure : module.procedures) remove_unreached(procedure);
   const std::vector<int> used = callees_first(module);
-  check_size(module, used, control_words);
+  for (int procedure = 0; procedure < module.procedures.count(); ++procedure) {
+    if (std::ranges::count(used, procedure) == 0) module.procedures[procedure].blocks.clear();
+    check_size(module.procedures[procedure]);
+  }
   if (const Procedure& entry = module.procedures[module.entry]; !entry.parameters.empty()) {
     throw CompileError(entry.origin,
                        fmt::format("nothing calls `{}`, so it cannot take arguments: use `.parameters`", entry.name));
   }
+}
+
+void spell_out_calls(Module& module) {
+  const Table<std::set<int>> mains = running_mains(module);
   for (int procedure = 0; procedure < module.procedures.count(); ++procedure) {
-    if (std::ranges::count(used, procedure) == 0) {
-      module.procedures[procedure].blocks.clear();
-      continue;
-    }
-    spell_out_calls(module, procedure);
+    if (mains[procedure].empty()) continue;
+    spell_out_calls(module, procedure, mains[procedure]);
     join_blocks(module.procedures[procedure]);
-    WrittenValues(module, procedure).check_and_drop_declarations();
+  }
+}
+
+void check_values(Module& module) {
+  for (int procedure = 0; procedure < module.procedures.count(); ++procedure) {
+    if (!module.procedures[procedure].blocks.empty()) WrittenValues(module, procedure).check_and_drop_declarations();
   }
   check_hi_lo(module);
+}
+
+void cut_long_blocks(Module& module) {
+  for (Procedure& procedure : module.procedures) {
+    for (Block& block : procedure.blocks) {
+      for (int index = 0, start = 0, stores = 0; index < block.ops.count(); ++index) {
+        const Op& op = block.ops[index];
+        stores += (op.is_array() ? op.array.store : effects_of(op.scalar).stores) ? 1 : 0;
+        if (stores <= kStoresBetweenCuts && index - start < kOpsBetweenCuts) continue;
+        block.ops.insert(block.ops.begin() + index, {.form = Op::Form::kCut, .origin = op.origin});
+        start = index;
+        stores = 0;
+      }
+    }
+  }
 }
 
 }  // namespace twistor::compiler

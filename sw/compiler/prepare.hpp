@@ -6,8 +6,15 @@
 
 namespace twistor::compiler {
 
-// Spells out calls, checks that values are written before they are read, and joins blocks. Throws CompileError.
-void prepare(Module& module, int control_words);
+// As far as a branch reaches.
+inline constexpr int kMaxProcedureWords = (1 << (kImmediateField.bits - 1)) - 1;
+[[noreturn]] void refuse_as_too_long(const Procedure& procedure);
+
+// These are passes, as compiler.cpp lists them. They throw CompileError.
+void drop_unreached(Module& module);
+void spell_out_calls(Module& module);
+void check_values(Module& module);
+void cut_long_blocks(Module& module);
 
 // Removes blocks that nothing reaches, and makes one of those that always follow each other.
 void join_blocks(Procedure& procedure);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,8 @@ struct OtherLine {
   std::size_t word = 0;
 };
 
+struct SourceInfo;
+
 struct Program {
   Geometry geometry;
   std::vector<Word> text;
@@ -48,6 +51,7 @@ struct Program {
   std::vector<NamedValue> values;
   std::multimap<std::string, std::uint32_t> local_labels;  // as routine.label
   std::vector<OtherLine> other_lines;
+  std::shared_ptr<const SourceInfo> source;
 };
 
 }  // namespace twistor

@@ -59,7 +59,7 @@ void CheckedDevice::advance(std::uint32_t cycles) {
 
 void CheckedDevice::step() {
   const std::uint32_t pc = model().run().cu().pc();
-  if (observer_.before) observer_.before(pc);
+  for (const Observer& observer : observers_) observer.before(pc);
   const iss::DecodedWord* word = model().run().next_word();
   if (word != nullptr) {
     check_bases(word->array);
@@ -71,7 +71,7 @@ void CheckedDevice::step() {
   if (!fault) throw UndefinedValue("an addition or subtraction that can overflow", pc);
   if (word == nullptr || *fault != Fault::kNone) return;
   if (word->array.d_index != 0) check_indexed_store(pc);
-  if (observer_.after) observer_.after(pc, *word);
+  for (const Observer& observer : observers_) observer.after(pc, *word);
 }
 
 void CheckedDevice::require_register(int number, const char* use) const {
@@ -118,7 +118,7 @@ void CheckedDevice::check_bases(const iss::ArrayPart& op) const {
     if (base != 0) require_register(kBaseRegisterBias + base, "a local address");
   };
   if (op.reads_second_port) require_base(op.a_base);
-  if (op.b_kind == BKind::kMemory) require_base(op.b_base());
+  if (op.reads_first_port) require_base(op.b_base());
   if (op.store) require_base(op.d_base);
   if (op.kind == Kind::kTableWrite && op.b_kind == BKind::kScalar) {
     require_register(op.b_reg(), "an address in the look-up table");

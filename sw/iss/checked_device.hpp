@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "iss/iss_device.hpp"
 
@@ -39,7 +40,7 @@ class UndefinedValue : public std::runtime_error {
 // again raises no alarm, and the check has no arithmetic of its own to keep in line with the instructions.
 class CheckedDevice final : public Device {
  public:
-  // Either may look at the device, and may throw. A word that faults has no `after`.
+  // Both may look at the device, and may throw. A word that faults has no `after`.
   struct Observer {
     std::function<void(std::uint32_t pc)> before;
     std::function<void(std::uint32_t pc, const iss::DecodedWord& word)> after;
@@ -56,7 +57,7 @@ class CheckedDevice final : public Device {
   void advance(std::uint32_t cycles) override;
   [[nodiscard]] bool cycles_are_estimated() const override { return true; }
 
-  void observe(Observer observer) { observer_ = std::move(observer); }
+  void observe(Observer observer) { observers_.push_back(std::move(observer)); }
 
   // For what all agree on: the path taken, and its cycles.
   [[nodiscard]] const IssDevice& model() const { return models_.front(); }
@@ -77,7 +78,7 @@ class CheckedDevice final : public Device {
   void require_register(int number, const char* use) const;
 
   std::array<IssDevice, 3> models_;
-  Observer observer_;
+  std::vector<Observer> observers_;
 };
 
 }  // namespace twistor

@@ -38,11 +38,6 @@ bool branches(ScalarOp op, std::uint32_t s, std::uint32_t t) {
 
 }  // namespace
 
-std::uint32_t bytes_accessed(ScalarOp op) {
-  if (op == kLw || op == kSw) return 4;
-  return op == kLh || op == kLhu || op == kSh ? 2 : 1;
-}
-
 ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, const Garbage& garbage)
     : memories_(&memories), results_(&results), hi_(garbage.word(part::kHi)), lo_(garbage.word(part::kLo)) {
   for (std::size_t n = 1; n < registers_.size(); ++n) registers_[n] = garbage.word(part::kScalarRegisters + n);
@@ -112,9 +107,9 @@ std::uint32_t ControlUnit::calculate(const ScalarPart& scalar, std::uint32_t s, 
 }
 
 std::uint32_t ControlUnit::access_data(ScalarOp op, std::uint32_t address, std::uint32_t value) {
-  const std::uint32_t bytes = bytes_accessed(op);
+  const std::uint32_t bytes = effects_of(op).data_bytes;
   if (address % bytes != 0 || address >= memories_->data.size()) throw Trap{Fault::kAddress};
-  const bool stores = op == kSb || op == kSh || op == kSw;
+  const bool stores = effects_of(op).stores;
   memories_->ownership.check_data(address, bytes, stores ? Access::kWrite : Access::kRead);
 
   std::uint32_t loaded = 0;

@@ -10,9 +10,6 @@
 
 namespace twistor::iss {
 
-// Of a load or store.
-std::uint32_t bytes_accessed(ScalarOp op);
-
 // What scalar instructions do, and which word comes next: "Scalar instructions" in docs/instructions.md.
 class ControlUnit {
  public:

@@ -3,66 +3,20 @@
 namespace twistor::iss {
 namespace {
 
-std::uint8_t register_in(ScalarField field, std::uint32_t bits) { return static_cast<std::uint8_t>(field.get(bits)); }
-
-std::uint8_t destination_of(const ScalarInstruction& instruction, std::uint32_t bits) {
-  using enum ScalarFormat;
-  const ScalarOp op = instruction.op;
-  if (op == ScalarOp::kJal || op == ScalarOp::kBltzal || op == ScalarOp::kBgezal) return kLinkRegister;
-  if (op == ScalarOp::kSb || op == ScalarOp::kSh || op == ScalarOp::kSw) return 0;
-  switch (instruction.format) {
-    case kRdRsRt:
-    case kRdRtRs:
-    case kRdRtShift:
-    case kRdRs:
-    case kRd:
-      return register_in(kRdField, bits);
-    case kRtRsSigned:
-    case kRtRsUnsigned:
-    case kRtUnsigned:
-    case kMemory:
-    case kFromQueue:
-      return register_in(kRtField, bits);
-    default:
-      return 0;
-  }
-}
-
-std::array<std::uint8_t, 2> sources_of(ScalarFormat format, const ScalarPart& part) {
-  using enum ScalarFormat;
-  switch (format) {
-    case kRdRsRt:
-    case kRdRtRs:
-    case kRsRt:
-    case kBranchRsRt:
-    case kTransfer:
-      return {part.rs, part.rt};
-    case kMemory:
-      return {part.rs, part.destination == 0 ? part.rt : std::uint8_t{0}};
-    case kRdRs:
-    case kRs:
-    case kRtRsSigned:
-    case kRtRsUnsigned:
-    case kBranchRs:
-    case kLoop:
-      return {part.rs, 0};
-    case kRdRtShift:
-    case kToTransfer:
-      return {0, part.rt};
-    default:
-      return {};
-  }
-}
-
 ScalarPart scalar_part(const ScalarInstruction& instruction, std::uint32_t bits) {
-  ScalarPart part{.bits = bits,
-                  .op = instruction.op,
-                  .changes_flow = changes_flow(instruction),
-                  .rs = register_in(kRsField, bits),
-                  .rt = register_in(kRtField, bits),
-                  .destination = destination_of(instruction, bits)};
-  part.sources = sources_of(instruction.format, part);
-  return part;
+  const ScalarEffects& effects = effects_of(instruction.op);
+  const auto register_if = [&](bool is_used, ScalarField field) {
+    return static_cast<std::uint8_t>(is_used ? field.get(bits) : 0);
+  };
+  return {.bits = bits,
+          .op = instruction.op,
+          .changes_flow = changes_flow(instruction),
+          .rs = register_if(true, kRsField),
+          .rt = register_if(true, kRtField),
+          .destination = effects.links       ? std::uint8_t{kLinkRegister}
+                         : effects.writes_rt ? register_if(true, kRtField)
+                                             : register_if(effects.writes_rd, kRdField),
+          .sources = {register_if(effects.reads_rs, kRsField), register_if(effects.reads_rt, kRtField)}};
 }
 
 // See the end of docs/encodings.md.
@@ -91,11 +45,7 @@ ArrayOp without_unused_fields(ArrayOp op) {
 
 ArrayPart array_part(const ArrayOp& op) {
   const bool c_is_register = op.c_kind == CKind::kRegister || op.c_kind == CKind::kRegisterUnsigned;
-  const bool votes = op.kind == Kind::kAny || op.kind == Kind::kAll || op.kind == Kind::kFirst;
-  ArrayPart part{op};
-  part.reads_second_port = op.a_kind == AKind::kMemory || op.route == Route::kMemory;
-  part.uses_rr_or_table = op.b_kind == BKind::kRoute || op.route != Route::kNone || op.kind == Kind::kTableWrite;
-  part.queues_result = votes || op.tree != Tree::kNone;
+  ArrayPart part{op, effects_of(op)};
   part.multiplies =
       op.kind == Kind::kCompute && (op.alu == Alu::kBytes || op.c_kind != CKind::kConstant || op.c_value != 1);
   part.sources = {static_cast<std::uint8_t>(op.a_kind == AKind::kRegister ? op.a_reg : 0),

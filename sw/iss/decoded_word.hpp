@@ -3,9 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "isa/array_op.hpp"
+#include "isa/effects.hpp"
 #include "isa/program.hpp"
-#include "isa/scalar_op.hpp"
 
 namespace twistor::iss {
 
@@ -23,10 +22,7 @@ struct ScalarPart {
 };
 
 // An array instruction whose unused fields have their default values, and what follows from it.
-struct ArrayPart : ArrayOp {
-  bool reads_second_port = false;
-  bool uses_rr_or_table = false;
-  bool queues_result = false;
+struct ArrayPart : ArrayOp, ArrayEffects {
   bool multiplies = false;
   std::array<std::uint8_t, 3> sources{};  // PE registers read as a, b and c; 0 for none
 };

@@ -33,7 +33,6 @@ class Ownership {
   void claim_data(std::size_t byte_address, Access access) { claim(data_[byte_address / 2], access); }
 
   void cover_all_but(std::size_t transfers);
-  [[nodiscard]] bool all_covered() const { return uncovered_pcs_.empty(); }
 
   // A quick filter: if this is false, check_local() passes for every PE.
   [[nodiscard]] bool conflicts_in_any_pe(std::size_t address, Access access) const {

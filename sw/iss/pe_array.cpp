@@ -106,7 +106,7 @@ void PeArray::compute_or_compare(const ArrayPart& op, const ScalarRegisters& sca
   const std::uint16_t* a = operand_a(op, addresses.a);
   const std::uint16_t* b = operand_b(op, addresses.b, scalars);
   if (op.kind == Kind::kCompute) {
-    predicated_ = op.cond != Cond::kAlways && op.alu != Alu::kSelect;
+    predicated_ = op.is_predicated;
     if (predicated_ || op.alu == Alu::kSelect) evaluate(op.cond);
     run_alu(op, a, b);
     start_sum(op);

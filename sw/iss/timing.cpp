@@ -14,11 +14,6 @@ constexpr std::uint64_t kDispatchCycles = 4;
 
 std::uint64_t after(std::uint64_t cycle, int cycles) { return cycle + static_cast<std::uint64_t>(cycles); }
 
-bool is_load(ScalarOp op) {
-  using enum ScalarOp;
-  return op == kLb || op == kLh || op == kLw || op == kLbu || op == kLhu || op == kMfc2;
-}
-
 }  // namespace
 
 Timing::Timing(const Geometry& geometry)
@@ -46,14 +41,13 @@ void Timing::issue(const ArrayPart& op, const ScalarRegisters& scalars) {
   cu_cycle_ = std::max(cu_cycle_, recent_issues_[issues_ % recent_issues_.size()] + kDispatchCycles);
   stage_ = next_stage_;
   const LocalAddresses addresses(op, scalars);
-  const bool b_is_memory = op.b_kind == BKind::kMemory;
 
   charge_until(registers_ready(op), kStallRegister);
   if (op.reads_second_port) charge_until(word_ready(0, addresses.a), kStallMemory);
-  if (b_is_memory) charge_until(word_ready(op.b_index, addresses.b), kStallMemory);
+  if (op.reads_first_port) charge_until(word_ready(op.b_index, addresses.b), kStallMemory);
   if (op.uses_rr_or_table) charge_until(table_ready_, kStallTable);
   if (op.queues_result) charge_until(tree_ready_, kStallTable);
-  while (b_is_memory && store_has_port(array_cycle_)) charge_until(array_cycle_ + 1, kStallMemory);
+  while (op.reads_first_port && store_has_port(array_cycle_)) charge_until(array_cycle_ + 1, kStallMemory);
 
   record_issue(op, addresses.d);
   charge_until(array_cycle_ + 1, kArrayInstructions);
@@ -63,23 +57,10 @@ void Timing::issue(const ArrayPart& op, const ScalarRegisters& scalars) {
 void Timing::end_word(const ScalarPart& scalar, const Transfer& transfer, bool ends_taken_branch) {
   using enum ScalarOp;
   int cycles = ends_taken_branch ? 1 + kBranchPenalty : 1;
+  const ScalarEffects& effects = effects_of(scalar.op);
+  if (effects.reads_hi_lo || effects.writes_hi_lo) hold_cu_until(hi_lo_ready_, kStallScalar);
+  if (effects.writes_hi_lo) hi_lo_ready_ = after(cu_cycle_, effects.latency);
   switch (scalar.op) {
-    case kMult:
-    case kMultu:
-      hold_cu_until(hi_lo_ready_, kStallScalar);
-      hi_lo_ready_ = after(cu_cycle_, 1 + kMultiplyCycles);
-      break;
-    case kDiv:
-    case kDivu:
-      hold_cu_until(hi_lo_ready_, kStallScalar);
-      hi_lo_ready_ = after(cu_cycle_, 1 + kDivideCycles);
-      break;
-    case kMthi:
-    case kMtlo:
-    case kMfhi:
-    case kMflo:
-      hold_cu_until(hi_lo_ready_, kStallScalar);
-      break;
     case kMfc2:
       hold_cu_until(result_ready_[results_popped_++ % result_ready_.size()], kStallResult);
       break;
@@ -107,9 +88,7 @@ void Timing::end_word(const ScalarPart& scalar, const Transfer& transfer, bool e
     default:
       break;
   }
-  if (scalar.destination != 0) {
-    scalar_ready_[scalar.destination] = is_load(scalar.op) ? after(cu_cycle_, 1 + kLoadUsePenalty) : 0;
-  }
+  if (scalar.destination != 0) scalar_ready_[scalar.destination] = after(cu_cycle_, effects.latency);
   hold_cu_until(after(cu_cycle_, cycles), kStallScalar);
 }
 
@@ -158,15 +137,14 @@ void Timing::record_issue(const ArrayPart& op, std::uint32_t store_address) {
   if (op.store) {
     recent_stores_[stores_++ % recent_stores_.size()] = {drained_at_, op.d_index, store_address & last_local_word_};
   }
-  if (op.route == Route::kLookup) table_ready_ = after(now, lookup_latency(side_));
+  if (op.looks_up) table_ready_ = after(now, lookup_latency(side_));
   if (op.reads_second_port) transfers_.array_takes_port(now);
   if (op.queues_result) expect_results(op, now);
 }
 
 void Timing::expect_results(const ArrayPart& op, std::uint64_t issued_at) {
-  const bool by_column = op.tree == Tree::kColumns;
-  if (by_column) tree_ready_ = after(issued_at, columns_latency(side_));
-  for (int result = 0; result < (by_column ? side_ : 1); ++result) {
+  if (op.by_columns) tree_ready_ = after(issued_at, columns_latency(side_));
+  for (int result = 0; result < (op.by_columns ? side_ : 1); ++result) {
     result_ready_[results_asked_++ % result_ready_.size()] = after(issued_at, result_latency(side_) + result);
   }
 }

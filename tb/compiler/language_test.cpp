@@ -112,6 +112,82 @@ TEST_CASE("Operands count from left to right, and a result may be dropped") {
                    "x\n.endprocedure") == Numbers{1, 101});
 }
 
+TEST_CASE("A call does not change what stands to its left, wherever operands stand side by side") {
+  const std::string bump = R"(
+      .scalar g, pair(2)
+      .vector shared
+      .procedure bump(scalar by) -> scalar r
+          set g, g + by
+          set pair(0), 50
+          vmov shared, 60
+          vmov [0], 70
+          set r, g
+      .endprocedure
+      .procedure show(scalar two(2), vector a, b, scalar last)
+          report two(0)
+          report_pe a, 0
+          report_pe b, 0
+      .endprocedure
+      .procedure first(scalar two(2), last) -> scalar r
+          set r, two(0)
+      .endprocedure)";
+  const auto reports = [&](const std::string& body) {
+    return reports_of(
+        bump + "\n.procedure main\n.scalar n\nset g, 1\nset pair(0), 2\nset pair(1), 0\nvmov shared, 3\nvmov [0], 4\n" +
+        body + "\n.endprocedure");
+  };
+  CHECK(reports("if g < bump(1)\nreport g\nend") == Numbers{2});
+  CHECK(reports("addu n, g, bump(5)\nreport n") == Numbers{7});
+  CHECK(reports("addu g, g, bump(5)\nreport g") == Numbers{7});
+  CHECK(reports("for i, g, bump(3)\nreport i\nend") == Numbers{1, 2, 3});
+  CHECK(reports("for i, 0, g, bump(1) - 1\nreport i\nend") == Numbers{0});
+  CHECK(reports("call show(pair, shared, [0], bump(1))") == Numbers{2, 3, 4});
+  CHECK(reports("report first(pair, bump(1))") == Numbers{2});
+  CHECK(reports("call g, first(pair, bump(9))\nreport g") == Numbers{2});
+}
+
+TEST_CASE("A `for` makes its passes over the whole range of scalars") {
+  const auto passes = [](const std::string& from, const std::string& to, const std::string& step) {
+    return reports_of_main(
+        fmt::format(".scalar a, b\nset a, {}\nset b, {}\nfor i, a, b, {}\nreport i\nend", from, to, step));
+  };
+  CHECK(passes("0", "2e9", "5e8") == Numbers{0, 500'000'000, 1'000'000'000, 1'500'000'000});
+  CHECK(passes("-0x80000000", "0x7fffffff", "0x7fffffff") == Numbers{INT32_MIN, -1, INT32_MAX - 1});
+  CHECK(passes("2e9", "-2e9", "1").empty());
+  CHECK(reports_of_main("for i, -2e9, 2e9\nreport i\nif i > -2e9\nexit\nend\nend") ==
+        Numbers{-2'000'000'000, -1'999'999'999});
+}
+
+TEST_CASE("`exit` leaves a `do` ... `end`, and `next` the loop around it") {
+  CHECK(reports_of_main("for i, 0, 3\ndo\nif i == 0\nexit\nelif i == 1\nnext\nend\nreport 10\nend\nreport i\nend") ==
+        Numbers{0, 10, 2});
+}
+
+TEST_CASE("Nothing moves across a barrier, which takes no word") {
+  const auto text_with = [](const std::string& between, bool schedules) {
+    return assemble_text(
+               ".procedure main\n.vector x\nvmov x, id\nvmov [0], x\n" + between + "\nvmov [1], 5\n.endprocedure",
+               {.schedules = schedules})
+        .text;
+  };
+  CHECK(text_with("", true) != text_with("", false));
+  CHECK(text_with(".barrier", true) == text_with("", false));
+}
+
+TEST_CASE("A long block of accesses that may all meet is cut, and keeps its order") {
+  constexpr int kWords = 300;
+  const std::string shift = fmt::format(".for k, 0, {}\nvadd [k + 1 + none], [k], 1\n.endfor\n", kWords);
+  const std::string start = ".vector none\nvmov none, 0\nvmov [0], 0\n";
+  CHECK(reports_of_main(start + shift + fmt::format("report_pe [{}], 1", kWords)) == Numbers{kWords});
+  CHECK(reports_of_main(start + "repeat 3\n" + shift + fmt::format("vmov [0], [{}]\nend\nreport_pe [0], 1", kWords)) ==
+        Numbers{3 * kWords});
+
+  std::string dump;
+  assemble_text(".procedure main\n" + start + shift + ".endprocedure",
+                {.schedules = false, .dump_after = "cuts", .dump = [&](const std::string& text) { dump = text; }});
+  CHECK_THAT(dump, ContainsSubstring(".cut"));
+}
+
 TEST_CASE("A plain routine finds the accumulator as the source has left it") {
   CHECK(reports_of(".routine show\nvmac sum, v0, 0\njr $ra\npop $v0\n.endroutine\n.procedure main\n.vector x\n"
                    "vmov x, 4\nvmul [0], x, 2\nvmov acc, 100\ncall show\nreport $v0\n.endprocedure") == Numbers{6400});
@@ -130,10 +206,9 @@ TEST_CASE("Plain code fills the tables too") {
           "call load_table\nlut 1\nreport_pe rr, 0\n.endprocedure") == Numbers{9});
 }
 
-TEST_CASE("The library divides, takes roots, normalises and gathers") {
+TEST_CASE("The library divides, takes roots and normalises") {
   const Numbers numbers = reports_of(R"(
       .include "lib/pe_math.inc"
-      .include "lib/gather.s"
       .include "lib/numbers64.s"
       .data
       .align 4
@@ -148,8 +223,7 @@ TEST_CASE("The library divides, takes roots, normalises and gathers") {
           report_pe q(0), 50
           vmov low, 12345
           square_root root, low, id
-          call gather(root)
-          report lhu(gathered + 2 * 63)
+          report_pe root, 63
           vmov low, 300
           normalise low, factor
           report_pe factor, 0
@@ -188,6 +262,40 @@ TEST_CASE("The listing says what limits each loop") {
              ContainsSubstring(": 2 cycles a pass; at least 2, for array instructions"));
 }
 
+TEST_CASE("A loop that misses its bound says why") {
+  const auto text_of = [](const std::string& suffix, const std::string& between) {
+    return loops_of(".region from, 0\n.region to, 512\n.procedure main\n.vector x\n.scalar p\nset p, 0\nrepeat" +
+                    suffix + " 256\nvadd x, [from + p], 1\n" + between +
+                    "\nvmul [to + p], x, 3\nset p, p + 1\nend\n.endprocedure")
+        .at(0)
+        .text;
+  };
+  CHECK_THAT(text_of("", ""), !ContainsSubstring("slower"));
+  CHECK_THAT(text_of(".plain", ""),
+             ContainsSubstring("; slower as line 10 waits for line 8, and `.plain` allows no overlap"));
+  CHECK_THAT(text_of(".compact", ""), ContainsSubstring("`.compact` allows only two stages"));
+  CHECK_THAT(text_of("", ".barrier"),
+             ContainsSubstring("line 10 waits for line 8, and nothing moves across its `.barrier`"));
+}
+
+TEST_CASE("The procedures can be printed after any pass") {
+  const auto dump_after = [](std::string_view pass) {
+    std::string dump;
+    assemble_text(
+        ".procedure main\ncall fill(7)\n.endprocedure\n.procedure fill(vector x)\nfor i, 0, 9\nvadd [i + 2], x, "
+        "i\nend\n.endprocedure",
+        {.dump_after = std::string(pass), .dump = [&](const std::string& text) { dump += text; }});
+    return dump;
+  };
+  for (const std::string_view pass : compiler_passes())
+    CHECK(dump_after(pass).starts_with(fmt::format("# after {}\n.procedure main()", pass)));
+  CHECK_THAT(dump_after("source"), ContainsSubstring("call fill(7)") &&
+                                       ContainsSubstring("vadd [i.1 + 2], x.0, i.1 ") &&
+                                       ContainsSubstring("# <text>:6"));
+  CHECK_THAT(dump_after("calls"), ContainsSubstring("vmov x.0, 7") && ContainsSubstring("call fill()"));
+  CHECK_THAT(dump_after("registers"), ContainsSubstring("x.0:v"));
+}
+
 TEST_CASE("The tutorial's filter runs within 10% of its loop's lower bound") {
   const LoopSummary loop = loops_of(read_file(source_dir() + "/examples/sobel.s")).at(0);
   CHECK(loop.lower_bound == 14);
@@ -203,7 +311,15 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
       {"@call other(id)", "a scalar cannot hold a vector"},
       {".scalar n\nset n, 1\n@call plain\nsw n, 0", "`n` is live across this call"},
       {"@if 1", "this `if` has no `end`"},
-      {"do\n@end", "expected `until`"},
+      {"repeat 2\n@until 1", "expected `end`"},
+      {"do\n@next\nend", "stands in no loop"},
+      {"@for i, 0, 0x80000000\nend", "a bound of `for` must be"},
+      {"@dmaset LENGTH, 65536", "LENGTH must be in 0..65535"},
+      {"@dmaset ROWS, -1", "ROWS must be in 0..65535"},
+      {"@mtc2 65536, $4", "RUN must be in 0..65535"},
+      {"@dmaset ROW_STEP, -32769", "ROW_STEP must be in -32768..65535"},
+      {"@.region r, 2000, 49", "size must be in 1..48"},
+      {".scalar p\n@.region r, [p], 4", "a fixed address"},
       {"if 1\nelse\n@elif 1\nend", "expected `end`"},
       {"@end", "belongs to no open block"},
       {"@exit", "stands in no loop"},
@@ -232,8 +348,10 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
   CHECK_THROWS_WITH(assemble_text("nop\n.procedure main\n.endprocedure"), ContainsSubstring("nothing reaches"));
   CHECK_THROWS_WITH(assemble_text(".procedure main(scalar n)\n.endprocedure"), ContainsSubstring("arguments"));
   CHECK_THROWS_WITH(assemble_text(".vector x\nvmov x, 1"), ContainsSubstring("only inside a `.procedure`"));
-  CHECK_THROWS_WITH(assemble_text(".procedure main\n.for k, 0, 9000\nvmov [0], k\n.endfor\n.endprocedure"),
-                    ContainsSubstring("control memory is full"));
+  CHECK_THROWS_WITH(assemble_text(".barrier"), ContainsSubstring("only a procedure has barriers"));
+  CHECK_THROWS_WITH(
+      assemble_text(".procedure main\n.for k, 0, 32768\nvmov [0], k\n.endfor\n.endprocedure", {.schedules = false}),
+      ContainsSubstring("`main` is longer than the 32767 words that a branch reaches"));
 }
 
 TEST_CASE("All registers can be used, and running out names the live values") {

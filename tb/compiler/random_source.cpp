@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -28,6 +29,9 @@ class SourceWriter {
     can_call_ = false;
     statement(1);
     both(".endprocedure", "jr $ra\nnop");
+    both(
+        ".function bumped(n) = bump(n)\n.procedure bump(scalar by) -> scalar r\n" + bump("by", "r") + "\n.endprocedure",
+        "");
     return source_;
   }
 
@@ -100,6 +104,75 @@ class SourceWriter {
       both("call helper", "jal helper\nnop");
     }
     instructions(below(4));
+    if (const int extra = below(8); extra < 3)
+      extra == 0 ? counted_loop() : extra == 1 ? early_exit() : call_in_operand();
+  }
+
+  // Changes every scalar that may stand beside its call.
+  static std::string bump(const std::string& by, const std::string& result) {
+    return fmt::format(
+        "addu s(0), s(0), {0}\nsubu s(1), s(1), {0}\nxor s(2), s(2), {0}\naddiu p(0), p(0), 3\n"
+        "andi {1}, s(0), 127",
+        by, result);
+  }
+
+  // In plain assembly, $v1 and $s3 keep what stood to the left of the call, and $v0 is its result.
+  void call_in_operand() {
+    const std::string end = label();
+    const std::vector<std::pair<std::string, std::string>> forms = {
+        {"subu s(0), {s}, {call}", "subu s(0), $v1, $v0"},
+        {"subu s(0), {call}, {s}", "subu s(0), $v0, {s}"},
+        {"set s(1), {s} - {call}", "subu s(1), $v1, $v0"},
+        {"sb {s}, data + 64 + {call}", "sb $v1, data + 64($v0)"},
+        {"if p(0) < ({call} & 0) + p(0)\nset s(2), 5\nend",
+         "slt $at, $s3, p(0)\nbeqz $at, {end}\nnop\nli s(2), 5\n{end}:"},
+        {"for i, p(0), ({call} & 0) + p(0)\naddu s(2), s(2), i\nend",
+         "addu s(2), s(2), $s3\naddu s(2), s(2), $s3\naddu s(2), s(2), $s3\naddiu s(2), s(2), 3"},
+        {"vadd.mul x(0), [p(0)], {call}, {s}", "vadd.mul x(0), [$s3], $v0, {s}"},
+        {"vadd.mul [p(0) + 1], x(1), {s}, {call}", "vadd.mul [$s3 + 1], x(1), $v1, $v0"},
+        {"vmov x(1), [p(0) + {call}]", "addu $s3, $s3, $v0\nvmov x(1), [$s3]"},
+        {"route [p(0)] || vadd x(2), x(1), {call}", "route [$s3] || vadd x(2), x(1), $v0"},
+    };
+    const auto& [in_procedure, in_plain] = forms[random_() % forms.size()];
+    const std::string left = scalar();
+    const int by = 1 + below(99);
+    const std::string call = fmt::format("{}({})", one_of({"bump", "bumped"}), by);
+    const auto filled = [&](const std::string& form) {
+      return fmt::format(fmt::runtime(form), fmt::arg("s", left), fmt::arg("call", call), fmt::arg("end", end));
+    };
+    both(filled(in_procedure), fmt::format("move $v1, {}\nmove $s3, p(0)\nli $v0, {}\n{}\n{}", left, by,
+                                           bump("$v0", "$v0"), filled(in_plain)));
+  }
+
+  // A few passes, anywhere in the range of scalars. The plain form is told their number.
+  void counted_loop() {
+    const auto anywhere = [&] { return std::int64_t{below(1 << 16) - (1 << 15)} * (1 << 16) + below(1 << 16); };
+    const std::int64_t from = below(3) == 0 ? 0 : anywhere();
+    const std::int64_t step = below(2) == 0 ? std::int64_t{1} << below(31) : 1 + below(INT32_MAX);
+    const std::int64_t near = std::min<std::int64_t>(from + below(6) * step + below(2), INT32_MAX);
+    const std::int64_t to = below(4) == 0 ? std::min(anywhere(), near) : near;
+    std::string bounds;
+    both(".scope\n.scalar bound(3)", "");
+    for (int n = 0; const std::int64_t number : {from, to, step}) {
+      both(fmt::format("set bound({}), {}", n, number), "");
+      bounds += below(2) == 0 ? fmt::format(", {}", number) : fmt::format(", bound({})", n);
+      ++n;
+    }
+    const std::string end = label();
+    const std::int64_t passes = std::max<std::int64_t>(to - from + step - 1, 0) / step;
+    both("for i" + bounds, fmt::format("li $v0, {}\nli $v1, {}\nli $at, {}\nloop $at, {}", from, step, passes, end));
+    both("xor s(1), s(1), i\nset bound(2), 1", "xor s(1), s(1), $v0\naddu $v0, $v0, $v1");
+    line("addiu s(1), s(1), 1");
+    both("end\n.endscope", end + ":");
+  }
+
+  void early_exit() {
+    const std::string end = label();
+    both("do", "");
+    instructions(below(3));
+    both("if s(1) & 1\nexit\nend", fmt::format("andi $at, s(1), 1\nbnez $at, {}\nnop", end));
+    instructions(1 + below(3));
+    both("end", end + ":");
   }
 
   void hardware_loop(const std::string& end) {
@@ -123,6 +196,7 @@ class SourceWriter {
     written_ = 0;
     has_flags_ = has_routed_ = sharing_;
     while (count-- > 0) {
+      if (below(50) == 0) both(".barrier", "");
       const int kind = below(20);
       kind < 11 ? compute() : kind < 15 ? compare_or_route() : kind < 16 ? add_up() : scalar_instruction();
     }
