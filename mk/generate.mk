@@ -1,7 +1,7 @@
 # What is written from the tables in sw/isa and committed: rtl/tw_isa_pkg.sv, the driver's registers, tables in docs/.
 
 GENERATOR := $(BUILD)/tools/generate
-$(GENERATOR): $(call shared_objects,$(call sources_in,sw/tools/generate))
+$(GENERATOR): $(call shared_objects,$(call sources_in,sw/tools/generate) sw/isa/array_op.cpp)
 	$(link)
 $(BUILD)/obj/sw/tools/generate/%.o: private OBJECT_FLAGS := -Og
 

@@ -43,6 +43,7 @@ rtl/control/tw_cu_access_check.sv
 rtl/control/tw_cu_load_store.sv
 rtl/control/tw_cu_muldiv.sv
 rtl/control/tw_cu_operand.sv
+rtl/control/tw_cu_pager.sv
 rtl/control/tw_cu_predecoder.sv
 rtl/control/tw_cu_results.sv
 rtl/control/tw_cu_retire.sv
@@ -56,6 +57,7 @@ rtl/dma/tw_dma_commands.sv
 rtl/dma/tw_dma_dealer.sv
 rtl/dma/tw_dma_lane.sv
 rtl/dma/tw_dma_merger.sv
+rtl/dma/tw_dma_pages.sv
 rtl/dma/tw_dma_rows.sv
 rtl/dma/tw_dma_splitter.sv
 rtl/dma/tw_dma_unpacker.sv

@@ -55,11 +55,12 @@ module tw_core
 
   // Between the host's side and the units
   logic busy, run, stopped, clear, control_write, data_write;
-  logic array_idle, dma_idle, range_fault, bus_fault;
+  logic array_idle, dma_idle, range_fault, text_fault, bus_fault, new_text;
   logic [ControlBits-1:0] control_address;
   logic [2:0] control_part;
   logic [DataBits-1:0] data_address;
-  logic [31:0] host_wdata, host_rdata, position, window_base, window_size;
+  logic [31:0] host_wdata, host_rdata, position, window_base, window_size, text_address;
+  pc_t text_words;
   fault_e cu_fault;
   cu_wait_t cu_wait;
   activity_t activity;
@@ -77,6 +78,9 @@ module tw_core
   dma_command_t command;
   logic [DataBits:0] dma_data_addr;
   logic [15:0] dma_data_wdata, dma_data_rdata;
+  logic page_wanted, part_valid;
+  text_word_t page;
+  logic [31:0] part;
 
   // Between the array and the I/O controller
   logic transfer_released, lane_free;
@@ -110,12 +114,16 @@ module tw_core
       .cu_fault_i       (cu_fault),
       .position_i       (position),
       .wait_i           (cu_wait),
+      .text_words_o     (text_words),
+      .new_text_o       (new_text),
       .clear_o          (clear),
       .window_base_o    (window_base),
       .window_size_o    (window_size),
+      .text_address_o   (text_address),
       .array_idle_i     (array_idle),
       .dma_idle_i       (dma_idle),
       .range_fault_i    (range_fault),
+      .text_fault_i     (text_fault),
       .bus_fault_i      (bus_fault),
       .activity_i       (activity)
   );
@@ -140,6 +148,8 @@ module tw_core
       .host_data_address_i   (data_address),
       .host_wdata_i          (host_wdata),
       .host_rdata_o          (host_rdata),
+      .text_words_i          (text_words),
+      .new_text_i            (new_text),
       .op_valid_o            (op_valid),
       .op_o                  (op),
       .stage_o               (stage),
@@ -157,7 +167,11 @@ module tw_core
       .dma_write_i           (dma_data_en && dma_data_we),
       .dma_address_i         (dma_data_addr),
       .dma_wdata_i           (dma_data_wdata),
-      .dma_rdata_o           (dma_data_rdata)
+      .dma_rdata_o           (dma_data_rdata),
+      .page_wanted_o         (page_wanted),
+      .page_o                (page),
+      .part_valid_i          (part_valid),
+      .part_i                (part)
   );
 
   tw_array #(
@@ -199,7 +213,8 @@ module tw_core
   tw_dma #(
       .Side      (Side),
       .LocalWords(LocalWords),
-      .DataBytes (DataBytes)
+      .DataBytes (DataBytes),
+      .PageWords (page_words(ControlWords))
   ) u_dma (
       .clk_i,
       .rst_ni,
@@ -216,6 +231,12 @@ module tw_core
       .bus_fault_o    (bus_fault),
       .read_beat_o    (activity.read_beat),
       .write_beat_o   (activity.write_beat),
+      .text_address_i (text_address),
+      .page_wanted_i  (page_wanted),
+      .page_i         (page),
+      .part_valid_o   (part_valid),
+      .part_o         (part),
+      .text_fault_o   (text_fault),
       .data_en_o      (dma_data_en),
       .data_we_o      (dma_data_we),
       .data_addr_o    (dma_data_addr),

@@ -272,11 +272,15 @@ package tw_isa_pkg;
   // Host interface
 
   localparam logic [31:0] CoreId = 32'h54575354;
-  localparam logic [31:0] IsaVersion = 32'd1;
+  localparam logic [31:0] IsaVersion = 32'd2;
   localparam int unsigned HostAddrBits = 20;
   localparam int unsigned ControlWordStride = 32;
-  localparam int unsigned NumCounters = 12;
+  localparam int unsigned NumCounters = 13;
   localparam int unsigned NumStages = 16;
+  localparam int unsigned TextBits = 20;
+  localparam int unsigned TextAlignment = 128;
+  localparam int unsigned ControlPages = 32;
+  localparam int unsigned LeastPageWords = 2;
 
   localparam logic [HostAddrBits-1:0] REG_ID = 20'h00000;
   localparam logic [HostAddrBits-1:0] REG_ISA_VERSION = 20'h00004;
@@ -293,6 +297,8 @@ package tw_isa_pkg;
   localparam logic [HostAddrBits-1:0] REG_WINDOW_BASE = 20'h00034;
   localparam logic [HostAddrBits-1:0] REG_WINDOW_SIZE = 20'h00038;
   localparam logic [HostAddrBits-1:0] REG_WATCHDOG = 20'h0003c;
+  localparam logic [HostAddrBits-1:0] REG_TEXT_ADDRESS = 20'h00040;
+  localparam logic [HostAddrBits-1:0] REG_TEXT_WORDS = 20'h00044;
   localparam logic [HostAddrBits-1:0] REG_COUNTERS = 20'h00100;
   localparam logic [HostAddrBits-1:0] REG_STAGE_CYCLES = 20'h00180;
   localparam logic [HostAddrBits-1:0] REG_DATA_MEMORY = 20'h10000;
@@ -315,7 +321,9 @@ package tw_isa_pkg;
     FAULT_BUS_ERROR = 4'd6,
     FAULT_WATCHDOG = 4'd7,
     FAULT_ABORTED = 4'd8,
-    FAULT_BREAK_CODE = 4'd9
+    FAULT_BREAK_CODE = 4'd9,
+    FAULT_TRANSFER_SIZE = 4'd10,
+    FAULT_TEXT_RANGE = 4'd11
   } fault_e;
 
   typedef enum logic [3:0] {
@@ -330,7 +338,8 @@ package tw_isa_pkg;
     COUNTER_STALL_RESULT = 4'd8,
     COUNTER_STALL_SCALAR = 4'd9,
     COUNTER_READ_BEATS = 4'd10,
-    COUNTER_WRITE_BEATS = 4'd11
+    COUNTER_WRITE_BEATS = 4'd11,
+    COUNTER_STALL_PAGE = 4'd12
   } counter_e;
 
   // Timing

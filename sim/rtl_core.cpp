@@ -161,7 +161,7 @@ void RtlCore::write_register(std::uint32_t address, std::uint32_t value) {
     refuse("write", address);
   }
   if (waveform_) {
-    waveform_->note_write(address, value);
+    waveform_->note_write(address, value, memory_);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <verilated_fst_c.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <iostream>
@@ -15,6 +17,7 @@
 #include "assembler/disassembler.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
+#include "iss/control_memory.hpp"
 #include "rtl_probe.hpp"
 
 namespace twistor {
@@ -72,10 +75,26 @@ Waveform::~Waveform() {
   }
 }
 
-void Waveform::note_write(std::uint32_t address, std::uint32_t value) {
+void Waveform::note_write(std::uint32_t address, std::uint32_t value, const AxiMemory& memory) {
   if (address >= kRegControlMemory) {
     const std::uint32_t offset = address - kRegControlMemory;
     program_[offset / kControlWordStride * kWordBytes].at(offset % kControlWordStride / 4) = value;
+    registers_[kRegTextWords] = 0;
+  } else if (address == kRegCommand) {
+    read_text(memory);
+  } else if (address < kRegDataMemory) {
+    registers_[address] = value;
+  }
+}
+
+void Waveform::read_text(const AxiMemory& memory) {
+  const std::uint64_t first = std::uint64_t{registers_[kRegWindowBase]} + registers_[kRegTextAddress];
+  const std::uint64_t words = std::min<std::uint64_t>(
+      registers_[kRegTextWords], (UINT32_MAX - std::min<std::uint64_t>(first, UINT32_MAX)) / kTextWordBytes);
+  for (std::uint32_t number = 0; number < words; ++number) {
+    std::array<std::uint8_t, kTextWordBytes> bytes{};
+    memory.read(static_cast<std::uint32_t>(first) + number * kTextWordBytes, bytes);
+    program_[number * kWordBytes] = iss::word_from_bytes(bytes);
   }
 }
 

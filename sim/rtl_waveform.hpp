@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "axi_memory.hpp"
 #include "isa/program.hpp"
 #include "rtl_device.hpp"
 
@@ -26,8 +27,8 @@ class Waveform {
   // Warns on standard error if the window never opened.
   ~Waveform();
 
-  // Every accepted write of the host, from which the program is known.
-  void note_write(std::uint32_t address, std::uint32_t value);
+  // Every accepted write of the host, from which the program is known. A long one is in the memory.
+  void note_write(std::uint32_t address, std::uint32_t value, const AxiMemory& memory);
   void before_edge();
   void after_edge();
 
@@ -35,6 +36,7 @@ class Waveform {
   enum class State : std::uint8_t { kWaiting, kOpen, kClosed };
 
   [[nodiscard]] bool window_begins() const;
+  void read_text(const AxiMemory& memory);
 
   TraceOptions options_;
   std::unique_ptr<VerilatedFstC> file_;
@@ -42,6 +44,7 @@ class Waveform {
   std::uint64_t time_ = 0;
   std::uint64_t cycles_written_ = 0;
   std::map<std::uint32_t, Word> program_;  // by address
+  std::map<std::uint32_t, std::uint32_t> registers_;
   std::deque<std::uint32_t> array_queue_;  // addresses of the instructions that have yet to issue
 
   // See tw_monitor.sv.

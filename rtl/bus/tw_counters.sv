@@ -46,7 +46,7 @@ module tw_counters
 
     waits_q <= {waits_q[GapCycles-1:0], wait_i};
     if (phase_i != PHASE_RUNNING) begin
-      waits_q[0] <= '{transfer: phase_i != PHASE_STARTING && !dma_idle_i, result: 1'b0};
+      waits_q[0] <= '{transfer: phase_i != PHASE_STARTING && !dma_idle_i, default: 1'b0};
     end
   end
 
@@ -57,6 +57,7 @@ module tw_counters
     else if (activity_q.stall_table) kind = COUNTER_STALL_TABLE;
     else if (waits_q[GapCycles].transfer) kind = COUNTER_STALL_TRANSFER;
     else if (waits_q[GapCycles].result) kind = COUNTER_STALL_RESULT;
+    else if (waits_q[GapCycles].page) kind = COUNTER_STALL_PAGE;
     else kind = COUNTER_STALL_SCALAR;
   end
 

@@ -38,14 +38,18 @@ module tw_host
     input  fault_e          cu_fault_i,
     input  logic     [31:0] position_i,
     input  cu_wait_t        wait_i,
+    output pc_t             text_words_o,
+    output logic            new_text_o,
 
     // Array and I/O controller
     output logic             clear_o,
     output logic      [31:0] window_base_o,
     output logic      [31:0] window_size_o,
+    output logic      [31:0] text_address_o,
     input  logic             array_idle_i,
     input  logic             dma_idle_i,
     input  logic             range_fault_i,
+    input  logic             text_fault_i,
     input  logic             bus_fault_i,
     input  activity_t        activity_i
 );
@@ -103,6 +107,9 @@ module tw_host
       .window_base_o,
       .window_size_o,
       .watchdog_o  (watchdog),
+      .text_address_o,
+      .text_words_o,
+      .new_text_o,
       .read_stage_o(read_stage),
       .data_write_o,
       .control_write_o
@@ -130,6 +137,7 @@ module tw_host
       .array_idle_i,
       .dma_idle_i,
       .range_fault_i,
+      .text_fault_i,
       .bus_fault_i
   );
 

@@ -2,6 +2,7 @@
 // after `request_i`, unless it is refused. `error_o` and `rdata_o` are ready four cycles after it.
 module tw_host_registers
   import tw_isa_pkg::*;
+  import tw_cu_pkg::*;
 #(
     parameter int Side         = 8,
     parameter int LocalWords   = 2048,
@@ -37,12 +38,16 @@ module tw_host_registers
     output logic [31:0] window_base_o,
     output logic [31:0] window_size_o,
     output logic [31:0] watchdog_o,
+    output logic [31:0] text_address_o,
+    output pc_t         text_words_o,
+    output logic        new_text_o,
     output logic        read_stage_o,
     output logic        data_write_o,
     output logic        control_write_o
 );
 
   localparam int PageBits = 12;
+  localparam int TextAlignBits = $clog2(TextAlignment);
   localparam int WordParts = 5;
 
   typedef logic [HostAddrBits-1:0] address_t;
@@ -73,6 +78,10 @@ module tw_host_registers
       REG_IRQ_ENABLE, REG_WATCHDOG: allowed = 1'b1;
       REG_WINDOW_BASE: allowed = !busy_i && (!write_i || wdata_i[PageBits-1:0] == '0);
       REG_WINDOW_SIZE: allowed = !busy_i;
+      REG_TEXT_ADDRESS: allowed = !busy_i && (!write_i || wdata_i[TextAlignBits-1:0] == '0);
+      REG_TEXT_WORDS: begin
+        allowed = !busy_i && (!write_i || wdata_i[31:TextBits] == '0 || wdata_i == 2 ** TextBits);
+      end
       default: begin
         allowed = ((is_counter || is_stage) && !write_i) ||
             ((is_data || (is_control && write_i)) && !busy_i);
@@ -84,7 +93,7 @@ module tw_host_registers
     request_q <= rst_ni && request_i;
     if (request_i) begin
       allowed_q <= allowed && !partial_i && address_i[1:0] == '0;
-      is_register_q <= in_block(address_i, REG_ID, 64);
+      is_register_q <= in_block(address_i, REG_ID, 128);
       read_stage_o <= is_stage;
       is_data_q <= is_data;
       is_control_q <= is_control;
@@ -100,10 +109,12 @@ module tw_host_registers
 
   assign writes = request_q && allowed_q && write_i;
   assign writes_register = writes && is_register_q;
-  assign register = address_t'({address_i[5:2], 2'b00});
+  assign register = address_t'({address_i[6:2], 2'b00});
 
   always_ff @(posedge clk_i) begin
     {start_o, abort_o, clear_done_o} <= '0;
+    new_text_o <= !rst_ni || (writes_register && register == REG_TEXT_WORDS);
+    if (control_write_o) text_words_o <= '0;
     if (writes_register) begin
       case (register)
         REG_COMMAND: begin
@@ -115,6 +126,8 @@ module tw_host_registers
         REG_WINDOW_BASE: window_base_o <= {wdata_i[31:PageBits], PageBits'(0)};
         REG_WINDOW_SIZE: window_size_o <= wdata_i;
         REG_WATCHDOG: watchdog_o <= wdata_i;
+        REG_TEXT_ADDRESS: text_address_o <= {wdata_i[31:TextAlignBits], TextAlignBits'(0)};
+        REG_TEXT_WORDS: text_words_o <= pc_t'(wdata_i);
         default: ;
       endcase
     end
@@ -122,7 +135,10 @@ module tw_host_registers
     control_write_o <= writes && is_control_q;
     irq_o <= irq_enable_q && done_i;
 
-    if (!rst_ni) {start_o, irq_enable_q, irq_o, window_base_o, window_size_o, watchdog_o} <= '0;
+    if (!rst_ni) begin
+      {start_o, irq_enable_q, irq_o, window_base_o, window_size_o, watchdog_o} <= '0;
+      {text_address_o, text_words_o} <= '0;
+    end
   end
 
   // Reading
@@ -145,6 +161,8 @@ module tw_host_registers
       REG_WINDOW_BASE: register_q <= window_base_o;
       REG_WINDOW_SIZE: register_q <= window_size_o;
       REG_WATCHDOG: register_q <= watchdog_o;
+      REG_TEXT_ADDRESS: register_q <= text_address_o;
+      REG_TEXT_WORDS: register_q <= 32'(text_words_o);
       default: register_q <= '0;
     endcase
 

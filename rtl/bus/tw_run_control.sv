@@ -4,8 +4,8 @@
 //                          `----------+-> clearing -> leaving -> idle
 //
 // After a `break` or a fault of the CU, all that the CU has queued still finishes. So that fault is
-// precise, and a fault of an earlier transfer takes its place. A fault of a transfer, the watchdog
-// and an abort cut the run short. `done_o` rises only once the bus is quiet.
+// precise, and a fault of an earlier transfer takes its place. A fault of a transfer or a page, the
+// watchdog and an abort cut the run short. `done_o` rises only once the bus is quiet.
 module tw_run_control
   import tw_isa_pkg::*;
   import tw_host_pkg::*;
@@ -39,6 +39,7 @@ module tw_run_control
     input  logic array_idle_i,
     input  logic dma_idle_i,
     input  logic range_fault_i,
+    input  logic text_fault_i,
     input  logic bus_fault_i
 );
 
@@ -58,6 +59,7 @@ module tw_run_control
 
     if (range_fault_i) interruption_q <= FAULT_TRANSFER_RANGE;
     else if (bus_fault_i) interruption_q <= FAULT_BUS_ERROR;
+    else if (text_fault_i) interruption_q <= FAULT_TEXT_RANGE;
     else if (expired_q) interruption_q <= FAULT_WATCHDOG;
     else if (abort_q) interruption_q <= FAULT_ABORTED;
     else interruption_q <= FAULT_NONE;

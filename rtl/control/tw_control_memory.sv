@@ -1,9 +1,9 @@
 // Control memory, in two halves with a read port each. The CU reads the array half only when a word
 // is about to retire, so its 117 bits pass through one pipeline register and not six.
 //
-// The host writes the five parts of a word, three or more cycles apart and only while the CU rests.
-// The last part stores the word. Read data follow their address by a cycle, and must go straight to
-// a register.
+// The five parts of a word are written in order, at most one a cycle. The last part stores the word,
+// for reads from three cycles later on. Read data follow their address by a cycle, and must go straight
+// to a register.
 module tw_control_memory
   import tw_isa_pkg::*;
   import tw_cu_pkg::*;
@@ -13,7 +13,7 @@ module tw_control_memory
 ) (
     input logic clk_i,
 
-    // From the host
+    // From the host or the window
     input logic                   write_i,
     input logic [AddressBits-1:0] write_address_i,
     input logic [            2:0] write_part_i,
@@ -39,7 +39,7 @@ module tw_control_memory
 
   always_ff @(posedge clk_i) begin
     if (write_i) begin
-      address_q <= write_address_i;
+      if (write_part_i == LastPart) address_q <= write_address_i;
       case (write_part_i)
         3'd0: scalar_q <= write_data_i;
         3'd1: op_q[31:0] <= write_data_i;
@@ -87,7 +87,7 @@ module tw_control_memory
   );
 
 `ifndef SYNTHESIS
-  assert property (@(posedge clk_i) write_i |-> !complete_q && !store_q)
+  assert property (@(posedge clk_i) write_i && complete_q |-> write_part_i == '0)
   else $error("a write came before the last word was stored");
 `endif
 

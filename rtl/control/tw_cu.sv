@@ -9,6 +9,7 @@
 // - `stopped_o` rises at a `break` or a fault, and holds `fault_o` and `position_o` while `run_i`
 //   lasts. At most one more word leaves, in the next cycle. Before that, `position_o` follows the
 //   program.
+// - With `text_words_i` above 0, control memory holds pages of a text in the window: see tw_cu_pager.
 // - The host may reach the memories only while `host_i` is high and `run_i` is low.
 // - Every output comes straight from a register.
 module tw_cu
@@ -41,6 +42,8 @@ module tw_cu
     input  logic [   DataBits-1:0] host_data_address_i,
     input  logic [           31:0] host_wdata_i,
     output logic [           31:0] host_rdata_o,
+    input  pc_t                    text_words_i,
+    input  logic                   new_text_i,
 
     // Array: see tw_array
     output logic             op_valid_o,
@@ -62,7 +65,11 @@ module tw_cu
     input  logic                      dma_write_i,
     input  logic         [DataBits:0] dma_address_i,
     input  logic         [      15:0] dma_wdata_i,
-    output logic         [      15:0] dma_rdata_o
+    output logic         [      15:0] dma_rdata_o,
+    output logic                      page_wanted_o,
+    output text_word_t                page_o,
+    input  logic                      part_valid_i,
+    input  logic         [      31:0] part_i
 );
 
   // These cross the chip, so they get a register on this side too. Eight places of room cover that
@@ -78,8 +85,10 @@ module tw_cu
 
   // Memories
 
-  logic fetch;
-  logic [ControlBits-1:0] fetch_address;
+  logic fetch, control_write;
+  logic [ControlBits-1:0] fetch_address, control_address;
+  logic [2:0] control_part;
+  logic [31:0] control_data;
   front_word_t front;
   logic [ControlBits-1:0] op_address;
   array_op_t array_op;
@@ -88,10 +97,10 @@ module tw_cu
       .ControlWords(ControlWords)
   ) u_control_memory (
       .clk_i,
-      .write_i        (host_control_write_i),
-      .write_address_i(host_control_address_i),
-      .write_part_i   (host_control_part_i),
-      .write_data_i   (host_wdata_i),
+      .write_i        (control_write),
+      .write_address_i(control_address),
+      .write_part_i   (control_part),
+      .write_data_i   (control_data),
       .front_read_i   (fetch),
       .front_address_i(fetch_address),
       .front_o        (front),
@@ -132,6 +141,38 @@ module tw_cu
   logic [4:0] write_register;
   logic fetched_valid, ready, flush, jump, write, hi_lo_busy, overflow, address_fault, cancel;
   logic result_arrives, nothing_owed, too_many, pop;
+  logic resident, missing, resume, issue_empty;
+  text_word_t next;
+  pc_t text_end;
+
+  tw_cu_pager #(
+      .ControlWords(ControlWords)
+  ) u_pager (
+      .clk_i,
+      .run_i          (run_q),
+      .text_words_i,
+      .new_text_i,
+      .host_write_i   (host_control_write_i),
+      .host_address_i (host_control_address_i),
+      .host_part_i    (host_control_part_i),
+      .host_data_i    (host_wdata_i),
+      .next_i         (next),
+      .resident_o     (resident),
+      .end_o          (text_end),
+      .missing_i      (missing),
+      .word_i         (fetched),
+      .resume_o       (resume),
+      .drained_i      (!fetched_valid && issue_empty),
+      .stopped_i      (stopped_o),
+      .page_wanted_o,
+      .page_o,
+      .part_valid_i,
+      .part_i,
+      .write_o        (control_write),
+      .write_address_o(control_address),
+      .write_part_o   (control_part),
+      .write_data_o   (control_data)
+  );
 
   tw_cu_fetch #(
       .ControlWords(ControlWords)
@@ -141,10 +182,16 @@ module tw_cu
       .read_o       (fetch),
       .address_o    (fetch_address),
       .data_i       (front),
+      .next_o       (next),
+      .resident_i   (resident),
+      .end_i        (text_end),
+      .missing_o    (missing),
+      .resume_i     (resume),
       .valid_o      (fetched_valid),
       .word_o       (fetched),
       .ready_i      (ready),
       .flush_o      (flush),
+      .issue_empty_i(issue_empty),
       .jump_i       (jump),
       .loop_i       (issued.op.effects.loops),
       .loop_passes_i(a),
@@ -161,6 +208,8 @@ module tw_cu
       .word_i          (fetched),
       .ready_o         (ready),
       .flush_i         (flush),
+      .empty_o         (issue_empty),
+      .missing_i       (missing),
       .word_o          (issued),
       .a_o             (a),
       .b_o             (b),

@@ -11,6 +11,8 @@ module tw_cu_issue
     input  fetched_t word_i,
     output logic     ready_o,
     input  logic     flush_i,  // drops every word here but a delay slot
+    output logic     empty_o,  // no word is in the issue stage
+    input  logic     missing_i,
 
     // The execute stage's registers. The program counter holds through bubbles.
     output issued_t        word_o,
@@ -187,10 +189,14 @@ module tw_cu_issue
 
   // Issue stage
 
+  // A branch may lead below the first word, or beyond the last.
+  typedef logic [$bits(pc_t):0] reach_t;
+
   assign wait_transfer = wait_decoded_q || wait_held_q || wait_queue_q;
   assign stall = a_waiting || b_waiting || wait_transfer || wait_result_q || wait_unit_q;
 
   assign live = valid_q && run_i && (delay_slot_q || !flush_i) && !word_o.op.effects.loops;
+  assign empty_o = !valid_q;
   assign ready_o = !valid_q || !stall;
   assign issue = live && !stall;
 
@@ -209,10 +215,11 @@ module tw_cu_issue
     if (!run_i) word_o.pc <= '0;
     else if (live) word_o.pc <= pc_q;
     word_o.target <= op_q.absolute ? target_t'(op_q.fields) :
-        target_t'(signed'(17'(pc_q) + 17'(signed'(op_q.fields[15:0])) + 17'd1));
+        target_t'(signed'(reach_t'(pc_q) + reach_t'(signed'(op_q.fields[15:0])) + reach_t'(1)));
 
     wait_o.transfer <= valid_q && wait_transfer;
     wait_o.result <= valid_q && wait_result_q;
+    wait_o.page <= !valid_q && missing_i;
   end
 
 `ifndef SYNTHESIS

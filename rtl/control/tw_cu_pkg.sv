@@ -1,10 +1,17 @@
 // Types of the control unit. tw_cu.sv names its stages.
 package tw_cu_pkg;
 
-  // A word's number: its address without the two low bits. The top bit is beyond any memory.
-  typedef logic [14:0] pc_t;
+  // A word's number: its address without the two low bits. The top bit of a pc_t is beyond any text.
+  typedef logic [tw_isa_pkg::TextBits-1:0] text_word_t;
+  typedef logic [tw_isa_pkg::TextBits:0] pc_t;
 
-  // Where a branch or jump may lead: a signed word number that need not be in memory.
+  function automatic int unsigned page_words(int unsigned control_words);
+    int unsigned share;
+    share = control_words / tw_isa_pkg::ControlPages;
+    return share > tw_isa_pkg::LeastPageWords ? share : tw_isa_pkg::LeastPageWords;
+  endfunction
+
+  // Where a branch or jump may lead: a signed word number that need not be in the text.
   typedef logic [26:0] target_t;
 
   typedef enum logic [1:0] {
@@ -28,8 +35,8 @@ package tw_cu_pkg;
     front_word_t front;
     pc_t         pc;
     logic        in_loop;
-    logic        outside;  // the program has run off the end of control memory
-    logic        wild;     // a jump has led to no word of control memory; pc is meaningless
+    logic        outside;  // it lies beyond the end of the text
+    logic        wild;     // a jump has led to no word of any text; pc is meaningless
   } fetched_t;
 
   typedef enum logic [1:0] {
@@ -145,6 +152,7 @@ package tw_cu_pkg;
   typedef struct packed {
     logic transfer;
     logic result;
+    logic page;
   } cu_wait_t;
 
 endpackage

@@ -60,10 +60,14 @@ module tw_cu_retire
   effects_t effects;
   /* verilator lint_on UNUSEDSIGNAL */
   logic [31:0] a_q, b_q;
-  logic overflow_q, too_many_q, doomed, doomed_q, faults, counts;
+  logic overflow_q, too_many_q, too_large, too_large_q, doomed, doomed_q, faults, counts;
   fault_e fault;
 
   assign doomed = word_i.faults != '0 || too_many_i;
+
+  // The other transfer registers hold 32 bits, or are used modulo a power of two.
+  assign too_large = word_i.op.effects.sets_transfer && b_i[31:16] != '0 &&
+      5'(word_i.op.fields[13:11]) inside {TRANSFER_REG_LENGTH, TRANSFER_REG_ROWS, TRANSFER_REG_RUN};
 
   always_ff @(posedge clk_i) begin
     word_q <= word_i;
@@ -72,7 +76,8 @@ module tw_cu_retire
     memory_result_o <= result_i;
     overflow_q <= overflow_i;
     too_many_q <= too_many_i;
-    doomed_q <= doomed;
+    too_large_q <= too_large;
+    doomed_q <= doomed || too_large;
   end
 
   assign effects = word_q.op.effects;
@@ -90,6 +95,7 @@ module tw_cu_retire
     else if (word_q.faults.starved || too_many_q) fault = FAULT_RESULT_QUEUE;
     else if (address_fault_i) fault = FAULT_ADDRESS;
     else if (overflow_q) fault = FAULT_OVERFLOW;
+    else if (too_large_q) fault = FAULT_TRANSFER_SIZE;
     else fault = FAULT_NONE;
   end
 

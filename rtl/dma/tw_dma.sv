@@ -1,6 +1,8 @@
 // The I/O controller: runs transfers (docs/instructions.md) between an AXI4 master port and either
-// the PEs' local memories or the CU's data memory.
+// the PEs' local memories or the CU's data memory. Between transfers, it reads pages of a long program.
 //
+//                                              pages <---------+
+//                                                              v
 //   commands -> rows -> splitter -+-> bursts ----------------> bus <-> AXI
 //                                 |                            |  ^
 //                                 +-> dealer -- routes -> unpacker  merger
@@ -11,23 +13,27 @@
 // its plan in queues. A read starts only when the lanes have room for it, and a write only when all
 // its data is at hand, so a busy array never holds up the bus.
 //
-// - Commands take effect in order. Those of one mode (load or store, local or data memory) overlap;
-//   a change of mode waits for all earlier commands to finish.
+// - A command is a dmaset or a transfer.
+// - Transfers take effect in order. Those of one mode (load or store, local or data memory) overlap;
+//   a change of mode waits for all earlier transfers to finish.
 // - A row that is misaligned, or leaves the window or data memory, is not started and raises
 //   range_fault_o. An error response raises bus_fault_o. Both stay high until clear_i, and the
-//   command at fault never finishes. Whole beats are read, so a load may fetch (and drop) the bytes
+//   transfer at fault never finishes. Whole beats are read, so a load may fetch (and drop) the bytes
 //   that share a beat with the window's last.
-// - clear_i drops all commands. Bursts already offered to the bus complete, with their proper data,
-//   before idle_o rises. New commands may be queued from the next cycle on.
+// - A page that leaves the window raises text_fault_o in the same way. tw_dma_pages has its rules.
+// - clear_i drops all commands and the page. Bursts already offered to the bus complete, with their
+//   proper data, before idle_o rises. New commands may be queued from the next cycle on.
 // - The reset is synchronous, and the bus is reset with it.
 // - Every output comes straight from a register.
 module tw_dma
+  import tw_isa_pkg::*;
   import tw_axi_pkg::*;
   import tw_dma_pkg::*;
 #(
     parameter  int unsigned Side       = 8,
     parameter  int unsigned LocalWords = 2048,
     parameter  int unsigned DataBytes  = 16384,
+    parameter  int unsigned PageWords  = 128,
     localparam int unsigned LanePeBits = $clog2(Side * Side / Lanes),
     localparam int unsigned LocalBits  = $clog2(LocalWords),
     localparam int unsigned DataBits   = $clog2(DataBytes / 2)
@@ -49,6 +55,14 @@ module tw_dma
     output logic                bus_fault_o,
     output logic                read_beat_o,
     output logic                write_beat_o,
+
+    // Pages
+    input  logic [        31:0] text_address_i,
+    input  logic                page_wanted_i,
+    input  logic [TextBits-1:0] page_i,
+    output logic                part_valid_o,
+    output logic [        31:0] part_o,
+    output logic                text_fault_o,
 
     // Data memory, in half words; data_rdata_i answers two cycles after data_en_o
     output logic                data_en_o,
@@ -84,7 +98,7 @@ module tw_dma
   // Groups that may still follow a fall of room, or sit in registers behind a queue. With this margin
   // on the segments and routes, the lanes' queues of data cannot overflow.
   localparam int unsigned QueueMargin = 16;
-  localparam int unsigned TallyBits = $clog2(tw_isa_pkg::TransferQueueDepth) + 1;
+  localparam int unsigned TallyBits = $clog2(TransferQueueDepth) + 1;
 
   // clear_q empties the command queue. flush_q holds all that follows it until the bus is quiet.
   logic clear, clear_q, flush_q, bus_quiet;
@@ -215,6 +229,33 @@ module tw_dma
   dma_words_t [Lanes-1:0] stored;
   dma_beat_t beat;
 
+  logic paging, text_fault, page_burst_valid, page_wants_beat;
+  dma_burst_t page_burst;
+
+  tw_dma_pages #(
+      .PageWords(PageWords)
+  ) u_pages (
+      .clk_i,
+      .flush_i         (flush_q),
+      .window_base_i,
+      .window_size_i,
+      .text_address_i,
+      .page_i,
+      .wanted_i        (page_wanted_i),
+      .part_valid_o,
+      .part_o,
+      .transfers_idle_i(jobs_idle),
+      .active_o        (paging),
+      .fault_o         (text_fault),
+      .burst_valid_o   (page_burst_valid),
+      .burst_o         (page_burst),
+      .burst_pop_i     (burst_pop),
+      .wants_beat_o    (page_wants_beat),
+      .beat_taken_i    (axi_i.r.valid && read_ready),
+      .beat_i          (axi_i.r.data),
+      .bus_fault_i     (bus_fault)
+  );
+
   tw_dma_unpacker u_unpacker (
       .clk_i,
       .flush_i      (flush_q),
@@ -224,6 +265,7 @@ module tw_dma
       .beat_valid_i (axi_i.r.valid),
       .beat_i       (axi_i.r.data),
       .beat_ready_o (read_ready),
+      .page_wants_i (page_wants_beat),
       .fault_i      (bus_fault),
       .push_o       (loaded_push),
       .words_o      (loaded)
@@ -247,14 +289,14 @@ module tw_dma
       .clk_i,
       .rst_ni,
       .flush_i         (flush_q),
-      .store_i         (mode.store),
+      .store_i         (mode.store && !paging),
       .quiet_o         (bus_quiet),
       .fault_o         (bus_fault),
       .store_finished_o(store_finished),
       .read_beat_o,
       .write_beat_o,
-      .burst_valid_i   (burst_valid),
-      .burst_i         (burst),
+      .burst_valid_i   (burst_valid || page_burst_valid),
+      .burst_i         (paging ? page_burst : burst),
       .burst_pop_o     (burst_pop),
       .beat_push_i     (beat_push),
       .beat_i          (beat),
@@ -350,6 +392,7 @@ module tw_dma
   always_ff @(posedge clk_i) begin
     finished_o <= reporting && (load_finished || store_finished || skipped);
     range_fault_o <= reporting && range_fault;
+    text_fault_o <= reporting && text_fault;
     bus_fault_o <= reporting && bus_fault;
     idle_o <= reporting && jobs_idle;
   end

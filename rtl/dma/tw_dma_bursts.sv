@@ -30,7 +30,7 @@ module tw_dma_bursts
     else if (beat_ends) beats_q <= beats_q + 1'b1;
     if (beats_q == '0) burst_q.beat <= group_i.beat;
     burst_q.beats_m1 <= beats_q;
-    burst_q.ends_command <= group_i.ends_command;
+    burst_q.ends_transfer <= group_i.ends_transfer;
     ended_o <= !flush_i && burst_ends;
   end
 

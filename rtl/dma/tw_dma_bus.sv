@@ -14,7 +14,7 @@ module tw_dma_bus
     input logic clk_i,
     input logic rst_ni,
 
-    // The course of the commands
+    // The course of the transfers
     input  logic flush_i,
     input  logic store_i,
     output logic quiet_o,
@@ -104,11 +104,11 @@ module tw_dma_bus
   );
 
   // Responses
-  logic read_beat, answered_q, written_q, in_flight, ends_command, flight_valid;
+  logic read_beat, answered_q, written_q, in_flight, ends_transfer, flight_valid;
 
   assign read_beat = axi_i.r.valid && read_ready_i;
   assign quiet_o = !in_flight;
-  assign store_finished_o = written_q && ends_command && !fault_o;
+  assign store_finished_o = written_q && ends_transfer && !fault_o;
 
   always_ff @(posedge clk_i) begin
     answered_q <= rst_ni && (axi_i.b.valid || (read_beat && axi_i.r.last));
@@ -128,10 +128,10 @@ module tw_dma_bus
       .clk_i,
       .clear_i(!rst_ni),
       .push_i (start),
-      .data_i (burst_i.ends_command),
+      .data_i (burst_i.ends_transfer),
       .room_o (flight_room),
       .valid_o(flight_valid),
-      .data_o (ends_command),
+      .data_o (ends_transfer),
       .pop_i  (answered_q)
   );
 
@@ -154,7 +154,7 @@ module tw_dma_bus
       };
 
   logic unused;
-  assign unused = ^{burst_q.ends_command, beat_valid, flight_valid};
+  assign unused = ^{burst_q.ends_transfer, beat_valid, flight_valid};
 
 `ifndef SYNTHESIS
   assert property (@(posedge clk_i) rst_ni && sending |-> beat_valid)

@@ -45,7 +45,7 @@ module tw_dma_dealer
   logic ends_load;
   logic [Lanes-1:0] lanes;
 
-  assign ends_load = group_q.ends_command && !store_i;
+  assign ends_load = group_q.ends_transfer && !store_i;
 
   for (genvar lane = 0; lane < Lanes; lane++) begin : gen_lane
     dma_mask_t mine;

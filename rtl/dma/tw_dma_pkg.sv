@@ -1,4 +1,4 @@
-// Types of the I/O controller. docs/instructions.md, "Transfers", says what a command does.
+// Types of the I/O controller. docs/instructions.md, "Transfers", says what a transfer does.
 package tw_dma_pkg;
 
   // PE i is on lane i % Lanes.
@@ -39,7 +39,7 @@ package tw_dma_pkg;
   // the position of what it counted down to.
   typedef logic [17:0] dma_countdown_t;
 
-  // What all commands in flight have in common.
+  // What all transfers in flight have in common.
   typedef struct packed {
     logic store;
     logic data;   // data memory, not local memory
@@ -71,7 +71,7 @@ package tw_dma_pkg;
     dma_countdown_t run_step;      // RUN - GroupSize
     dma_pe_t        pe;
     dma_address_t   address;
-    logic           ends_command;
+    logic           ends_transfer;
   } dma_row_t;
 
   // Where a group lies in its beat.
@@ -91,7 +91,7 @@ package tw_dma_pkg;
     logic         starts_row;
     dma_pe_t      pe;            // of the row's first element
     dma_address_t address;       // likewise
-    logic         ends_command;
+    logic         ends_transfer;
   } dma_group_t;
 
   // How a group moves between the bus and the lanes.
@@ -121,7 +121,7 @@ package tw_dma_pkg;
   typedef struct packed {
     logic [31:3]                   beat;
     logic [$clog2(BurstBeats)-1:0] beats_m1;
-    logic                          ends_command;
+    logic                          ends_transfer;
   } dma_burst_t;
 
   typedef struct packed {

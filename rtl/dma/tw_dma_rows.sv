@@ -124,7 +124,7 @@ module tw_dma_rows
           run_step: dma_countdown_t'(job_i.run) - dma_countdown_t'(GroupSize),
           pe: pe_q,
           address: address_q,
-          ends_command: last_q
+          ends_transfer: last_q
       };
     end
   end

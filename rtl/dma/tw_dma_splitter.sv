@@ -84,7 +84,7 @@ module tw_dma_splitter
         starts_row: starts_row_q,
         pe: row_q.pe,
         address: row_q.address,
-        ends_command: last && row_q.ends_command
+        ends_transfer: last && row_q.ends_transfer
     };
   end
 

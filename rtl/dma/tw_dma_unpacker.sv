@@ -15,6 +15,7 @@ module tw_dma_unpacker
     input  logic            beat_valid_i,
     input  logic [7:0][7:0] beat_i,
     output logic            beat_ready_o,
+    input  logic            page_wants_i,  // a beat in the next cycle, which is ignored here
     input  logic            fault_i,       // drops the beat of the cycle before
 
     // Pushes into the lanes
@@ -32,7 +33,7 @@ module tw_dma_unpacker
 
   always_ff @(posedge clk_i) begin
     waits_q <= !flush_i && waits_d;
-    beat_ready_o <= flush_i || waits_d;
+    beat_ready_o <= flush_i || waits_d || page_wants_i;
     if (route_ready_o) begin
       waiting_lanes_q <= route_valid_i ? route_i.lanes : '0;
       waiting_bytes_q <= route_i.place.bytes;

@@ -1,6 +1,9 @@
 #include "twistor.h"
 
-enum { REGISTER_BYTES = 4 };
+enum { REGISTER_BYTES = 4, WORD_BYTES = TWISTOR_WORD_PARTS * REGISTER_BYTES };
+
+/* The second brought long programs and their counter, and is the first in which every core has `vbytes`. */
+enum { FIRST_VERSION = 1, SECOND_VERSION = 2 };
 
 static uint32_t get(const struct twistor_core* core, uint32_t offset) {
   return core->bus.read(core->bus.context, offset);
@@ -26,7 +29,7 @@ const char* twistor_error_text(enum twistor_error error) {
     case TWISTOR_NOT_FOUND:
       return "no Twistor core answers on the bus";
     case TWISTOR_WRONG_VERSION:
-      return "the core has another version of the instruction set";
+      return "the core has a version of the instruction set that this driver does not know";
     case TWISTOR_WRONG_GEOMETRY:
       return "the program was assembled for a core of other sizes";
     case TWISTOR_BUSY:
@@ -35,6 +38,10 @@ const char* twistor_error_text(enum twistor_error error) {
       return "an address or size is out of range";
     case TWISTOR_MISALIGNED:
       return "an address is misaligned";
+    case TWISTOR_OLD_CORE:
+      return "the core is too old for a program that uses vbytes or is longer than control memory";
+    case TWISTOR_NEEDS_WINDOW:
+      return "the program is longer than control memory, so its text must be placed in the window";
   }
   return "unknown error";
 }
@@ -42,13 +49,43 @@ const char* twistor_error_text(enum twistor_error error) {
 enum twistor_error twistor_probe(struct twistor_core* core, struct twistor_bus bus) {
   core->bus = bus;
   if (get(core, TWISTOR_REG_ID) != TWISTOR_ID) return TWISTOR_NOT_FOUND;
-  if (get(core, TWISTOR_REG_ISA_VERSION) != TWISTOR_ISA_VERSION) return TWISTOR_WRONG_VERSION;
+  core->version = get(core, TWISTOR_REG_ISA_VERSION);
+  if (core->version < FIRST_VERSION || core->version > TWISTOR_ISA_VERSION) return TWISTOR_WRONG_VERSION;
   core->geometry.side = get(core, TWISTOR_REG_SIDE);
   core->geometry.local_words = get(core, TWISTOR_REG_LOCAL_WORDS);
   core->geometry.control_words = get(core, TWISTOR_REG_CONTROL_WORDS);
   core->geometry.data_bytes = get(core, TWISTOR_REG_DATA_BYTES);
   core->geometry.table_words = get(core, TWISTOR_REG_TABLE_WORDS);
   return TWISTOR_OK;
+}
+
+static bool fits(const struct twistor_program* program) {
+  return program->text_words <= program->geometry.control_words;
+}
+
+uint32_t twistor_required_version(const struct twistor_program* program) {
+  if (!fits(program)) return SECOND_VERSION;
+  for (uint32_t word = 0; word < program->text_words; ++word) {
+    if ((program->text[word * TWISTOR_WORD_PARTS + 1] & TWISTOR_ALU_MASK) == TWISTOR_ALU_BYTES) return SECOND_VERSION;
+  }
+  return FIRST_VERSION;
+}
+
+/* The core reads whole pages. */
+uint32_t twistor_text_bytes(const struct twistor_program* program) {
+  if (fits(program)) return 0;
+  uint32_t page_words = program->geometry.control_words / TWISTOR_CONTROL_PAGES;
+  if (page_words < TWISTOR_LEAST_PAGE_WORDS) page_words = TWISTOR_LEAST_PAGE_WORDS;
+  return (((program->text_words - 1) | (page_words - 1)) + 1) * WORD_BYTES;
+}
+
+/* Byte by byte, as an uncached mapping may fault on the wider accesses that a compiler would make of them. */
+void twistor_copy_text(const struct twistor_program* program, uint32_t offset, volatile void* to, uint32_t count) {
+  volatile uint8_t* bytes = (volatile uint8_t*)to;
+  for (uint32_t n = 0; n < count; ++n, ++offset) {
+    const uint32_t part = offset / WORD_BYTES < program->text_words ? program->text[offset / REGISTER_BYTES] : 0;
+    bytes[n] = (uint8_t)(part >> (8 * (offset % REGISTER_BYTES)));
+  }
 }
 
 /* An illegal word follows, so that a program which runs off its end faults there and runs no older program. */
@@ -75,10 +112,24 @@ static void load_data(const struct twistor_core* core, const struct twistor_prog
 
 enum twistor_error twistor_load(const struct twistor_core* core, const struct twistor_program* program) {
   if (!same_geometry(&core->geometry, &program->geometry)) return TWISTOR_WRONG_GEOMETRY;
-  if (program->text_words > core->geometry.control_words) return TWISTOR_OUT_OF_RANGE;
+  return fits(program) ? twistor_load_at(core, program, 0) : TWISTOR_NEEDS_WINDOW;
+}
+
+enum twistor_error twistor_load_at(const struct twistor_core* core, const struct twistor_program* program,
+                                   uint32_t text_address) {
+  if (!same_geometry(&core->geometry, &program->geometry)) return TWISTOR_WRONG_GEOMETRY;
+  if (program->text_words > TWISTOR_MAX_TEXT_WORDS) return TWISTOR_OUT_OF_RANGE;
   if (program->data_bytes > core->geometry.data_bytes) return TWISTOR_OUT_OF_RANGE;
+  if (!fits(program) && text_address % TWISTOR_TEXT_ALIGNMENT != 0) return TWISTOR_MISALIGNED;
+  if (twistor_text_bytes(program) > UINT32_MAX - text_address) return TWISTOR_OUT_OF_RANGE;
+  if (twistor_required_version(program) > core->version) return TWISTOR_OLD_CORE;
   if (is_busy(core)) return TWISTOR_BUSY;
-  load_text(core, program);
+  if (fits(program)) {
+    load_text(core, program);
+  } else {
+    put(core, TWISTOR_REG_TEXT_ADDRESS, text_address);
+    put(core, TWISTOR_REG_TEXT_WORDS, program->text_words);
+  }
   load_data(core, program);
   return TWISTOR_OK;
 }
@@ -140,7 +191,8 @@ struct twistor_fault twistor_read_fault(const struct twistor_core* core) {
 
 enum twistor_error twistor_read_counter(const struct twistor_core* core, uint32_t counter, uint32_t* value) {
   if (counter >= TWISTOR_NUM_COUNTERS) return TWISTOR_OUT_OF_RANGE;
-  *value = get(core, TWISTOR_REG_COUNTERS + counter * REGISTER_BYTES);
+  const bool exists = core->version >= SECOND_VERSION || counter < TWISTOR_COUNTER_STALL_PAGE;
+  *value = exists ? get(core, TWISTOR_REG_COUNTERS + counter * REGISTER_BYTES) : 0;
   return TWISTOR_OK;
 }
 

@@ -20,7 +20,9 @@ enum twistor_error {
   TWISTOR_WRONG_GEOMETRY,
   TWISTOR_BUSY,
   TWISTOR_OUT_OF_RANGE,
-  TWISTOR_MISALIGNED
+  TWISTOR_MISALIGNED,
+  TWISTOR_OLD_CORE,
+  TWISTOR_NEEDS_WINDOW
 };
 
 /* Reaches the core's 32-bit registers by their byte offset. */
@@ -41,6 +43,7 @@ struct twistor_geometry {
 struct twistor_core {
   struct twistor_bus bus;
   struct twistor_geometry geometry;
+  uint32_t version; /* of its instruction set */
 };
 
 struct twistor_program {
@@ -58,11 +61,26 @@ struct twistor_fault {
 
 const char* twistor_error_text(enum twistor_error error);
 
-/* Checks that a core with this driver's instruction set answers on the bus, and fills in `core`. */
+/* Checks that a core with this driver's instruction set, or an earlier one, answers on the bus, and fills in `core`. */
 enum twistor_error twistor_probe(struct twistor_core* core, struct twistor_bus bus);
 
+/* The earliest version of the instruction set that runs the program. Loading refuses an older core. */
+uint32_t twistor_required_version(const struct twistor_program* program);
+
+/* A program that is longer than control memory runs from a copy of its text in the window, which must be there whenever
+ * it runs. This is the size of that copy, or 0 if the program needs none. */
+uint32_t twistor_text_bytes(const struct twistor_program* program);
+/* Writes `count` bytes of the copy, from its byte `offset` on. `to` may be in the window, or a buffer on the way there.
+ */
+void twistor_copy_text(const struct twistor_program* program, uint32_t offset, volatile void* to, uint32_t count);
+
 /* These need an idle core. If they fail, they have changed nothing. */
+/* For a program that fits control memory. */
 enum twistor_error twistor_load(const struct twistor_core* core, const struct twistor_program* program);
+/* For any program. If it needs a copy, that is this many bytes into the window: a multiple of TWISTOR_TEXT_ALIGNMENT.
+ */
+enum twistor_error twistor_load_at(const struct twistor_core* core, const struct twistor_program* program,
+                                   uint32_t text_address);
 enum twistor_error twistor_set_window(const struct twistor_core* core, uint32_t bus_address, uint32_t bytes);
 enum twistor_error twistor_write_data(const struct twistor_core* core, uint32_t address, uint32_t value);
 enum twistor_error twistor_read_data(const struct twistor_core* core, uint32_t address, uint32_t* value);
@@ -78,6 +96,7 @@ void twistor_enable_interrupt(const struct twistor_core* core, bool enable);
 void twistor_acknowledge(const struct twistor_core* core);
 
 struct twistor_fault twistor_read_fault(const struct twistor_core* core);
+/* A counter that an older core lacks reads 0. */
 enum twistor_error twistor_read_counter(const struct twistor_core* core, uint32_t counter, uint32_t* value);
 enum twistor_error twistor_read_stage_cycles(const struct twistor_core* core, uint32_t stage, uint32_t* cycles);
 

@@ -1,6 +1,7 @@
 // What the host sees of the core: registers, faults and counters.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -11,10 +12,20 @@
 namespace twistor {
 
 inline constexpr std::uint32_t kCoreId = 0x54575354;
-inline constexpr std::uint32_t kIsaVersion = 1;
+inline constexpr std::uint32_t kIsaVersion = 2;
 inline constexpr int kStages = 16;
 inline constexpr std::uint32_t kWindowAlignment = 4096;
 inline constexpr std::uint32_t kControlWordStride = 32;
+
+// A text in the window, of which control memory holds some pages.
+inline constexpr std::uint32_t kMaxTextWords = 1U << 20;
+inline constexpr std::uint32_t kTextWordBytes = 20;
+inline constexpr std::uint32_t kTextAlignment = 128;  // the longest burst
+inline constexpr std::uint32_t kControlPages = 32;
+inline constexpr std::uint32_t kLeastPageWords = 2;  // which fill whole beats
+constexpr std::uint32_t page_words(std::uint32_t control_words) {
+  return std::max(control_words / kControlPages, kLeastPageWords);
+}
 
 // Byte addresses on the AXI4-Lite port.
 inline constexpr std::uint32_t kRegId = 0x000;
@@ -32,6 +43,8 @@ inline constexpr std::uint32_t kRegIrqEnable = 0x030;
 inline constexpr std::uint32_t kRegWindowBase = 0x034;
 inline constexpr std::uint32_t kRegWindowSize = 0x038;
 inline constexpr std::uint32_t kRegWatchdog = 0x03c;
+inline constexpr std::uint32_t kRegTextAddress = 0x040;
+inline constexpr std::uint32_t kRegTextWords = 0x044;
 inline constexpr std::uint32_t kRegCounters = 0x100;
 inline constexpr std::uint32_t kRegStageCycles = 0x180;
 inline constexpr std::uint32_t kRegDataMemory = 0x10000;
@@ -47,7 +60,7 @@ struct HostRegister {
 
 inline constexpr auto kHostRegisters = std::to_array<HostRegister>({
     {kRegId, "ID", "r", "0x54575354"},
-    {kRegIsaVersion, "ISA_VERSION", "r", "1"},
+    {kRegIsaVersion, "ISA_VERSION", "r", "2: see [versions](#versions)"},
     {kRegSide, "SIDE", "r", "PEs along one side"},
     {kRegLocalWords, "LOCAL_WORDS", "r", "Words of local memory in each PE"},
     {kRegControlWords, "CONTROL_WORDS", "r", "Words of control memory"},
@@ -58,16 +71,21 @@ inline constexpr auto kHostRegisters = std::to_array<HostRegister>({
     {kRegStatus, "STATUS", "r", "Bit 0 `busy`. Bit 1 `done`: a run has ended, well or not, and the bus is quiet"},
     {kRegFault, "FAULT", "r", "Why the run ended"},
     {kRegFaultPc, "FAULT_PC", "r",
-     "Address of the faulting word; for a fault of a transfer, the watchdog or an abort, where the CU was"},
+     "Address of the faulting word; for a fault of a transfer or a page, the watchdog or an abort, where the CU was"},
     {kRegIrqEnable, "IRQ_ENABLE", "rw", "Bit 0: the interrupt follows `done`"},
     {kRegWindowBase, "WINDOW_BASE", "rw", "Bus address of the program's external address 0; a multiple of 4096"},
-    {kRegWindowSize, "WINDOW_SIZE", "rw", "Bytes that transfers may touch; 0 after reset"},
+    {kRegWindowSize, "WINDOW_SIZE", "rw", "Bytes that the core may touch; 0 after reset"},
     {kRegWatchdog, "WATCHDOG", "rw", "Cycles after which a run faults; 0 for no limit"},
+    {kRegTextAddress, "TEXT_ADDRESS", "rw",
+     "Where in the window a [long program](#long-programs) lies; a multiple of 128"},
+    {kRegTextWords, "TEXT_WORDS", "rw",
+     "Its words, up to 1,048,576. With 0, as after reset, the program is what the host stored in control memory"},
     {kRegCounters, "COUNTERS", "r", "See below", 4},
     {kRegStageCycles, "STAGE_CYCLES", "r", "Cycles in stage n, 0..15. They add up to `cycles`", 4},
     {kRegDataMemory, "DATA_MEMORY", "rw", "Bytes 4 n to 4 n + 3 of data memory", 4},
     {kRegControlMemory, "CONTROL_MEMORY", "w",
-     "The five parts of word n, in order; writing the last one stores the word", kControlWordStride},
+     "The five parts of word n, in order; writing the last one stores the word. It sets `TEXT_WORDS` to 0",
+     kControlWordStride},
 });
 
 inline constexpr std::uint32_t kCommandStart = 1U << 0;
@@ -101,12 +119,14 @@ enum class Fault : std::uint8_t {
   kBusError,
   kWatchdog,
   kAborted,
-  kBreakCode
+  kBreakCode,
+  kTransferSize,
+  kTextRange
 };
 
 constexpr auto value_names(Fault /*type*/) {
   return name_list("none", "illegal_instruction", "address", "overflow", "result_queue", "transfer_range", "bus_error",
-                   "watchdog", "aborted", "break_code");
+                   "watchdog", "aborted", "break_code", "transfer_size", "text_range");
 }
 
 enum class Counter : std::uint8_t {
@@ -121,7 +141,8 @@ enum class Counter : std::uint8_t {
   kStallResult,
   kStallScalar,
   kReadBeats,
-  kWriteBeats
+  kWriteBeats,
+  kStallPage
 };
 
 struct CounterInfo {
@@ -143,7 +164,8 @@ inline constexpr auto kCounters = std::to_array<CounterInfo>({
     {"stall_scalar", "There is none, as the CU does other work"},
     {"read_beats", "Beats read from external memory"},
     {"write_beats", "Beats written to it"},
+    {"stall_page", "There is no array instruction, as the CU waits for a page of a long program"},
 });
-static_assert(kCounters.size() == static_cast<std::size_t>(Counter::kWriteBeats) + 1);
+static_assert(kCounters.size() == static_cast<std::size_t>(Counter::kStallPage) + 1);
 
 }  // namespace twistor

@@ -221,11 +221,14 @@ Program read_program_image(std::string_view bytes) {
   if (ImageReader(bytes.substr(checked)).number() != image_checksum(bytes.substr(0, checked))) {
     image_is_damaged("its checksum is wrong, so it was cut short or changed");
   }
-  check_image_version(in.number(), kIsaVersion, "the instruction set");
+  // Each version of the instruction set runs the programs of all earlier ones.
+  if (const std::uint32_t version = in.number(); version == 0 || version > kIsaVersion) {
+    check_image_version(version, kIsaVersion, "the instruction set");
+  }
 
   Program program;
   program.geometry = in.geometry();
-  program.text = in.text(program.geometry.control_words);
+  program.text = in.text(kMaxTextWords);
   program.data = in.data(program.geometry.data_bytes);
   program.text_labels = in.labels(program.text.size() * kWordBytes, kWordBytes);
   program.data_labels = in.labels(program.data.size(), 1);

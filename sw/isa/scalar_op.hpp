@@ -177,15 +177,16 @@ struct TransferRegisterInfo {
   TransferRegister number;
   std::string_view name;
   int bits;
+  bool wraps;  // it is used modulo a power of two, so any value will do; otherwise one that does not fit is a fault
 };
 
 inline constexpr auto kTransferRegisters = std::to_array<TransferRegisterInfo>({
-    {TransferRegister::kLength, "LENGTH", 16},
-    {TransferRegister::kRows, "ROWS", 16},
-    {TransferRegister::kStride, "STRIDE", 32},
-    {TransferRegister::kRun, "RUN", 16},
-    {TransferRegister::kRowStep, "ROW_STEP", 16},
-    {TransferRegister::kRowPe, "ROW_PE", 16},
+    {TransferRegister::kLength, "LENGTH", 16, false},
+    {TransferRegister::kRows, "ROWS", 16, false},
+    {TransferRegister::kStride, "STRIDE", 32, true},
+    {TransferRegister::kRun, "RUN", 16, false},
+    {TransferRegister::kRowStep, "ROW_STEP", 16, true},
+    {TransferRegister::kRowPe, "ROW_PE", 16, true},
 });
 
 constexpr const ScalarInstruction& scalar_instruction(ScalarOp op) {

@@ -8,6 +8,15 @@
 #include "isa/host_registers.hpp"
 
 namespace twistor {
+namespace {
+
+// For a word that faults in some of the models only.
+std::string what_may_fault(const std::optional<iss::DecodedWord>& word) {
+  if (!word || word->scalar.op != ScalarOp::kMtc2) return "an addition or subtraction that can overflow";
+  return fmt::format("a transfer's {}", kTransferRegisters.at(kRdField.get(word->scalar.bits) - 1).name);
+}
+
+}  // namespace
 
 CheckedDevice::CheckedDevice(const Geometry& geometry, std::size_t undefined_parts)
     : models_{IssDevice(geometry, iss::Garbage{.parts = undefined_parts}),
@@ -60,16 +69,16 @@ void CheckedDevice::advance(std::uint32_t cycles) {
 void CheckedDevice::step() {
   const std::uint32_t pc = model().run().cu().pc();
   for (const Observer& observer : observers_) observer.before(pc);
-  const iss::DecodedWord* word = model().run().next_word();
-  if (word != nullptr) {
+  const std::optional<iss::DecodedWord> word = model().run().next_word();
+  if (word) {
     check_bases(word->array);
     check_scalar(word->scalar);
   }
   for (IssDevice& model : models_) model.step();
 
   const auto fault = defined([](const IssDevice& model) { return model.run().fault(); });
-  if (!fault) throw UndefinedValue("an addition or subtraction that can overflow", pc);
-  if (word == nullptr || *fault != Fault::kNone) return;
+  if (!fault) throw UndefinedValue(what_may_fault(word), pc);
+  if (!word || *fault != Fault::kNone) return;
   if (word->array.d_index != 0) check_indexed_store(pc);
   for (const Observer& observer : observers_) observer.after(pc, *word);
 }

@@ -97,7 +97,7 @@ std::uint32_t ControlUnit::calculate(const ScalarPart& scalar, std::uint32_t s, 
     case kMthi:  hi_ = s; break;
     case kMtlo:  lo_ = s; break;
     case kMult: case kMultu: case kDiv: case kDivu: multiply_or_divide(scalar.op, s, t); break;
-    case kMtc2:  set_transfer_register(static_cast<TransferRegister>(kRdField.get(scalar.bits)), t); break;
+    case kMtc2:  dmaset(kRdField.get(scalar.bits), t); break;
     case kDmaload: case kDmastore: start_transfer(scalar, s, t); break;
     case kDmawait: memories_->ownership.cover_all_but(kWaitField.get(scalar.bits)); break;
     default: break;
@@ -155,6 +155,12 @@ void ControlUnit::multiply_or_divide(ScalarOp op, std::uint32_t s, std::uint32_t
   const std::int64_t by_zero = dividend < 0 ? 1 : -1;
   hi_ = low_word(divisor == 0 ? dividend : dividend % divisor);
   lo_ = low_word(divisor == 0 ? by_zero : dividend / divisor);
+}
+
+void ControlUnit::dmaset(std::uint32_t number, std::uint32_t value) {
+  const TransferRegisterInfo& info = kTransferRegisters.at(number - 1);
+  if (!info.wraps && value >> info.bits != 0) throw Trap{Fault::kTransferSize};
+  set_transfer_register(info.number, value);
 }
 
 void ControlUnit::set_transfer_register(TransferRegister number, std::uint32_t value) {

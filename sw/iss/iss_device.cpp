@@ -22,7 +22,7 @@ const Geometry& checked(const Geometry& geometry) {
   require("SIDE", geometry.side, 2, kResultQueueDepth);
   require("LOCAL_WORDS", geometry.local_words, 1, 1U << kOperandBits);
   require("TABLE_WORDS", geometry.table_words, 1, 1U << kOperandBits);
-  require("CONTROL_WORDS", geometry.control_words, 1, kRegControlMemory / kControlWordStride);
+  require("CONTROL_WORDS", geometry.control_words, kLeastPageWords, kRegControlMemory / kControlWordStride);
   require("DATA_BYTES", geometry.data_bytes, kRegisterBytes, kRegControlMemory - kRegDataMemory);
   return geometry;
 }
@@ -40,10 +40,7 @@ std::optional<std::size_t> element(std::uint32_t address, std::uint32_t first, s
 }  // namespace
 
 IssDevice::IssDevice(const Geometry& geometry, const iss::Garbage& garbage)
-    : geometry_(checked(geometry)),
-      garbage_(garbage),
-      memories_(geometry, garbage),
-      text_(static_cast<std::size_t>(geometry.control_words)) {}
+    : geometry_(checked(geometry)), garbage_(garbage), memories_(geometry, garbage), text_(geometry, memories_) {}
 
 std::uint32_t IssDevice::read_register(std::uint32_t address) {
   if (const auto setting = read_setting(address)) return *setting;
@@ -82,6 +79,8 @@ std::optional<std::uint32_t> IssDevice::read_setting(std::uint32_t address) cons
     case kRegWindowBase:   return memories_.window_base;
     case kRegWindowSize:   return memories_.window_size;
     case kRegWatchdog:     return watchdog_;
+    case kRegTextAddress:  return memories_.text_address;
+    case kRegTextWords:    return memories_.text_words;
     default:               return {};
   }
   // clang-format on
@@ -105,6 +104,8 @@ void IssDevice::write_register(std::uint32_t address, std::uint32_t value) {
   } else if (address == kRegWindowSize) {
     require_idle(address);
     memories_.window_size = value;
+  } else if (address == kRegTextAddress || address == kRegTextWords) {
+    write_text_register(address, value);
   } else if (element(address, kRegDataMemory, memories_.data.size() / kRegisterBytes)) {
     require_idle(address);
     for (std::uint32_t byte = 0; byte < kRegisterBytes; ++byte) {
@@ -129,13 +130,25 @@ void IssDevice::command(std::uint32_t bits) {
   }
 }
 
+void IssDevice::write_text_register(std::uint32_t address, std::uint32_t value) {
+  require_idle(address);
+  if (address == kRegTextAddress && value % kTextAlignment == 0) {
+    memories_.text_address = value;
+  } else if (address == kRegTextWords && value <= kMaxTextWords) {
+    text_.set_text_words(value);
+  } else {
+    refuse("write", address);
+  }
+}
+
 void IssDevice::write_control(std::uint32_t address, std::uint32_t value) {
   constexpr std::size_t kSlots = kControlWordStride / kRegisterBytes;
-  const auto slot = element(address, kRegControlMemory, text_.size() * kSlots);
+  const auto slot = element(address, kRegControlMemory, static_cast<std::size_t>(geometry_.control_words) * kSlots);
   if (!slot || *slot % kSlots >= incoming_word_.size()) refuse("write", address);
   require_idle(address);
   incoming_word_[*slot % kSlots] = value;
-  if (*slot % kSlots == incoming_word_.size() - 1) text_[*slot / kSlots] = iss::DecodedWord(incoming_word_);
+  text_.set_text_words(0);
+  if (*slot % kSlots == incoming_word_.size() - 1) text_.store(*slot / kSlots, incoming_word_);
 }
 
 void IssDevice::require_idle(std::uint32_t address) const {

@@ -5,10 +5,10 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "device/device.hpp"
 #include "isa/geometry.hpp"
+#include "iss/control_memory.hpp"
 #include "iss/memories.hpp"
 #include "iss/profile.hpp"
 #include "iss/run.hpp"
@@ -56,13 +56,14 @@ class IssDevice final : public Device {
   [[nodiscard]] std::uint32_t read_counter(std::size_t number);
   [[nodiscard]] std::size_t checked_pe(int pe) const;
   void command(std::uint32_t bits);
+  void write_text_register(std::uint32_t address, std::uint32_t value);
   void write_control(std::uint32_t address, std::uint32_t value);
   void require_idle(std::uint32_t address) const;
 
   Geometry geometry_;
   iss::Garbage garbage_;
   iss::Memories memories_;
-  std::vector<iss::DecodedWord> text_;
+  iss::ControlMemory text_;
   Word incoming_word_{};
   std::unique_ptr<iss::Run> run_;
   std::optional<iss::Counts> totals_;  // kept until the next word, since the host reads them one by one

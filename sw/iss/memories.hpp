@@ -34,6 +34,8 @@ struct Memories {
   ExternalMemory external;
   std::uint32_t window_base = 0;
   std::uint32_t window_size = 0;
+  std::uint32_t text_address = 0;
+  std::uint32_t text_words = 0;  // 0 unless the text is in the window
   Ownership ownership;
 };
 

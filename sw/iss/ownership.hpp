@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ class Ownership {
   // Thrown by the checks.
   struct Conflict {
     std::string what;
-    std::uint32_t transfer_pc;
+    std::optional<std::uint32_t> transfer_pc;
   };
 
   explicit Ownership(const Geometry& geometry);

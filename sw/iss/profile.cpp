@@ -29,17 +29,24 @@ constexpr auto kColumns = std::to_array<Column>({
     {"transfer", Counter::kStallTransfer},
     {"result", Counter::kStallResult},
     {"scalar", Counter::kStallScalar},
+    {"page", Counter::kStallPage},
 });
 
-std::string format_row(std::string_view name, const Counts& counts, std::uint64_t all_cycles) {
+// Only a long program has the last.
+std::span<const Column> columns_for(const Counts& total) {
+  return std::span(kColumns).first(kColumns.size() - (total[Counter::kStallPage] == 0 ? 1 : 0));
+}
+
+std::string format_row(std::string_view name, const Counts& counts, const Counts& total) {
+  const std::uint64_t all_cycles = total[Counter::kCycles];
   const double share =
       static_cast<double>(counts[Counter::kCycles]) / static_cast<double>(std::max<std::uint64_t>(all_cycles, 1));
   std::string row = fmt::format("{:5.1f}%", 100 * share);
-  for (const Column& column : kColumns) row += fmt::format(" {:9}", counts[column.counter]);
+  for (const Column& column : columns_for(total)) row += fmt::format(" {:9}", counts[column.counter]);
   return fmt::format("{}  {}\n", row, name);
 }
 
-std::string format_table(std::string_view title, const Groups& groups, std::size_t rows, std::uint64_t all_cycles) {
+std::string format_table(std::string_view title, const Groups& groups, std::size_t rows, const Counts& total) {
   std::vector<std::pair<std::string, Counts>> sorted(groups.begin(), groups.end());
   std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
     return a.second[Counter::kCycles] > b.second[Counter::kCycles];
@@ -47,9 +54,9 @@ std::string format_table(std::string_view title, const Groups& groups, std::size
   sorted.resize(std::min(sorted.size(), rows));
 
   std::string table = " share";
-  for (const Column& column : kColumns) table += fmt::format(" {:>9}", column.title);
+  for (const Column& column : columns_for(total)) table += fmt::format(" {:>9}", column.title);
   table += fmt::format("  {}\n", title);
-  for (const auto& [name, counts] : sorted) table += format_row(name, counts, all_cycles);
+  for (const auto& [name, counts] : sorted) table += format_row(name, counts, total);
   return table;
 }
 
@@ -66,9 +73,8 @@ std::string format_profile(std::span<const Counts> profile, const Program& progr
     lines[source_position(program, word * kWordBytes)] += profile[word];
     total += profile[word];
   }
-  const std::uint64_t cycles = total[Counter::kCycles];
-  return format_table("routine", routines, routines.size(), cycles) + format_row("(all)", total, cycles) + "\n" +
-         format_table("line", lines, source_lines, cycles);
+  return format_table("routine", routines, routines.size(), total) + format_row("(all)", total, total) + "\n" +
+         format_table("line", lines, source_lines, total);
 }
 
 }  // namespace twistor::iss

@@ -5,8 +5,11 @@
 
 namespace twistor::iss {
 
-Run::Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, const Garbage& garbage)
-    : text_(text), cu_(memories, results_, garbage), array_(geometry, memories, results_, garbage), timing_(geometry) {
+Run::Run(const Geometry& geometry, ControlMemory& text, Memories& memories, const Garbage& garbage)
+    : text_(&text),
+      cu_(memories, results_, garbage),
+      array_(geometry, memories, results_, garbage),
+      timing_(geometry, text.end()) {
   for (std::size_t address = 0; address < memories.local_words; ++address) {
     garbage.fill(std::span(memories.line(address), memories.pes), part::kLocalWords + address);
   }
@@ -32,10 +35,20 @@ void Run::end(Fault fault) {
   fault_ = fault;
 }
 
-const DecodedWord& Run::fetch() const {
-  const std::uint32_t pc = cu_.pc();
-  if (pc % kWordBytes != 0 || pc / kWordBytes >= text_.size()) throw Trap{Fault::kAddress};
-  const DecodedWord& word = text_[pc / kWordBytes];
+std::optional<DecodedWord> Run::next_word() const {
+  if (cu_.pc() % kWordBytes != 0) return {};
+  const std::optional<DecodedWord> word = text_->peek(cu_.pc() / kWordBytes);
+  return word && word->legal ? word : std::nullopt;
+}
+
+const DecodedWord& Run::fetch() {
+  const std::uint32_t number = cu_.pc() / kWordBytes;
+  if (cu_.pc() % kWordBytes != 0 || number >= text_->end()) throw Trap{Fault::kAddress};
+  if (!text_->holds(number)) {
+    text_->load_page_of(number);
+    timing_.load_page(cu_.pc(), text_->page_words());
+  }
+  const DecodedWord& word = text_->at(number);
   if (!word.legal || (word.scalar.changes_flow && !cu_.may_change_flow())) throw Trap{Fault::kIllegalInstruction};
   if (word.scalar.op == ScalarOp::kBreak && kBreakCodeField.get(word.scalar.bits) != 0) throw Trap{Fault::kBreakCode};
   return word;

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <optional>
 
+#include "iss/control_memory.hpp"
 #include "iss/control_unit.hpp"
 #include "iss/decoded_word.hpp"
 #include "iss/memories.hpp"
@@ -15,7 +16,7 @@ namespace twistor::iss {
 // One run of a program, word by word. It owns the state that starts undefined, and fills it with garbage.
 class Run {
  public:
-  Run(const Geometry& geometry, std::span<const DecodedWord> text, Memories& memories, const Garbage& garbage);
+  Run(const Geometry& geometry, ControlMemory& text, Memories& memories, const Garbage& garbage);
   Run(const Run&) = delete;
   Run(Run&&) = delete;
   Run& operator=(const Run&) = delete;
@@ -26,11 +27,8 @@ class Run {
   const DecodedWord* step();
   void end(Fault fault);
 
-  // The word that step() is about to execute, or null if control memory has no legal one there.
-  [[nodiscard]] const DecodedWord* next_word() const {
-    const std::size_t index = cu_.pc() / kWordBytes;
-    return cu_.pc() % kWordBytes == 0 && index < text_.size() && text_[index].legal ? &text_[index] : nullptr;
-  }
+  // The word that step() is about to execute, if the text has a legal one there.
+  [[nodiscard]] std::optional<DecodedWord> next_word() const;
 
   [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] Fault fault() const { return fault_; }
@@ -39,10 +37,10 @@ class Run {
   [[nodiscard]] const Timing& timing() const { return timing_; }
 
  private:
-  [[nodiscard]] const DecodedWord& fetch() const;
+  [[nodiscard]] const DecodedWord& fetch();
   void execute(const DecodedWord& word);
 
-  std::span<const DecodedWord> text_;
+  ControlMemory* text_;
   ResultQueue results_;
   ControlUnit cu_;
   PeArray array_;

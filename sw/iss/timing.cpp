@@ -16,10 +16,10 @@ std::uint64_t after(std::uint64_t cycle, int cycles) { return cycle + static_cas
 
 }  // namespace
 
-Timing::Timing(const Geometry& geometry)
+Timing::Timing(const Geometry& geometry, std::size_t text_words)
     : side_(geometry.side),
       last_local_word_(static_cast<std::uint32_t>(geometry.local_words - 1)),
-      profile_(static_cast<std::size_t>(geometry.control_words)),
+      profile_(text_words),
       cu_cycle_(kStartCycles) {}
 
 Counts Timing::totals() const {
@@ -28,6 +28,11 @@ Counts Timing::totals() const {
   totals[kReadBeats] = transfers_.read_beats();
   totals[kWriteBeats] = transfers_.write_beats();
   return totals;
+}
+
+void Timing::load_page(std::uint32_t pc, std::uint32_t words) {
+  charged_word_ = &profile_[pc / kWordBytes];
+  hold_cu_until(transfers_.load_page(words, cu_cycle_), kStallPage);
 }
 
 void Timing::begin_word(std::uint32_t pc, const DecodedWord& word) {

@@ -17,9 +17,10 @@ namespace twistor::iss {
 // out when each leaves the CU and when the array issues it. Every cycle of the array is charged to a word and a cause.
 class Timing {
  public:
-  explicit Timing(const Geometry& geometry);
+  Timing(const Geometry& geometry, std::size_t text_words);
 
   // For each word, in this order.
+  void load_page(std::uint32_t pc, std::uint32_t words);
   void begin_word(std::uint32_t pc, const DecodedWord& word);
   void issue(const ArrayPart& op, const ScalarRegisters& scalars);
   void end_word(const ScalarPart& scalar, const Transfer& transfer, bool ends_taken_branch);

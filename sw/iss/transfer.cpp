@@ -1,5 +1,7 @@
 #include "iss/transfer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
 
@@ -19,6 +21,16 @@ std::uint32_t bus_address(const Transfer& transfer, std::uint32_t row, const Mem
   const std::uint64_t address = memories.window_base + offset;
   if (!memories.external.contains(address, transfer.row_bytes())) throw Trap{Fault::kBusError};
   return static_cast<std::uint32_t>(address);
+}
+
+// The core would run the old words or the new, as its pages come and go.
+void protect_text(const Transfer& transfer, std::uint32_t row, const Memories& memories) {
+  const std::uint64_t offset = transfer.row_offset(row);
+  const std::uint64_t text_end = memories.text_address + std::uint64_t{memories.text_words} * kTextWordBytes;
+  const std::uint64_t first = std::max<std::uint64_t>(offset, memories.text_address);
+  if (first < std::min(offset + transfer.row_bytes(), text_end)) {
+    throw Ownership::Conflict{fmt::format("writes external address {:#x}, which holds the program's text", first), {}};
+  }
 }
 
 std::span<std::uint8_t> claim_data_row(const Transfer& transfer, std::uint32_t row, Memories& memories) {
@@ -77,6 +89,7 @@ void perform(const Transfer& transfer, Memories& memories) {
     const std::span<std::uint8_t> bytes = is_local ? buffer : claim_data_row(transfer, row, memories);
     const std::uint32_t address = bus_address(transfer, row, memories);
     if (transfer.is_store) {
+      protect_text(transfer, row, memories);
       if (is_local) gather(transfer, row, memories, bytes);
       memories.external.write(address, bytes);
     } else {

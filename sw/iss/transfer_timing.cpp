@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/host_registers.hpp"
+
 namespace twistor::iss {
 namespace {
 
@@ -15,6 +17,10 @@ constexpr std::uint32_t kLanes = kTransferLanes;
 constexpr std::uint64_t kPlanningCycles = 12;
 constexpr std::uint64_t kLoadCycles = 10;
 constexpr std::uint64_t kStoreCycles = 10;
+constexpr std::uint64_t kPageCycles = 20;
+
+// Control memory takes one part of a word in each cycle.
+constexpr std::uint64_t kPageBytesPerCycle = 4;
 
 // Bounds the memory that a program which never waits can cost.
 constexpr std::size_t kMaxIntervals = 1 << 16;
@@ -40,6 +46,12 @@ std::uint64_t TransferTiming::cycle_with_at_most(std::size_t unfinished) {
   while (untimed_.size() > unfinished) time_oldest();
   const std::uint64_t queued = timed_ + untimed_.size();
   return queued > unfinished ? finishes_[(queued - unfinished - 1) % kHistory] : 0;
+}
+
+std::uint64_t TransferTiming::load_page(std::uint32_t words, std::uint64_t missed_at) {
+  const std::uint64_t bytes = std::uint64_t{words} * kTextWordBytes;
+  read_beats_ += bytes / kBeatBytes;
+  return std::max(missed_at, cycle_with_at_most(0)) + kPageCycles + kMemoryLatency + bytes / kPageBytesPerCycle;
 }
 
 void TransferTiming::time_oldest() {

@@ -23,8 +23,10 @@ class TransferTiming {
   void array_takes_port(std::uint64_t cycle);
   // The cycle from which at most this many of the queued transfers are unfinished.
   std::uint64_t cycle_with_at_most(std::size_t unfinished);
+  // The cycle from which the CU goes on, after missing a page of this many words.
+  std::uint64_t load_page(std::uint32_t words, std::uint64_t missed_at);
 
-  // Both count the transfers that have been waited for.
+  // Both count the pages, and the transfers that have been waited for.
   [[nodiscard]] std::uint64_t read_beats() const { return read_beats_; }
   [[nodiscard]] std::uint64_t write_beats() const { return write_beats_; }
 

@@ -93,7 +93,7 @@ void check_counters_add_up(RtlCore& core) {
 TEST_CASE("after a reset the core is idle, and every register is defined") {
   RtlCore core({.memory = {}, .seed = GENERATE(1U, 2U, 3U), .trace = {}});
   CHECK(Processor(core).geometry() == built_geometry());
-  for (std::uint32_t address = kRegStatus; address <= kRegWatchdog; address += 4) {
+  for (std::uint32_t address = kRegStatus; address <= kRegTextWords; address += 4) {
     CHECK(core.read_register(address) == 0);
   }
   CHECK(core.read_register(kRegCounters) == 0);
@@ -251,7 +251,7 @@ TEST_CASE("accesses that the manual does not allow get an error and change nothi
   bench.load("here: b here\n nop\n .data\n kept: .word 7");
   RtlCore& core = bench.core;
 
-  for (const std::uint32_t address : {0x1cU, 0x40U, 0x130U, 0x1c0U, 0x1034U, kRegWatchdog + 1, kRegDataMemory + 2,
+  for (const std::uint32_t address : {0x1cU, 0x48U, 0x134U, 0x1c0U, 0x1034U, kRegWatchdog + 1, kRegDataMemory + 2,
                                       data_end, kRegControlMemory + 20, control_end}) {
     CAPTURE(address);
     CHECK_THROWS(core.read_register(address));
@@ -265,7 +265,8 @@ TEST_CASE("accesses that the manual does not allow get an error and change nothi
   CHECK_THROWS(core.write_register(kRegWindowBase, kWindowAlignment / 2));
 
   bench.start();
-  for (const std::uint32_t address : {kRegWindowBase, kRegWindowSize, kRegDataMemory, kRegControlMemory + 16}) {
+  for (const std::uint32_t address :
+       {kRegWindowBase, kRegWindowSize, kRegTextAddress, kRegTextWords, kRegDataMemory, kRegControlMemory + 16}) {
     CAPTURE(address);
     CHECK_THROWS(core.read_register(address));
     CHECK_THROWS(core.write_register(address, 0));

@@ -102,6 +102,7 @@ class VerilatedDma final : public DmaModel {
     top_.clear_i = inputs.clear;
     top_.command_valid_i = inputs.command.has_value();
     pack_command(inputs.command.value_or(Instruction{.sets = noise % 8U, .rs = noise, .rt = noise}), top_.command_i);
+    top_.page_wanted_i = 0;
     top_.release_i = inputs.release;
     top_.window_base_i = inputs.window_base;
     top_.window_size_i = inputs.window_size;

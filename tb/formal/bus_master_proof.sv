@@ -30,7 +30,7 @@ module bus_master_proof
   tw_dma_bus #(.InFlight(4), .BufferBeats(4)) u_bus (
       .clk_i, .rst_ni(started), .flush_i(flush_q), .store_i(store_q), .quiet_o(quiet), .fault_o(fault),
       .store_finished_o(), .read_beat_o(), .write_beat_o(), .burst_valid_i(offered_q),
-      .burst_i('{beat: 29'(address_q), beats_m1: 4'(length_q), ends_command: 1'b0}), .burst_pop_o(pop),
+      .burst_i('{beat: 29'(address_q), beats_m1: 4'(length_q), ends_transfer: 1'b0}), .burst_pop_o(pop),
       .beat_push_i(push), .beat_i('{last: pushed_q == length_q, strobe: '1, data: 64'(data_i)}), .beat_room_o(room),
       .read_ready_i(1'b1), .axi_o(request), .axi_i(response)
   );

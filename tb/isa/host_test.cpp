@@ -5,6 +5,7 @@
 #include "isa/bench.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/driven_core.hpp"
 
 namespace twistor::test {
 namespace {
@@ -12,14 +13,6 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 
 constexpr std::string_view kForever = "again: b again\nvadd v1, v1, 1";
-
-twistor_bus bus_to(Device& device) {
-  return {[](void* context, std::uint32_t offset) { return static_cast<Device*>(context)->read_register(offset); },
-          [](void* context, std::uint32_t offset, std::uint32_t value) {
-            static_cast<Device*>(context)->write_register(offset, value);
-          },
-          &device};
-}
 
 // A model with this text loaded.
 struct ModelRun {
@@ -54,7 +47,7 @@ TEST_CASE("The driver refuses bad arguments, and a busy core") {
     CHECK(twistor_read_counter(&core, TWISTOR_NUM_COUNTERS, &value) == TWISTOR_OUT_OF_RANGE);
     CHECK(twistor_read_stage_cycles(&core, TWISTOR_NUM_STAGES, &value) == TWISTOR_OUT_OF_RANGE);
     twistor_program program{core.geometry, nullptr, core.geometry.control_words + 1, nullptr, 0};
-    CHECK(twistor_load(&core, &program) == TWISTOR_OUT_OF_RANGE);
+    CHECK(twistor_load(&core, &program) == TWISTOR_NEEDS_WINDOW);
     ++program.geometry.side;
     CHECK(twistor_load(&core, &program) == TWISTOR_WRONG_GEOMETRY);
 
@@ -67,6 +60,7 @@ TEST_CASE("The driver refuses bad arguments, and a busy core") {
     CHECK_THROWS(bench.device().read_register(TWISTOR_REG_DATA_MEMORY));
     CHECK_THROWS(bench.device().write_register(TWISTOR_REG_CONTROL_MEMORY, 0));
     CHECK_THROWS(bench.device().write_register(TWISTOR_REG_WINDOW_SIZE, 0));
+    CHECK_THROWS(bench.device().write_register(TWISTOR_REG_TEXT_WORDS, 0));
     CHECK_THROWS(bench.device().read_register(0x01c));
 
     twistor_enable_interrupt(&core, true);

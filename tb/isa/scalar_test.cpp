@@ -150,6 +150,8 @@ TEST_CASE("A faulting word stops the run, and names the cause and its address") 
       {"li $t0, 6\njr $t0\nnop", "address at 6"},
       {"li $t0, 4 * CONTROL_WORDS\njr $t0\nnop", fmt::format("address at {}", 4 * Geometry{}.control_words)},
       {"lui $t0, 0x100\njr $t0\nnop", "address at 16777216"},
+      {"li $t0, 65535\ndmaset LENGTH, $t0\ndmaset ROWS, $t0\ndmaset RUN, $t0", "none"},
+      {"li $t0, -1\ndmaset STRIDE, $t0\ndmaset ROW_STEP, $t0\ndmaset ROW_PE, $t0", "none"},
       {"nop\npop $t0", "result_queue at 4"},
       {"vfirst.lt\npop $t0\npop $t0", "result_queue at 8"},
       {".for n, 0, 33\nvmov sum, 1\n.endfor", "result_queue at 128"},

@@ -4,11 +4,13 @@
 #include <set>
 
 #include "files/output.hpp"
+#include "isa/builtin.hpp"
 #include "isa/program_image.hpp"
 #include "random/random_program.hpp"
 #include "rtl_lock_step.hpp"
 #include "rtl_probe.hpp"
 #include "support/devices.hpp"
+#include "support/driven_core.hpp"
 #include "support/paths.hpp"
 #include "support/scratch.hpp"
 
@@ -16,8 +18,6 @@ namespace twistor::test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
-
-constexpr Geometry kGeometry{.side = TWISTOR_SIDE};
 
 // Leaves the program beside the command, and says how to run it again.
 std::string repeating_command(const RandomProgram& random, const RtlOptions& options) {
@@ -29,23 +29,29 @@ std::string repeating_command(const RandomProgram& random, const RtlOptions& opt
                      command_path(), stem, stem, options.seed, options.memory.stall_percent, options.memory.latency);
 }
 
-RunStats run_random(std::uint32_t seed, int passes, std::set<std::string>* seen = nullptr) {
-  const RandomProgram random = random_program(kGeometry, seed, passes);
+iss::Counts run_random(std::uint32_t seed, int passes, std::set<std::string>* seen = nullptr) {
+  const RandomProgram random = random_program(built_geometry(), seed, passes);
   RtlOptions options;
   options.seed = seed;
   options.memory.stall_percent = static_cast<int>(seed % 4 * 20);
   options.memory.latency = static_cast<int>(1 + seed * 7 % 40);
-  LockStep device(kGeometry, options);
-  Processor processor(device);
-  processor.load(random.program);
-  processor.allocate(static_cast<std::uint32_t>(random.memory.size()));
-  processor.write_memory(0, random.memory);
-  RunStats stats;
+  LockStep device(built_geometry(), options);
+  const auto text_address = static_cast<std::uint32_t>(random.memory.size());
+  const DriverProgram converted(random.program);
+  const twistor_program image = converted.get();
+  const DrivenCore core(device, text_address + twistor_text_bytes(&image));
+  core.write_memory(0, random.memory);
+  core.load(random.program, text_address);
+  std::string outcome;
   try {
-    stats = processor.run({.cycle_limit = 1'000'000 + 100'000 * static_cast<std::uint64_t>(passes), .progress = {}});
-  } catch (const std::runtime_error& error) {
-    FAIL(error.what() << "\nThe command: " << repeating_command(random, options));
+    outcome = core.run(1'000'000 + 200'000 * static_cast<std::uint32_t>(passes));
+  } catch (const WordError& error) {
+    outcome = fmt::format("word {}: {}", error.pc() / kWordBytes, error.what());
   }
+  if (outcome != "none") FAIL(outcome << "\nThe command: " << repeating_command(random, options));
+  // So both have loaded the same pages.
+  CHECK(core.counter(Counter::kReadBeats) == device.model().run().timing().totals()[Counter::kReadBeats]);
+
   for (std::size_t n = 0; seen != nullptr && n < random.program.text.size(); ++n) {
     if (device.model().profile()[n][Counter::kWords] == 0) continue;
     const iss::DecodedWord word(random.program.text[n]);
@@ -54,17 +60,17 @@ RunStats run_random(std::uint32_t seed, int passes, std::set<std::string>* seen 
       if constexpr (std::is_enum_v<T>) seen->insert(fmt::format("{}={}", field.name, value_name(value)));
     });
   }
-  return stats;
+  iss::Counts counts;
+  for (std::size_t n = 0; n < kCounters.size(); ++n) {
+    counts[static_cast<Counter>(n)] = core.counter(static_cast<Counter>(n));
+  }
+  return counts;
 }
 
 TEST_CASE("random programs run alike, and exercise every instruction, field and cause of a stall") {
   std::set<std::string> seen;
-  RunStats total;
-  for (std::uint32_t seed = 1; seed <= 8; ++seed) {
-    RunStats stats = run_random(seed, 4, &seen);
-    stats.stages.clear();
-    total += stats;
-  }
+  iss::Counts total;
+  for (std::uint32_t seed = 1; seed <= 8; ++seed) total += run_random(seed, 4, &seen);
   for (const ScalarInstruction& instruction : kScalarInstructions) CHECK(seen.contains(std::string(instruction.name)));
   const ArrayOp op;
   for_each_field(op, [&]<typename T>(const Field& field, T value) {
@@ -73,9 +79,9 @@ TEST_CASE("random programs run alike, and exercise every instruction, field and 
         CHECK(seen.contains(fmt::format("{}={}", field.name, name)));
     }
   });
-  for (const auto& [name, count] : total.counters) {
-    CAPTURE(name);
-    CHECK(count > 1000);
+  for (std::size_t n = 0; n < kCounters.size(); ++n) {
+    CAPTURE(kCounters[n].name);
+    CHECK(total[static_cast<Counter>(n)] > 1000);
   }
 }
 
@@ -87,9 +93,9 @@ TEST_CASE("$SOAK_WORDS random words run alike, from $SOAK_SEED on", "[.soak]") {
   std::uint64_t array_instructions = 0;
   auto seed = static_cast<std::uint32_t>(setting("SOAK_SEED"));
   while (words < setting("SOAK_WORDS")) {
-    const RunStats stats = run_random(seed++, 200);
-    words += stats.counter("words");
-    array_instructions += stats.counter("array_instructions");
+    const iss::Counts counts = run_random(seed++, 200);
+    words += counts[Counter::kWords];
+    array_instructions += counts[Counter::kArrayInstructions];
   }
   fmt::print("{} programs: {} words, {} with an array instruction\n", seed - setting("SOAK_SEED"), words,
              array_instructions);
@@ -97,7 +103,7 @@ TEST_CASE("$SOAK_WORDS random words run alike, from $SOAK_SEED on", "[.soak]") {
 }
 
 TEST_CASE("a difference is reported with its cycle, line, PE and register") {
-  LockStep device(kGeometry, {});
+  LockStep device(built_geometry(), {});
   Processor processor(device);
   processor.load(assemble_with_library("vmov v1, 7\nvmov acc, 0\nvmov v3, rr\nhalt"));
   const std::string scope = "u_array.u_grid.g_row[1].g_column[2].u_pe";
@@ -109,8 +115,8 @@ TEST_CASE("a difference is reported with its cycle, line, PE and register") {
 
 TEST_CASE_METHOD(Scratch, "the command repeats a random program in lock step, with a waveform") {
   RtlOptions options;
-  options.seed = 99;
-  output(repeating_command(random_program(kGeometry, 99, 1), options) +
+  options.seed = 100;
+  output(repeating_command(random_program(built_geometry(), 100, 1), options) +
          " --wave difference.fst --wave-from 900 --wave-cycles 200");
   CHECK(read("difference.fst").size() > 1000);
   write("fault.s", "li $t0, 1\nlw $t0, 0($t0)\nhalt");

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "assembler/assembler.hpp"
+#include "isa/host_registers.hpp"
 #include "isa/timing.hpp"
 #include "iss/decoded_word.hpp"
 
@@ -24,6 +25,7 @@ constexpr int kCuDataBytes = 1024;
 constexpr int kDataBytes = 4096;
 constexpr int kWindowBytes = 1 << 16;
 constexpr std::size_t kBodyWords = 1800;
+constexpr std::size_t kMostGapWords = 12'000;  // so that every address fits an immediate
 
 // Makes all state defined, from the window's noise.
 constexpr std::string_view kPrologue = R"(
@@ -55,7 +57,8 @@ filled:
 
 class Generator {
  public:
-  Generator(const Geometry& geometry, std::uint32_t seed) : geometry_(geometry), random_(seed) {}
+  Generator(const Geometry& geometry, std::uint32_t seed)
+      : geometry_(geometry), random_(seed), spreads_(seed % 3 == 0) {}
 
   RandomProgram generate(int passes) {
     // The first array instruction must leave nothing undefined for the lock step to see.
@@ -65,7 +68,7 @@ class Generator {
     for (int number = 1; number < kRegisters; ++number) load(number, number == kDataPointer ? 512 : interesting());
     load(kPassesLeft, static_cast<std::uint32_t>(passes));
     const std::size_t top = text_.size();
-    while (text_.size() < top + kBodyWords) section();
+    while (text_.size() < top + kBodyWords + gap_words_) section();
     plain(ScalarOp::kAddiu, kPassesLeft, kPassesLeft, -1);
     plain(ScalarOp::kBgtz, 0, kPassesLeft, static_cast<int>(top - text_.size() - 1));
     mixed(0);
@@ -291,7 +294,19 @@ class Generator {
     plain(ScalarOp::kLw, scalar_destination(), 0, kCuDataBytes + 4 * below(400));
   }
 
+  // To just before the edge of a page, so that the next section lies across it.
+  void jump_over_gap() {
+    const std::size_t page = page_words(static_cast<std::uint32_t>(geometry_.control_words));
+    const std::size_t edge = ((text_.size() + 8) / page + 1 + static_cast<std::size_t>(below(8))) * page;
+    const std::size_t target = edge - static_cast<std::size_t>(below(7));
+    mixed(bits(ScalarOp::kJ) | static_cast<std::uint32_t>(target));
+    mixed(scalar_instruction_bits());
+    gap_words_ += target - text_.size();
+    text_.resize(target, {UINT32_MAX});
+  }
+
   void section() {
+    if (spreads_ && gap_words_ < kMostGapWords && one_in(8)) jump_over_gap();
     if (one_in(14)) return transfers_beside_blocks();
     if (one_in(2)) return branch_over_block();
     load(scalar_destination(), interesting());
@@ -300,7 +315,9 @@ class Generator {
 
   Geometry geometry_;
   std::mt19937 random_;
+  bool spreads_;
   std::vector<Word> text_;
+  std::size_t gap_words_ = 0;
   int pool_ = 0;
   int sparseness_ = 1;
   int owed_ = 0;

@@ -14,7 +14,8 @@ struct RandomProgram {
   std::vector<std::uint8_t> memory;
 };
 
-// The random part runs `passes` times, each time on what the last has left.
+// The random part runs `passes` times, each time on what the last has left. For one seed in three it is spread out, to
+// make a long program whose pages displace each other.
 RandomProgram random_program(const Geometry& geometry, std::uint32_t seed, int passes);
 
 }  // namespace twistor::test

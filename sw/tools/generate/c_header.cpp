@@ -5,6 +5,12 @@
 #include "tools/generate/generate.hpp"
 
 namespace twistor {
+namespace {
+
+// The second part of a word that has only this value in its `alu` field.
+std::uint32_t alu_bits(std::uint8_t alu) { return encode({.alu = static_cast<Alu>(alu)})[1]; }
+
+}  // namespace
 
 std::string c_register_header() {
   std::string body;
@@ -21,6 +27,14 @@ std::string c_register_header() {
   number("CONTROL_WORD_STRIDE", kControlWordStride);
   number("NUM_COUNTERS", kCounters.size());
   number("NUM_STAGES", kStages);
+  number("MAX_TEXT_WORDS", kMaxTextWords);
+  number("TEXT_ALIGNMENT", kTextAlignment);
+  number("CONTROL_PAGES", kControlPages);
+  number("LEAST_PAGE_WORDS", kLeastPageWords);
+
+  body += "\n/* The field `alu`, in the second part of a word. */\n";
+  hex("ALU_MASK", alu_bits(UINT8_MAX));
+  hex("ALU_BYTES", alu_bits(static_cast<std::uint8_t>(Alu::kBytes)));
 
   body += "\n/* Byte addresses. */\n";
   for (const HostRegister& reg : kHostRegisters) {

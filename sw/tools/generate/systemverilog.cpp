@@ -137,7 +137,9 @@ std::string host_interface() {
   text += fmt::format("  localparam logic [31:0] CoreId = 32'h{:08x};\n", kCoreId);
   text += fmt::format("  localparam logic [31:0] IsaVersion = 32'd{};\n", kIsaVersion);
   text += integer("HostAddrBits", address_bits) + integer("ControlWordStride", kControlWordStride);
-  text += integer("NumCounters", kCounters.size()) + integer("NumStages", kStages) + "\n";
+  text += integer("NumCounters", kCounters.size()) + integer("NumStages", kStages);
+  text += integer("TextBits", std::countr_zero(kMaxTextWords)) + integer("TextAlignment", kTextAlignment);
+  text += integer("ControlPages", kControlPages) + integer("LeastPageWords", kLeastPageWords) + "\n";
   for (const HostRegister& reg : kHostRegisters) {
     text += fmt::format("  localparam logic [HostAddrBits-1:0] REG_{} = {}'h{:05x};\n", reg.name, address_bits,
                         reg.address);
