@@ -3,7 +3,7 @@
 SOURCE_FOLDERS := $(wildcard .ci asm bench docs examples fpga mk python rtl samples sim sw tb)
 files_named = $(sort $(shell find $(2) -type f \( $(1) \)))
 C_FILES = $(call files_named,-name '*.[ch]pp' -o -name '*.[ch]',$(or $(FILES),$(SOURCE_FOLDERS)))
-PYTHON_FILES = setup.py $(call files_named,-name '*.py' -o -name '*.pyi',$(SOURCE_FOLDERS))
+PYTHON_FILES = setup.py $(filter-out $(PYTHON_OPTIONS),$(call files_named,-name '*.py' -o -name '*.pyi',$(SOURCE_FOLDERS)))
 SHELL_FILES = $(shell grep -rlIE '^\#!.*\b(ba)?sh$$' $(SOURCE_FOLDERS))
 
 SIDES := 4 8 16

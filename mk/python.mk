@@ -23,7 +23,8 @@ $(NATIVE): $(NATIVE_OBJECTS) $(ENGINES)
 .PHONY: python-parts
 python-parts:
 	@mk/install-packages build
-	@$(MAKE) $(PARALLEL) $(NATIVE) $(TWISTOR)
+	@$(MAKE) $(PARALLEL) $(NATIVE) $(TWISTOR) $(PYTHON_OPTIONS)
+	install -D -m 644 $(PYTHON_OPTIONS) "$${PYTHON_MODULE%/*}/_options.py"
 	install -D -s $(NATIVE) "$$PYTHON_MODULE"
 	install -D -s $(TWISTOR) "$${PYTHON_MODULE%/*}/bin/twistor"
 	cd "$${PYTHON_MODULE%/*}" && rm -rf share && mkdir -p share/twistor && cp -r "$(CURDIR)/asm" share/twistor

@@ -169,11 +169,11 @@ std::uint32_t RtlCore::allocate(std::uint32_t bytes) {
   if (bytes > std::numeric_limits<std::uint32_t>::max() - kMemoryBase) {
     throw std::runtime_error(fmt::format("{} bytes of memory do not fit on the bus", bytes));
   }
-  if (seed_ != 0) {
-    std::mt19937 random(seed_);
-    std::vector<std::uint8_t> noise(bytes);
+  if (seed_ != 0 && bytes > allocated_) {
+    std::mt19937 random(seed_ + allocated_);
+    std::vector<std::uint8_t> noise(bytes - allocated_);
     std::generate(noise.begin(), noise.end(), [&] { return static_cast<std::uint8_t>(random()); });
-    memory_.write(kMemoryBase, noise);
+    memory_.write(kMemoryBase + allocated_, noise);
   }
   allocated_ = bytes;
   return kMemoryBase;

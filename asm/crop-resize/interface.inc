@@ -14,14 +14,14 @@ UNALIGN_CORNERS = 4
     u32 image                               # planes of bytes, one for each channel
 .endrecord
 
-.parameters
-    u32 boxes
+.signature
+    in box boxes[box_count]
     u32 box_count
-    u32 channels
-    u32 crops                               # 16-bit grey levels / 256, by box, channel, row and column
-    u32 crop_width
-    u32 crop_height
-    u32 sampling
-    u32 nearest                             # 1 for the nearest pixel, and 0 to interpolate
-    u32 extrapolation                       # grey levels / 256
-.endparameters
+    u32 channels = 1
+    out u16 crops[box_count, channels, crop_height, crop_width]  # grey levels / 256
+    u32 crop_width, 1, 65535
+    u32 crop_height, 1, 65535
+    u32 sampling = ALIGN_CORNERS, ALIGN_CORNERS, UNALIGN_CORNERS
+    u32 nearest = 0, 0, 1                   # 1 for the nearest pixel, and 0 to interpolate
+    u32 extrapolation = 0, 0, 65535         # grey levels / 256
+.endsignature

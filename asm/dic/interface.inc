@@ -42,15 +42,15 @@ CONVERGED = 3
     i32 inverse_hessian(2 * PARAMETERS)     # the rows of u and v, times 2^40
 .endrecord
 
-.parameters
+.signature
     u32 image_width
     u32 image_height
-    u32 reference                           # the address of its signed 16-bit samples
-    u32 spline                              # of the target's, with a row and a sample to spare after them
-    u32 transposed                          # of working memory, two bytes a pixel
-    u32 target_is_new                       # 1 if its samples have yet to be turned into the spline, in their place
-    u32 search_count
-    u32 fit_count
-    u32 tasks                               # the address of the searches, then the starts
-    u32 results                             # of the shifts, then the fits
-.endparameters
+    in i16 reference[image_height, image_width]
+    inout i16 spline[(image_height + 1) * image_width + 1]  # the target's samples, and a row and one more to spare
+    work i16 transposed[image_width, image_height]
+    u32 target_is_new, 0, 1                 # 1 if its samples have yet to be turned into the spline, in their place
+    u32 search_count = 0
+    u32 fit_count = 0
+    in u8 tasks[search_count * search.BYTES + fit_count * start.BYTES]  # the searches, then the starts
+    out u8 results[search_count * shift.BYTES + fit_count * fit.BYTES]  # the shifts, then the fits
+.endsignature

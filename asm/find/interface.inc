@@ -1,8 +1,8 @@
 # What the host exchanges beside SIFT's job. docs/find.md describes the numbers' formats.
 
-.parameters job                             # A place is in units, of which a pixel has 2^shift.
-    u32 object_address                      # of feature records as SIFT writes them, in any order
-    u32 object_count
+.signature job                              # A place is in units, of which a pixel has 2^shift.
+    in sift.feature object_address[object_count]  # in any order
+    u32 object_count, 0, MAX_OBJECT_FEATURES
     u32 object_shift
     u32 object_outline(8)                   # x and y of its corners, clockwise
     u32 frame_shift
@@ -10,22 +10,22 @@
     u32 tolerance                           # how far an inlier may be from its predicted place, in the frame's units
     u32 max_trials                          # a multiple of ROUND_TRIALS
     u32 seed                                # 16 bits
-    u32 probes_address                      # working memory: a probe for each of the frame's features
-    u32 pairs_address                       # a pair for each of the object's, up to a multiple of MAX_BATCH
-.endparameters
+    work probe probes_address[sift.results_capacity]
+    out pair pairs_address[object_count + MAX_BATCH]  # one for each of the object's features
+.endsignature
 
-.parameters result                          # The fields after `found` count only if it is 1.
-    u32 status                              # SIFT's
-    u32 needed                              # likewise
-    u32 features                            # of the frame
-    u32 matches
-    u32 trials
-    u32 inliers
-    u32 found
-    i32 model(9)                            # / 65536
-    i32 origin(4)                           # the pair that the model counts places from
-    i32 corners(8)                          # the outline in the frame, in units / 256
-.endparameters
+.signature result                           # The fields after `found` count only if it is 1.
+    out u32 status                          # SIFT's
+    out u32 needed                          # likewise
+    out u32 features                        # of the frame
+    out u32 matches
+    out u32 trials
+    out u32 inliers
+    out u32 found
+    out i32 model(9)                        # / 65536
+    out i32 origin(4)                       # the pair that the model counts places from
+    out i32 corners(8)                      # the outline in the frame, in units / 256
+.endsignature
 
 .record pair                                # One of the object's features, and its match.
     u16 object_x

@@ -15,8 +15,8 @@
 .procedure main
     .scalar count
     call count, sift.find_features()
-    sw lw(sift.outcome + 2 * sift.summary.status), status
-    sw lw(sift.outcome + 2 * sift.summary.needed), needed
+    sw lw(sift.status), status
+    sw lw(sift.needed), needed
     sw count, features
     for.plain field, matches, model, 4
         sw $zero, 0(field)

@@ -1,16 +1,17 @@
 # For each query, the nearest of a set of descriptors, if it passes Lowe's ratio test. search.s has the method.
 
-.parameters job                             # addresses count from the start of the window
-    u32 queries
+.signature job                              # addresses count from the start of the window
+    in u8 queries[query_count, query_stride]
     u32 query_count
-    u32 descriptors
+    in u8 descriptors[descriptor_count, descriptor_stride]
     u32 descriptor_count
-    u32 norms                               # working memory: four bytes for each descriptor
-    u32 results                             # one for each query
-    u32 ratio                               # hundredths
-    u32 query_stride                        # bytes from one to the next: even, and at least 128
-    u32 descriptor_stride
-.endparameters
+    work u8 norms[descriptor_count, NOTE_BYTES]
+    out result results[query_count]
+    u32 ratio = 60, 0, 100                  # hundredths
+    u32 query_stride = 128, 128, 65534      # bytes from one to the next
+    u32 descriptor_stride = 128, 128, 65534
+    .assert query_stride % 2 == 0 and descriptor_stride % 2 == 0, "a stride is odd"
+.endsignature
 
 .record result
     i32 nearest                             # its number in the set, or -1

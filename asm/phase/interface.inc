@@ -13,9 +13,9 @@ FLICKER = 7
 .export GOOD, UNCONVERGED, NO_FRINGES, TOO_FEW_SHIFTS, STRAY_FRAME, UNCERTAIN, OTHER_SHIFTS, FLICKER
 
 # With a status of GOOD, the first three frames have become the phases in turns / 65536, the modulations, and the mask.
-.parameters
-    u32 frames                              # of 16-bit levels, whose rows are padded with zeros to whole runs
-    u32 frame_count
+.signature
+    inout u16 frames[frame_count, frame_bytes // 2]  # levels, whose rows are padded with zeros to whole runs
+    u32 frame_count, 3, MAX_FRAMES
     u32 frame_bytes                         # padded with zeros to a run for every PE
     u32 width
     u32 height
@@ -25,12 +25,12 @@ FLICKER = 7
     u32 squared_tolerance                   # single precision
     u32 iteration_limit
     u32 starting_shifts(2 * MAX_FRAMES)     # the cosine and the sine of each, in single precision
-.endparameters
+.endsignature
 
-.parameters findings
-    u32 status
-    u32 iterations
-    u32 least_range
-    u32 stray                               # the frame that does not fit, from 1
-    u32 shifts(2 * MAX_FRAMES)              # as starting_shifts
-.endparameters
+.signature findings
+    out u32 status
+    out u32 iterations
+    out u32 least_range
+    out u32 stray                           # the frame that does not fit, from 1
+    out u32 shifts(2 * MAX_FRAMES)          # as starting_shifts
+.endsignature

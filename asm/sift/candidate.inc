@@ -22,7 +22,7 @@ CANDIDATE_HEIGHT = 15
     vmov height, [candidate + CANDIDATE_HEIGHT]
 .endmacro
 
-# Writes the two words of a gradient sample's address, from maps_address.
+# Writes the two words of a gradient sample's address, from the first map.
 .macro locate_sample address, candidate, sample_x, sample_y, level
     .vector map_rows, first_row, earlier_levels
     vmov first_row, gradient_lag(1) / 2

@@ -1,27 +1,38 @@
 # What the host and the stages exchange. docs/sift.md describes the numbers' formats.
 
-.parameters job                             # Addresses count from the start of the window.
-    u32 image_address
+MAX_IMAGE_SIDE = 8192
+MAX_OCTAVES = 11
+.export MAX_IMAGE_SIDE
+
+.signature job                              # Addresses count from the start of the window.
+    option int first_octave = -1, -1, 0     # -1 doubles the image first
+    in u8 image_address[image_height, image_stride]
     u32 image_stride                        # bytes from row to row
-    u32 image_width
-    u32 image_height
-    u32 doubling                            # 1 for first octave -1, else 0
-    u32 candidate_threshold                 # 0.8 of the next
-    u32 contrast_threshold                  # grey levels / 256
-    u32 edge_threshold                      # 4 r / (r + 1)^2, / 65536
-    u32 max_features                        # 0 keeps all
-    u32 maps_address                        # the gradient maps, with APRON_ROWS before and after them
-    u32 map_pitch                           # bytes from row to row, in every octave
-    u32 first_list
-    u32 second_list
-    u32 list_capacity                       # records in each list
-    u32 results_address
-    u32 results_capacity                    # features
-    u32 root_sift                           # 1 for RootSIFT descriptors
-    u32 upright                             # 1 for one feature at each point, at angle 0
-    u32 mask_address
-    u32 mask_stride                         # 0 for no mask; else a feature whose nearest byte of it is 0 is dropped
-.endparameters
+    u32 image_width = image_stride, 1, min(image_stride, MAX_IMAGE_SIDE)
+    u32 image_height, 1, MAX_IMAGE_SIDE
+    u32 doubling = first_octave < 0, 0, 1
+    u32 candidate_threshold = round(0.8 * (contrast_threshold * 255 * 256))
+    option u32 contrast_threshold = 0.04 / 3, 0, 0.5 -> round(contrast_threshold * 255 * 256)  # Least contrast, of full scale: OpenCV's contrastThreshold / 3
+    option real edge_ratio = 10, 1, 1000    # Largest ratio of curvatures, as OpenCV's edgeThreshold
+    u32 edge_threshold = round(65536 * 4 * edge_ratio / ((edge_ratio + 1) * (edge_ratio + 1)))
+    option u32 max_features = 0, 0, 0xffffffff  # Keep this many, of the highest contrast; 0 keeps all
+
+    int first_width = (image_width << doubling) - doubling
+    int first_height = (image_height << doubling) - doubling
+    work u8 maps_address[MAPS * (first_height + MAX_OCTAVES * (MAP_SPARE_ROWS + 1)) + 2 * APRON_ROWS, map_pitch]
+    u32 map_pitch = (first_width + 7) // 8 * 8  # bytes from row to row, in every octave
+    work point first_list[list_capacity]
+    work point second_list[list_capacity]
+    u32 list_capacity = first_width * first_height // 24 + 256, 1, 0xffffffff
+    out u8 results_address[summary.BYTES + results_capacity * feature.BYTES]
+    u32 results_capacity = first_width * first_height // 64 + 256, 1, 0xffffffff
+
+    option u32 root_sift = 0, 0, 1          # Make RootSIFT descriptors
+    option u32 upright = 0, 0, 1            # Give each point one feature, at angle 0
+    in u8 mask_address[image_height, mask_stride]  # a feature whose nearest byte of it is 0 is dropped
+    u32 mask_stride = 0                     # 0 for no mask
+    .assert mask_stride == 0 or mask_stride >= image_width, "the mask is narrower than the image"
+.endsignature
 
 RECORD_VERSION = 1
 STATUS_COMPLETE = 0
@@ -29,12 +40,12 @@ STATUS_RESULTS_FULL = 1
 STATUS_LISTS_FULL = 2
 .export RECORD_VERSION, STATUS_COMPLETE, STATUS_RESULTS_FULL, STATUS_LISTS_FULL
 
-.record summary                             # The results are this, then `count` features in no fixed order.
-    u32 version
-    u32 status
-    u32 count
-    u32 needed                              # features found, or records that a list had to hold
-.endrecord
+.signature summary                          # The results are this, then `count` features in no fixed order.
+    out u32 version
+    out u32 status
+    out u32 count
+    out u32 needed -> list_capacity, results_capacity  # features found, or records that a list had to hold
+.endsignature
 
 .record feature
     u16 contrast                            # grey levels / 256
@@ -61,7 +72,7 @@ STATUS_LISTS_FULL = 2
     i16 x_offset
     u16 sigma
     u16 bucket                              # 4 * (scale class + 1), or 0 for a rejected candidate
-    u32 address                             # of its nearest gradient sample, from maps_address
+    u32 address                             # of its nearest gradient sample, from the first map
     u16 scale                               # (fitted level + 0.5) * 64
     u16 map_width
     u16 map_height

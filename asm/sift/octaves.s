@@ -31,7 +31,7 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
     sw lw(image_height), source_height
     set width, (lw(image_width) << doubles) - doubles
     set octave_height, (lw(image_height) << doubles) - doubles
-    sw lw(maps_address), octave_maps
+    sw lw(maps_address) + APRON_ROWS * lw(map_pitch), octave_maps
     sw 0, octave_planes
     sw 0, earlier_map_rows
 

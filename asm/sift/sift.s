@@ -13,18 +13,13 @@
 .include "orientation.s"
 .include "descriptor.s"
 
-.data
-.align 4
-outcome:    .space summary.BYTES
-.text
-
 .procedure write_summary(scalar status, count, needed)
-    sw RECORD_VERSION, outcome + 2 * summary.version
-    sw status, outcome + 2 * summary.status
-    sw count, outcome + 2 * summary.count
-    sw needed, outcome + 2 * summary.needed
+    sw RECORD_VERSION, summary + 2 * summary.version
+    sw status, summary + 2 * summary.status
+    sw count, summary + 2 * summary.count
+    sw needed, summary + 2 * summary.needed
     single_row summary.WORDS
-    dmastore.c lw(results_address), outcome
+    dmastore.c lw(results_address), summary
     dmawait 0
 .endprocedure
 

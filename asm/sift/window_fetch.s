@@ -70,7 +70,7 @@ plans:              .space 2 * PES * PLAN_BYTES
 
     rectangle 2 * half_width + 1, rows, lw(map_pitch)
     deal 0, 2 * half_width + 1, 0
-    corner = lw(maps_address) + first_row * lw(map_pitch) - 2 * half_width
+    corner = lw(maps_address) + (APRON_ROWS + first_row) * lw(map_pitch) - 2 * half_width
     .scalar entry, place, one_pe
     set entry, lw(coming_plan)
     set place, lw(coming_buffer) + RECORD_WORDS

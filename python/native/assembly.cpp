@@ -1,36 +1,59 @@
 // Users' own programs in assembly.
 #include <map>
 
+#include "engine/call.hpp"
 #include "engine/program_source.hpp"
-#include "engine/request.hpp"
 #include "isa/program_image.hpp"
 #include "native.hpp"
 
 namespace twistor::python {
 namespace {
 
-using engine::Engine;
+py::tuple to_tuple(const Form& form, const std::vector<std::uint8_t>& bytes) {
+  return py::make_tuple(form.type, form.element_bytes, form.shape, to_array(bytes));
+}
 
-using GivenBuffer = std::tuple<std::string, Array<std::uint8_t>, std::uint32_t, std::uint32_t, bool>;
-using GivenWords = std::map<std::string, std::vector<std::uint32_t>>;
+using Values = std::map<std::string, std::vector<double>>;
 
-py::tuple run_call(Call& call, const Program& program, const std::vector<GivenBuffer>& buffers,
-                   const GivenWords& settings, const GivenWords& readings) {
-  engine::Request request;
-  for (const auto& [name, bytes, width, height, is_output] : buffers)
-    request.buffers.push_back({name, to_vector(bytes), width, height, is_output});
-  for (const auto& [label, values] : settings) request.settings.push_back({label, values});
-  for (const auto& [label, values] : readings) request.readings.push_back({label, values});
-  const engine::Reply reply = call.run([&](const Engine& engine, Stats& stats) {
-    auto measured = engine.call(program, request);
-    stats.run = measured.stats;
-    return std::move(measured.result);
-  });
+// A user's program, which the model checks. All its outputs and results come back.
+py::tuple run_call(Call& call, const Program& program,
+                   const std::vector<std::tuple<std::string, Buffer, std::size_t, std::size_t>>& buffers,
+                   const Values& settings, const std::map<std::string, std::size_t>& readings) {
+  engine::Request request{{}, {settings.begin(), settings.end()}, {}, {readings.begin(), readings.end()}};
+  for (const auto& [name, buffer, width, height] : buffers) {
+    request.buffers.push_back({name, buffer, width, height});
+    request.outputs.push_back(name);
+  }
+  for (const Parameter& each : program.signature) {
+    if (each.kind == Parameter::Kind::kOut) request.outputs.push_back(each.name);
+    if (each.kind == Parameter::Kind::kResult && !readings.contains(each.name))
+      request.readings.emplace_back(each.name, 0);
+  }
+  engine::Call checked(program, request);
+  const engine::Answer answer = call.run([&](Session& session) { return call.engine().perform(checked, session); });
   py::dict outputs;
   py::dict words;
-  for (const auto& [name, bytes] : reply.buffers) outputs[name.c_str()] = to_array(bytes);
-  for (const auto& [label, values] : reply.readings) words[label.c_str()] = to_array(values);
+  for (const auto& [name, bytes] : answer.outputs) outputs[name.c_str()] = to_tuple(checked.form(name), bytes);
+  for (std::size_t n = 0; n < answer.readings.size(); ++n) {
+    const Parameter* declared = find_parameter(program.signature, request.readings[n].first);
+    const bool is_result = declared != nullptr && declared->kind == Parameter::Kind::kResult;
+    words[request.readings[n].first.c_str()] = py::make_tuple(is_result ? declared->type : "u32", answer.readings[n]);
+  }
   return py::make_tuple(outputs, words);
+}
+
+// A program that the compiler wrote. Only the buffers that are `wanted` leave the device.
+py::tuple execute(Call& call, const Program& program, const std::map<std::string, Buffer>& buffers,
+                  const Values& values, const std::vector<std::string>& wanted) {
+  std::map<std::string, std::vector<std::uint8_t>> bytes;
+  const Reply reply = call.run([&](Session& session) {
+    Reply left = session.run(program, {{buffers.begin(), buffers.end()}, {values.begin(), values.end()}});
+    for (const std::string& name : wanted) bytes[name] = session.read(left.buffers.at(name));
+    return left;
+  });
+  py::dict outputs;
+  for (const auto& [name, content] : bytes) outputs[name.c_str()] = to_tuple(reply.buffers.at(name).form(), content);
+  return py::make_tuple(outputs, reply.results);
 }
 
 // The text and the paths come as bytes, since a path need not be UTF-8.
@@ -51,7 +74,12 @@ void bind_assembly(py::module_& module) {
       .def(py::init(&assemble))
       .def("image", [](const Program& program) { return py::bytes(write_program_image(program)); })
       .def("c_source", [](const Program& program, const std::string& name) { return write_program_c(program, name); });
-  module.def("run", run_call);
+  py::class_<Buffer>(module, "Buffer")
+      .def(py::init([](const std::string& type, std::size_t element_bytes, const std::vector<std::size_t>& shape,
+                       const Array<std::uint8_t>& bytes) {
+        return Buffer({type, element_bytes, shape}, to_vector(bytes));
+      }));
+  module.def("run", run_call).def("execute", execute);
 }
 
 }  // namespace twistor::python

@@ -7,8 +7,6 @@
 namespace twistor::python {
 namespace {
 
-using engine::Engine;
-
 using kernel::Expr;
 using kernel::Operand;
 
@@ -61,15 +59,12 @@ py::list kernel_call(Call& call, const kernel::Kernel& traced, const Program& pr
   kernel::Job job{traced, {}};
   for (const auto& bytes : images)
     job.images.push_back({traced.inputs.at(job.images.size()), width, height, to_vector(bytes)});
-  const auto work = [&](const Engine& engine, Stats& stats) {
-    if (engine.is("golden")) return golden_outputs(job);
-    std::vector<kernel::Output> outputs;
-    stats.run = engine.run(program, [&](Processor& processor, const RunOptions& options) {
-      auto measured = device_outputs(processor, program, job, options);
-      outputs = std::move(measured.result);
-      return measured.stats;
-    });
-    return outputs;
+  const auto work = [&](Session& session) {
+    if (session.is_golden()) return golden_outputs(job);
+    session.load(program);
+    auto measured = device_outputs(session.processor(), program, job, session.options);
+    session.spent = measured.stats;
+    return std::move(measured.result);
   };
   py::list results;
   for (const kernel::Output& output : call.run(work)) {

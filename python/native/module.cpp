@@ -3,18 +3,20 @@
 #include "native.hpp"
 
 namespace twistor::python {
-namespace {
 
-engine::Settings settings_of(const std::string& engine, const std::string& port,
-                             const std::atomic<bool>& is_cancelled) {
-  engine::Settings settings;
-  settings.name = engine;
-  settings.port = port;
-  settings.run.progress = [&is_cancelled](std::uint64_t /*cycles*/) {
-    if (is_cancelled) throw std::runtime_error("the call was interrupted");
-  };
-  return settings;
+double to_number(const py::object& given, const twistor_option& option, bool is_real) {
+  const bool is_whole =
+      py::hasattr(given, "__index__") || py::isinstance(given, py::module_::import("numpy").attr("bool_"));
+  if (!is_whole && !(is_real && py::hasattr(given, "__float__"))) {
+    throw py::type_error(
+        py::str("{} must be a {}number, not {!r}").format(option.name, is_real ? "" : "whole ", given));
+  }
+  const double number = py::float_(given);
+  check_range(option.name, number, option.least, option.most);
+  return number;
 }
+
+namespace {
 
 // A message may quote a path or a line that is not UTF-8.
 void raise(py::handle type, const std::exception& error) {
@@ -40,7 +42,16 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
 
 }  // namespace
 
-Call::Call(const std::string& engine, const std::string& port) : engine_(settings_of(engine, port, is_cancelled_)) {}
+SharedSession::SharedSession(const std::string& name, const std::string& port) : engine({.name = name, .port = port}) {}
+
+Session& Call::begin() {
+  Session& session = shared_->session ? *shared_->session : shared_->session.emplace(shared_->engine.open());
+  session.spent.reset();
+  session.options.progress = [this](std::uint64_t /*cycles*/) {
+    if (is_cancelled_) throw std::runtime_error("the call was interrupted");
+  };
+  return session;
+}
 
 }  // namespace twistor::python
 
@@ -49,8 +60,10 @@ PYBIND11_MODULE(_native, module) {  // NOLINT
   py::register_exception<twistor::AssemblyError>(module, "AssemblyError", PyExc_ValueError);
   py::register_exception<twistor::kernel::KernelError>(module, "KernelError", PyExc_ValueError);
   py::register_local_exception_translator(translate);
+  py::class_<SharedSession, std::shared_ptr<SharedSession>>(module, "Session")
+      .def(py::init<std::string, std::string>());
   py::class_<Call>(module, "Call")
-      .def(py::init<std::string, std::string>())
+      .def(py::init<std::shared_ptr<SharedSession>>())
       .def("cancel", &Call::cancel)
       .def("stats", &Call::stats);
   bind_images(module);

@@ -7,51 +7,42 @@
 namespace twistor::python {
 namespace {
 
-using engine::Engine;
 using mpeg2::Frame;
 
-// Keeps its device, and so the reference frames, from one call to the next.
+// Its reference frames stay on the session's device, so every call must be on that one.
 class Video {
  public:
-  Video(const Engine& engine, InputStream input, std::size_t video, bool makes_rgb)
+  Video(Session& session, InputStream input, std::size_t video, bool makes_rgb)
       : input_(std::move(input)),
         unpacker_(input_, video),
-        frames_([this] { return unpacker_.read(); }, decoder_on(engine, makes_rgb)) {}
+        frames_([this] { return unpacker_.read(); },
+                session.is_golden() ? mpeg2::golden_decoder(makes_rgb) : mpeg2::device_decoder(session, makes_rgb)) {}
 
-  std::optional<Frame> next(const Engine& engine, Stats& stats) {
-    options_ = engine.run_options();
+  // The session's count goes on from the video's last frame.
+  std::optional<Frame> next(Session& session) {
+    session.spent = spent_;
     std::optional<Frame> frame = frames_.next();
     if (frame) unpacker_.override_shape(frame->sequence);
-    for (const auto& count : counts_of(frames_.losses())) stats.facts.emplace_back(count);
-    if (device_) stats.run = total_;
+    spent_ = session.spent;
     return frame;
   }
 
+  [[nodiscard]] auto counts() const { return counts_of(frames_.losses()); }
   [[nodiscard]] std::vector<std::string> losses() const { return describe(frames_.losses()); }
   [[nodiscard]] std::size_t videos() const { return unpacker_.videos(); }
 
  private:
-  mpeg2::PictureDecoder decoder_on(const Engine& engine, bool makes_rgb) {
-    if (engine.is("golden")) return mpeg2::golden_decoder(makes_rgb);
-    const Program program = builtin_program("mpeg2");
-    device_ = engine.make_device(program);
-    return mpeg2::device_decoder(processor_.emplace(*device_), program, makes_rgb, options_, total_);
-  }
-
   InputStream input_;
   mpeg2::Unpacker unpacker_;
-  std::unique_ptr<Device> device_;
-  std::optional<Processor> processor_;
-  RunOptions options_;
-  RunStats total_;
+  std::optional<RunStats> spent_;
   mpeg2::FrameReader frames_;
 };
 
 // `source` is a file's name, or else its content.
 std::unique_ptr<Video> open_video(Call& call, const std::string& source, bool is_name, std::size_t video,
                                   bool makes_rgb) {
-  return call.run([&](const Engine& engine, Stats& /*stats*/) {
-    return std::make_unique<Video>(engine, is_name ? InputStream(source) : InputStream::of_bytes(source), video,
+  return call.run([&](Session& session) {
+    return std::make_unique<Video>(session, is_name ? InputStream(source) : InputStream::of_bytes(source), video,
                                    makes_rgb);
   });
 }
@@ -72,9 +63,12 @@ void bind_mpeg2(py::module_& module) {
       .def("rgb", [](const Frame& frame) {
         return to_array(to_canvas(frame).samples()).reshape({frame.sequence.height, frame.sequence.width, 3});
       });
-  py::class_<Video>(module, "Video").def("losses", &Video::losses).def("videos", &Video::videos);
+  py::class_<Video>(module, "Video")
+      .def("counts", &Video::counts)
+      .def("losses", &Video::losses)
+      .def("videos", &Video::videos);
   module.def("open_video", open_video).def("next_frame", [](Call& call, Video& video) {
-    return call.run([&](const Engine& engine, Stats& stats) { return video.next(engine, stats); });
+    return call.run([&](Session& session) { return video.next(session); });
   });
 }
 

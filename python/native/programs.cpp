@@ -12,8 +12,6 @@
 namespace twistor::python {
 namespace {
 
-using engine::Engine;
-
 std::vector<Descriptor> to_descriptors(const Array<std::uint8_t>& array) {
   std::vector<Descriptor> descriptors(static_cast<std::size_t>(array.shape(0)));
   for (py::ssize_t row = 0; Descriptor & descriptor : descriptors)
@@ -23,8 +21,7 @@ std::vector<Descriptor> to_descriptors(const Array<std::uint8_t>& array) {
 
 // Rows of x, y, sigma, angle and response; and the descriptors.
 py::tuple sift_call(Call& call, const Image& image, const ExtractOptions& options) {
-  const auto keypoints =
-      call.run([&](const Engine& engine, Stats& stats) { return extract_keypoints(engine, image, options, stats); });
+  const auto keypoints = call.run([&](Session& session) { return extract_keypoints(session, image, options); });
   std::vector<double> geometry;
   std::vector<std::uint8_t> descriptors;
   for (const Keypoint& each : keypoints) {
@@ -39,10 +36,7 @@ Array<std::uint32_t> match_call(Call& call, const Array<std::uint8_t>& queries, 
                                 int ratio) {
   const match::Job job{to_descriptors(queries), to_descriptors(descriptors), ratio};
   std::vector<std::uint32_t> rows;
-  const auto work = [&](const Engine& engine, Stats& stats) {
-    return engine.compute_job("match", stats, job, match::golden_matches, match::device_matches);
-  };
-  for (const match::Match& each : call.run(work))
+  for (const match::Match& each : call.compute(job, match::golden_matches, match::device_matches))
     rows.insert(rows.end(), {each.query, each.nearest, each.squared_distance});
   return to_array(rows);
 }
@@ -59,11 +53,11 @@ KnownObject known_object(const Array<double>& geometry, const Array<std::uint8_t
 
 py::list find_call(Call& call, const std::optional<KnownObject>& object, std::vector<Image> frames,
                    const ExtractOptions& extract, int ratio, double tolerance, int max_trials, std::uint16_t seed) {
-  const auto work = [&](const Engine& engine, Stats& /*stats*/) {
+  const auto work = [&](Session& session) {
     std::vector<Sighting> sightings;
     auto frame = frames.begin();
     locate(
-        engine, object, {extract, ratio, tolerance, max_trials, seed},
+        session, object, {extract, ratio, tolerance, max_trials, seed},
         [&] { return frame == frames.end() ? std::nullopt : std::optional(std::move(*frame++)); },
         [&](const Image& /*frame*/, const Sighting& sighting) { sightings.push_back(sighting); });
     return sightings;
@@ -80,10 +74,8 @@ py::list find_call(Call& call, const std::optional<KnownObject>& object, std::ve
 
 void bind_features(py::module_& module) {
   py::class_<ExtractOptions>(module, "SiftOptions")
-      .def(py::init([](int first_octave, double contrast, double edge_ratio, std::uint32_t max_features, bool root_sift,
-                       bool upright, const Image& mask, int max_image_size) {
-        return ExtractOptions{{first_octave, contrast, edge_ratio, max_features, root_sift, upright, mask},
-                              max_image_size};
+      .def(py::init([](const py::dict& keywords, const Image& mask, int max_image_size) {
+        return ExtractOptions{to_options<sift::Options>(keywords), mask, max_image_size};
       }));
   py::class_<KnownObject>(module, "KnownObject").def(py::init(&known_object));
   module.def("sift", sift_call).def("match", match_call).def("find", find_call);
@@ -104,9 +96,7 @@ void bind_crop_resize(py::module_& module) {
                job.sampling = sampling_named(sampling);
                job.nearest = nearest;
                job.extrapolation = static_cast<std::uint16_t>(std::lround(extrapolation * kGreyLevel));
-               return to_array(call.run([&](const Engine& engine, Stats& stats) {
-                 return grey_levels(engine.compute_job("crop-resize", stats, job, golden_crops, device_crops));
-               }));
+               return to_array(grey_levels(call.compute(job, golden_crops, device_crops)));
              });
 }
 
@@ -119,8 +109,8 @@ void bind_phase(py::module_& module) {
                   .tolerance = tolerance,
                   .iteration_limit = iterations};
     Unwrapped phases;
-    const Result result = call.run([&](const Engine& engine, Stats& stats) {
-      Result found = engine.compute_job("phase", stats, job, golden_phases, device_phases);
+    const Result result = call.run([&](Session& session) {
+      Result found = session.compute(job, golden_phases, device_phases);
       require_good(job, found);
       phases = unwraps ? unwrap(found, job.frames.front().width) : Unwrapped{phase_radians(found)};
       return found;
@@ -136,14 +126,8 @@ void bind_dic(py::module_& module) {
                        int range, int max_shift, int strain_radius) {
     const Job job{images.at(0), {images.begin() + 1, images.end()}, mask, subset, step, range, max_shift,
                   strain_radius};
-    const auto on_device = [](Processor& processor, const Program& program, const Job& given,
-                              const RunOptions& options) {
-      return device_fields(processor, {program, builtin_program("sift"), builtin_program("match")}, given, options);
-    };
     py::list results;
-    for (const Field& field : call.run([&](const Engine&engine, Stats&stats) {
-           return engine.compute_job("dic", stats, job, golden_fields, on_device);
-         })) {
+    for (const Field& field : call.compute(job, golden_fields, device_fields)) {
       std::vector<double> rows;
       for (const FieldPoint& point : field.points) {
         rows.insert(rows.end(), {1.0 * point.x, 1.0 * point.y, point.converged() ? 1.0 : 0.0});

@@ -1,10 +1,10 @@
 """Twistor, a SIMD array processor for computer vision: its programs, and kernels of your own.
 
 Every call takes `engine`: "iss" (the instruction-set model, and the default), "rtl", "golden" or "board" with its
-`port`. All give the same results.
+`port`; or a `Session`, which keeps one of those. All give the same results.
 """
 
-from ._call import Engine, Stats
+from ._call import Engine, Session, Stats
 from ._native import AssemblyError, KernelError
 from .assembly import Run, run
 from .expression import Expr, Sum, lookup, maximum, minimum, sum, total, where
@@ -29,6 +29,7 @@ __all__ = [
     "Matches",
     "Phase",
     "Run",
+    "Session",
     "Sighting",
     "Stats",
     "Sum",

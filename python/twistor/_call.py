@@ -10,13 +10,41 @@ from typing import Any, Literal
 
 from . import _native
 
-Engine = Literal["iss", "rtl", "golden", "board"]
+EngineName = Literal["iss", "rtl", "golden", "board"]
 Stats = dict[str, Any]
+
+
+class Session:
+    """Keeps one device, with its program and a pipeline's arrays, for all calls that are given it as their `engine`."""
+
+    def __init__(self, engine: EngineName = "iss", port: str | None = None) -> None:
+        self._native = _native.Session(engine, os.fsencode(port or ""))
+
+    def close(self) -> None:
+        """Lets go of the device, and so of a board's port."""
+        self._native = None
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+Engine = EngineName | Session
+
+
+def session_of(engine: Engine, port: str | None) -> Session:
+    if not isinstance(engine, Session):
+        return Session(engine, port)
+    if port or engine._native is None:
+        raise ValueError("a session has its own port" if port else "the session is closed")
+    return engine
 
 
 def call(function: Callable[..., Any], engine: Engine, port: str | None, *arguments: object) -> tuple[Any, Stats]:
     """Runs a function of the binding on a thread of its own, so that this one can take Ctrl-C meanwhile."""
-    native = _native.Call(engine, os.fsencode(port or ""))
+    native = _native.Call(session_of(engine, port)._native)
     outcome: Future[Any] = Future()
 
     def work() -> None:

@@ -1,6 +1,7 @@
 """Programs in assembly, as `twistor run` runs them."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +20,7 @@ LIBRARY = str(Path(__file__).parent / "share" / "twistor" / "asm")
 @dataclass(frozen=True, eq=False)
 class Run:
     buffers: dict[str, NDArray[Any]]  # each as the program left it
-    words: dict[str, NDArray[np.uint32]]
+    words: dict[str, NDArray[Any]]  # the results, and what `read` asked for
     stats: Stats = field(repr=False)
 
 
@@ -28,11 +29,42 @@ def raw_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
 
 
-def _words(label: str, values: ArrayLike) -> list[int]:
-    array = np.asarray(values).reshape(-1)
-    if array.dtype.kind not in "bui" or ((array < -(2**31)) | (array >= 2**32)).any():
-        raise ValueError(f"the words of {label!r} must be whole numbers of 32 bits")
-    return [int(value) % 2**32 for value in array]
+def to_buffer(array: NDArray[Any]) -> object:
+    """A session sends it once, however often it is used."""
+    kind = {"b": "u"}.get(array.dtype.kind, array.dtype.kind)
+    return _native.Buffer(f"{kind}{8 * array.itemsize}", array.itemsize, array.shape, raw_bytes(array))
+
+
+def _dtype(name: str) -> np.dtype[Any] | None:
+    return np.dtype(f"<{name[0]}{int(name[1:]) // 8}") if re.fullmatch("[ui](8|16|32|64)", name) else None
+
+
+def _to_array(name: str, element_bytes: int, shape: list[int], content: NDArray[np.uint8]) -> NDArray[Any]:
+    """A record becomes a row of bytes."""
+    dtype = _dtype(name)
+    return content.reshape(*shape, element_bytes) if dtype is None else content.view(dtype).reshape(shape)
+
+
+def _numbers(values: Mapping[str, ArrayLike]) -> dict[str, list[float]]:
+    for name, value in values.items():
+        if np.asarray(value).dtype.kind not in "buif":
+            raise TypeError(f"{name} must be a number, or several, not {value!r}")
+    return {name: np.asarray(value, float).reshape(-1).tolist() for name, value in values.items()}
+
+
+def execute(
+    program: object,
+    buffers: Mapping[str, object],
+    values: Mapping[str, ArrayLike],
+    wanted: Iterable[str],
+    engine: Engine,
+    port: str | None,
+) -> tuple[dict[str, NDArray[Any]], dict[str, list[int]], Stats]:
+    """Runs a compiled program on the results of `to_buffer`. Gives the buffers that are wanted, and its results."""
+    (outputs, results), stats = call(
+        _native.execute, engine, port, program, dict(buffers), _numbers(values), list(wanted)
+    )
+    return {name: _to_array(*output) for name, output in outputs.items()}, results, stats
 
 
 def run(
@@ -48,9 +80,9 @@ def run(
 ) -> Run:
     """Runs a file of assembly or a program image; a string of several lines is the source itself.
 
-    The data word of each buffer's name gets its address, and NAME_bytes, NAME_width and NAME_height its sizes. Pass
-    zeros for a result: the arrays are copied, and come back in `Run.buffers`. `words` are written to their labels
-    first, and `read` says how many words to fetch from each label afterwards.
+    `buffers` and `words` are its arguments, which its signature checks. The arrays are copied, and come back in
+    `Run.buffers` with the outputs. Any other name is a data label: its word gets a buffer's address, and NAME_bytes,
+    NAME_width and NAME_height its sizes. `read` says how many words to fetch from each label afterwards.
     """
     arrays = {name: np.asarray(buffer) for name, buffer in (buffers or {}).items()}
     given = []
@@ -58,12 +90,13 @@ def run(
         if array.dtype.kind not in "buif":
             raise TypeError(f"the buffer {name!r} must hold numbers, not {array.dtype}")
         height, width = array.shape[:2] if array.ndim >= 2 else (1, array.size)
-        given.append((name, raw_bytes(array), width, height, True))
+        given.append((name, to_buffer(array), width, height))
     source = os.fsencode(program)
     folders = [os.fsencode(folder) for folder in (*include, LIBRARY)]
     loaded = _native.Program(source, b"\n" in source, folders, dict(defines or {}))
-    settings = {label: _words(label, values) for label, values in (words or {}).items()}
-    readings = {label: [0] * whole(f"the count of {label!r}", count, 1) for label, count in (read or {}).items()}
-    (outputs, fetched), stats = call(_native.run, engine, port, loaded, given, settings, readings)
-    shaped = {name: outputs[name].view(old.dtype.newbyteorder("<")).reshape(old.shape) for name, old in arrays.items()}
-    return Run(shaped, fetched, stats)
+    readings = {label: whole(f"the count of {label!r}", count, 1) for label, count in (read or {}).items()}
+    (outputs, fetched), stats = call(_native.run, engine, port, loaded, given, _numbers(words or {}), readings)
+    shaped = {name: _to_array(*output) for name, output in outputs.items() if name not in arrays}
+    for name, old in arrays.items():
+        shaped[name] = outputs[name][-1].view(old.dtype.newbyteorder("<")).reshape(old.shape)
+    return Run(shaped, {name: np.array(values).astype(_dtype(kind)) for name, (kind, values) in fetched.items()}, stats)

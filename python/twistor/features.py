@@ -1,17 +1,21 @@
 """SIFT and matching."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._call import Engine, Stats, call, whole
+from ._options import SiftOptions
 from .images import Levels, planes, region
 
-CONTRAST_THRESHOLD = 0.04 / 3
-EDGE_RATIO = 10
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,51 +55,22 @@ class Matches:
         return len(self.pairs)
 
 
-def sift_options(
-    first_octave: int = -1,
-    contrast_threshold: float = CONTRAST_THRESHOLD,
-    edge_ratio: float = EDGE_RATIO,
-    max_features: int | None = None,
-    mask: ArrayLike | None = None,
-    upright: bool = False,
-    root_sift: bool = False,
-    max_image_size: int | None = None,
-) -> object:
-    return _native.SiftOptions(
-        whole("first_octave", first_octave, -1),
-        float(contrast_threshold),
-        float(edge_ratio),
-        whole("max_features", max_features or 0),
-        bool(root_sift),
-        bool(upright),
-        region(mask),
-        whole("max_image_size", max_image_size or 0),
-    )
+def sift_options(keywords: Mapping[str, object], mask: ArrayLike | None, max_image_size: int | None) -> object:
+    return _native.SiftOptions(dict(keywords), region(mask), whole("max_image_size", max_image_size or 0))
 
 
 def sift(
     image: ArrayLike,
     *,
-    first_octave: int = -1,
-    contrast_threshold: float = CONTRAST_THRESHOLD,
-    edge_ratio: float = EDGE_RATIO,
-    max_features: int | None = None,
     mask: ArrayLike | None = None,
-    upright: bool = False,
-    root_sift: bool = False,
     max_image_size: int | None = None,
     levels: Levels | None = None,
     engine: Engine = "iss",
     port: str | None = None,
+    **keywords: Unpack[SiftOptions],
 ) -> Features:
-    """The features of a grey or RGB image. The options are those of `twistor sift`.
-
-    `first_octave` is -1 to double the image first, or 0. `contrast_threshold` is a third of OpenCV's. No feature lies
-    where `mask` is zero, and `max_features` then keeps the strongest.
-    """
-    options = sift_options(
-        first_octave, contrast_threshold, edge_ratio, max_features, mask, upright, root_sift, max_image_size
-    )
+    """The features of a grey or RGB image. No feature lies where `mask` is zero. The options are the command's:"""
+    options = sift_options(keywords, mask, max_image_size)
     (grey,) = planes(image, levels, for_features=True)
     (numbers, descriptors), stats = call(_native.sift, engine, port, grey, options)
     geometry = numbers.reshape(-1, 5).astype(np.float32)
@@ -104,6 +79,9 @@ def sift(
     return Features(
         geometry[:, :2].copy(), sigma, angle, response, descriptors.reshape(-1, 128), (height, width), stats
     )
+
+
+sift.__doc__ = f"{sift.__doc__}\n{SiftOptions.__doc__}"
 
 
 def checked_descriptors(given: Features | ArrayLike) -> NDArray[np.uint8]:

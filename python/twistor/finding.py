@@ -57,7 +57,8 @@ def find(
     Other options are those of `sift`; the mask is for the frames alone.
     """
     fit = hundredths(ratio), float(tolerance), whole("max_trials", max_trials), whole("seed", seed, 0, 0xFFFF)
-    extract = sift_options(**options)
+    keywords = {name: value for name, value in options.items() if name not in ("mask", "max_image_size")}
+    extract = sift_options(keywords, options.get("mask"), options.get("max_image_size"))
     is_one = isinstance(frames, np.ndarray)
     greys = [planes(frame, levels, for_features=True)[0] for frame in ([np.asarray(frames)] if is_one else frames)]
     if sought is not None and not isinstance(sought, Features):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._call import Engine, Stats, call, whole
+from ._call import Engine, Session, Stats, call, session_of, whole
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 Pixels = NDArray[np.uint8]
@@ -48,14 +48,16 @@ class Video(Generic[Frame]):
             self._name, opened = "the bytes", (bytes(source), False)
         else:
             self._name, opened = os.fsdecode(source), (os.fsencode(source), True)
-        self._planes, self._repeats, self._engine, self._port = planes, repeats, engine, port
+        self._planes, self._repeats, self._session = planes, repeats, session_of(engine, port)
         self._lock = threading.Lock()
         self._counts = {"frames": 0, "repeated_frames": 0}
         self._end = Fraction(0)  # of the frames so far
         self._fields = 0  # for which the present frame is still to be given
         self.losses = []
         with self._closing_on_error():
-            self._reader, _ = call(_native.open_video, engine, port, *opened, whole("video", video, 1), not planes)
+            self._reader, _ = call(
+                _native.open_video, self._session, None, *opened, whole("video", video, 1), not planes
+            )
             self._decode()
 
     def __iter__(self) -> "Video[Frame]":
@@ -80,6 +82,7 @@ class Video(Generic[Frame]):
     def close(self) -> None:
         """Frees the file and the device. So does the video's end, or its deletion."""
         self._reader = None
+        self._session = Session("golden")
         self._frame: Any = None
 
     def __enter__(self) -> "Video[Frame]":
@@ -99,7 +102,7 @@ class Video(Generic[Frame]):
             raise
 
     def _decode(self) -> None:
-        self._frame, stats = call(_native.next_frame, self._engine, self._port, self._reader)
+        self._frame, stats = call(_native.next_frame, self._session, None, self._reader)
         self.videos = self._reader.videos()
         kinds, self.losses = len(self.losses), self._reader.losses()
         if len(self.losses) > kinds:
@@ -115,7 +118,13 @@ class Video(Generic[Frame]):
             self._fields += self._frame.shown_fields
             self._is_given = False
             self._counts["frames"] += 1
-        self.stats = {"width": self.width, "height": self.height, **self._counts, **stats}
+        self.stats = {
+            "width": self.width,
+            "height": self.height,
+            **self._counts,
+            **dict(self._reader.counts()),
+            **stats,
+        }
 
 
 @overload

@@ -53,6 +53,7 @@ Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyRe
     procedures.place(compiled, pass.output());
     program = pass.output().finish();
     program.source = std::make_shared<SourceInfo>(pass.source_info(compiled));
+    program.signature = pass.interface().signature;
     if (report == nullptr) return true;
     *report = {pass.output().listing(), loader.files(), procedures.summarise(compiled.loops)};
     for (const LoopSummary& loop : report->loops) report->listing += fmt::format("L {}\n", loop.text);

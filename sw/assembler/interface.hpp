@@ -7,18 +7,13 @@
 #include <string_view>
 #include <vector>
 
-namespace twistor::assembly {
+#include "isa/signature.hpp"
 
-struct FieldType {
-  std::string_view name;
-  std::string_view c_name;
-  int bytes;
-};
-const FieldType* find_field_type(std::string_view name);
+namespace twistor::assembly {
 
 struct LayoutField {
   std::string name;
-  const FieldType* type = nullptr;
+  const NumberType* type = nullptr;
   std::optional<int> count;  // of an array
   std::string comment;
 };
@@ -40,11 +35,16 @@ struct Exported {
 struct Interface {
   std::vector<Exported> constants;
   std::vector<Layout> layouts;
+  Signature signature;
 };
 
 // How the host spells a name of a linked program: `sift.width` is `sift_width`.
 std::string flat_name(std::string path);
 
 std::string c_header(const Interface& interface, std::string_view prefix);
+
+// Its parts.
+std::string c_struct(const Layout& layout, std::string_view prefix);
+std::string c_functions(const Interface& interface, std::string_view prefix);
 
 }  // namespace twistor::assembly

@@ -45,6 +45,7 @@ constexpr auto kDirectives = std::to_array<Directive>({
     {".barrier", StatementForm::kBarrier},
     {".record", StatementForm::kRecord, ".endrecord"},
     {".parameters", StatementForm::kParameters, ".endparameters"},
+    {".signature", StatementForm::kSignature, ".endsignature"},
     {".export", StatementForm::kExport},
     {".stages", StatementForm::kStageNames},
     {".link", StatementForm::kLink},
@@ -113,7 +114,8 @@ void read_declaration(LineParser& line, Statement& statement) {
       break;
     case StatementForm::kRecord:
     case StatementForm::kParameters:
-      statement.name = statement.form == StatementForm::kParameters && line.at_end() ? "parameters" : line.new_name();
+    case StatementForm::kSignature:
+      statement.name = statement.form != StatementForm::kRecord && line.at_end() ? "parameters" : line.new_name();
       break;
     case StatementForm::kExport:
     case StatementForm::kStageNames:
@@ -134,6 +136,23 @@ Statement read_field(LineParser& line) {
   Statement field{.form = StatementForm::kField, .where = line.peek().where, .parameters = {line.take().text}};
   field.operands.push_back(declarator(line));
   if (line.accept("=")) field.operands.push_back(line.expression());
+  return field;
+}
+
+Statement read_parameter(LineParser& line) {
+  Statement field{.form = StatementForm::kField, .where = line.peek().where, .body = {{}, {}}};
+  for (const std::string_view word : {"option", "in", "out", "inout", "work"}) {
+    if (field.name.empty() && line.accept(word)) field.name = word;
+  }
+  field.parameters.push_back(line.take().text);
+  Expr& declared = field.operands.emplace_back(declarator(line));
+  if (declared.form == ExprForm::kName && line.accept("[")) {
+    declared.form = ExprForm::kMemory;
+    declared.operands = line.operands();
+    line.expect("]");
+  }
+  if (line.accept("=") || line.accept(",")) field.body[0].operands = line.operands();
+  if (line.accept("->")) field.body[1].operands = line.operands();
   return field;
 }
 
@@ -212,7 +231,9 @@ class FileParser {
       read_constant(line);
     } else if (line.peek().text.starts_with('.')) {
       read_directive(line);
-    } else if (is_in_record()) {
+    } else if (is_in(StatementForm::kSignature)) {
+      add(read_parameter(line));
+    } else if (is_in(StatementForm::kRecord) || is_in(StatementForm::kParameters)) {
       add(read_field(line));
     } else {
       Statement word{.where = line.peek().where};
@@ -238,10 +259,7 @@ class FileParser {
     Statement statement;
   };
 
-  [[nodiscard]] bool is_in_record() const {
-    return !open_.empty() && (open_.back().statement.form == StatementForm::kRecord ||
-                              open_.back().statement.form == StatementForm::kParameters);
-  }
+  [[nodiscard]] bool is_in(StatementForm form) const { return !open_.empty() && open_.back().statement.form == form; }
 
   void add(Statement statement) {
     Block* block = open_.empty() ? &file_ : &open_.back().statement.body;
@@ -250,7 +268,8 @@ class FileParser {
   }
 
   void read_constant(LineParser& line) {
-    Statement constant{.form = StatementForm::kConstant, .where = line.peek().where, .name = line.new_name()};
+    Statement constant{.form = StatementForm::kConstant, .where = line.peek().where};
+    constant.name = is_in(StatementForm::kSignature) ? line.take().text : line.new_name();  // a path, to connect it
     line.take();
     constant.operands.push_back(line.operand());
     add(std::move(constant));

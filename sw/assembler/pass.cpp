@@ -56,6 +56,7 @@ void Pass::run(const Block& source) {
   }
   Unit& unit = units_.emplace_back(Unit{.scope = &symbols_.outermost(), .included = {&source}});
   run_scope(source, {unit.scope, &unit});
+  complete_signature();
 }
 
 void Pass::throw_any_error() const {
@@ -168,6 +169,7 @@ void Pass::run_statement(const Statement& statement, const Context& context) {
       return lower_barrier(statement);
     case StatementForm::kRecord:
     case StatementForm::kParameters:
+    case StatementForm::kSignature:
       return run_record(statement, context);
     case StatementForm::kField:
       return;  // run_record() takes these

@@ -27,6 +27,8 @@ bool is_predefined_constant(std::string_view name);
 // Whether, inside a procedure, this line is `if`, `call` or the like.
 bool is_keyword(const Statement& statement);
 
+std::string comment_beside(const Statement& statement);
+
 class Pass {
  public:
   Pass(const AssemblerOptions& options, Loader& loader, Symbols& symbols, Budget& budget, std::size_t compiled_words);
@@ -115,7 +117,19 @@ class Pass {
   void run_record(const Statement& statement, const Context& context);
   void add_field(const Statement& statement, const Context& context, const Context& members, Layout& layout,
                  bool is_placed);
+  void add_parameter(const Statement& line, const Context& context, const Context& members, Layout& layout);
   void run_export(const Statement& statement, const Context& context);
+
+  // pass_signature.cpp
+  Parameter* named_parameter(const Expr& name, const Context& context);
+  bool has_parameter(const Expr& expr, const Context& context);
+  Formula formula(const Expr& expr, const Context& context);
+  bool declare_parameter(const Statement& line, const Context& context);
+  void define_parameter(const Statement& line, const Context& context);
+  void connect_buffer(const Statement& line, Parameter& buffer, const Parameter* source);
+  void connect(const Statement& line, const Context& context);
+  void add_check(const Statement& line, const Context& context);
+  void complete_signature();
 
   // pass_procedures.cpp
   void run_procedure(const Statement& statement, const Context& context);
@@ -155,6 +169,8 @@ class Pass {
   std::optional<Lowering> lowering_;  // inside a procedure
   Interface interface_;
   SourceInfo info_;
+  std::vector<std::pair<const Statement*, Context>> signature_blocks_;
+  std::set<std::string> connected_;  // the linked programs' values that the signature has given theirs
 
   // For the errors of code that can never run.
   std::optional<Origin> own_procedure_;  // the first that is in no include

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "assembler/pass.hpp"
+#include "isa/names.hpp"
 
 namespace twistor::assembly {
 namespace {
@@ -11,17 +12,19 @@ namespace {
 constexpr int kLargestRecord = 1 << 20;
 constexpr int kParameterAlignment = 8;
 
+}  // namespace
+
 std::string comment_beside(const Statement& statement) {
   const std::string_view line = statement.where.file->line(statement.where.line);
   const std::size_t start = line.find_first_not_of("# ", std::min(line.find('#'), line.size()));
   return start == std::string_view::npos ? "" : printable(line.substr(start));
 }
 
-}  // namespace
-
 // A record only lays out its fields. Parameters also take their place in data memory, with a label for each field.
 void Pass::run_record(const Statement& statement, const Context& context) {
-  const bool is_placed = statement.form == StatementForm::kParameters;
+  const bool is_placed = statement.form != StatementForm::kRecord;
+  const bool is_signature = statement.form == StatementForm::kSignature;
+  if (is_signature && !context.is_outermost()) fail(statement.where, "a signature cannot stand inside another scope");
   const Section section = output_.section();
   const Context members = scoped(statement, context);
   std::optional<Value> address;
@@ -39,8 +42,12 @@ void Pass::run_record(const Statement& statement, const Context& context) {
 
   Layout layout{std::string(statement.name), comment_beside(statement)};
   for (const Statement& field : statement.body) {
+    if (field.form != StatementForm::kField && is_signature) continue;
     if (field.form != StatementForm::kField) fail(field.where, "expected a field, such as `u16 width`", Cause::kFatal);
-    attempt(context, [&] { add_field(field, context, members, layout, is_placed); });
+    attempt(context, [&] {
+      is_signature ? add_parameter(field, context, members, layout)
+                   : add_field(field, context, members, layout, is_placed);
+    });
   }
   if (is_placed) {
     const auto unit = static_cast<std::uint32_t>(std::max(layout.alignment, kWordBytes));  // as the host writes it
@@ -49,6 +56,8 @@ void Pass::run_record(const Statement& statement, const Context& context) {
   output_.switch_to(section);
   symbols_.define(*members.scope, NameSpace::kValue, "BYTES", number_value(layout.bytes), &statement);
   symbols_.define(*members.scope, NameSpace::kValue, "WORDS", number_value(layout.bytes / 2.0), &statement);
+  if (is_signature) signature_blocks_.emplace_back(&statement, context);
+  if (is_signature && layout.bytes == 0) return;
   if (layout.bytes == 0 || (!is_placed && layout.bytes % layout.alignment != 0)) {
     fail(statement.where, fmt::format("`{}` has {} bytes, and needs a multiple of {} that is not 0: add a spare field",
                                       statement.name, layout.bytes, layout.alignment));
@@ -56,12 +65,19 @@ void Pass::run_record(const Statement& statement, const Context& context) {
   if (context.scope == &symbols_.outermost()) interface_.layouts.push_back(std::move(layout));
 }
 
+void Pass::add_parameter(const Statement& line, const Context& context, const Context& members, Layout& layout) {
+  if (!declare_parameter(line, context)) return;
+  interface_.signature.back().address = output_.address();
+  add_field(line, context, members, layout, true);
+}
+
 void Pass::add_field(const Statement& statement, const Context& context, const Context& members, Layout& layout,
                      bool is_placed) {
-  const FieldType* type = find_field_type(statement.parameters.front());
+  const Expr& declared = statement.operands.front();
+  const bool is_buffer = declared.form == ExprForm::kMemory;
+  const NumberType* type = find_named(kNumberTypes, is_buffer ? "u32" : statement.parameters.front());
   if (type == nullptr)
     fail(statement.where, "expected a field's type: `u8`, `u16`, `u32`, `u64`, or the same with `i`");
-  const Expr& declared = statement.operands.front();
   LayoutField field{std::string(declared.name), type, {}, comment_beside(statement)};
   symbols_.define(*members.scope, NameSpace::kValue, declared.name, number_value(layout.bytes / 2.0), &statement);
   if (is_placed) {

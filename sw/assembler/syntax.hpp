@@ -75,7 +75,10 @@ enum class StatementForm : std::uint8_t {
   kBarrier,
   kRecord,
   kParameters,
-  kField,  // parameters has its type; operands its name, as above, and perhaps its value
+  kSignature,
+  // parameters has its type; operands its name, as above, and perhaps its value. In a signature, `name` is the word
+  // before the type, a buffer's name is a kMemory of its axes, and the body's two hold what follows `=` and `->`.
+  kField,
   kExport,
   kStageNames,
   kLink,  // parameters has its name, and operands perhaps its stage

@@ -47,7 +47,7 @@ void BoardDevice::write_register(std::uint32_t address, std::uint32_t value) {
 
 std::uint32_t BoardDevice::allocate(std::uint32_t bytes) {
   if (bytes > link_->memory_bytes()) {
-    throw std::runtime_error(
+    throw OutOfMemory(
         fmt::format("the work needs {} MiB, and the board has {}", (bytes >> 20) + 1, link_->memory_bytes() >> 20));
   }
   return 0;

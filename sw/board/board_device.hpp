@@ -20,7 +20,8 @@ class BoardDevice final : public Device {
   void write_register(std::uint32_t address, std::uint32_t value) override;
   void expect_reads(std::span<const RegisterRange> ranges) override;
   std::uint32_t allocate(std::uint32_t bytes) override;
-  [[nodiscard]] std::uint32_t overlap_bytes() const override { return link_->overlaps() ? link_->memory_bytes() : 0; }
+  [[nodiscard]] bool runs_by_itself() const override { return true; }
+  [[nodiscard]] bool overlaps_memory() const override { return link_->overlaps(); }
   void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) override;
   void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) override;
   void advance(std::uint32_t cycles) override;

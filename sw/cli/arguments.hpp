@@ -1,6 +1,7 @@
 // A thin front to CLI11, which is slow to compile and so appears only in arguments.cpp.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
@@ -73,6 +74,25 @@ class Arguments {
       value = static_cast<Integer>(parse_integer(text, least, most));
     };
     return once(label, read, value == 0 ? "" : std::to_string(value));
+  }
+
+  // Each option of a program's signature, from the struct of its layout header. `first_octave` is --first-octave.
+  template <typename Options, typename Spelling = std::identity>
+  std::vector<Option> options(Options& values, Spelling spelt = {}) {
+    std::vector<Option> declared;
+    Options::each(values, [&]<typename Value>(const auto& option, Value& value) {
+      std::string name = "--" + spelt(std::string(option.name));
+      std::ranges::replace(name, '_', '-');
+      if constexpr (std::is_same_v<Value, bool>) {
+        declared.push_back(flag(name, value, option.help));
+      } else if constexpr (std::is_integral_v<Value>) {
+        declared.push_back(integer({name, "N", option.help}, value, static_cast<std::int64_t>(option.least),
+                                   static_cast<std::int64_t>(option.most)));
+      } else {
+        declared.push_back(real({name, "X", option.help}, value, option.least, option.most));
+      }
+    });
+    return declared;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "cli/buffers.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,12 +23,24 @@ std::pair<std::string, std::string> split_assignment(const std::string& text) {
   return {text.substr(0, sign), text.substr(sign + 1)};
 }
 
-std::vector<std::uint32_t> parse_words(std::string_view text) {
-  std::vector<std::uint32_t> words;
+Numbers parse_numbers(std::string_view text) {
+  Numbers numbers;
   for (const std::string_view item : split(text, ',')) {
-    words.push_back(static_cast<std::uint32_t>(parse_integer(item, INT32_MIN, UINT32_MAX)));
+    const bool is_real = item.find_first_of(".eE") != std::string::npos && item.find('x') == std::string::npos;
+    numbers.push_back(is_real ? parse_real(item, -1e15, 1e15)
+                              : static_cast<double>(parse_integer(item, INT32_MIN, UINT32_MAX)));
   }
-  return words;
+  return numbers;
+}
+
+void check_image(const std::string& name, const Form& form, const std::filesystem::path& path) {
+  if (form.shape.size() != 2 || form.bytes() == 0) {
+    throw UsageError(fmt::format("\"{}\" has no width and height: use .npy, --out-raw, or --buffer with WxH", name));
+  }
+  if (form.type != "u8") throw UsageError(fmt::format("\"{}\" is not of uint8: save it as .npy", name));
+  if (path != kStandardStream && path.extension() != ".png" && path.extension() != ".pgm") {
+    throw UsageError(fmt::format("--out writes .png, .pgm or .npy, which {} is not", path.string()));
+  }
 }
 
 }  // namespace
@@ -43,15 +56,16 @@ Buffers::Buffers(Arguments arguments) : images_(arguments) {
                      });
   arguments.repeated({"--out", "NAME=FILE", "Save a buffer as .png, .pgm or .npy"}, file_reader(outputs_, false));
   arguments.repeated({"--out-raw", "NAME=FILE", "Save a buffer's bytes"}, file_reader(outputs_, true));
-  arguments.repeated({"--set", "LABEL=N,...", "Set words of data memory"}, [this](const std::string& text) {
+  arguments.repeated({"--set", "NAME=N,...", "Set a value, or words of data memory"}, [this](const std::string& text) {
     const auto [label, values] = split_assignment(text);
-    request_.settings.push_back({label, parse_words(values)});
+    request_.settings.emplace_back(label, parse_numbers(values));
   });
-  arguments.repeated({"--print", "LABEL[:COUNT]", "Print words of data memory"}, [this](const std::string& text) {
-    const std::size_t colon = text.find(':');
-    const auto count = colon == std::string::npos ? 1 : parse_integer(text.substr(colon + 1), 1, kMaxPrintedWords);
-    request_.readings.push_back({text.substr(0, colon), std::vector<std::uint32_t>(static_cast<std::size_t>(count))});
-  });
+  arguments.repeated(
+      {"--print", "NAME[:COUNT]", "Print a result, or words of data memory"}, [this](const std::string& text) {
+        const std::size_t colon = text.find(':');
+        const auto count = colon == std::string::npos ? 0 : parse_integer(text.substr(colon + 1), 1, kMaxPrintedWords);
+        request_.readings.emplace_back(text.substr(0, colon), count);
+      });
 }
 
 Arguments::Reader Buffers::file_reader(std::vector<NamedFile>& files, bool is_raw) {
@@ -74,20 +88,20 @@ std::vector<Output> Buffers::outputs() const {
   return outputs;
 }
 
-void Buffers::add(const std::string& name, const BufferForm& form, std::vector<std::uint8_t> bytes) {
-  forms_.emplace(name, form);
-  request_.buffers.push_back({name, std::move(bytes), form.width(), form.height()});
+// The first axis counts rows, and the others make up a row.
+void Buffers::add(const std::string& name, const Form& form, std::vector<std::uint8_t> bytes) {
+  const std::size_t height = form.shape.size() < 2 ? 0 : form.shape.front();
+  request_.buffers.push_back(
+      {name, Buffer(form, std::move(bytes)), height == 0 ? 0 : form.elements() / height, height});
 }
 
 void Buffers::add_input(const NamedFile& file) {
   const std::string bytes = read_file(file.path);
-  if (file.is_raw) return add(file.name, {.shape = {bytes.size()}}, {bytes.begin(), bytes.end()});
+  if (file.is_raw) return add(file.name, {"bytes", 1, {bytes.size()}}, {bytes.begin(), bytes.end()});
   naming_input(file.path, [&] {
     if (looks_like_npy(bytes)) {
       NpyArray array = decode_npy(bytes);
-      check_element_type(array.descr);
-      array.shape.resize(std::max<std::size_t>(array.shape.size(), 1), 1);
-      add(file.name, {array.descr == "|b1" ? "|u1" : array.descr, array.shape}, std::move(array.bytes));
+      add(file.name, form_of_npy(array.descr, array.shape), std::move(array.bytes));
     } else {
       Image image = decode_image(bytes, images_.as_shown());
       add(file.name, {.shape = {static_cast<std::size_t>(image.height), static_cast<std::size_t>(image.width)}},
@@ -97,59 +111,47 @@ void Buffers::add_input(const NamedFile& file) {
 }
 
 // Without a shape, it has that of the first input.
-void Buffers::add_blank(const std::string& name, BufferForm form) {
+void Buffers::add_blank(const std::string& name, Form form) {
   if (form.shape.empty()) {
     if (inputs_.empty()) throw UsageError(fmt::format("give the size of \"{0}\" with --buffer {0}=SIZE", name));
-    form.shape = forms_.at(inputs_.front().name).shape;
+    form.shape = request_.buffers.front().buffer.form().shape;
   }
-  if (form.bytes() > engine::kMaxWindowBytes) throw UsageError(fmt::format("the buffer \"{}\" is too large", name));
+  if (form.bytes() > Session::kMaxWindowBytes) throw UsageError(fmt::format("the buffer \"{}\" is too large", name));
   add(name, form, std::vector<std::uint8_t>(form.bytes()));
 }
 
-// One that nothing else defines is like the first input, though an image is always of bytes.
-void Buffers::add_output(const NamedFile& file) {
-  const std::string extension = file.path.extension();
-  const bool is_image = !file.is_raw && extension != ".npy";
-  if (!forms_.contains(file.name)) {
-    add_blank(file.name, is_image || inputs_.empty() ? BufferForm{} : forms_.at(inputs_.front().name));
-  }
-  std::ranges::find(request_.buffers, file.name, &engine::Buffer::name)->is_output = true;
-  if (!is_image) return;
-  const BufferForm& form = forms_.at(file.name);
-  if (form.shape.size() != 2 || form.bytes() == 0) {
-    throw UsageError(
-        fmt::format("\"{}\" has no width and height: use .npy, --out-raw, or --buffer with WxH", file.name));
-  }
-  if (form.descr != "|u1") throw UsageError(fmt::format("\"{}\" is not of uint8: save it as .npy", file.name));
-  if (file.path != kStandardStream && extension != ".png" && extension != ".pgm") {
-    throw UsageError(fmt::format("--out writes .png, .pgm or .npy, which {} is not", file.path.string()));
-  }
-}
-
-const engine::Request& Buffers::request() {
+engine::Call Buffers::call(const Program& program) {
   for (const NamedFile& file : inputs_) add_input(file);
   for (const auto& [name, form] : blanks_) add_blank(name, form);
-  for (const NamedFile& file : outputs_) add_output(file);
-  return request_;
+  for (const NamedFile& file : outputs_) {
+    request_.outputs.push_back(file.name);
+    const bool is_given = std::ranges::count(request_.buffers, file.name, &engine::Request::Given::name) != 0;
+    if (is_given || find_parameter(program.signature, file.name) != nullptr) continue;
+    // One that nothing else defines is like the first input, though an image is always of bytes.
+    add_blank(file.name, file.is_image() || inputs_.empty() ? Form{} : request_.buffers.front().buffer.form());
+  }
+  engine::Call call(program, request_);
+  for (const NamedFile& file : outputs_) {
+    if (file.is_image()) check_image(file.name, call.form(file.name), file.path);
+  }
+  return call;
 }
 
-std::string Buffers::encoded(const NamedFile& file, const std::vector<std::uint8_t>& bytes) const {
-  if (file.is_raw) return {bytes.begin(), bytes.end()};
-  const BufferForm& form = forms_.at(file.name);
-  if (file.path.extension() == ".npy") return encode_npy(form.descr, form.shape, std::as_bytes(std::span(bytes)));
-  const Image image{static_cast<int>(form.width()), static_cast<int>(form.height()), bytes};
-  return file.path.extension() == ".png" ? encode_png(image) : pgm_for(file.path, image);
-}
-
-std::vector<OutputFile> Buffers::files(const engine::Reply& reply) const {
+std::vector<OutputFile> Buffers::files(const engine::Call& call, const engine::Answer& answer) const {
   std::vector<OutputFile> files;
-  files.reserve(outputs_.size() + 1);
-  for (const NamedFile& file : outputs_) files.push_back({file.path, encoded(file, reply.buffers.at(file.name))});
+  for (const NamedFile& file : outputs_) {
+    const std::vector<std::uint8_t>& bytes = answer.outputs.at(file.name);
+    const Form& form = call.form(file.name);
+    if (file.is_image()) {
+      const Image image{static_cast<int>(form.shape[1]), static_cast<int>(form.shape[0]), bytes};
+      files.push_back({file.path, file.path.extension() == ".png" ? encode_png(image) : pgm_for(file.path, image)});
+    } else {
+      files.push_back({file.path, file.is_raw ? std::string(bytes.begin(), bytes.end()) : to_npy(form, bytes)});
+    }
+  }
   std::string text;
-  for (const engine::Words& words : reply.readings) {
-    text += words.label + " =";
-    for (const std::uint32_t value : words.values) text += fmt::format(" {}", static_cast<std::int32_t>(value));
-    text += '\n';
+  for (std::size_t n = 0; n < answer.readings.size(); ++n) {
+    text += fmt::format("{} = {}\n", request_.readings[n].first, fmt::join(answer.readings[n], " "));
   }
   if (!text.empty()) files.push_back({kStandardStream, text});
   return files;

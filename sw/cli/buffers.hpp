@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,7 @@
 #include "cli/buffer_form.hpp"
 #include "cli/image_options.hpp"
 #include "cli/outputs.hpp"
-#include "engine/request.hpp"
+#include "engine/call.hpp"
 #include "files/output.hpp"
 
 namespace twistor::cli {
@@ -25,29 +24,28 @@ class Buffers {
   [[nodiscard]] bool prints_words() const { return !request_.readings.empty(); }
 
   // Reads the files. Call it once.
-  const engine::Request& request();
+  engine::Call call(const Program& program);
 
   // The buffers to save, and the words to print.
-  [[nodiscard]] std::vector<OutputFile> files(const engine::Reply& reply) const;
+  [[nodiscard]] std::vector<OutputFile> files(const engine::Call& call, const engine::Answer& answer) const;
 
  private:
   struct NamedFile {
     std::string name;
     std::filesystem::path path;
     bool is_raw = false;
+
+    [[nodiscard]] bool is_image() const { return !is_raw && path.extension() != ".npy"; }
   };
 
   static Arguments::Reader file_reader(std::vector<NamedFile>& files, bool is_raw);
-  void add(const std::string& name, const BufferForm& form, std::vector<std::uint8_t> bytes);
+  void add(const std::string& name, const Form& form, std::vector<std::uint8_t> bytes);
   void add_input(const NamedFile& file);
-  void add_blank(const std::string& name, BufferForm form);
-  void add_output(const NamedFile& file);
-  [[nodiscard]] std::string encoded(const NamedFile& file, const std::vector<std::uint8_t>& bytes) const;
+  void add_blank(const std::string& name, Form form);
 
   std::vector<NamedFile> inputs_;
   std::vector<NamedFile> outputs_;
-  std::vector<std::pair<std::string, BufferForm>> blanks_;
-  std::map<std::string, BufferForm> forms_;
+  std::vector<std::pair<std::string, Form>> blanks_;
   engine::Request request_;
   ImageOptions images_;
 };

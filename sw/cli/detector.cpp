@@ -23,22 +23,15 @@ void declare_ratio(Arguments arguments, int& hundredths) {
 }
 
 Detector::Detector(const Arguments& arguments) : images_(arguments) {
-  sift::Options& sift = settings_.sift;
-  Arguments group = arguments.group("Detector");
   declared_ = {
       images_.levels_option(),
       arguments.group("Images").integer(
           {"--max-image-size", "N", "Shrink to this side first; places stay in the original"}, settings_.max_image_size,
           1, sift::kMaxImageSide),
-      group.integer({"--first-octave", "-1|0", "-1 doubles the image first"}, sift.first_octave, -1, 0),
-      group.real({"--contrast-threshold", "X", "Least contrast, of full scale: OpenCV's contrastThreshold / 3"},
-                 sift.contrast_threshold, 0, 0.5),
-      group.real({"--edge-threshold", "X", "Largest ratio of curvatures, as OpenCV's edgeThreshold"}, sift.edge_ratio,
-                 1, 1000),
-      group.integer({"--max-features", "N", "Keep the N of highest contrast"}, sift.max_features, 1, UINT32_MAX),
-      group.flag("--upright", sift.upright, "Give each point one feature, at angle 0"),
-      group.flag("--root-sift", sift.root_sift, "Make RootSIFT descriptors"),
   };
+  // The command has OpenCV's name for this one.
+  const auto spelt = [](const std::string& name) { return name == "edge_ratio" ? "edge_threshold" : name; };
+  std::ranges::copy(arguments.group("Detector").options(settings_.sift, spelt), std::back_inserter(declared_));
 }
 
 ReadOptions Detector::read_options() const {
@@ -64,10 +57,10 @@ ImageOrKeypoints read_image_or_features(const std::filesystem::path& file, const
 std::vector<Keypoint> Detector::keypoints(const Engine& engine, const std::filesystem::path& file, const Image& image,
                                           Stats& stats, Image mask) const {
   ExtractOptions options = settings_;
-  options.sift.mask = std::move(mask);
-  Progress line = engine.progress(file.filename());
+  options.mask = std::move(mask);
   try {
-    return extract_keypoints(engine.configured(line), image, options, stats);
+    return engine.in_session("sift", file.filename(), stats,
+                             [&](Session& session) { return extract_keypoints(session, image, options); });
   } catch (const UsageError&) {
     throw;
   } catch (const std::exception& error) {

@@ -28,11 +28,8 @@ class DicCommand : public Subcommand {
     dic::check(job_);
 
     Stats stats;
-    const auto on_device = [](Processor& processor, const Program& program, const dic::Job& job,
-                              const RunOptions& options) {
-      return dic::device_fields(processor, {program, builtin_program("sift"), builtin_program("match")}, job, options);
-    };
-    const std::vector<dic::Field> fields = engine_.compute_job("dic", stats, job_, dic::golden_fields, on_device);
+    const std::vector<dic::Field> fields =
+        engine_.compute_job("dic", stats, job_, dic::golden_fields, dic::device_fields);
     stats.facts = facts_of(fields);
     std::vector<OutputFile> files{{output_, dic::table(fields)}};
     if (!drawing_.empty()) {

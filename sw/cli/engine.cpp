@@ -77,11 +77,6 @@ engine::Engine Engine::configured(Progress& line) const {
   return engine::Engine(std::move(settings));
 }
 
-RunStats Engine::run(const Program& program, const std::string& subject, const Work& work) const {
-  Progress line = progress(subject);
-  return configured(line).run(program, work);
-}
-
 Engine Engine::without_waveform() const {
   Engine copy = *this;
   copy.settings_.rtl.trace = {};

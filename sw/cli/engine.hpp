@@ -15,8 +15,6 @@ namespace twistor::cli {
 
 class Engine {
  public:
-  using Work = engine::Engine::Work;
-
   // Declares the options. `choices` are those of --engine.
   explicit Engine(const Arguments& arguments, const std::string& choices = "rtl|iss|golden|board");
 
@@ -39,19 +37,19 @@ class Engine {
   // The library's engine, as the options set it. It counts its cycles on `line`.
   [[nodiscard]] engine::Engine configured(Progress& line) const;
 
-  // These three are those of engine::Engine, with a progress line.
-  RunStats run(const Program& program, const std::string& subject, const Work& work) const;
-
-  template <typename Golden, typename OnDevice>
-  auto compute(std::string_view name, const std::string& subject, Stats& stats, Golden golden, OnDevice device) const {
+  // What work(session) gives, on a session for this built-in program. `subject` names its progress line.
+  template <typename SessionWork>
+  auto in_session(std::string_view builtin, const std::string& subject, Stats& stats, SessionWork work) const {
     Progress line = progress(subject);
-    return configured(line).compute(name, stats, golden, device);
+    Session session = configured(line).open(builtin);
+    auto result = work(session);
+    stats.run = session.spent;
+    return result;
   }
 
   template <typename Job, typename Golden, typename OnDevice>
   auto compute_job(const std::string& name, Stats& stats, const Job& job, Golden golden, OnDevice device) const {
-    Progress line = progress(name);
-    return configured(line).compute_job(name, stats, job, golden, device);
+    return in_session(name, name, stats, [&](Session& session) { return session.compute(job, golden, device); });
   }
 
   // For a run that only prepares the one that the user asked for.

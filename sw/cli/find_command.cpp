@@ -44,12 +44,13 @@ class FindCommand : public Subcommand {
     OutputStream output(output_);
     const std::optional<KnownObject> object = previous_ ? std::nullopt : std::optional(read_object(files_.front()));
     options_.extract = detector_.settings();
-    if (!mask_.empty()) options_.extract.sift.mask = read_mask(mask_, reading());
+    if (!mask_.empty()) options_.extract.mask = read_mask(mask_, reading());
     options_.lists_inliers = !drawing_.empty();
     try {
       Progress line = engine_.progress("find");
+      Session session = engine_.configured(line).open("find");
       locate(
-          engine_.configured(line), object, options_, [this] { return next_frame(); },
+          session, object, options_, [this] { return next_frame(); },
           [&](const Image& frame, const Sighting& sighting) {
             line.clear();
             note(frame, sighting);

@@ -157,10 +157,9 @@ class Mpeg2Command : public Subcommand {
       writer.write(frame);
       if (engine_.is("golden")) show_progress(0);
     };
-    const auto on_device = [&](Processor& processor, const Program& program, const mpeg2::Job& job,
-                               RunOptions options) {
-      options.progress = show_progress;
-      return mpeg2::device_decode(processor, program, job, options);
+    const auto on_device = [&](Session& session, const mpeg2::Job& job) {
+      session.options.progress = show_progress;
+      return mpeg2::device_decode(session, job);
     };
     const mpeg2::Job job{.read = [&] { return unpacker.read(); }, .show = show, .makes_rgb = writer.takes_rgb()};
     return engine_.compute_job("mpeg2", stats, job, mpeg2::golden_decode, on_device);

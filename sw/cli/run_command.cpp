@@ -28,24 +28,30 @@ class RunCommand : public Subcommand {
         buffers_(arguments.group("Buffers and data")),
         debug_options_(declare_debugging(arguments.group("Debugging (these choose --engine iss)"))),
         engine_(arguments, "rtl|iss|board") {
+    arguments.flag("--describe", describes_, "Print what the program takes and gives, and run nothing");
     engine_.declare_lock_step(arguments.group("Engine"));
   }
 
   void run() override {
     for (const Option& option : debug_options_) engine_.require("iss", option);
     const engine::LoadedProgram loaded = file_.load();
+    if (describes_) {
+      if (loaded.program.signature.empty()) throw std::runtime_error("the program has no `.signature`");
+      return write_file(kStandardStream, describe(loaded.program.signature));
+    }
     check_names(loaded);
-    const engine::Request& request = buffers_.request();
+    engine::Call call = buffers_.call(loaded.program);
     const std::string name = input_name(file_.path());
-    const auto measured = debugs() ? debug(loaded, request) : call(loaded.program, request, name);
-    if (!measured) return;
-    engine_.finish(buffers_.files(measured->result),
-                   stats_json(engine_.described({{{"program", name}}, measured->stats})));
+    Progress line = debugs() ? Progress("", true) : engine_.progress(name);  // it would break into the trace
+    const engine::Engine engine = engine_.configured(line);
+    Session session = engine.open(loaded.program);
+    const auto answer = debugs() ? debug(loaded, engine, call, session) : engine.perform(call, session);
+    line.clear();
+    if (!answer) return;
+    engine_.finish(buffers_.files(call, *answer), stats_json(engine_.described({{{"program", name}}, session.spent})));
   }
 
  private:
-  using Outcome = std::optional<Measured<engine::Reply>>;
-
   std::vector<Option> declare_debugging(Arguments arguments) {
     const auto into = [](std::vector<std::string>& texts) {
       return [&texts](const std::string& text) { texts.push_back(text); };
@@ -80,26 +86,22 @@ class RunCommand : public Subcommand {
     engine_.check_files(outputs, inputs);
   }
 
-  [[nodiscard]] Outcome call(const Program& program, const engine::Request& request, const std::string& name) const {
-    Progress line = engine_.progress(name);
-    return engine_.configured(line).call(program, request);
-  }
-
-  // Has no outcome if it stops early.
-  [[nodiscard]] Outcome debug(const engine::LoadedProgram& loaded, const engine::Request& request) const {
+  // Has no answer if it stops early.
+  [[nodiscard]] std::optional<engine::Answer> debug(const engine::LoadedProgram& loaded, const engine::Engine& engine,
+                                                    engine::Call& call, Session& session) const {
     const bool writes_files = !buffers_.outputs().empty() || engine_.writes_stats();
     engine::Debugger debugger(loaded, debug_, print_unless_closed);
-    Progress unseen("", true);  // it would break into the trace
     try {
-      Outcome outcome = engine_.configured(unseen).call(loaded.program, request, &debugger);
+      engine::Answer answer = engine.perform(call, session, &debugger);
       for (const std::string& place : debugger.unreached()) say(fmt::format("The run never reached {}.", place));
-      return outcome;
+      return answer;
     } catch (const engine::Debugger::Stopped& stop) {
       if (writes_files || buffers_.prints_words()) say(fmt::format("No output is written, as {}.", stop.what()));
       return {};
     }
   }
 
+  bool describes_ = false;
   ProgramFile file_;
   Buffers buffers_;
   engine::DebugOptions debug_;

@@ -5,10 +5,10 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
-#include "device/frame_steps.hpp"
 #include "features/key_file.hpp"
 #include "features/npz_file.hpp"
 #include "features/pyramid_pictures.hpp"
@@ -34,9 +34,8 @@ struct SiftJob {
 struct BoardFrame {
   BatchFrame given;
   SiftJob job = {};
-  std::optional<Extractor::Frame> work = {};
+  std::optional<Extraction> work = {};
   std::exception_ptr error = {};
-  bool is_sent = false;
   std::vector<Keypoint> keypoints = {};
   Stats stats = {};
 
@@ -195,42 +194,38 @@ class SiftCommand : public Subcommand {
   std::size_t run_on_board(const ReadOptions& reading) {
     std::vector<std::atomic<bool>> has_failed(inputs_.size());
     Progress line = engine_.progress("sift");
-    Extractor extractor(engine_.configured(line));
-    FrameSteps<BoardFrame> steps;
-    steps.read = [&](const auto& hand_over) {
+    Session session = engine_.configured(line).open("sift");
+    // Formatting takes a good part of a frame's time, so another thread does it, one frame after another.
+    std::future<void> saving = std::async(std::launch::deferred, [] {});
+    const auto work_on = [&](BoardFrame given) {
+      const auto frame = std::make_shared<BoardFrame>(std::move(given));
+      std::atomic<bool>* failed = &has_failed[frame->given.input];
+      const auto run = [&, frame, failed] {
+        if (!*failed) frame->attempt([&] { frame->work.value().run(session); });
+        frame->stats.run = std::exchange(session.spent, std::nullopt);
+      };
+      const auto conclude = [&, frame, failed] {
+        if (!*failed) frame->attempt([&] { frame->keypoints = frame->work.value().keypoints(session); });
+        frame->work.reset();
+        saving.get();
+        line.clear();
+        saving =
+            std::async(std::launch::async, [this, frame, failed] { *failed = *failed || !save_or_report(*frame); });
+      };
+      return FrameWork{frame->work ? frame->work->inputs() : std::vector<Buffer>{}, run, conclude};
+    };
+    session.run_series([&](const auto& hand_over) {
       for (std::size_t n = 0; n < inputs_.size(); ++n) {
         const auto prepare = [&](const BatchFrame& frame) {
           if (has_failed[n]) throw std::runtime_error("an earlier frame has failed");
-          hand_over(for_board({n, frame.number, frame.image}));
+          hand_over(work_on(for_board({n, frame.number, frame.image})));
         };
         const auto fail = [&](const std::exception&) {
-          hand_over({.given = {n, {}, {}}, .error = std::current_exception()});
+          hand_over(work_on({.given = {n, {}, {}}, .error = std::current_exception()}));
         };
         run_batch({inputs_[n]}, reading, 1, {prepare, fail});
       }
-    };
-    steps.send_ahead = [&](BoardFrame& frame) {
-      frame.attempt([&] { frame.is_sent = extractor.send_ahead(frame.work.value()); });
-      return frame.is_sent;
-    };
-    steps.run = [&](BoardFrame& frame, const Meanwhile& meanwhile) {
-      if (has_failed[frame.given.input] && !frame.is_sent) return;
-      frame.attempt([&] { extractor.run(frame.work.value(), meanwhile); });
-    };
-    // Formatting takes a good part of a frame's time, so another thread does it, one frame after another.
-    std::future<void> saving = std::async(std::launch::deferred, [] {});
-    steps.conclude = [&](BoardFrame& frame) {
-      frame.attempt([&] {
-        if (!has_failed[frame.given.input]) frame.keypoints = frame.work.value().fetch_keypoints(frame.stats);
-      });
-      frame.work.reset();
-      saving.get();
-      line.clear();
-      saving = std::async(std::launch::async, [&, done = std::move(frame)] {
-        if (!has_failed[done.given.input]) has_failed[done.given.input] = !save_or_report(done);
-      });
-    };
-    steps.overlap();
+    });
     saving.get();
     return static_cast<std::size_t>(std::count(has_failed.begin(), has_failed.end(), true));
   }
@@ -239,7 +234,7 @@ class SiftCommand : public Subcommand {
     BoardFrame frame{std::move(given)};
     frame.job = checked_job(frame.given);
     ExtractOptions options = detector_.settings();
-    options.sift.mask = mask_of(frame.job);
+    options.mask = mask_of(frame.job);
     frame.attempt([&] { frame.work.emplace(frame.given.image, options); });
     return frame;
   }

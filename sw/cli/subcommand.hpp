@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "engine/usage_error.hpp"
+#include "device/usage_error.hpp"
 
 namespace twistor::cli {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "compiler/liveness.hpp"
 #include "compiler/prepare.hpp"

@@ -23,6 +23,11 @@ class WordError : public std::runtime_error {
   std::optional<std::uint32_t> other_pc_;
 };
 
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 struct RegisterRange {
   std::uint32_t first;  // its address
   std::uint32_t count;  // 1 to 256
@@ -45,16 +50,18 @@ class Device {
   // the ranges in any order.
   virtual void expect_reads(std::span<const RegisterRange> /*ranges*/) {}
 
-  // Provides at least this much external memory, of undefined content, and returns its bus address.
+  // Provides at least this much external memory, and returns its bus address. What was provided before keeps its place
+  // and content, and the rest is undefined.
   virtual std::uint32_t allocate(std::uint32_t bytes) = 0;
-  // The most that can be allocated, if the host gains time by using that memory while the core works. Otherwise 0.
-  [[nodiscard]] virtual std::uint32_t overlap_bytes() const { return 0; }
   virtual void read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) = 0;
   virtual void write_memory(std::uint32_t bus_address, std::span<const std::uint8_t> bytes) = 0;
 
   // Lets a busy core run for about this many cycles, or until it is done. A real one needs no telling.
   virtual void advance(std::uint32_t cycles) = 0;
 
+  [[nodiscard]] virtual bool runs_by_itself() const { return false; }
+  // Whether the host gains time by using the memory while the core works.
+  [[nodiscard]] virtual bool overlaps_memory() const { return false; }
   [[nodiscard]] virtual bool cycles_are_estimated() const = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -15,10 +16,12 @@ namespace {
 constexpr std::uint32_t kSliceCycles = 20'000;
 constexpr int kSlicesToAbort = 50;
 
-// All that a look reads.
-constexpr std::array<RegisterRange, 3> kLook{
-    {{kRegStatus, 3}, {kRegCounters, kCounters.size()}, {kRegStageCycles, kStages}}};
-static_assert(kRegFault == kRegStatus + 4 && kRegFaultPc == kRegStatus + 8);
+// All that a look reads. The first cores lack the last counter.
+std::array<RegisterRange, 3> look_at(const twistor_core& core) {
+  static_assert(kRegFault == kRegStatus + 4 && kRegFaultPc == kRegStatus + 8);
+  const std::uint32_t counters = core.version == 1 ? 12 : kCounters.size();
+  return {{{kRegStatus, 3}, {kRegCounters, counters}, {kRegStageCycles, kStages}}};
+}
 
 void check(twistor_error error, std::string_view action) {
   if (error != TWISTOR_OK) throw std::runtime_error(fmt::format("cannot {}: {}", action, twistor_error_text(error)));
@@ -32,10 +35,14 @@ twistor_bus bus_of(Device& device) {
           &device};
 }
 
-twistor_geometry to_driver(const Geometry& geometry) {
-  return {static_cast<std::uint32_t>(geometry.side), static_cast<std::uint32_t>(geometry.local_words),
-          static_cast<std::uint32_t>(geometry.control_words), static_cast<std::uint32_t>(geometry.data_bytes),
-          static_cast<std::uint32_t>(geometry.table_words)};
+twistor_program to_driver(const Program& program) {
+  const auto size = [](auto value) { return static_cast<std::uint32_t>(value); };
+  const auto [side, local, control, data, table] = program.geometry;
+  return {{size(side), size(local), size(control), size(data), size(table)},
+          reinterpret_cast<const std::uint32_t*>(program.text.data()),
+          size(program.text.size()),
+          program.data.data(),
+          size(program.data.size())};
 }
 
 std::string describe(const Geometry& geometry) {
@@ -56,6 +63,10 @@ std::string_view explain(Fault fault) {
       return "too many results were asked for, or too many popped";
     case Fault::kTransferRange:
       return "a transfer queued here or earlier is misaligned, or leaves the window or data memory";
+    case Fault::kTransferSize:
+      return "a `dmaset` of a value that does not fit its register";
+    case Fault::kTextRange:
+      return "the program's text does not lie in the window";
     case Fault::kBusError:
       return "external memory refused a transfer queued here or earlier";
     case Fault::kBreakCode:
@@ -115,15 +126,29 @@ std::uint64_t find_count(const RunStats::Counts& counts, std::string_view kind, 
 }  // namespace
 
 RunStats& RunStats::operator+=(const RunStats& other) {
-  if (counters.empty()) return *this = other;
+  const auto merge = [](Counts& totals, const Counts& counts) {
+    for (const auto& [name, count] : counts) {
+      auto total = std::ranges::find(totals, name, &Counts::value_type::first);
+      if (total == totals.end()) total = totals.emplace(total, name, 0);
+      total->second += count;
+    }
+  };
   cycles += other.cycles;
-  for (auto& [name, count] : counters) count += other.counter(name);
-  for (auto& [name, count] : stages) count += other.stage(name);
+  estimated = other.estimated;
+  merge(counters, other.counters);
+  merge(stages, other.stages);
   return *this;
 }
 
 std::uint64_t RunStats::counter(std::string_view name) const { return find_count(counters, "counter", name); }
 std::uint64_t RunStats::stage(std::string_view name) const { return find_count(stages, "stage", name); }
+
+std::vector<std::uint8_t> window_text(const Program& program) {
+  const twistor_program image = to_driver(program);
+  std::vector<std::uint8_t> text(twistor_text_bytes(&image));
+  twistor_copy_text(&image, 0, text.data(), static_cast<std::uint32_t>(text.size()));
+  return text;
+}
 
 std::string source_position(const Program& program, std::uint32_t pc) {
   const std::size_t word = pc / kWordBytes;
@@ -143,19 +168,23 @@ Geometry Processor::geometry() const {
           static_cast<int>(sizes.data_bytes), static_cast<int>(sizes.table_words)};
 }
 
-void Processor::load(const Program& program) {
+void Processor::load(const Program& program, std::uint32_t text_address) {
   if (program.geometry != geometry()) {
     throw std::runtime_error(fmt::format("the program was assembled for {}, but the core has {}",
                                          describe(program.geometry), describe(geometry())));
   }
   if (program.text.empty()) throw std::runtime_error("the program has no instructions");
-  std::vector<std::uint32_t> parts;
-  for (const Word& word : program.text) parts.insert(parts.end(), word.begin(), word.end());
-  const twistor_program image{to_driver(program.geometry), parts.data(),
-                              static_cast<std::uint32_t>(program.text.size()), program.data.data(),
-                              static_cast<std::uint32_t>(program.data.size())};
-  check(twistor_load(&core_, &image), "load the program");
+  // A link that failed during a run has left it going.
+  if ((device_->read_register(kRegStatus) & kStatusBusy) != 0) abort();
+  const twistor_program image = to_driver(program);
+  check(twistor_load_at(&core_, &image, text_address), "load the program");
   program_ = program;
+}
+
+void Processor::provide(std::uint32_t bytes) {
+  if (bytes <= window_bytes_) return;
+  window_base_ = device_->allocate(bytes);
+  window_bytes_ = bytes;
 }
 
 void Processor::allocate(std::uint32_t bytes) {
@@ -189,8 +218,22 @@ std::uint32_t Processor::read_data(std::string_view label, std::uint32_t index) 
   return value;
 }
 
-void Processor::expect_data_reads(std::uint32_t address, std::uint32_t bytes) {
-  device_->expect_reads({{{kRegDataMemory + address, bytes / 4}}});
+void Processor::write_data(std::uint32_t address, std::uint32_t value) {
+  check(twistor_write_data(&core_, address, value), "write a parameter");
+}
+
+std::map<std::uint32_t, std::uint32_t> Processor::read_data(const std::vector<std::uint32_t>& addresses) {
+  std::map<std::uint32_t, std::uint32_t> words;
+  for (const std::uint32_t address : addresses) words[address] = 0;
+  for (auto word = words.begin(); word != words.end();) {
+    RegisterRange range{kRegDataMemory + word->first, 1};
+    while (range.count < 256 && words.contains(word->first + 4 * range.count)) ++range.count;
+    device_->expect_reads({&range, 1});
+    for (; range.count > 0; --range.count, ++word) {
+      check(twistor_read_data(&core_, word->first, &word->second), "read a result");
+    }
+  }
+  return words;
 }
 
 RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile) {
@@ -211,7 +254,7 @@ RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile) {
   while (true) {
     advance();
     if (meanwhile) aborting_on_error(meanwhile);
-    device_->expect_reads(kLook);
+    device_->expect_reads(look_at(core_));
     if (twistor_poll(&core_)) break;
     counters.update(core_);
     if (host_keeps_limit && counters.cycles() >= options.cycle_limit) {
@@ -221,7 +264,7 @@ RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile) {
     if (options.progress) aborting_on_error([&] { options.progress(counters.cycles()); });
   }
   // The counters of the last look may be older than its status.
-  device_->expect_reads(kLook);
+  device_->expect_reads(look_at(core_));
   if (const twistor_fault fault = twistor_read_fault(&core_); fault.cause != TWISTOR_FAULT_NONE) throw_fault(fault);
 
   counters.update(core_);

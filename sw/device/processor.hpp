@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -32,7 +33,7 @@ struct RunStats {
   Counts counters;  // in the order of docs/host-interface.md
   Counts stages;    // cycles, by stage number
 
-  // Adds another run of the same program.
+  // Adds another run. Stages of one name count together.
   RunStats& operator+=(const RunStats& other);
 
   // Both throw std::out_of_range for an unknown name.
@@ -69,12 +70,16 @@ class Processor {
   [[nodiscard]] Geometry geometry() const;
   [[nodiscard]] const twistor_core& core() const { return core_; }  // for a program's own part of the driver
 
-  // Refuses a program that was assembled for another geometry.
-  void load(const Program& program);
+  // Refuses a program that the core cannot run. One that is longer than control memory needs its window_text() at
+  // this offset.
+  void load(const Program& program, std::uint32_t text_address = 0);
+  [[nodiscard]] const Program& program() const { return program_; }
 
-  // Sets the window to this many bytes of undefined content. Offsets count from its start.
+  // Makes the window at least this large for the host, which it may do while the core works. Offsets count from its
+  // start.
+  void provide(std::uint32_t bytes);
+  // Makes it just this large, for the core too.
   void allocate(std::uint32_t bytes);
-  [[nodiscard]] std::uint32_t overlap_bytes() const { return device_->overlap_bytes(); }
   void write_memory(std::uint32_t offset, std::span<const std::uint8_t> bytes);
   void read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes);
 
@@ -82,8 +87,10 @@ class Processor {
   void write_data(std::string_view label, std::uint32_t value, std::uint32_t index = 0);
   void write_data(std::initializer_list<std::pair<std::string_view, std::int64_t>> words);
   std::uint32_t read_data(std::string_view label, std::uint32_t index = 0);
-  // Saves round trips when these bytes of data memory, at most 1024, are read next.
-  void expect_data_reads(std::uint32_t address, std::uint32_t bytes);
+
+  // The same by address. Reading several at once saves round trips.
+  void write_data(std::uint32_t address, std::uint32_t value);
+  std::map<std::uint32_t, std::uint32_t> read_data(const std::vector<std::uint32_t>& addresses);
 
   // Throws FaultError if the run ends with a fault.
   RunStats run(const RunOptions& options = {}, const Meanwhile& meanwhile = {});
@@ -101,6 +108,9 @@ class Processor {
   std::uint32_t window_base_ = 0;
   std::uint32_t window_bytes_ = 0;
 };
+
+// Empty if the program fits control memory.
+std::vector<std::uint8_t> window_text(const Program& program);
 
 // "file:line" of the word at this byte address, or the address itself if the program has no line for it.
 std::string source_position(const Program& program, std::uint32_t pc);

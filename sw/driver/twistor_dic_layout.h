@@ -3,7 +3,7 @@
 #ifndef TWISTOR_DIC_LAYOUT_H
 #define TWISTOR_DIC_LAYOUT_H
 
-#include <stdint.h>
+#include "twistor_jobs.h"
 
 #define TWISTOR_DIC_MAX_SUBSET 63
 #define TWISTOR_DIC_MAX_SEARCH_COLUMNS 63
@@ -49,14 +49,39 @@ struct twistor_dic_fit {
 struct twistor_dic_parameters {
   uint32_t image_width;
   uint32_t image_height;
-  uint32_t reference; /* the address of its signed 16-bit samples */
-  uint32_t spline; /* of the target's, with a row and a sample to spare after them */
-  uint32_t transposed; /* of working memory, two bytes a pixel */
+  uint32_t reference;
+  uint32_t spline; /* the target's samples, and a row and one more to spare */
+  uint32_t transposed;
   uint32_t target_is_new; /* 1 if its samples have yet to be turned into the spline, in their place */
   uint32_t search_count;
   uint32_t fit_count;
-  uint32_t tasks; /* the address of the searches, then the starts */
-  uint32_t results; /* of the shifts, then the fits */
+  uint32_t tasks; /* the searches, then the starts */
+  uint32_t results; /* the shifts, then the fits */
 };
+
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void twistor_dic_parameters_defaults(struct twistor_dic_parameters* job) {
+  (void)job;
+}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t twistor_dic_parameters_place(struct twistor_dic_parameters* job) {
+  uint64_t end = 0;
+  job->reference = twistor_take(&end, (uint64_t)(2 * (int64_t)job->image_height * (int64_t)job->image_width));
+  job->spline = twistor_take(&end, (uint64_t)(2 * ((((int64_t)job->image_height + 1) * (int64_t)job->image_width) + 1)));
+  job->transposed = twistor_take(&end, (uint64_t)(2 * (int64_t)job->image_width * (int64_t)job->image_height));
+  if (!twistor_within((int64_t)job->target_is_new, 0, 1)) return 0;
+  job->tasks = twistor_take(&end, (uint64_t)(1 * (((int64_t)job->search_count * 20) + ((int64_t)job->fit_count * 48))));
+  job->results = twistor_take(&end, (uint64_t)(1 * (((int64_t)job->search_count * 8) + ((int64_t)job->fit_count * 92))));
+  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error twistor_dic_parameters_submit(const struct twistor_core* core, const struct twistor_dic_parameters* job) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->image_width, 40);
+  return error;
+}
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <stddef.h>
 
-#include "twistor_jobs.h"
-
 /* A frame's units are no finer than this, so that a tolerance of 8 pixels is in range. */
 enum { UNITS = 32768, MAX_FRAME_SHIFT = 6, MAX_OBJECT_SHIFT = 9 };
 
@@ -57,8 +55,9 @@ uint32_t twistor_find_place(struct twistor_find* find) {
 
 enum twistor_error twistor_find_submit(const struct twistor_core* core, const struct twistor_find* find) {
   const enum twistor_error error =
-      twistor_write_job(core, TWISTOR_FIND_SIFT_JOB_ADDRESS, &find->sift, sizeof find->sift);
-  return error != TWISTOR_OK ? error : twistor_write_job(core, TWISTOR_FIND_JOB_ADDRESS, &find->job, sizeof find->job);
+      twistor_write_bytes(core, TWISTOR_FIND_SIFT_JOB_ADDRESS, &find->sift, sizeof find->sift);
+  return error != TWISTOR_OK ? error
+                             : twistor_write_bytes(core, TWISTOR_FIND_JOB_ADDRESS, &find->job, sizeof find->job);
 }
 
 enum twistor_error twistor_find_read(const struct twistor_core* core, struct twistor_find_result* result) {

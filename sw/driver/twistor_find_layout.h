@@ -3,7 +3,7 @@
 #ifndef TWISTOR_FIND_LAYOUT_H
 #define TWISTOR_FIND_LAYOUT_H
 
-#include <stdint.h>
+#include "twistor_jobs.h"
 
 #define TWISTOR_FIND_JOB_ADDRESS 0 /* in data memory */
 #define TWISTOR_FIND_RESULT_ADDRESS 72 /* in data memory */
@@ -18,9 +18,10 @@
 #define TWISTOR_FIND_MIN_INLIERS 8
 #define TWISTOR_FIND_SHIFT_UNIT 8192
 #define TWISTOR_FIND_SIFT_JOB_ADDRESS 184 /* in data memory */
+#define TWISTOR_FIND_SIFT_SUMMARY_ADDRESS 264 /* in data memory */
 
 struct twistor_find_job { /* A place is in units, of which a pixel has 2^shift. */
-  uint32_t object_address; /* of feature records as SIFT writes them, in any order */
+  uint32_t object_address; /* in any order */
   uint32_t object_count;
   uint32_t object_shift;
   uint32_t object_outline[8]; /* x and y of its corners, clockwise */
@@ -29,8 +30,8 @@ struct twistor_find_job { /* A place is in units, of which a pixel has 2^shift. 
   uint32_t tolerance; /* how far an inlier may be from its predicted place, in the frame's units */
   uint32_t max_trials; /* a multiple of ROUND_TRIALS */
   uint32_t seed; /* 16 bits */
-  uint32_t probes_address; /* working memory: a probe for each of the frame's features */
-  uint32_t pairs_address; /* a pair for each of the object's, up to a multiple of MAX_BATCH */
+  uint32_t probes_address;
+  uint32_t pairs_address; /* one for each of the object's features */
 };
 
 struct twistor_find_result { /* The fields after `found` count only if it is 1. */
@@ -60,5 +61,114 @@ struct twistor_find_probe { /* What the search needs of a frame's feature, besid
   uint16_t x;
   uint16_t y;
 };
+
+struct twistor_find_arguments { /* With those of linked programs. */
+  uint32_t object_address; /* in any order */
+  uint32_t object_count;
+  uint32_t object_shift;
+  uint32_t object_outline[8]; /* x and y of its corners, clockwise */
+  uint32_t frame_shift;
+  uint32_t ratio; /* hundredths */
+  uint32_t tolerance; /* how far an inlier may be from its predicted place, in the frame's units */
+  uint32_t max_trials; /* a multiple of ROUND_TRIALS */
+  uint32_t seed; /* 16 bits */
+  uint32_t probes_address;
+  uint32_t pairs_address; /* one for each of the object's features */
+  uint32_t sift_image_address;
+  uint32_t sift_image_stride; /* bytes from row to row */
+  uint32_t sift_image_width;
+  uint32_t sift_image_height;
+  uint32_t sift_doubling;
+  uint32_t sift_candidate_threshold;
+  uint32_t sift_contrast_threshold; /* Least contrast, of full scale: OpenCV's contrastThreshold / 3 */
+  uint32_t sift_edge_threshold;
+  uint32_t sift_max_features; /* Keep this many, of the highest contrast; 0 keeps all */
+  uint32_t sift_maps_address;
+  uint32_t sift_map_pitch; /* bytes from row to row, in every octave */
+  uint32_t sift_first_list;
+  uint32_t sift_second_list;
+  uint32_t sift_list_capacity;
+  uint32_t sift_results_address;
+  uint32_t sift_results_capacity;
+  uint32_t sift_root_sift; /* Make RootSIFT descriptors */
+  uint32_t sift_upright; /* Give each point one feature, at angle 0 */
+  uint32_t sift_mask_address; /* a feature whose nearest byte of it is 0 is dropped */
+  uint32_t sift_mask_stride; /* 0 for no mask */
+};
+
+struct twistor_find_results { /* With those of linked programs. */
+  uint32_t status; /* SIFT's */
+  uint32_t needed; /* likewise */
+  uint32_t features; /* of the frame */
+  uint32_t matches;
+  uint32_t trials;
+  uint32_t inliers;
+  uint32_t found;
+  int32_t model[9]; /* / 65536 */
+  int32_t origin[4]; /* the pair that the model counts places from */
+  int32_t corners[8]; /* the outline in the frame, in units / 256 */
+  uint32_t sift_version;
+  uint32_t sift_status;
+  uint32_t sift_count;
+  uint32_t sift_needed; /* features found, or records that a list had to hold */
+};
+
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void twistor_find_arguments_defaults(struct twistor_find_arguments* job) {
+  job->sift_doubling = 1;
+  job->sift_candidate_threshold = 696;
+  job->sift_contrast_threshold = 870;
+  job->sift_edge_threshold = 21665;
+}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t twistor_find_arguments_place(struct twistor_find_arguments* job) {
+  uint64_t end = 0;
+  if (!twistor_within((int64_t)job->object_count, 0, 65535)) return 0;
+  job->object_address = twistor_take(&end, (uint64_t)(152 * (int64_t)job->object_count));
+  if (job->sift_image_width == 0) job->sift_image_width = (uint32_t)(int64_t)job->sift_image_stride;
+  if (!twistor_within((int64_t)job->sift_image_width, 1, twistor_min((int64_t)job->sift_image_stride, 8192))) return 0;
+  if (!twistor_within((int64_t)job->sift_doubling, 0, 1)) return 0;
+  const int64_t sift_first_width = (((int64_t)(int64_t)job->sift_image_width << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
+  (void)sift_first_width;
+  if (!twistor_within((int64_t)job->sift_image_height, 1, 8192)) return 0;
+  const int64_t sift_first_height = (((int64_t)(int64_t)job->sift_image_height << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
+  (void)sift_first_height;
+  if (job->sift_results_capacity == 0) job->sift_results_capacity = (uint32_t)(twistor_quotient((sift_first_width * sift_first_height), 64) + 256);
+  if (!twistor_within((int64_t)job->sift_results_capacity, 1, 4294967295)) return 0;
+  job->probes_address = twistor_take(&end, (uint64_t)(8 * (int64_t)job->sift_results_capacity));
+  job->pairs_address = twistor_take(&end, (uint64_t)(12 * ((int64_t)job->object_count + 256)));
+  job->sift_image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->sift_image_height * (int64_t)job->sift_image_stride));
+  if (!twistor_within((int64_t)job->sift_contrast_threshold, 0, 32640)) return 0;
+  if (!twistor_within((int64_t)job->sift_max_features, 0, 4294967295)) return 0;
+  job->sift_map_pitch = (uint32_t)(twistor_quotient((sift_first_width + 7), 8) * 8);
+  job->sift_maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (sift_first_height + 110)) + 56) * (int64_t)job->sift_map_pitch));
+  if (job->sift_list_capacity == 0) job->sift_list_capacity = (uint32_t)(twistor_quotient((sift_first_width * sift_first_height), 24) + 256);
+  if (!twistor_within((int64_t)job->sift_list_capacity, 1, 4294967295)) return 0;
+  job->sift_first_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->sift_list_capacity));
+  job->sift_second_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->sift_list_capacity));
+  job->sift_results_address = twistor_take(&end, (uint64_t)(1 * (16 + ((int64_t)job->sift_results_capacity * 152))));
+  if (!twistor_within((int64_t)job->sift_root_sift, 0, 1)) return 0;
+  if (!twistor_within((int64_t)job->sift_upright, 0, 1)) return 0;
+  job->sift_mask_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->sift_image_height * (int64_t)job->sift_mask_stride));
+  if ((((int64_t)job->sift_mask_stride == 0) != 0 || ((int64_t)job->sift_mask_stride >= (int64_t)job->sift_image_width) != 0) == 0) return 0; /* the mask is narrower than the image */
+  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error twistor_find_arguments_submit(const struct twistor_core* core, const struct twistor_find_arguments* job) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->object_address, 72);
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 184, &job->sift_image_address, 80);
+  return error;
+}
+
+static inline enum twistor_error twistor_find_results_read(const struct twistor_core* core, struct twistor_find_results* results) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 72, &results->status, 112);
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 264, &results->sift_version, 16);
+  return error;
+}
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TWISTOR_MPEG2_LAYOUT_H
 #define TWISTOR_MPEG2_LAYOUT_H
 
-#include <stdint.h>
+#include "twistor_jobs.h"
 
 #define TWISTOR_MPEG2_PARAMETERS_ADDRESS 0 /* in data memory */
 
@@ -34,5 +34,25 @@ struct twistor_mpeg2_macroblock { /* the mean of up to two predictions, plus a r
   int16_t is_intra;
   int16_t padding[2]; /* to whole beats of the bus */
 };
+
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void twistor_mpeg2_parameters_defaults(struct twistor_mpeg2_parameters* job) {
+  (void)job;
+}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t twistor_mpeg2_parameters_place(struct twistor_mpeg2_parameters* job) {
+  uint64_t end = 0;
+  job->macroblocks = twistor_take(&end, (uint64_t)(1 * (int64_t)job->macroblock_count * (40 + (128 * (6 + (2 * (int64_t)job->is_422))))));
+  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error twistor_mpeg2_parameters_submit(const struct twistor_core* core, const struct twistor_mpeg2_parameters* job) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->macroblocks, 332);
+  return error;
+}
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TWISTOR_PHASE_LAYOUT_H
 #define TWISTOR_PHASE_LAYOUT_H
 
-#include <stdint.h>
+#include "twistor_jobs.h"
 
 #define TWISTOR_PHASE_MAX_FRAMES 16
 #define TWISTOR_PHASE_RUN_PIXELS 12 /* pixels that a PE takes at a time */
@@ -19,7 +19,7 @@
 #define TWISTOR_PHASE_FINDINGS_ADDRESS 168 /* in data memory */
 
 struct twistor_phase_parameters {
-  uint32_t frames; /* of 16-bit levels, whose rows are padded with zeros to whole runs */
+  uint32_t frames; /* levels, whose rows are padded with zeros to whole runs */
   uint32_t frame_count;
   uint32_t frame_bytes; /* padded with zeros to a run for every PE */
   uint32_t width;
@@ -39,5 +39,32 @@ struct twistor_phase_findings {
   uint32_t stray; /* the frame that does not fit, from 1 */
   uint32_t shifts[32]; /* as starting_shifts */
 };
+
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void twistor_phase_parameters_defaults(struct twistor_phase_parameters* job) {
+  (void)job;
+}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t twistor_phase_parameters_place(struct twistor_phase_parameters* job) {
+  uint64_t end = 0;
+  if (!twistor_within((int64_t)job->frame_count, 3, 16)) return 0;
+  job->frames = twistor_take(&end, (uint64_t)(2 * (int64_t)job->frame_count * twistor_quotient((int64_t)job->frame_bytes, 2)));
+  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error twistor_phase_parameters_submit(const struct twistor_core* core, const struct twistor_phase_parameters* job) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->frames, 168);
+  return error;
+}
+
+static inline enum twistor_error twistor_phase_findings_read(const struct twistor_core* core, struct twistor_phase_findings* results) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 168, &results->status, 144);
+  return error;
+}
 
 #endif

@@ -3,13 +3,15 @@
 #ifndef TWISTOR_SIFT_LAYOUT_H
 #define TWISTOR_SIFT_LAYOUT_H
 
-#include <stdint.h>
+#include "twistor_jobs.h"
 
+#define TWISTOR_SIFT_MAX_IMAGE_SIDE 8192
 #define TWISTOR_SIFT_JOB_ADDRESS 0 /* in data memory */
 #define TWISTOR_SIFT_RECORD_VERSION 1
 #define TWISTOR_SIFT_STATUS_COMPLETE 0
 #define TWISTOR_SIFT_STATUS_RESULTS_FULL 1
 #define TWISTOR_SIFT_STATUS_LISTS_FULL 2
+#define TWISTOR_SIFT_SUMMARY_ADDRESS 80 /* in data memory */
 #define TWISTOR_SIFT_MIN_OCTAVE_SIDE 12
 #define TWISTOR_SIFT_MAPS 4
 #define TWISTOR_SIFT_MAP_SPARE_ROWS 9 /* beyond height / 2, for the rows that the levels lag each other by */
@@ -20,22 +22,22 @@ struct twistor_sift_job { /* Addresses count from the start of the window. */
   uint32_t image_stride; /* bytes from row to row */
   uint32_t image_width;
   uint32_t image_height;
-  uint32_t doubling; /* 1 for first octave -1, else 0 */
-  uint32_t candidate_threshold; /* 0.8 of the next */
-  uint32_t contrast_threshold; /* grey levels / 256 */
-  uint32_t edge_threshold; /* 4 r / (r + 1)^2, / 65536 */
-  uint32_t max_features; /* 0 keeps all */
-  uint32_t maps_address; /* the gradient maps, with APRON_ROWS before and after them */
+  uint32_t doubling;
+  uint32_t candidate_threshold;
+  uint32_t contrast_threshold; /* Least contrast, of full scale: OpenCV's contrastThreshold / 3 */
+  uint32_t edge_threshold;
+  uint32_t max_features; /* Keep this many, of the highest contrast; 0 keeps all */
+  uint32_t maps_address;
   uint32_t map_pitch; /* bytes from row to row, in every octave */
   uint32_t first_list;
   uint32_t second_list;
-  uint32_t list_capacity; /* records in each list */
+  uint32_t list_capacity;
   uint32_t results_address;
-  uint32_t results_capacity; /* features */
-  uint32_t root_sift; /* 1 for RootSIFT descriptors */
-  uint32_t upright; /* 1 for one feature at each point, at angle 0 */
-  uint32_t mask_address;
-  uint32_t mask_stride; /* 0 for no mask; else a feature whose nearest byte of it is 0 is dropped */
+  uint32_t results_capacity;
+  uint32_t root_sift; /* Make RootSIFT descriptors */
+  uint32_t upright; /* Give each point one feature, at angle 0 */
+  uint32_t mask_address; /* a feature whose nearest byte of it is 0 is dropped */
+  uint32_t mask_stride; /* 0 for no mask */
 };
 
 struct twistor_sift_summary { /* The results are this, then `count` features in no fixed order. */
@@ -70,11 +72,84 @@ struct twistor_sift_point { /* What the lists hold after refinement. It opens as
   int16_t x_offset;
   uint16_t sigma;
   uint16_t bucket; /* 4 * (scale class + 1), or 0 for a rejected candidate */
-  uint32_t address; /* of its nearest gradient sample, from maps_address */
+  uint32_t address; /* of its nearest gradient sample, from the first map */
   uint16_t scale; /* (fitted level + 0.5) * 64 */
   uint16_t map_width;
   uint16_t map_height;
   uint16_t spare;
 };
+
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void twistor_sift_job_defaults(struct twistor_sift_job* job) {
+  job->doubling = 1;
+  job->candidate_threshold = 696;
+  job->contrast_threshold = 870;
+  job->edge_threshold = 21665;
+}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
+  uint64_t end = 0;
+  if (!twistor_within((int64_t)job->image_height, 1, 8192)) return 0;
+  job->image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->image_height * (int64_t)job->image_stride));
+  if (job->image_width == 0) job->image_width = (uint32_t)(int64_t)job->image_stride;
+  if (!twistor_within((int64_t)job->image_width, 1, twistor_min((int64_t)job->image_stride, 8192))) return 0;
+  if (!twistor_within((int64_t)job->doubling, 0, 1)) return 0;
+  if (!twistor_within((int64_t)job->contrast_threshold, 0, 32640)) return 0;
+  if (!twistor_within((int64_t)job->max_features, 0, 4294967295)) return 0;
+  const int64_t first_width = (((int64_t)(int64_t)job->image_width << (int64_t)job->doubling) - (int64_t)job->doubling);
+  (void)first_width;
+  const int64_t first_height = (((int64_t)(int64_t)job->image_height << (int64_t)job->doubling) - (int64_t)job->doubling);
+  (void)first_height;
+  job->map_pitch = (uint32_t)(twistor_quotient((first_width + 7), 8) * 8);
+  job->maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (first_height + 110)) + 56) * (int64_t)job->map_pitch));
+  if (job->list_capacity == 0) job->list_capacity = (uint32_t)(twistor_quotient((first_width * first_height), 24) + 256);
+  if (!twistor_within((int64_t)job->list_capacity, 1, 4294967295)) return 0;
+  job->first_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->list_capacity));
+  job->second_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->list_capacity));
+  if (job->results_capacity == 0) job->results_capacity = (uint32_t)(twistor_quotient((first_width * first_height), 64) + 256);
+  if (!twistor_within((int64_t)job->results_capacity, 1, 4294967295)) return 0;
+  job->results_address = twistor_take(&end, (uint64_t)(1 * (16 + ((int64_t)job->results_capacity * 152))));
+  if (!twistor_within((int64_t)job->root_sift, 0, 1)) return 0;
+  if (!twistor_within((int64_t)job->upright, 0, 1)) return 0;
+  job->mask_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->image_height * (int64_t)job->mask_stride));
+  if ((((int64_t)job->mask_stride == 0) != 0 || ((int64_t)job->mask_stride >= (int64_t)job->image_width) != 0) == 0) return 0; /* the mask is narrower than the image */
+  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error twistor_sift_job_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->image_address, 80);
+  return error;
+}
+
+static inline enum twistor_error twistor_sift_summary_read(const struct twistor_core* core, struct twistor_sift_summary* results) {
+  enum twistor_error error = TWISTOR_OK;
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 80, &results->version, 16);
+  return error;
+}
+
+#ifdef __cplusplus
+struct twistor_sift_options {
+  int first_octave = -1;
+  double contrast_threshold = 0.013333333333333334;
+  double edge_ratio = 10;
+  uint32_t max_features = 0;
+  bool root_sift = false;
+  bool upright = false;
+
+  template <typename Self, typename Visit>
+  static void each(Self& self, Visit visit) {
+    visit(twistor_option{"first_octave", -1, 0, R"(-1 doubles the image first)"}, self.first_octave);
+    visit(twistor_option{"contrast_threshold", 0, 0.5, R"(Least contrast, of full scale: OpenCV's contrastThreshold / 3)"}, self.contrast_threshold);
+    visit(twistor_option{"edge_ratio", 1, 1000, R"(Largest ratio of curvatures, as OpenCV's edgeThreshold)"}, self.edge_ratio);
+    visit(twistor_option{"max_features", 0, 4294967295, R"(Keep this many, of the highest contrast; 0 keeps all)"}, self.max_features);
+    visit(twistor_option{"root_sift", 0, 1, R"(Make RootSIFT descriptors)"}, self.root_sift);
+    visit(twistor_option{"upright", 0, 1, R"(Give each point one feature, at angle 0)"}, self.upright);
+  }
+};
+#endif
 
 #endif

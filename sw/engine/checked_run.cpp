@@ -34,8 +34,8 @@ bool word_wrote(const IssDevice& model, const iss::ScalarPart& scalar, const Und
 class Diagnosis {
  public:
   // No repeat needs to run longer than the `cycles` after which the error showed.
-  Diagnosis(const Program& program, const Request& request, const RunOptions& options, std::uint64_t cycles)
-      : program_(&program), request_(&request), options_{cycles + kCyclesOfOneWord, options.progress} {}
+  Diagnosis(Call& call, const RunOptions& options, std::uint64_t cycles)
+      : call_(&call), program_(&call.program()), options_{cycles + kCyclesOfOneWord, options.progress} {}
 
   // Bisects for a part of the state that alone turns a sound run into an unsound one.
   [[nodiscard]] WordError explain(UndefinedValue error) const {
@@ -79,9 +79,9 @@ class Diagnosis {
 
   // A repeat that gets past the error may meet a fault or a race, which is not what is being looked for.
   void repeat(Device& device) const {
-    Processor processor(device);
+    Session session(device, {}, options_);
     try {
-      perform(processor, *program_, *request_, options_);
+      call_->perform(session);
     } catch (const FaultError&) {
       return;
     } catch (const WordError&) {
@@ -92,32 +92,33 @@ class Diagnosis {
   [[nodiscard]] std::string reached(const UndefinedValue& error) const {
     const std::optional<UndefinedValue::Output>& output = error.output();
     if (!output) return error.what();
-    return output->in_data_memory ? describe_data_byte(*program_, *request_, output->address)
-                                  : describe_window_byte(*request_, output->address);
+    return output->in_data_memory ? call_->describe_data_byte(output->address)
+                                  : call_->describe_window_byte(output->address);
   }
 
+  Call* call_;
   const Program* program_;
-  const Request* request_;
   RunOptions options_;
 };
 
 }  // namespace
 
-Measured<Reply> run_checked(const Program& program, const Request& request, const RunOptions& options,
-                            Debugger* debugger) {
+Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats>& spent, Debugger* debugger) {
+  const Program& program = call.program();
   CheckedDevice device(program.geometry);
   if (debugger != nullptr) debugger->watch(device);
   const auto conclude = [&] {
     if (debugger != nullptr) debugger->conclude(device);
   };
-  Processor processor(device);
+  Session session(device, {}, options);
   try {
-    Measured<Reply> measured = perform(processor, program, request, options);
+    Answer answer = call.perform(session);
+    spent = session.spent;
     conclude();
-    return measured;
+    return answer;
   } catch (const UndefinedValue& error) {
     conclude();
-    throw Diagnosis(program, request, options, device.model().run().timing().cycles()).explain(error);
+    throw Diagnosis(call, options, device.model().run().timing().cycles()).explain(error);
   } catch (const FaultError&) {
     conclude();
     throw;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/request.hpp"
+#include "engine/call.hpp"
 
 namespace twistor::engine {
 
@@ -8,7 +8,6 @@ class Debugger;
 
 // perform() on a CheckedDevice. If an undefined value matters, it throws WordError with the line that uses or stores
 // the value, and the register or memory word that was read before it was written.
-Measured<Reply> run_checked(const Program& program, const Request& request, const RunOptions& options,
-                            Debugger* debugger = nullptr);
+Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats>& spent, Debugger* debugger = nullptr);
 
 }  // namespace twistor::engine

@@ -7,9 +7,9 @@
 
 #include "assembler/disassembler.hpp"
 #include "device/processor.hpp"
+#include "device/usage_error.hpp"
 #include "engine/numbers.hpp"
 #include "engine/places.hpp"
-#include "engine/usage_error.hpp"
 
 namespace twistor::engine {
 namespace {

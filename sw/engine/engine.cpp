@@ -7,9 +7,9 @@
 #include "board/board_device.hpp"
 #include "board/network_link.hpp"
 #include "board/serial_link.hpp"
+#include "engine/call.hpp"
 #include "engine/checked_run.hpp"
 #include "engine/places.hpp"
-#include "engine/request.hpp"
 #include "iss/iss_device.hpp"
 #include "rtl_lock_step.hpp"
 
@@ -33,40 +33,34 @@ Engine::Engine(Settings settings) : settings_(std::move(settings)) {
     throw UsageError("the engine `board` needs a port: a serial device, or a host");
 }
 
-void Engine::require_device() const {
-  if (is("golden")) throw UsageError("the engine `golden` runs no microcode: choose rtl, iss or board");
+Session Engine::open(const Program& program) const {
+  RtlOptions rtl = settings_.rtl;
+  if (!settings_.wave_label.empty()) rtl.trace.address = *addresses_of(program, settings_.wave_label).begin();
+  if (!settings_.wave_stage.empty()) rtl.trace.stage = stage_number(program, settings_.wave_stage);
+  std::shared_ptr<Device> device;
+  if (is("iss")) device = std::make_shared<IssDevice>(program.geometry);
+  if (is("board")) device = std::make_shared<board::BoardDevice>(open_link(settings_.port));
+  if (is("rtl") && settings_.lock_step) device = std::make_shared<LockStep>(program.geometry, rtl);
+  if (is("rtl") && !settings_.lock_step) device = make_rtl_device(rtl);
+  return Session(std::move(device), builtin_program, settings_.run);
 }
 
-RtlOptions Engine::rtl_options(const Program& program) const {
-  RtlOptions options = settings_.rtl;
-  if (!settings_.wave_label.empty()) options.trace.address = *addresses_of(program, settings_.wave_label).begin();
-  if (!settings_.wave_stage.empty()) options.trace.stage = stage_number(program, settings_.wave_stage);
-  return options;
+Session Engine::open(std::string_view builtin) const {
+  const bool is_traced = !settings_.wave_label.empty() || !settings_.wave_stage.empty();
+  Program program = is_traced ? builtin_program(builtin) : Program{};
+  program.geometry = built_geometry();
+  return open(program);
 }
 
-std::unique_ptr<Device> Engine::make_device(const Program& program) const {
-  require_device();
-  if (is("iss")) return std::make_unique<IssDevice>(program.geometry);
-  if (is("board")) return std::make_unique<board::BoardDevice>(open_link(settings_.port));
-  if (settings_.lock_step) return std::make_unique<LockStep>(program.geometry, rtl_options(program));
-  return make_rtl_device(rtl_options(program));
-}
-
-RunStats Engine::run(const Program& program, const Work& work) const {
-  const std::unique_ptr<Device> device = make_device(program);
-  Processor processor(*device);
-  return work(processor, settings_.run);
-}
-
-Measured<Reply> Engine::call(const Program& program, const Request& request, Debugger* debugger) const {
-  require_device();
-  check_request(program, request);
-  if (is("iss")) return run_checked(program, request, settings_.run, debugger);
+Answer Engine::perform(Call& call, Session& session, Debugger* debugger) const {
+  std::ignore = session.processor();
+  if (is("iss")) return run_checked(call, session.options, session.spent, debugger);
   if (debugger != nullptr) throw UsageError("debugging needs the engine `iss`");
 
   const auto check = [&] {
     try {
-      run_checked(program, request, settings_.run);
+      std::optional<RunStats> unreported;
+      run_checked(call, session.options, unreported);
     } catch (const FaultError&) {
       return;  // the engine that was asked for has the last word on faults, and on the cycle limit
     }
@@ -74,13 +68,9 @@ Measured<Reply> Engine::call(const Program& program, const Request& request, Deb
   // The model is quicker, so it goes first. But a waveform is wanted most of a program that goes wrong.
   const bool checks_first = settings_.rtl.trace.file.empty();
   if (checks_first) check();
-  Measured<Reply> measured;
-  run(program, [&](Processor& processor, const RunOptions& options) {
-    measured = perform(processor, program, request, options);
-    return measured.stats;
-  });
+  Answer answer = call.perform(session);
   if (!checks_first) check();
-  return measured;
+  return answer;
 }
 
 }  // namespace twistor::engine

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "engine/usage_error.hpp"
+#include "device/usage_error.hpp"
 
 namespace twistor {
 

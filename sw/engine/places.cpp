@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <map>
 
+#include "device/usage_error.hpp"
 #include "engine/numbers.hpp"
-#include "engine/usage_error.hpp"
 #include "isa/scalar_op.hpp"
 
 namespace twistor::engine {

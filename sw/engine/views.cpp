@@ -8,8 +8,8 @@
 #include <optional>
 #include <tuple>
 
+#include "device/usage_error.hpp"
 #include "engine/numbers.hpp"
-#include "engine/usage_error.hpp"
 
 namespace twistor::engine {
 namespace {

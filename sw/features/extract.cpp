@@ -29,7 +29,7 @@ void enlarge(std::vector<Keypoint>& keypoints, double across, double down) {
 
 Image working_image(const Image& image, const ExtractOptions& options) {
   if (options.max_image_size < 0) throw std::invalid_argument("the largest image size is negative");
-  const Image& mask = options.sift.mask;
+  const Image& mask = options.mask;
   if (!mask.pixels.empty() && (mask.width != image.width || mask.height != image.height)) {
     throw std::invalid_argument(
         fmt::format("the mask is {}x{}, and the image {}x{}", mask.width, mask.height, image.width, image.height));
@@ -37,60 +37,40 @@ Image working_image(const Image& image, const ExtractOptions& options) {
   return options.max_image_size == 0 ? image : shrink(image, options.max_image_size);
 }
 
-sift::Options working_options(const ExtractOptions& options) {
-  sift::Options working = options.sift;
-  Image& mask = working.mask;
-  // A shrunken pixel is open only if all that it covers are.
-  if (!mask.pixels.empty()) mask = thresholded(working_image(thresholded(std::move(mask), 1), options), UINT8_MAX);
-  return working;
+// A shrunken pixel is open only if all that it covers are.
+Image working_mask(const ExtractOptions& options) {
+  if (options.mask.pixels.empty()) return {};
+  return thresholded(working_image(thresholded(options.mask, 1), options), UINT8_MAX);
 }
 
-struct Extractor::Session {
-  Session(const engine::Engine& engine, const Program& program)
-      : device(engine.make_device(program)), processor(*device), runner(processor, program, engine.run_options()) {}
-
-  std::unique_ptr<Device> device;
-  Processor processor;
-  sift::Runner runner;
-};
-
-Extractor::Frame::Frame(const Image& image, const ExtractOptions& options)
-    : options_(working_options(options)),
+Extraction::Extraction(const Image& image, const ExtractOptions& options)
+    : options_(options.sift),
       image_(working_image(image, options)),
+      mask_(working_mask(options)),
       across_(1.0 * image.width / image_.width),
       down_(1.0 * image.height / image_.height),
-      job_(sift::job_for(image_, options_)) {}
+      pixels_(sift::buffer_of(image_)),
+      mask_pixels_(sift::buffer_of(mask_)) {
+  sift::check(image_, options_, mask_);
+}
 
-std::vector<Keypoint> Extractor::Frame::fetch_keypoints(Stats& stats) const {
-  if (session_) stats.run = run_.stats;
+void Extraction::run(Session& session) {
+  if (session.is_golden()) return;
+  records_ = sift::records_in(session.run("sift", sift::arguments_for(pixels_, options_, mask_pixels_)));
+}
+
+std::vector<Keypoint> Extraction::keypoints(Session& session) const {
   std::vector<Keypoint> keypoints =
-      to_keypoints(session_ ? sift::read_features(session_->processor, run_.job, run_.count)
-                            : sift::golden_features(image_, options_));
+      to_keypoints(session.is_golden() ? sift::golden_features(image_, options_, mask_)
+                                       : sift::to_features(session.read<twistor_sift_feature>(records_)));
   enlarge(keypoints, across_, down_);
   return keypoints;
 }
 
-bool Extractor::send_ahead(const Frame& frame) {
-  return session_ && session_->runner.send_ahead(frame.job_, frame.image_, frame.options_.mask);
-}
-
-void Extractor::run(Frame& frame, const Meanwhile& meanwhile) {
-  if (engine_.is("golden")) return;
-  try {
-    if (!session_) session_ = std::make_shared<Session>(engine_, builtin_program("sift"));
-    frame.run_ = session_->runner.run(frame.job_, frame.image_, frame.options_.mask, meanwhile);
-    frame.session_ = session_;
-  } catch (...) {
-    session_.reset();
-    throw;
-  }
-}
-
-std::vector<Keypoint> extract_keypoints(const engine::Engine& engine, const Image& image, const ExtractOptions& options,
-                                        Stats& stats) {
-  Extractor::Frame frame(image, options);
-  Extractor(engine).run(frame);
-  return frame.fetch_keypoints(stats);
+std::vector<Keypoint> extract_keypoints(Session& session, const Image& image, const ExtractOptions& options) {
+  Extraction extraction(image, options);
+  extraction.run(session);
+  return extraction.keypoints(session);
 }
 
 }  // namespace twistor

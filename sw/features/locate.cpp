@@ -6,7 +6,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "device/frame_steps.hpp"
 #include "programs/find/find.hpp"
 
 namespace twistor {
@@ -114,50 +113,30 @@ Sighting to_sighting(const find::Outcome& outcome, const Sizing& object, const S
 
 }  // namespace
 
-void locate(const engine::Engine& engine, const std::optional<KnownObject>& object, const LocateOptions& options,
+void locate(Session& session, const std::optional<KnownObject>& object, const LocateOptions& options,
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image&, const Sighting&)>& report) {
   Sizing sought = object ? sizing_of(*object) : Sizing{};
   const std::optional<find::Object> working = object ? std::optional(working_object(*object, sought)) : std::nullopt;
-  const find::Options settings{working_options(options.extract),
-                               options.ratio,
-                               options.tolerance,
-                               options.max_trials,
-                               options.seed,
-                               options.lists_inliers};
-  const auto work_through = [&](find::Finder& finder) {
-    FrameSteps<SearchedFrame> steps;
-    steps.read = [&](const auto& hand_over) {
-      while (std::optional<Image> frame = next_frame()) {
-        Image small = working_image(*frame, options.extract);
-        hand_over({std::move(*frame), std::move(small)});
-      }
-    };
-    steps.send_ahead = [&](SearchedFrame& frame) { return finder.send_ahead(frame.small); };
-    steps.run = [&](SearchedFrame& frame, const Meanwhile& meanwhile) {
-      frame.outcome = finder.find(frame.small, meanwhile);
-    };
-    steps.conclude = [&](SearchedFrame& frame) {
-      const Image& given = frame.given;
-      const Sizing seen{given.width, given.height, 1.0 * given.width / frame.small.width,
-                        1.0 * given.height / frame.small.height};
-      report(given, to_sighting(frame.outcome, sought, seen));
-      if (!object) sought = seen;
-    };
-    if (engine.is("board")) {
-      steps.overlap();
-    } else {
-      steps.take_in_turn();
+  const find::Options settings{
+      options.extract.sift, working_mask(options.extract), options.ratio, options.tolerance, options.max_trials,
+      options.seed,         options.lists_inliers};
+  const auto finder =
+      session.is_golden() ? find::golden_finder(working, settings) : find::device_finder(session, working, settings);
+  session.run_series([&](const auto& hand_over) {
+    while (std::optional<Image> given = next_frame()) {
+      Image small = working_image(*given, options.extract);
+      const Buffer pixels = sift::buffer_of(small);
+      const auto frame = std::make_shared<SearchedFrame>(SearchedFrame{std::move(*given), std::move(small)});
+      const auto conclude = [&, frame] {
+        const Image& whole = frame->given;
+        const Sizing seen{whole.width, whole.height, 1.0 * whole.width / frame->small.width,
+                          1.0 * whole.height / frame->small.height};
+        report(whole, to_sighting(frame->outcome, sought, seen));
+        if (!object) sought = seen;
+      };
+      hand_over({{pixels}, [&, frame, pixels] { frame->outcome = finder->find(frame->small, pixels); }, conclude});
     }
-  };
-  if (engine.is("golden")) {
-    work_through(*find::golden_finder(working, settings));
-    return;
-  }
-  const Program program = builtin_program("find");
-  engine.run(program, [&](Processor& processor, const RunOptions& run) {
-    work_through(*find::device_finder(processor, program, working, settings, run));
-    return RunStats{};
   });
 }
 

@@ -41,10 +41,10 @@ struct Sighting {
   std::optional<RunStats> run;       // a golden model has none
 };
 
-// Gives `report` a sighting for each frame, until `next_frame` has no more. One device serves them all. Without an
+// Gives `report` a sighting for each frame, until `next_frame` has no more. Without an
 // object, each frame is sought in the next. Throws std::invalid_argument, naming what is out of range.
 // For a board, `next_frame` is called ahead, in another thread.
-void locate(const engine::Engine& engine, const std::optional<KnownObject>& object, const LocateOptions& options,
+void locate(Session& session, const std::optional<KnownObject>& object, const LocateOptions& options,
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image& frame, const Sighting& sighting)>& report);
 

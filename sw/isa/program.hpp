@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/geometry.hpp"
+#include "isa/signature.hpp"
 
 namespace twistor {
 
@@ -46,6 +47,7 @@ struct Program {
   std::map<std::string, std::uint32_t> data_labels;
   std::vector<std::string> stages;  // names by stage number
   std::vector<SourceLine> lines;    // one for each word
+  Signature signature;
 
   // For debugging from source. A program image has none of these.
   std::vector<NamedValue> values;

@@ -13,7 +13,7 @@ namespace twistor {
 namespace {
 
 constexpr std::string_view kImageMagic = "\x89TWISTOR";
-constexpr std::uint32_t kImageVersion = 1;
+constexpr std::uint32_t kImageVersion = 2;  // 1 has no signature
 constexpr std::size_t kImageNumberBytes = 4;
 
 // These keep a small image from unfolding into a huge program. The memories' are what the host can address.
@@ -76,6 +76,19 @@ class ImageWriter {
       number(numbers.at(line.file));
       number(line.line);
       number(numbers.at(line.routine));
+    }
+  }
+
+  void signature(const Signature& signature) {
+    number(signature.size());
+    for (const Parameter& each : signature) {
+      number(each.kind);
+      number(each.element_bytes);
+      number(each.address ? *each.address + 1 : 0);
+      number(each.count);
+      strings({each.name, each.type, each.value, each.least, each.most, each.stored, each.help});
+      strings(each.shape);
+      strings(each.capacities);
     }
   }
 
@@ -177,16 +190,43 @@ class ImageReader {
     return lines;
   }
 
+  // Its formulas are checked when they are worked out.
+  Signature signature(std::size_t data_bytes) {
+    constexpr std::size_t kTexts = 7;
+    Signature signature;
+    for (std::uint32_t count = number(); count > 0; --count) {
+      Parameter& each = signature.emplace_back();
+      each.kind = static_cast<Parameter::Kind>(at_most(static_cast<int>(Parameter::Kind::kWork), "a parameter's kind"));
+      each.element_bytes = at_most(each.is_buffer() ? UINT32_MAX : 8, "the size of a parameter's elements");
+      if (const std::uint32_t after = at_most(data_bytes, "a parameter's address")) each.address = after - 1;
+      each.count = at_most(data_bytes + 1, "the number of a parameter's elements");
+      std::vector<std::string> texts = strings(kTexts, "the number of a parameter's texts");
+      texts.resize(kTexts);
+      for (auto text = texts.begin(); std::string * field : {&each.name, &each.type, &each.value, &each.least,
+                                                             &each.most, &each.stored, &each.help}) {
+        *field = *text++;
+      }
+      each.shape = strings(kLongestImageString, "the number of axes");
+      each.capacities = strings(kLongestImageString, "the number of capacities");
+      const bool is_result = each.kind == Parameter::Kind::kResult;
+      if (each.element_bytes == 0 || each.count == 0 || (!is_result && !each.capacities.empty())) {
+        image_is_damaged("a parameter makes no sense");
+      }
+    }
+    return signature;
+  }
+
  private:
   std::string_view rest_;
 };
 
-void check_image_version(std::uint32_t found, std::uint32_t known, std::string_view what) {
-  if (found != known) {
+std::uint32_t checked_version(std::uint32_t found, std::uint32_t known, std::string_view what) {
+  if (found == 0 || found > known) {
     throw std::runtime_error(
         fmt::format("the program image has version {} of {}, and this Twistor knows version {}: {}", found, what, known,
                     found > known ? "it needs a newer Twistor" : "assemble it again"));
   }
+  return found;
 }
 
 }  // namespace
@@ -210,21 +250,19 @@ std::string write_program_image(const Program& program) {
   out.labels(program.data_labels);
   out.strings(program.stages);
   out.lines(program.lines);
+  out.signature(program.signature);
   return out.finish();
 }
 
 Program read_program_image(std::string_view bytes) {
   if (!is_program_image(bytes)) throw std::runtime_error("this is not a Twistor program image");
   ImageReader in(bytes.substr(kImageMagic.size()));
-  check_image_version(in.number(), kImageVersion, "the file format");
+  const std::uint32_t version = checked_version(in.number(), kImageVersion, "the file format");
   const std::size_t checked = bytes.size() - kImageNumberBytes;
   if (ImageReader(bytes.substr(checked)).number() != image_checksum(bytes.substr(0, checked))) {
     image_is_damaged("its checksum is wrong, so it was cut short or changed");
   }
-  // Each version of the instruction set runs the programs of all earlier ones.
-  if (const std::uint32_t version = in.number(); version == 0 || version > kIsaVersion) {
-    check_image_version(version, kIsaVersion, "the instruction set");
-  }
+  checked_version(in.number(), kIsaVersion, "the instruction set");  // each runs the programs of all earlier ones
 
   Program program;
   program.geometry = in.geometry();
@@ -234,6 +272,7 @@ Program read_program_image(std::string_view bytes) {
   program.data_labels = in.labels(program.data.size(), 1);
   program.stages = in.strings(kStages, "the number of stages");
   program.lines = in.lines(program.text.size());
+  if (version >= 2) program.signature = in.signature(program.data.size());
   if (in.bytes_left() != kImageNumberBytes) image_is_damaged("its length does not match its contents");
   return program;
 }

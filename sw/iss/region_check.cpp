@@ -30,8 +30,8 @@ class RegionCheck {
   // Now, since the word may change its own base or index.
   void find_addresses(std::uint32_t pc) {
     pending_.clear();
-    const DecodedWord* word = device_->model().run().next_word();
-    if (word == nullptr) return;
+    const std::optional<DecodedWord> word = device_->model().run().next_word();
+    if (!word) return;
     const LocalAddresses addresses(word->array, device_->model().run().cu().registers());
     const auto [a, b, d] = use_at(pc).regions;
     add({a, false, pc, addresses.a}, 0);

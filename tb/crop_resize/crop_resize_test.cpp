@@ -61,8 +61,7 @@ void check_random_boxes(Job job, int boxes, std::mt19937& random) {
       }
     }
   }
-  const crop_resize::Crops crops =
-      agreed_result("crop-resize", crop_resize::golden_crops, crop_resize::device_crops, job);
+  const crop_resize::Crops crops = agreed_result(crop_resize::golden_crops, crop_resize::device_crops, job);
   CHECK(std::ranges::equal(crops, expected,
                            [](double ours, double exact) { return std::abs(ours / 256 - exact) < 0.02; }));
 }
@@ -96,8 +95,8 @@ TEST_CASE("pixels that were not fetched reach no crop") {
   job.boxes.push_back(crop_resize::make_box({-4, -4, 8, 8}, {}, 0, job.images[0][0]));
   job.boxes.push_back(crop_resize::make_box({20, 0, 30, 8}, {}, 0, job.images[0][0]));
   CheckedDevice device({.side = 4});
-  Processor processor(device);
-  CHECK(device_crops(processor, library_program("crop-resize", 4), job).result == golden_crops(job));
+  Session session = session_on(device, 4);
+  CHECK(device_crops(session, job) == golden_crops(job));
 }
 
 class CropFolder : public Scratch {

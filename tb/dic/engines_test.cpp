@@ -27,15 +27,11 @@ Answers answers_of(dic::Correlator& correlator, const Tasks& tasks) {
 
 Answers golden_answers(const Tasks& tasks) { return answers_of(*dic::golden_correlator(), tasks); }
 
-Measured<Answers> device_answers(Processor& processor, const Program& program, const Tasks& tasks,
-                                 const RunOptions& options) {
-  Measured<Answers> measured;
-  const dic::Programs programs{program, {}, {}};
-  measured.result = answers_of(*dic::device_correlator(processor, programs, options, measured.stats), tasks);
-  return measured;
+Answers device_answers(Session& session, const Tasks& tasks) {
+  return answers_of(*dic::device_correlator(session), tasks);
 }
 
-Answers agreed_answers(const Tasks& tasks) { return agreed_result("dic", golden_answers, device_answers, tasks); }
+Answers agreed_answers(const Tasks& tasks) { return agreed_result(golden_answers, device_answers, tasks); }
 
 Tasks tasks_of(const dic::Job& job) { return {dic::Frame(job.reference), dic::Frame(job.targets.at(0)), {}, {}}; }
 
@@ -51,8 +47,8 @@ TEST_CASE("the engines agree, and follow a stretch, a shear and a change of ligh
   }
   const auto [shifts, fits] = agreed_answers(tasks);
   CheckedDevice device({.side = 8});  // which throws if a result depends on undefined state
-  Processor processor(device);
-  CHECK((device_answers(processor, library_program("dic", 8), tasks, {}).result.second == fits));
+  Session session = session_on(device, 8);
+  CHECK((device_answers(session, tasks).second == fits));
   CHECK(shifts.at(1) == dic::Shift{-4, 3});
   for (const dic::Fit& fit : fits) {
     CHECK(fit.outcome == dic::Outcome::Converged);
@@ -69,7 +65,7 @@ TEST_CASE("the largest subset is taken at a slant, in pieces of its rows") {
   const int sine = fixed(scene.motion.vx);
   tasks.starts = {{{48, 48, 31}, {}, dic::kIterationLimit, {0, cosine, -sine, 0, sine, cosine}}};
   const Answers answers = golden_answers(tasks);
-  for (const int side : {4, 8}) CHECK((on_model("dic", device_answers, tasks, side).result == answers));
+  for (const int side : {4, 8}) CHECK((on_model(device_answers, tasks, side).result == answers));
   CHECK(answers.second.at(0).outcome == dic::Outcome::Converged);
   CHECK(std::abs(answers.second.at(0).warp[0] - fixed(0.3)) < fixed(0.005));
 }
@@ -99,8 +95,8 @@ TEST_CASE("noise at full contrast overflows nothing") {
     tasks.starts.push_back({subset, {}});
   }
   const Answers answers = golden_answers(tasks);
-  CHECK((on_model("dic", device_answers, tasks, 4).result == answers));
-  CHECK((on_model("dic", device_answers, tasks, 8).result == answers));
+  CHECK((on_model(device_answers, tasks, 4).result == answers));
+  CHECK((on_model(device_answers, tasks, 8).result == answers));
   CHECK(answers.second.at(1).correlation < 0.2 * 32768);
   CHECK(answers.second.at(3).correlation > 0.95 * 32768);
 }
@@ -111,11 +107,7 @@ TEST_CASE("the device finds a turned field with its own features") {
   job.subset = 21;
   job.step = 28;
   job.range = 2;
-  const auto with_features = [](Processor& processor, const Program& program, const dic::Job& work,
-                                const RunOptions& options) {
-    return dic::device_fields(processor, {program, library_program("sift"), library_program("match")}, work, options);
-  };
-  const auto [fields, stats] = on_model("dic", with_features, job);
+  const auto [fields, stats] = on_model(dic::device_fields, job);
   CHECK((fields == dic::golden_fields(job)));
   CHECK(score(scene, fields.at(0)).converged == 9);
   std::uint64_t cycles = 0;
@@ -127,7 +119,7 @@ TEST_CASE("the device finds a turned field with its own features") {
 TEST_CASE("an iteration takes at most 6,000 cycles") {
   Tasks tasks = tasks_of(Scene{.width = 48, .height = 48, .motion = {0.4, 1.3, 0.01, 0, 0.01}}.job());
   tasks.starts = {{{24, 24, 16}, {0, 1}}};
-  const auto [answers, stats] = on_rtl("dic", device_answers, tasks);
+  const auto [answers, stats] = on_rtl(device_answers, tasks);
   CHECK(stats.stage("iterate") / static_cast<std::uint64_t>(answers.second.at(0).iterations) <= 6000);
 }
 #endif

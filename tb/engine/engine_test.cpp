@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "assembler/assembler.hpp"
-#include "engine/request.hpp"
+#include "engine/call.hpp"
 #include "support/catch.hpp"
 
 namespace twistor::test {
@@ -17,6 +17,12 @@ engine::Engine engine_named(const std::string& name) {
   engine::Settings settings;
   settings.name = name;
   return engine::Engine(settings);
+}
+
+engine::Answer perform(const engine::Engine& engine, const Program& program, const engine::Request& request = {}) {
+  engine::Call call(program, request);
+  Session session = engine.open(program);
+  return engine.perform(call, session);
 }
 
 // `body` may store to the output `word`, and save local address 0 as the output `row`.
@@ -35,8 +41,9 @@ row: .word 0
 .text
 )";
   const Program program = assemble_text(source + body + "\nhalt\n", {built_geometry()});
-  const engine::Request request{.buffers = {{"row", {0, 0, 0, 0}, 2, 2, true}}, .readings = {{"word", {0}}}};
-  return engine_named(name).call(program, request).result.readings.front().values.front();
+  const Buffer row = Buffer::of(std::vector<std::uint8_t>(4), {2, 2});
+  const engine::Request request{.buffers = {{"row", row, 2, 2}}, .outputs = {"row"}, .readings = {{"word", 1}}};
+  return static_cast<std::uint32_t>(perform(engine_named(name), program, request).readings.front().front());
 }
 
 constexpr int kFirstBodyLine = 13;
@@ -45,10 +52,10 @@ TEST_CASE("an engine is chosen by name, and a run is interrupted from its progre
   CHECK_THROWS_AS(engine_named("fpga"), UsageError);
   CHECK_THROWS_AS(engine_named("board"), UsageError);
   const Program spin = assemble_text("spin: b spin\nnop\n", {built_geometry()});
-  CHECK_THROWS_AS(engine_named("golden").call(spin, {}), UsageError);
+  CHECK_THROWS_AS(perform(engine_named("golden"), spin), UsageError);
   engine::Settings settings;
   settings.run.progress = [](std::uint64_t /*cycles*/) { throw std::logic_error("enough"); };
-  CHECK_THROWS_WITH(engine::Engine(settings).call(spin, {}), "enough");
+  CHECK_THROWS_WITH(perform(engine::Engine(settings), spin), "enough");
 }
 
 TEST_CASE("an undefined value that matters is an error with its line and its origin") {
@@ -113,13 +120,9 @@ TEST_CASE("running off the end has one message on every engine, whatever ran bef
   const std::string name = GENERATE("iss", "rtl");
   const Program longer = assemble_text("nop\nnop\nhalt\n", {built_geometry()});
   const Program endless = assemble_text("nop\nli $t0, 1\n", {built_geometry()});
-  const auto one_after_the_other = [&](Processor& processor, const RunOptions& options) {
-    processor.load(longer);
-    processor.load(endless);
-    return processor.run(options);
-  };
-  CHECK_THROWS_WITH(engine_named(name).run(endless, one_after_the_other),
-                    ContainsSubstring("<text>:2: the program ran off its end"));
+  Session session = engine_named(name).open();
+  session.run(longer, {});
+  CHECK_THROWS_WITH(session.run(endless, {}), ContainsSubstring("<text>:2: the program ran off its end"));
 }
 
 }  // namespace

@@ -66,8 +66,8 @@ std::string bytes_of(const find::Outcome& outcome) {
 
 void check_device(Device& device, int side, const std::optional<find::Object>& object, const Frames& frames,
                   const std::vector<find::Outcome>& expected, const find::Options& options = kListing) {
-  Processor processor(device);
-  const auto finder = find::device_finder(processor, library_program("find", side), object, options);
+  Session session = session_on(device, side);
+  const auto finder = find::device_finder(session, object, options);
   for (std::size_t n = 0; n < frames.size(); ++n) {
     INFO("frame " << n << " with SIDE " << side);
     CHECK((bytes_of(finder->find(frames[n])) == bytes_of(expected[n])));
@@ -270,8 +270,8 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/find.md"
   const Image frame = textured_image(240, 180);
   const find::Object object = with_outliers({400, 400, sift::golden_features(frame, {})}, 7);
   IssDevice device({.side = 8});
-  Processor processor(device);
-  const auto outcome = find::device_finder(processor, library_program("find", 8), object, {})->find(frame);
+  Session session = session_on(device, 8);
+  const auto outcome = find::device_finder(session, object, {})->find(frame);
   REQUIRE(outcome.result.trials == 2048);
   REQUIRE(outcome.result.found == 1);
   const std::uint64_t features = outcome.result.features;

@@ -5,12 +5,12 @@
 #include <random>
 #include <sstream>
 
-#include "device/window.hpp"
 #include "driver/twistor_match.h"
 #include "driver/twistor_sift.h"
 #include "features/key_file.hpp"
 #include "image/image_file.hpp"
 #include "support/devices.hpp"
+#include "support/driver_jobs.hpp"
 #include "support/image_forms.hpp"
 #include "support/scratch.hpp"
 
@@ -42,7 +42,7 @@ match::Job random_job(std::size_t queries, std::size_t descriptors) {
 }
 
 Matches agreed_matches(const match::Job& job) {
-  return agreed_result("match", match::golden_matches, match::device_matches, job);
+  return agreed_result(match::golden_matches, match::device_matches, job);
 }
 
 TEST_CASE("the engines agree on sets that fill neither batches nor chunks") {
@@ -113,7 +113,7 @@ TEST_CASE("close and equal distances keep their order, at every side and across 
   const Matches expected = match::golden_matches(job);
   CHECK(expected.size() > 45);
   CHECK(expected.size() < job.queries.size());
-  for (const int side : {4, 8, 16}) CHECK(on_model("match", match::device_matches, job, side).result == expected);
+  for (const int side : {4, 8, 16}) CHECK(on_model(match::device_matches, job, side).result == expected);
 }
 
 TEST_CASE("nothing matches in a set of fewer than two") {
@@ -125,14 +125,14 @@ TEST_CASE("nothing matches in a set of fewer than two") {
 
 TEST_CASE("a set may have more descriptors than 16 bits can number") {
   const match::Job job = random_job(3, 66000);
-  const Matches matches = on_model("match", match::device_matches, job, 4).result;
+  const Matches matches = on_model(match::device_matches, job, 4).result;
   CHECK(matches == match::golden_matches(job));
   CHECK(matches.at(0).nearest == 65999);
 }
 
 #if TWISTOR_SIDE == 8
 TEST_CASE("a thousand against a thousand take at most 1.35 million cycles") {
-  CHECK(on_rtl("match", match::device_matches, random_job(1000, 1000)).stats.cycles <= 1'350'000);
+  CHECK(on_rtl(match::device_matches, random_job(1000, 1000)).stats.cycles <= 1'350'000);
 }
 #endif
 

@@ -151,7 +151,7 @@ TEST_CASE("whatever the damage, both models give the same frames") {
       video.bytes[first + random() % (whole.size() - first)] ^= static_cast<char>(1 << random() % 8);
     const Decoded decoded = golden_video(video);
     slices += decoded.losses.concealed_slices;
-    REQUIRE((on_model("mpeg2", device_video, video, 4).result == decoded));
+    REQUIRE((on_model(device_video, video, 4).result == decoded));
   }
   CHECK(slices > 20);
 }

@@ -12,7 +12,7 @@ namespace {
 
 Decoded decoded_by_both_models(const std::string& bytes) {
   Decoded decoded = golden_video({bytes});
-  CHECK((on_model("mpeg2", device_video, Video{bytes}).result == decoded));
+  CHECK((on_model(device_video, Video{bytes}).result == decoded));
   CHECK(describe(decoded.losses).empty());
   return decoded;
 }
@@ -70,18 +70,18 @@ TEST_CASE("the engines agree on every kind of picture, and on their colours") {
                             write_stream({.frames = "I P", .columns = 2, .rows = 1, .is_mpeg1 = true}) +
                             write_stream({.frames = "I PP B", .columns = 9, .rows = 8, .is_422 = true});
   const Video video{bytes, GENERATE(false, true)};
-  const Decoded decoded = agreed_result("mpeg2", golden_video, device_video, video);
+  const Decoded decoded = agreed_result(golden_video, device_video, video);
   CHECK(decoded.frames.size() == 8);
 
   CheckedDevice device({.side = TWISTOR_SIDE});  // which throws if a result depends on undefined state
-  Processor processor(device);
-  CHECK((device_video(processor, library_program("mpeg2"), video, {}).result == decoded));
+  Session session = session_on(device);
+  CHECK((device_video(session, video) == decoded));
 }
 
 #if TWISTOR_SIDE == 8
 TEST_CASE_METHOD(Studio, "720x480 at 5 Mbit/s takes at most 640,000 cycles a frame") {
   const Video video{film("720:480", 3, fmt::format("-b:v 5M -bf 1 {}", kInterlaced))};
-  const auto [decoded, stats] = on_rtl("mpeg2", device_video, video);
+  const auto [decoded, stats] = on_rtl(device_video, video);
   CHECK((decoded == golden_video(video)));
   CHECK(stats.cycles < 3 * 640'000);
 }

@@ -32,12 +32,11 @@ Decoded golden_video(const Video& video) {
   return decoded;
 }
 
-Measured<Decoded> device_video(Processor& processor, const Program& program, const Video& video,
-                               const RunOptions& options) {
+Decoded device_video(Session& session, const Video& video) {
   Decoded decoded;
-  const auto [losses, stats] = device_decode(processor, program, job_for(video, decoded), options);
+  const mpeg2::Losses losses = device_decode(session, job_for(video, decoded));
   decoded.losses = losses;
-  return {std::move(decoded), stats};
+  return decoded;
 }
 
 std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes) {

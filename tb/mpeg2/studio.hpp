@@ -24,8 +24,7 @@ struct Decoded {
 };
 
 Decoded golden_video(const Video& video);
-Measured<Decoded> device_video(Processor& processor, const Program& program, const Video& video,
-                               const RunOptions& options);
+Decoded device_video(Session& session, const Video& video);
 
 std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes);
 

@@ -23,7 +23,7 @@ constexpr Fringes::Size kSmall{29, 23};
 
 phase::Result modelled_phases(const phase::Job& job, int side = TWISTOR_SIDE) {
   phase::Result result = phase::golden_phases(job);
-  CHECK((on_model("phase", phase::device_phases, job, side).result == result));
+  CHECK((on_model(phase::device_phases, job, side).result == result));
   return result;
 }
 
@@ -32,14 +32,14 @@ TEST_CASE("the engines agree, and find the true phase and shifts") {
   const Fringes fringes{.size = kSmall, .amplitude = 0.5, .shifts = random_shifts(5, random)};
   phase::Job job = fringes.job();
   job.tolerance = 0.1;  // since the RTL takes long over an iteration
-  fringes.check(agreed_result("phase", phase::golden_phases, phase::device_phases, job), 0.01);
+  fringes.check(agreed_result(phase::golden_phases, phase::device_phases, job), 0.01);
 }
 
 TEST_CASE("no result depends on undefined state") {
   const phase::Job job = Fringes{.size = kSmall}.job();
   CheckedDevice device({.side = 4});
-  Processor processor(device);
-  CHECK((phase::device_phases(processor, library_program("phase", 4), job).result == phase::golden_phases(job)));
+  Session session = session_on(device, 4);
+  CHECK((phase::device_phases(session, job) == phase::golden_phases(job)));
 }
 
 TEST_CASE("random shifts and even ones are found for every number of frames") {
@@ -232,7 +232,7 @@ TEST_CASE("large frames are sampled for their shifts, unless few of their pixels
 TEST_CASE("with 13 frames, the first pass takes at most 0.55 cycles for each pixel of each") {
   phase::Job job = Fringes{.size = {192, 96}, .shifts = even_shifts(13, 1)}.job();
   job.iteration_limit = 1;
-  CHECK(on_model("phase", phase::device_phases, job).stats.stage("fit") < 192 * 96 * 13 * 55 / 100);
+  CHECK(on_model(phase::device_phases, job).stats.stage("fit") < 192 * 96 * 13 * 55 / 100);
 }
 #endif
 

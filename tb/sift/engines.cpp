@@ -22,22 +22,21 @@ bool is_well_formed(const Keypoint& keypoint, const Image& image) {
 
 }  // namespace
 
-sift::DeviceResult sift_on_model(const Image& image, const sift::Options& options, int side) {
+Measured<Features> sift_on_model(const Image& image, const sift::Options& options, int side, const Image& mask) {
   IssDevice device({.side = side});
-  Processor processor(device);
-  return sift::device_features(processor, library_program("sift", side), image, options);
+  Session session = session_on(device, side);
+  return {sift::device_features(session, image, options, mask), session.spent.value_or(RunStats{})};
 }
 
-sift::DeviceResult sift_on_rtl(const Image& image, const sift::Options& options, const RtlOptions& rtl) {
-  const auto device = make_rtl_device(rtl);
-  Processor processor(*device);
-  return sift::device_features(processor, builtin_program("sift"), image, options);
+Measured<Features> sift_on_rtl(const Image& image, const sift::Options& options, const RtlOptions& rtl) {
+  Session session(make_rtl_device(rtl), builtin_program);
+  return {sift::device_features(session, image, options), session.spent.value_or(RunStats{})};
 }
 
-Features checked_features(const Image& image, const sift::Options& options) {
+Features checked_features(const Image& image, const sift::Options& options, const Image& mask) {
   INFO(image.width << "x" << image.height << " from octave " << options.first_octave);
-  Features features = sift_on_model(image, options).result;
-  REQUIRE((features == sift::golden_features(image, options)));
+  Features features = sift_on_model(image, options, TWISTOR_SIDE, mask).result;
+  REQUIRE((features == sift::golden_features(image, options, mask)));
 
   std::vector<Keypoint> keypoints = to_keypoints(features);
   CHECK(std::ranges::all_of(keypoints, [&](const Keypoint& keypoint) { return is_well_formed(keypoint, image); }));

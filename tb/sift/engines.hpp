@@ -4,16 +4,19 @@
 
 #include "programs/sift/host.hpp"
 #include "rtl_device.hpp"
+#include "support/devices.hpp"
+#include "support/driver_jobs.hpp"
 
 namespace twistor::test {
 
 using Features = std::vector<sift::Feature>;
 
-sift::DeviceResult sift_on_model(const Image& image, const sift::Options& options = {}, int side = TWISTOR_SIDE);
-sift::DeviceResult sift_on_rtl(const Image& image, const sift::Options& options = {}, const RtlOptions& rtl = {});
+Measured<Features> sift_on_model(const Image& image, const sift::Options& options = {}, int side = TWISTOR_SIDE,
+                                 const Image& mask = {});
+Measured<Features> sift_on_rtl(const Image& image, const sift::Options& options = {}, const RtlOptions& rtl = {});
 
 // The model's features, after checking that they are the golden model's and that each is well formed.
-Features checked_features(const Image& image, const sift::Options& options = {});
+Features checked_features(const Image& image, const sift::Options& options = {}, const Image& mask = {});
 
 Image painted(int width, int height, const std::function<double(int x, int y)>& grey);
 

@@ -71,7 +71,7 @@ TEST_CASE("dense noise and fine checkerboards overflow nothing and lose nothing"
 
 TEST_CASE("an image with more features than the usual buffers hold loses none") {
   const Image dots = painted(200, 150, [](int x, int y) { return 255 * ((x / 7 + y / 7) % 2); });
-  CHECK(checked_features(dots, kUndoubled).size() > sift::job_for(dots, kUndoubled).results_capacity);
+  CHECK(checked_features(dots, kUndoubled).size() > sift_job_for(dots, kUndoubled).results_capacity);
 }
 
 TEST_CASE("black and white edges saturate and never wrap") {
@@ -132,7 +132,11 @@ total: .word 0
   const Image image = textured_image(67, 45);
   IssDevice device(program.geometry);
   Processor processor(device);
-  const Features features = sift::device_features(processor, program, image, {}).result;
+  processor.load(program);
+  twistor_sift_job job = sift_job_for(image, {});
+  submit_sift(processor, job, image);
+  processor.run();
+  const Features features = read_features(processor, job, read_summary(processor, job).count);
   CHECK((features == sift::golden_features(image, {})));
   CHECK(processor.read_data("total") == features.size() + sift::golden_features(image, {.upright = true}).size());
 }

@@ -30,12 +30,12 @@ class Camera {
 
   // Without loading the program again
   void check_next_frame(const Image& image) {
-    twistor_sift_job job = sift::job_for(image, kUndoubled);
-    sift::submit(processor_, job, image);
+    twistor_sift_job job = sift_job_for(image, kUndoubled);
+    submit_sift(processor_, job, image);
     processor_.run();
-    const twistor_sift_summary summary = sift::read_summary(processor_, job);
+    const twistor_sift_summary summary = read_summary(processor_, job);
     CHECK(summary.status == TWISTOR_SIFT_COMPLETE);
-    CHECK((sift::read_features(processor_, job, summary.count) == sift::golden_features(image, kUndoubled)));
+    CHECK((read_features(processor_, job, summary.count) == sift::golden_features(image, kUndoubled)));
   }
 
  private:
@@ -89,8 +89,8 @@ TEST_CASE_METHOD(Camera, "a buffer that is too small is reported, and nothing is
   const bool shortens_lists = GENERATE(false, true);
 
   // The job is placed with room to spare, which must stay as it is.
-  twistor_sift_job job = sift::job_for(image, {});
-  sift::submit(processor(), job, image);
+  twistor_sift_job job = sift_job_for(image, {});
+  submit_sift(processor(), job, image);
   const std::vector<std::uint8_t> spare(4096, 0xa5);
   (shortens_lists ? job.list_capacity : job.results_capacity) = 7;
   const std::vector<std::uint32_t> ends =
@@ -107,11 +107,11 @@ TEST_CASE_METHOD(Camera, "a buffer that is too small is reported, and nothing is
     processor().read_memory(end, after);
     CHECK((after == spare));
   }
-  const twistor_sift_summary summary = sift::read_summary(processor(), job);
+  const twistor_sift_summary summary = read_summary(processor(), job);
   CHECK(summary.status == (shortens_lists ? TWISTOR_SIFT_LISTS_FULL : TWISTOR_SIFT_RESULTS_FULL));
   CHECK(summary.count == (shortens_lists ? 0 : 7));
   CHECK((shortens_lists ? summary.needed > 7 : summary.needed == all.size()));
-  CHECK(std::ranges::includes(all, sift::read_features(processor(), job, summary.count)));
+  CHECK(std::ranges::includes(all, read_features(processor(), job, summary.count)));
 }
 
 #if TWISTOR_SIDE == 8
@@ -124,7 +124,7 @@ TEST_CASE("the samples take no more cycles than they did, and the model knows ho
   const Sample sample = GENERATE(Sample{"mosaic.png", 0, 1'101'000}, Sample{"object.png", -1, 1'060'000});
   const Image image = read_image(source_dir() + "/samples/" + sample.file);
   const sift::Options options{.first_octave = sample.first_octave};
-  const sift::DeviceResult run = sift_on_rtl(image, options);
+  const Measured<Features> run = sift_on_rtl(image, options);
   const auto cycles = static_cast<double>(run.stats.cycles);
   CHECK((run.result == sift::golden_features(image, options)));
   // A gain must be written down too, or it could be lost again unseen.

@@ -68,7 +68,7 @@ TEST_CASE("a cap is exact when the ranks do not fit in local memory") {
 
 TEST_CASE("a cap saves cycles on orientation as well as on descriptors") {
   const Image image = GENERATE(checkerboard(140, 105, 7), texture());
-  const sift::DeviceResult all = sift_on_model(image, {}, 4);
+  const Measured<Features> all = sift_on_model(image, {}, 4);
   const auto with_cap = [&](std::size_t cap) {
     return sift_on_model(image, {.max_features = static_cast<std::uint32_t>(cap)}, 4).stats;
   };
@@ -91,10 +91,10 @@ TEST_CASE("with a cap of 1,000, the hardest VGA frames fit the default buffers a
   processor.load(builtin_program("sift"));
   for (const Image& image :
        {painted(640, 480, densest), painted(640, 480, largest_windows), painted(640, 480, most_ties)}) {
-    twistor_sift_job job = sift::job_for(image, {.first_octave = 0, .max_features = 1000});
-    sift::submit(processor, job, image);
+    twistor_sift_job job = sift_job_for(image, {.first_octave = 0, .max_features = 1000});
+    submit_sift(processor, job, image);
     CHECK(processor.run().cycles < 2'500'000);
-    const twistor_sift_summary summary = sift::read_summary(processor, job);
+    const twistor_sift_summary summary = read_summary(processor, job);
     CHECK(summary.status == TWISTOR_SIFT_COMPLETE);
     CHECK(summary.count == 1000);
   }
@@ -105,21 +105,22 @@ TEST_CASE("a mask drops the features whose nearest pixel is 0, before the cap") 
   const Image& image = texture();
   sift::Options options{.first_octave = GENERATE(-1, 0)};
   Features expected = checked_features(image, options);
-  options.mask = random_mask(image);
+  Image mask = random_mask(image);
   const std::size_t dropped = std::erase_if(expected, [&](const sift::Feature& feature) {
     const Keypoint keypoint = to_keypoint(feature);
     const long index = std::lround(keypoint.y) * image.width + std::lround(keypoint.x);
-    return options.mask.pixels.at(static_cast<std::size_t>(index)) == 0;
+    return mask.pixels.at(static_cast<std::size_t>(index)) == 0;
   });
   REQUIRE(std::min(dropped, expected.size()) > 20);
-  CHECK((checked_features(image, options) == expected));
+  CHECK((checked_features(image, options, mask) == expected));
   options.max_features = 20;
-  CHECK((checked_features(image, options) == strongest_of(expected, 20)));
+  CHECK((checked_features(image, options, mask) == strongest_of(expected, 20)));
 
-  std::ranges::fill(options.mask.pixels, 0);
-  CHECK(checked_features(image, options).empty());
-  options.mask = checkerboard(150, 200, 1);
-  CHECK_THROWS_WITH(sift_on_model(image, options), "the mask is 150x200, and must have the image's size, 200x150");
+  std::ranges::fill(mask.pixels, 0);
+  CHECK(checked_features(image, options, mask).empty());
+  mask = checkerboard(150, 200, 1);
+  CHECK_THROWS_WITH(sift_on_model(image, options, TWISTOR_SIDE, mask),
+                    "the mask is 150x200, and must have the image's size, 200x150");
 }
 
 TEST_CASE("upright features are one for each point, and have the descriptor of angle 0") {

@@ -44,8 +44,8 @@ class Stages {
     for (std::size_t stage = 0; stage < stages; ++stage) text += steps.at(stage);
     text += "sw count, records_listed\n.endprocedure\n.data\n.align 4\nrecords_listed: .word 0\n";
     processor_.load(assemble_with_library(text));
-    job_ = sift::job_for(image_, options_);
-    sift::submit(processor_, job_, image_);
+    job_ = sift_job_for(image_, options_);
+    submit_sift(processor_, job_, image_);
     processor_.run();
 
     octaves_.push_back(golden::first_octave(image_, first_octave));
@@ -56,7 +56,7 @@ class Stages {
 
   [[nodiscard]] const twistor_sift_job& job() const { return job_; }
   [[nodiscard]] const std::vector<golden::Octave>& octaves() const { return octaves_; }
-  [[nodiscard]] sift::Thresholds thresholds() const { return sift::checked_thresholds(image_, options_); }
+  [[nodiscard]] sift::Thresholds thresholds() const { return sift::thresholds_of(options_); }
 
   Record words(std::uint32_t address, int count) {
     std::vector<std::uint8_t> bytes(2 * static_cast<std::size_t>(count));
@@ -129,7 +129,7 @@ TEST_CASE("the pyramid gives the golden model's gradients, halved levels and can
   Stages stages(GENERATE(-1, 0), 1);
 
   Records expected;
-  std::uint32_t address = stages.job().maps_address;
+  std::uint32_t address = stages.job().maps_address + TWISTOR_SIFT_APRON_ROWS * stages.job().map_pitch;
   for (const golden::Octave& octave : stages.octaves()) {
     for (std::size_t map = 0; map < kLagRows.size(); ++map) {
       INFO("octave " << octave.number << ", map " << map);

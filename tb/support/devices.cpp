@@ -20,6 +20,10 @@ const Program& library_program(const std::string& name, int side) {
   return programs.at({name, side});
 }
 
+Session session_on(Device& device, int side) {
+  return Session(device, [side](std::string_view name) { return library_program(std::string(name), side); });
+}
+
 Program assemble_with_library(const std::string& text, int side) { return assemble_text(text, with_library(side)); }
 
 }  // namespace twistor::test

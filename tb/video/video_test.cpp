@@ -1,6 +1,7 @@
 #include "programs/sift/host.hpp"
 #include "rtl_core.hpp"
 #include "support/devices.hpp"
+#include "support/driver_jobs.hpp"
 #include "support/image_forms.hpp"
 #include "video/video_bench.hpp"
 
@@ -26,7 +27,7 @@ TEST_CASE("of ten streamed frames, one cut short, the other nine give the right 
 
   std::vector<Image> images;
   for (unsigned seed = 0; seed < 10; ++seed) images.push_back(textured_image(53, 38, seed));
-  twistor_sift_job job = sift::job_for(images[0], options);
+  twistor_sift_job job = sift_job_for(images[0], options);
   const std::uint32_t first = (twistor_sift_place(&job) + 127) / 128 * 128;
   processor.allocate(first + 4096);
   const twistor_video_format format{53, 38, {RtlCore::kMemoryBase + first, RtlCore::kMemoryBase + first + 2048}};
@@ -51,7 +52,7 @@ TEST_CASE("of ten streamed frames, one cut short, the other nine give the right 
     REQUIRE(twistor_sift_submit(&processor.core(), &job) == TWISTOR_OK);
     processor.run();
     twistor_video_release(video.bus());
-    const auto features = sift::read_features(processor, job, sift::read_summary(processor, job).count);
+    const auto features = read_features(processor, job, read_summary(processor, job).count);
     CHECK_FALSE(features.empty());
     CHECK((features == sift::golden_features(images[number], options)));
   }

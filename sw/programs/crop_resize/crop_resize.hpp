@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 #include "driver/twistor_crop_resize_layout.h"
 #include "image/image.hpp"
 
@@ -72,7 +72,6 @@ using Crops = std::vector<std::uint16_t>;
 std::vector<float> grey_levels(const Crops& crops);
 
 Crops golden_crops(const Job& job);
-Measured<Crops> device_crops(Processor& processor, const Program& program, const Job& job,
-                             const RunOptions& options = {});
+Crops device_crops(Session& session, const Job& job);
 
 }  // namespace twistor::crop_resize

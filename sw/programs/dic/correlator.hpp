@@ -97,9 +97,6 @@ class Correlator {
 };
 
 std::unique_ptr<Correlator> golden_correlator();
-
-// Adds its runs to `stats`. All arguments must outlive it.
-std::unique_ptr<Correlator> device_correlator(Processor& processor, const Programs& programs, const RunOptions& options,
-                                              RunStats& stats);
+std::unique_ptr<Correlator> device_correlator(Session& session);
 
 }  // namespace twistor::dic

@@ -82,11 +82,6 @@ void check(const Job& job) {
 
 std::vector<Field> golden_fields(const Job& job) { return measure(*golden_correlator(), job); }
 
-Measured<std::vector<Field>> device_fields(Processor& processor, const Programs& programs, const Job& job,
-                                           const RunOptions& options) {
-  Measured<std::vector<Field>> measured;
-  measured.result = measure(*device_correlator(processor, programs, options, measured.stats), job);
-  return measured;
-}
+std::vector<Field> device_fields(Session& session, const Job& job) { return measure(*device_correlator(session), job); }
 
 }  // namespace twistor::dic

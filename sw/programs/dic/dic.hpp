@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 #include "image/deep_image.hpp"
 #include "image/image.hpp"
 
@@ -79,16 +79,9 @@ std::vector<int> grid(const Job& job, int side);
 // Throws std::invalid_argument with what is wrong.
 void check(const Job& job);
 
-struct Programs {
-  Program dic;
-  Program sift;
-  Program match;
-};
-
 // Both check the job, and give a field for each target. The stages `sift` and `match` hold all of those programs'
 // cycles.
 std::vector<Field> golden_fields(const Job& job);
-Measured<std::vector<Field>> device_fields(Processor& processor, const Programs& programs, const Job& job,
-                                           const RunOptions& options = {});
+std::vector<Field> device_fields(Session& session, const Job& job);
 
 }  // namespace twistor::dic

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 #include "driver/twistor_find.h"
 #include "programs/sift/sift.hpp"
 
@@ -19,7 +19,8 @@ struct Object {
 };
 
 struct Options {
-  sift::Options sift{};   // for the frames
+  sift::Options sift{};  // for the frames
+  Image mask{};
   int ratio = 80;         // hundredths: the nearest must be closer than this share of the second nearest
   double tolerance = 3;   // an inlier's largest error, in the frame's pixels
   int max_trials = 2048;  // rounded up to a multiple of 256
@@ -43,15 +44,12 @@ class Finder {
   Finder& operator=(const Finder&) = delete;
   virtual ~Finder() = default;
 
-  // Sends the frame of the next find(), if there is room. Returns whether it is in place, by this or an earlier call.
-  virtual bool send_ahead(const Image& /*frame*/) { return false; }
-  virtual Outcome find(const Image& frame, const Meanwhile& meanwhile = {}) = 0;
+  // `pixels` is the same frame, from a caller who has sent it ahead.
+  virtual Outcome find(const Image& frame, const std::optional<Buffer>& pixels = {}) = 0;
 };
 
 std::unique_ptr<Finder> golden_finder(std::optional<Object> object, const Options& options);
 
-// Loads the program once. A frame that outgrows the usual buffers is run again with larger ones.
-std::unique_ptr<Finder> device_finder(Processor& processor, const Program& program, std::optional<Object> object,
-                                      const Options& options, const RunOptions& run_options = {});
+std::unique_ptr<Finder> device_finder(Session& session, const std::optional<Object>& object, const Options& options);
 
 }  // namespace twistor::find

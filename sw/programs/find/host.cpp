@@ -1,16 +1,12 @@
-#include <algorithm>
-#include <stdexcept>
-#include <utility>
+#include "programs/sift/host.hpp"
 
-#include "device/window.hpp"
+#include <algorithm>
+#include <cstring>
+
 #include "programs/find/job.hpp"
 
 namespace twistor::find {
 namespace {
-
-void require_done(twistor_error error) {
-  if (error != TWISTOR_OK) throw std::runtime_error(twistor_error_text(error));
-}
 
 twistor_sift_feature to_record(const sift::Feature& feature) {
   twistor_sift_feature record{};
@@ -25,112 +21,58 @@ twistor_sift_feature to_record(const sift::Feature& feature) {
 
 class DeviceFinder final : public Finder {
  public:
-  DeviceFinder(Processor& processor, std::optional<Object> object, Options options, RunOptions run_options)
-      : processor_(&processor),
-        follows_frames_(!object),
-        object_(std::move(object).value_or(Object{})),
-        options_(std::move(options)),
-        run_options_(std::move(run_options)) {}
-
-  bool send_ahead(const Image& frame) override {
-    if (!is_ahead_ && spare_image_ && has_size_of(frame)) {
-      processor_->write_memory(*spare_image_, frame.pixels);
-      is_ahead_ = true;
-    }
-    return is_ahead_;
+  DeviceFinder(Session& session, const std::optional<Object>& given, const Options& options)
+      : session_(&session), follows_frames_(!given), options_(options), mask_(sift::buffer_of(options.mask)) {
+    const Object object = given.value_or(Object{});
+    std::vector<twistor_sift_feature> records(object.features.size());
+    std::ranges::transform(object.features, records.begin(), to_record);
+    object_ = {object.width, object.height, Buffer::of(records)};
   }
 
-  Outcome find(const Image& frame, const Meanwhile& meanwhile) override {
-    if (follows_frames_ && last_ && twistor_find_keep_frame(&find_, &*last_) != TWISTOR_OK) {
-      throw std::invalid_argument("the frame before has over 65535 features: keep fewer of them");
-    }
-    if (!has_size_of(frame) || !last_) move_to(job_for(frame, object_, options_));
-    Outcome outcome = run(frame, meanwhile);
-    while (outcome.result.status != TWISTOR_SIFT_COMPLETE) {
-      // Room for the further angles that a candidate may turn out to have.
-      const std::uint32_t capacity = outcome.result.needed + outcome.result.needed / 2;
-      twistor_find larger = find_;
-      larger.sift.list_capacity = std::max(larger.sift.list_capacity, capacity);
-      larger.sift.results_capacity = std::max(larger.sift.results_capacity, capacity);
-      move_to(larger);
-      outcome = run(frame, meanwhile);
-    }
-    last_ = outcome.result;
-    if (options_.lists_inliers && outcome.result.found != 0) {
-      outcome.inliers =
-          sorted_inliers(read_records<twistor_find_pair>(*processor_, find_.job.pairs_address, find_.job.object_count));
+  Outcome find(const Image& frame, const std::optional<Buffer>& pixels) override {
+    const std::size_t features = object_.records.form().elements();
+    const twistor_find_job job = job_for(frame, object_.width, object_.height, features, options_);
+    Arguments arguments = sift::arguments_for(pixels ? *pixels : sift::buffer_of(frame), options_.sift, mask_, "sift_");
+    arguments.buffers["object_address"] = object_.records;
+    arguments.values.insert({{"object_shift", job.object_shift},
+                             {"object_outline", job.object_outline},
+                             {"frame_shift", job.frame_shift},
+                             {"ratio", job.ratio},
+                             {"tolerance", job.tolerance},
+                             {"max_trials", job.max_trials},
+                             {"seed", job.seed}});
+    const Reply reply = session_->run("find", arguments);
+    if (follows_frames_) object_ = {frame.width, frame.height, sift::records_in(reply, "sift_")};
+
+    Outcome outcome{job, reply.block<twistor_find_result>(TWISTOR_FIND_RESULT_ADDRESS), {}, reply.stats};
+    twistor_find_result& result = outcome.result;
+    if (result.found == 0) {
+      std::memset(&result.model, 0, sizeof result - offsetof(twistor_find_result, model));
+    } else if (options_.lists_inliers) {
+      const Buffer pairs = reply.buffers.at("pairs_address").part(0, Form::of<twistor_find_pair>({features}));
+      outcome.inliers = sorted_inliers(session_->read<twistor_find_pair>(pairs));
     }
     return outcome;
   }
 
  private:
-  [[nodiscard]] bool has_size_of(const Image& frame) const {
-    return std::cmp_equal(frame.width, find_.sift.image_width) && std::cmp_equal(frame.height, find_.sift.image_height);
-  }
+  struct Resident {
+    int width = 0;
+    int height = 0;
+    Buffer records;
+  };
 
-  // Adds room for a second frame, if the device gains by it. Like the first, it starts a page.
-  void allocate(std::uint32_t bytes) {
-    constexpr std::uint64_t kPage = TWISTOR_WINDOW_ALIGNMENT;
-    const std::uint64_t spare = (bytes + kPage - 1) / kPage * kPage;
-    const std::uint64_t end =
-        spare + (std::uint64_t{find_.sift.image_stride} * find_.sift.image_height + kPage - 1) / kPage * kPage;
-    is_ahead_ = false;
-    spare_image_.reset();
-    if (end <= processor_->overlap_bytes()) spare_image_ = static_cast<std::uint32_t>(spare);
-    processor_->allocate(spare_image_ ? static_cast<std::uint32_t>(end) : bytes);
-  }
-
-  // Lays the window out anew, and takes the object along.
-  void move_to(twistor_find next) {
-    std::vector<twistor_sift_feature> records(object_.features.size());
-    std::ranges::transform(object_.features, records.begin(), to_record);
-    if (follows_frames_ && last_) {
-      const twistor_find_job& old = find_.job;
-      records = read_records<twistor_sift_feature>(*processor_, old.object_address, old.object_count);
-      next.job.object_count = old.object_count;
-      next.job.object_shift = old.object_shift;
-      std::ranges::copy(old.object_outline, std::begin(next.job.object_outline));
-    }
-    const std::uint32_t bytes = twistor_find_place(&next);
-    if (bytes == 0) {
-      throw std::runtime_error("the frame and its features need more than the 4 GiB that the core can address");
-    }
-    find_ = next;
-    allocate(bytes);
-    write_records(*processor_, find_.job.object_address, records);
-    processor_->write_memory(find_.sift.mask_address, options_.sift.mask.pixels);
-  }
-
-  Outcome run(const Image& frame, const Meanwhile& meanwhile) {
-    if (std::exchange(is_ahead_, false)) {
-      std::swap(find_.sift.image_address, spare_image_.value());
-    } else {
-      processor_->write_memory(find_.sift.image_address, frame.pixels);
-    }
-    require_done(twistor_find_submit(&processor_->core(), &find_));
-    Outcome outcome{find_.job, {}, {}, processor_->run(run_options_, meanwhile)};
-    processor_->expect_data_reads(TWISTOR_FIND_RESULT_ADDRESS, sizeof outcome.result);
-    require_done(twistor_find_read(&processor_->core(), &outcome.result));
-    return outcome;
-  }
-
-  Processor* processor_;
+  Session* session_;
   bool follows_frames_;
-  Object object_;
   Options options_;
-  RunOptions run_options_;
-  twistor_find find_{};
-  std::optional<twistor_find_result> last_;
-  std::optional<std::uint32_t> spare_image_;  // its address
-  bool is_ahead_ = false;                     // the next frame is there
+  Buffer mask_;
+  Resident object_;
 };
 
 }  // namespace
 
-std::unique_ptr<Finder> device_finder(Processor& processor, const Program& program, std::optional<Object> object,
-                                      const Options& options, const RunOptions& run_options) {
-  processor.load(program);
-  return std::make_unique<DeviceFinder>(processor, std::move(object), options, run_options);
+std::unique_ptr<Finder> device_finder(Session& session, const std::optional<Object>& object, const Options& options) {
+  return std::make_unique<DeviceFinder>(session, object, options);
 }
 
 }  // namespace twistor::find

@@ -7,8 +7,6 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "programs/sift/host.hpp"
-
 namespace twistor::find {
 namespace {
 
@@ -21,10 +19,10 @@ std::uint32_t in_range(std::string_view name, std::int64_t value, std::int64_t m
 
 }  // namespace
 
-twistor_find job_for(const Image& frame, const Object& object, const Options& options) {
-  const twistor_sift_job sift = sift::job_for(frame, options.sift);
-  twistor_find find = twistor_find_default(sift.image_width, sift.image_height, sift.doubling != 0);
-  find.sift = sift;
+twistor_find_job job_for(const Image& frame, int width, int height, std::size_t features, const Options& options) {
+  sift::check(frame, options.sift, options.mask);
+  twistor_find find =
+      twistor_find_default(static_cast<std::uint32_t>(frame.width), static_cast<std::uint32_t>(frame.height), false);
   twistor_find_job& job = find.job;
   job.ratio = in_range("the ratio in hundredths", options.ratio, 100);
   job.max_trials = in_range("the number of trials", options.max_trials, TWISTOR_FIND_MAX_TRIALS);
@@ -35,14 +33,13 @@ twistor_find job_for(const Image& frame, const Object& object, const Options& op
         fmt::format("the tolerance is {}, and must be above 0 and at most {} pixels", options.tolerance, most));
   }
   job.tolerance = static_cast<std::uint32_t>(std::ceil(options.tolerance * (1 << job.frame_shift)));
-  if (twistor_find_set_object(&find, static_cast<std::uint32_t>(object.features.size()),
-                              static_cast<std::uint32_t>(object.width),
-                              static_cast<std::uint32_t>(object.height)) != TWISTOR_OK) {
-    throw std::invalid_argument(fmt::format(
-        "the object has {} features in {}x{} pixels, and may have {} features and sides of 1 to {}",
-        object.features.size(), object.width, object.height, TWISTOR_FIND_MAX_OBJECT_FEATURES, sift::kMaxImageSide));
+  if (twistor_find_set_object(&find, static_cast<std::uint32_t>(features), static_cast<std::uint32_t>(width),
+                              static_cast<std::uint32_t>(height)) != TWISTOR_OK) {
+    throw std::invalid_argument(
+        fmt::format("the object has {} features in {}x{} pixels, and may have {} features and sides of 1 to {}",
+                    features, width, height, TWISTOR_FIND_MAX_OBJECT_FEATURES, sift::kMaxImageSide));
   }
-  return find;
+  return job;
 }
 
 std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs) {

@@ -6,7 +6,7 @@
 namespace twistor::find {
 
 // Throws std::invalid_argument.
-twistor_find job_for(const Image& frame, const Object& object, const Options& options);
+twistor_find_job job_for(const Image& frame, int width, int height, std::size_t features, const Options& options);
 
 std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs);
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 
 namespace twistor::match {
 
@@ -29,7 +29,6 @@ struct Job {
 
 // Both are in the order of the queries.
 std::vector<Match> golden_matches(const Job& job);
-Measured<std::vector<Match>> device_matches(Processor& processor, const Program& program, const Job& job,
-                                            const RunOptions& options = {});
+std::vector<Match> device_matches(Session& session, const Job& job);
 
 }  // namespace twistor::match

@@ -1,8 +1,6 @@
 #include <cstring>
 #include <optional>
 
-#include "device/parameters.hpp"
-#include "device/window.hpp"
 #include "driver/twistor_mpeg2_layout.h"
 #include "programs/mpeg2/mpeg2.hpp"
 
@@ -28,98 +26,75 @@ twistor_mpeg2_macroblock to_record(const Macroblock& macroblock) {
   return record;
 }
 
-std::size_t macroblock_bytes(const Sequence& sequence) {
-  return sizeof(twistor_mpeg2_macroblock) + sizeof(Block) * sequence.blocks();
-}
-
 // Each macroblock's record, and then its blocks.
-std::vector<std::uint8_t> to_bytes(const Picture& picture) {
-  const std::size_t stride = macroblock_bytes(picture.sequence);
+Buffer to_buffer(const Picture& picture) {
+  const std::size_t stride = sizeof(twistor_mpeg2_macroblock) + sizeof(Block) * picture.sequence.blocks();
   std::vector<std::uint8_t> bytes(stride * picture.macroblocks.size());
   for (std::size_t n = 0; n < picture.macroblocks.size(); ++n) {
     const twistor_mpeg2_macroblock record = to_record(picture.macroblocks[n]);
     std::memcpy(&bytes[n * stride], &record, sizeof record);
     std::memcpy(&bytes[n * stride + sizeof record], &picture.macroblocks[n].blocks, stride - sizeof record);
   }
-  return bytes;
+  return {{.shape = {picture.macroblocks.size(), stride}}, std::move(bytes)};
 }
 
-// Keeps the frame stores in the window from one picture to the next. Each picture is one run.
+// Keeps the frame stores on the device from one picture to the next.
 class DeviceDecoder {
  public:
-  DeviceDecoder(Processor& processor, const Sequence& sequence, bool makes_rgb)
-      : processor_(&processor),
-        sequence_(sequence),
-        width_(static_cast<std::uint32_t>(Planes(sequence).width())),
-        luma_bytes_(width_ * static_cast<std::uint32_t>(Planes(sequence).height())) {
-    WindowPlan plan;
-    records_ = plan.take(macroblock_bytes(sequence) * static_cast<std::size_t>(sequence.columns * sequence.rows));
-    for (std::uint32_t& store : stores_) store = plan.take(Planes(sequence).size());
-    if (makes_rgb) rgb_ = plan.take(std::uint64_t{3} * luma_bytes_);
-    processor.allocate(plan.bytes());
+  DeviceDecoder(Session& session, const Sequence& sequence, bool makes_rgb)
+      : session_(&session), sequence_(sequence), width_(static_cast<std::uint32_t>(Planes(sequence).width())) {
+    const std::size_t luma_bytes = width_ * static_cast<std::size_t>(Planes(sequence).height());
+    for (Buffer& store : stores_) session.address(store = Buffer({.shape = {Planes(sequence).size()}}));
+    if (makes_rgb) rgb_ = Buffer({.shape = {3 * luma_bytes}});  // after the stores, as its address must not be 0
+    sizes_.values = {{"macroblocks_across", sequence.columns}, {"luma_bytes", luma_bytes}, {"is_422", sequence.is_422}};
   }
 
   [[nodiscard]] bool fits(const Sequence& sequence) const { return have_same_macroblocks(sequence, sequence_); }
 
-  RunStats decode(const Picture& picture, const Stores& stores, const RunOptions& options) {
-    write_records(*processor_, records_, to_bytes(picture));
-    write_parameters(*processor_, parameters_for(picture, stores));
-    return processor_->run(options);
-  }
-
-  Samples read_frame(std::size_t store) {
-    if (rgb_ != 0) return read_records<std::uint8_t>(*processor_, rgb_, std::size_t{3} * luma_bytes_);
-    return read_records<std::uint8_t>(*processor_, stores_.at(store), Planes(sequence_).size());
+  Samples decode(const Picture& picture, const Stores& stores) {
+    const std::uint32_t first_line = picture.parity == 0 ? 0 : width_;
+    std::vector<std::uint32_t> references;
+    for (std::uint32_t field = 0; field < kReferenceFields; ++field) {
+      references.push_back(session_->address(stores_.at(stores.references.at(field))) + field % 2 * width_);
+    }
+    std::vector<int> weights;
+    for (const auto& [non_intra, intra] : picture.matrices) {
+      for (std::size_t n = 0; n < intra.size(); ++n) weights.push_back(intra.at(n) << 8 | non_intra.at(n));
+    }
+    Arguments arguments = sizes_;
+    arguments.buffers["macroblocks"] = to_buffer(picture);
+    arguments.values.insert({{"reference_fields", references},
+                             {"target", session_->address(stores_.at(stores.target)) + first_line},
+                             {"is_field", picture.is_field},
+                             {"is_progressive", picture.is_progressive},
+                             {"is_mpeg1", picture.sequence.is_mpeg1},
+                             {"dc_multiplier", picture.dc_multiplier},
+                             {"weights", weights}});
+    if (rgb_) {
+      arguments.values.insert({{"rgb_target", session_->address(*rgb_) + 3 * first_line},
+                               {"chroma_weights", chroma_weights(picture.sequence)}});
+    }
+    session_->run("mpeg2", arguments);
+    return picture.ends_frame() ? session_->read(rgb_.value_or(stores_.at(stores.target))) : Samples{};
   }
 
  private:
-  [[nodiscard]] twistor_mpeg2_parameters parameters_for(const Picture& picture, const Stores& stores) const {
-    const std::uint32_t first_line = picture.parity == 0 ? 0 : width_;
-    twistor_mpeg2_parameters parameters{};
-    parameters.macroblocks = records_;
-    parameters.macroblock_count = static_cast<std::uint32_t>(picture.macroblocks.size());
-    parameters.macroblocks_across = width_ / kMacroblockSide;
-    parameters.luma_bytes = luma_bytes_;
-    for (std::uint32_t field = 0; field < kReferenceFields; ++field) {
-      parameters.reference_fields[field] = stores_.at(stores.references.at(field)) + field % 2 * width_;
-    }
-    parameters.target = stores_.at(stores.target) + first_line;
-    parameters.is_field = picture.is_field ? 1 : 0;
-    parameters.is_progressive = picture.is_progressive ? 1 : 0;
-    parameters.is_mpeg1 = picture.sequence.is_mpeg1 ? 1 : 0;
-    parameters.is_422 = picture.sequence.is_422 ? 1 : 0;
-    parameters.dc_multiplier = static_cast<std::uint32_t>(picture.dc_multiplier);
-    for (std::size_t n = 0; n < std::size(parameters.weights); ++n) {
-      const auto& [non_intra, intra] = picture.matrices.at(n / 64);
-      parameters.weights[n] = static_cast<std::uint16_t>(intra.at(n % 64) << 8 | non_intra.at(n % 64));
-    }
-    if (rgb_ != 0) {
-      parameters.rgb_target = rgb_ + 3 * first_line;
-      flatten(parameters.chroma_weights, chroma_weights(picture.sequence));
-    }
-    return parameters;
-  }
-
-  Processor* processor_;
+  Session* session_;
   Sequence sequence_;
   std::uint32_t width_;
-  std::uint32_t luma_bytes_;
-  std::uint32_t records_ = 0;
-  std::array<std::uint32_t, kFrameStores> stores_{};
-  std::uint32_t rgb_ = 0;
+  Arguments sizes_;
+  std::array<Buffer, kFrameStores> stores_;
+  std::optional<Buffer> rgb_;
 };
 
 }  // namespace
 
-PictureDecoder device_decoder(Processor& processor, const Program& program, bool makes_rgb, const RunOptions& options,
-                              RunStats& total) {
-  processor.load(program);
-  return
-      [&, makes_rgb, decoder = std::optional<DeviceDecoder>()](const Picture& picture, const Stores& stores) mutable {
-        if (!decoder || !decoder->fits(picture.sequence)) decoder.emplace(processor, picture.sequence, makes_rgb);
-        total += decoder->decode(picture, stores, options);
-        return picture.ends_frame() ? decoder->read_frame(stores.target) : Samples{};
-      };
+PictureDecoder device_decoder(Session& session, bool makes_rgb) {
+  return [&session, makes_rgb, decoder = std::optional<DeviceDecoder>()](const Picture& picture,
+                                                                         const Stores& stores) mutable {
+    if (!decoder || !decoder->fits(picture.sequence)) decoder.emplace(session, picture.sequence, makes_rgb);
+    return decoder->decode(picture, stores);
+  };
 }
 
 }  // namespace twistor::mpeg2

@@ -48,14 +48,7 @@ std::optional<Frame> FrameReader::next() {
 
 Losses golden_decode(const Job& job) { return show_all(job, golden_decoder(job.makes_rgb)); }
 
-Measured<Losses> device_decode(Processor& processor, const Program& program, const Job& job,
-                               const RunOptions& options) {
-  RunStats total;
-  RunOptions each = options;
-  if (options.progress) each.progress = [&](std::uint64_t cycles) { options.progress(total.cycles + cycles); };
-  Losses losses = show_all(job, device_decoder(processor, program, job.makes_rgb, each, total));
-  return {std::move(losses), total};
-}
+Losses device_decode(Session& session, const Job& job) { return show_all(job, device_decoder(session, job.makes_rgb)); }
 
 std::array<int, 4> chroma_weights(const Sequence& sequence) {
   constexpr int kBt709 = 1;

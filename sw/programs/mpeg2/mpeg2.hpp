@@ -1,7 +1,7 @@
 // Decodes MPEG-2 and MPEG-1 video. docs/mpeg2.md says what is supported.
 #pragma once
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 #include "programs/mpeg2/frame.hpp"
 #include "programs/mpeg2/stream.hpp"
 
@@ -15,8 +15,7 @@ struct Job {
 };
 
 Losses golden_decode(const Job& job);
-Measured<Losses> device_decode(Processor& processor, const Program& program, const Job& job,
-                               const RunOptions& options = {});
+Losses device_decode(Session& session, const Job& job);
 
 // The same, for a caller who asks for one frame at a time.
 
@@ -34,9 +33,8 @@ using PictureDecoder = std::function<Samples(const Picture&, const Stores&)>;
 
 PictureDecoder golden_decoder(bool makes_rgb);
 
-// Each picture is one run, with the `options` of that moment, and is added to `total`.
-PictureDecoder device_decoder(Processor& processor, const Program& program, bool makes_rgb, const RunOptions& options,
-                              RunStats& total);
+// Each picture is one run.
+PictureDecoder device_decoder(Session& session, bool makes_rgb);
 
 class FrameReader {
  public:

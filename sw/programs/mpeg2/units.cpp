@@ -1,6 +1,7 @@
 #include "programs/mpeg2/units.hpp"
 
 #include <cstdint>
+#include <utility>
 
 namespace twistor::mpeg2 {
 

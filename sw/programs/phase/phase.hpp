@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "device/processor.hpp"
+#include "device/session.hpp"
 #include "driver/twistor_phase_layout.h"
 #include "image/deep_image.hpp"
 
@@ -74,8 +74,7 @@ int faintest_range(const Job& job);
 float squared_tolerance(const Job& job);
 
 Result golden_phases(const Job& job);
-Measured<Result> device_phases(Processor& processor, const Program& program, const Job& job,
-                               const RunOptions& options = {});
+Result device_phases(Session& session, const Job& job);
 
 // Throws std::runtime_error with the cause, unless the status is kGood.
 void require_good(const Job& job, const Result& result);

@@ -5,22 +5,16 @@
 #include <cstdint>
 #include <vector>
 
+#include "driver/twistor_sift.h"
 #include "image/image.hpp"
 
 namespace twistor::sift {
 
-inline constexpr int kMaxImageSide = 8192;
+inline constexpr int kMaxImageSide = TWISTOR_SIFT_MAX_SIDE;
 inline constexpr int kDescriptorLength = 128;
 
-struct Options {
-  int first_octave = -1;                 // -1 doubles the image first
-  double contrast_threshold = 0.04 / 3;  // of full scale
-  double edge_ratio = 10;
-  std::uint32_t max_features = 0;  // 0 keeps all
-  bool root_sift = false;
-  bool upright = false;  // one feature for each point, at angle 0
-  Image mask{};          // empty, or of the image's size: a feature whose nearest pixel is 0 here is dropped
-};
+// asm/sift/interface.inc declares them.
+using Options = twistor_sift_options;
 
 // A feature in the device's own numbers. The member order is the order of output.
 struct Feature {
@@ -38,16 +32,19 @@ struct Feature {
   auto operator<=>(const Feature&) const = default;
 };
 
-// The thresholds as both the golden model and the microcode take them.
+// The thresholds as the golden model takes them.
 struct Thresholds {
   int candidate = 0;  // grey levels / 256
   int contrast = 0;   // grey levels / 256
   int edge = 0;       // 4 r / (r + 1)^2 in units of 1 / 65536
 };
 
-// Throws std::invalid_argument, naming the option or size that is out of range.
-Thresholds checked_thresholds(const Image& image, const Options& options);
+Thresholds thresholds_of(const Options& options);
 
-std::vector<Feature> golden_features(const Image& image, const Options& options);
+// Throws std::invalid_argument, naming the option or size that is out of range. A mask is empty, or of the image's
+// size: a feature whose nearest pixel is 0 there is dropped.
+void check(const Image& image, const Options& options, const Image& mask);
+
+std::vector<Feature> golden_features(const Image& image, const Options& options, const Image& mask = {});
 
 }  // namespace twistor::sift

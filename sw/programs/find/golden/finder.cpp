@@ -12,9 +12,9 @@ class GoldenFinder final : public Finder {
   GoldenFinder(std::optional<Object> object, Options options)
       : follows_frames_(!object), object_(std::move(object).value_or(Object{})), options_(std::move(options)) {}
 
-  Outcome find(const Image& frame, const Meanwhile& /*meanwhile*/) override {
-    const twistor_find_job job = job_for(frame, object_, options_).job;
-    Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift)};
+  Outcome find(const Image& frame, const std::optional<Buffer>& /*pixels*/) override {
+    const twistor_find_job job = job_for(frame, object_.width, object_.height, object_.features.size(), options_);
+    Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift, options_.mask)};
     Outcome outcome = golden::find_features(object_.features, seen.features, job);
     if (!options_.lists_inliers) outcome.inliers.clear();
     if (follows_frames_) object_ = std::move(seen);

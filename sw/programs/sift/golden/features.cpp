@@ -63,11 +63,12 @@ std::vector<Point> oriented(const Detection& detection) {
 
 }  // namespace
 
-std::vector<Feature> golden_features(const Image& image, const Options& options) {
-  Detection detection = detect(image, options.first_octave, checked_thresholds(image, options));
+std::vector<Feature> golden_features(const Image& image, const Options& options, const Image& mask) {
+  check(image, options, mask);
+  Detection detection = detect(image, options.first_octave, thresholds_of(options));
   std::vector<Point>& points = detection.points;
-  if (!options.mask.pixels.empty()) {
-    std::erase_if(points, [&](const Point& point) { return is_masked(point.feature, options.mask); });
+  if (!mask.pixels.empty()) {
+    std::erase_if(points, [&](const Point& point) { return is_masked(point.feature, mask); });
   }
   keep_strongest(points, options.max_features);
   if (!options.upright) {

@@ -1,0 +1,244 @@
+// A signature as C: a struct of the arguments, and the functions that place and submit them.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include "assembler/interface.hpp"
+#include "isa/names.hpp"
+
+namespace twistor::assembly {
+namespace {
+
+using Kind = Parameter::Kind;
+
+constexpr int kDeepestConstants = 16;
+
+bool is_argument(const Parameter& each) { return each.address && each.kind != Kind::kResult; }
+bool is_result(const Parameter& each) { return each.kind == Kind::kResult; }
+
+// C has no floating point here, so it sees options in their stored form, and the host's own at their defaults.
+class CWriter {
+ public:
+  CWriter(const Interface& interface, std::string_view prefix) : interface_(&interface), prefix_(prefix) {}
+
+  std::string text() {
+    const std::string arguments = struct_of(is_argument, "arguments");
+    const std::string results = struct_of(is_result, "results");
+    std::vector<std::string> defaults;
+    for (const Parameter& each : interface_->signature) {
+      if (const auto number = default_of(each); number.value_or(0) != 0) {
+        defaults.push_back(fmt::format("  job->{} = {};\n", each.name, whole(*number)));
+      }
+    }
+    for (const Parameter& each : interface_->signature) compute(each);
+    return fmt::format(
+               R"({structs}
+/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
+static inline void {arguments}_defaults(struct {arguments}* job) {{
+{defaults}}}
+
+/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
+ * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
+static inline uint32_t {arguments}_place(struct {arguments}* job) {{
+  uint64_t end = 0;
+{steps}  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
+}}
+
+/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
+static inline enum twistor_error {arguments}_submit(const struct twistor_core* core, const struct {arguments}* job) {{
+  enum twistor_error error = TWISTOR_OK;
+{writes}  return error;
+}}
+)",
+               fmt::arg("structs", structs_), fmt::arg("arguments", arguments),
+               fmt::arg("defaults", defaults.empty() ? "  (void)job;\n" : fmt::to_string(fmt::join(defaults, ""))),
+               fmt::arg("steps", steps_), fmt::arg("writes", copies(is_argument, "write", "job"))) +
+           (results.empty() ? ""
+                            : fmt::format(R"(
+static inline enum twistor_error {0}_read(const struct twistor_core* core, struct {0}* results) {{
+  enum twistor_error error = TWISTOR_OK;
+{1}  return error;
+}}
+)",
+                                          results, copies(is_result, "read", "results")));
+  }
+
+ private:
+  static std::string whole(double number) {
+    if (number != std::floor(number)) throw std::runtime_error("C cannot work out a formula that has a fraction");
+    return fmt::format("{:.0f}", number);
+  }
+
+  // A block's own struct serves if it has them all.
+  std::string struct_of(bool (*is_member)(const Parameter&), std::string_view name) {
+    Layout layout{std::string(name), "With those of linked programs."};
+    for (const Parameter& each : interface_->signature) {
+      if (!is_member(each)) continue;
+      layout.fields.push_back({each.name, find_named(kNumberTypes, each.is_buffer() ? "u32" : each.type),
+                               each.count == 1 ? std::nullopt : std::optional<int>(each.count), each.help});
+    }
+    if (layout.fields.empty() && name == "results") return "";
+    const auto own = std::ranges::find_if(interface_->layouts, [&](const Layout& block) {
+      return std::ranges::equal(block.fields, layout.fields, {}, &LayoutField::name, &LayoutField::name);
+    });
+    if (own == interface_->layouts.end()) structs_ += c_struct(layout, prefix_);
+    return fmt::format("{}_{}", prefix_, own == interface_->layouts.end() ? layout.name : own->name);
+  }
+
+  // Neighbours in data memory are neighbours in the struct, unless either has padding between them.
+  std::string copies(bool (*is_member)(const Parameter&), std::string_view verb, std::string_view variable) const {
+    struct Stretch {
+      const Parameter* first;
+      std::uint32_t bytes;
+    };
+    std::vector<Stretch> stretches;
+    for (const Parameter& each : interface_->signature) {
+      if (!is_member(each)) continue;
+      const std::uint32_t unit = each.is_buffer() ? 4 : each.element_bytes;
+      const bool follows = !stretches.empty() && unit <= 4 &&
+                           stretches.back().first->address.value_or(0) + stretches.back().bytes == each.address;
+      if (!follows) stretches.push_back({&each, 0});
+      stretches.back().bytes += unit * each.count;
+    }
+    std::string text;
+    for (const auto& [first, bytes] : stretches) {
+      text += fmt::format("  if (error == TWISTOR_OK) error = twistor_{}_bytes(core, {}, &{}->{}, {});\n", verb,
+                          first->address.value_or(0), variable, first->name, bytes);
+    }
+    return text;
+  }
+
+  [[nodiscard]] const Parameter& named(std::string_view name) const {
+    return *find_parameter(interface_->signature, name);
+  }
+
+  static bool is_the_hosts(const Parameter& each) { return !each.address || !each.stored.empty(); }
+
+  // Not a number if it depends on a field.
+  [[nodiscard]] double constant(const Formula& formula, int depth = 0) const {
+    bool is_known = !formula.empty() && depth < kDeepestConstants;
+    const auto value_of = [&](std::string_view name) {
+      const double number = is_the_hosts(named(name)) ? constant(named(name).value, depth + 1) : NAN;
+      is_known = is_known && !std::isnan(number);
+      return number;
+    };
+    const double value = is_known ? evaluate(formula, value_of) : 0;
+    return is_known ? value : NAN;
+  }
+
+  [[nodiscard]] std::optional<double> default_of(const Parameter& each) const {
+    if (!each.address || !each.is_value() || each.count != 1) return std::nullopt;
+    const double number = constant(each.stored.empty() ? each.value : each.stored);
+    return std::isnan(number) ? std::nullopt : std::optional(number);
+  }
+
+  // Writes the steps for whatever the formula needs, and returns its expression.
+  std::string expression(const Formula& formula) {
+    if (const double number = constant(formula); !std::isnan(number)) return whole(number);
+    const auto leaf = [&](std::string_view term) {
+      if (const std::optional<double> number = number_in(term)) return whole(*number);
+      const Parameter& each = named(term);
+      if (is_the_hosts(each) && !std::isnan(constant(each.value))) return expression(each.value);
+      if (!each.stored.empty())
+        throw std::runtime_error(each.name + " is converted, so C needs a number as its default");
+      compute(each);
+      return each.address ? "(int64_t)job->" + each.name : each.name;
+    };
+    return fold(formula, leaf, [](const FormulaOperator& known, std::span<std::string> operands) {
+      if (known.in_c.empty()) throw std::runtime_error("C cannot work out `/` of a parameter: write `//`");
+      const auto operand = [&](std::size_t n) { return n < operands.size() ? operands[n] : ""; };
+      return fmt::format(fmt::runtime(known.in_c), operand(0), operand(1), operand(2));
+    });
+  }
+
+  void compute(const Parameter& each) {
+    if (is_result(each) || each.count != 1 || !computed_.insert(&each).second) return;
+    if (each.kind == Kind::kCheck) {
+      const std::string holds = expression(each.value);
+      steps_ += fmt::format("  if ({} == 0) return 0; /* {} */\n", holds, each.help);
+    } else if (each.is_buffer()) {
+      std::string bytes = std::to_string(each.element_bytes);
+      for (const Formula& axis : each.shape) bytes += " * " + expression(axis);
+      steps_ += fmt::format("  job->{} = twistor_take(&end, (uint64_t)({}));\n", each.name, bytes);
+    } else if (each.address || std::isnan(constant(each.value))) {
+      compute_value(each);
+    }
+  }
+
+  // A field with a range is the caller's to choose, so its formula only takes the place of a 0.
+  void compute_value(const Parameter& each) {
+    if (!each.value.empty() && !default_of(each)) {
+      const std::string value = expression(each.stored.empty() ? each.value : each.stored);
+      steps_ += !each.address ? fmt::format("  const int64_t {0} = {1};\n  (void){0};\n", each.name, value)
+                              : fmt::format("  {}job->{} = ({}){};\n",
+                                            each.least.empty() ? "" : fmt::format("if (job->{} == 0) ", each.name),
+                                            each.name, find_named(kNumberTypes, each.type)->c_name, value);
+    }
+    if (each.least.empty()) return;
+    const auto bound = [&](const Formula& limit) {
+      Formula stored;
+      for (const std::string_view term : terms_of(each.stored))
+        stored += term == each.name ? limit : Formula(term) + ' ';
+      return expression(each.stored.empty() ? limit : stored);
+    };
+    const std::string least = bound(each.least);
+    const std::string most = bound(each.most);
+    steps_ += fmt::format("  if (!twistor_within({}{}, {}, {})) return 0;\n", each.address ? "(int64_t)job->" : "",
+                          each.name, least, most);
+  }
+
+  const Interface* interface_;
+  std::string_view prefix_;
+  std::string structs_;
+  std::string steps_;
+  std::set<const Parameter*> computed_;
+};
+
+// For C++, whose callers see options as users do.
+std::string options_struct(const Signature& signature, std::string_view prefix) {
+  std::string fields;
+  std::string visits;
+  for (const Parameter& each : signature) {
+    const auto number = [&](const Formula& formula, double otherwise) {
+      const std::vector<std::string_view> terms = terms_of(formula);
+      return terms.size() == 1 ? number_in(terms[0]).value_or(otherwise) : otherwise;
+    };
+    if (each.kind != Kind::kOption || each.count != 1) continue;
+    const NumberType* stored = find_named(kNumberTypes, each.type);
+    const double least = number(each.least, stored == nullptr || stored->is_signed() ? INT32_MIN : 0);
+    const double most = number(each.most, INT32_MAX);
+    const double value = number(each.value, 0);
+    const std::string_view type = each.is_real()      ? "double"
+                                  : each.is_flag()    ? "bool"
+                                  : stored != nullptr ? stored->c_name
+                                                      : "int";
+    fields += fmt::format("  {} {} = {};\n", type, each.name,
+                          each.is_flag() ? fmt::to_string(value != 0) : fmt::to_string(value));
+    visits += fmt::format("    visit(twistor_option{{\"{0}\", {1}, {2}, R\"({3})\"}}, self.{0});\n", each.name, least,
+                          most, each.help);
+  }
+  if (fields.empty()) return "";
+  return fmt::format(R"(
+#ifdef __cplusplus
+struct {}_options {{
+{}
+  template <typename Self, typename Visit>
+  static void each(Self& self, Visit visit) {{
+{}  }}
+}};
+#endif
+)",
+                     prefix, fields, visits);
+}
+
+}  // namespace
+
+std::string c_functions(const Interface& interface, std::string_view prefix) {
+  return CWriter(interface, prefix).text() + options_struct(interface.signature, prefix);
+}
+
+}  // namespace twistor::assembly
