@@ -9,6 +9,7 @@
 #include "assembler/disassembler.hpp"
 #include "assembler/flow.hpp"
 #include "compiler/ir.hpp"
+#include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
 
 namespace twistor::assembly {
@@ -79,13 +80,12 @@ void Output::end_names(std::size_t from) {
 
 void Output::check_words() const {
   const std::vector<Word>& text = program_.text;
-  const auto capacity = static_cast<std::size_t>(program_.geometry.control_words);
   const auto mistakes = find_flow_mistakes(text);
   for (const Piece& piece : pieces_) {
     if (piece.section != Section::kText || piece.count == 0) continue;
-    if (piece.first + piece.count > capacity) {
-      refuse(piece.origin, fmt::format("control memory is full here: it holds {} words, and the program has {}",
-                                       capacity, text.size()));
+    if (piece.first + piece.count > std::size_t{kMaxTextWords}) {
+      refuse(piece.origin,
+             fmt::format("a program has at most {} words, and this one has {}", kMaxTextWords, text.size()));
     }
     if (piece.origin.statement->form == StatementForm::kRaw) continue;
     if (mistakes.contains(piece.first)) refuse(piece.origin, mistakes.at(piece.first));

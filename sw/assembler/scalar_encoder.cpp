@@ -64,9 +64,8 @@ std::uint32_t transfer_register_numbered(const Operand& operand) {
 
 void check_transferred(const Operand& constant, std::uint32_t bits) {
   const TransferRegisterInfo& info = kTransferRegisters.at(kRdField.get(bits) - 1);
-  static_cast<void>(info.number == TransferRegister::kStride || info.number >= TransferRegister::kRowStep
-                        ? constant.any_bits(info.bits, info.name)
-                        : constant.unsigned_bits(info.bits, info.name));
+  static_cast<void>(info.wraps ? constant.any_bits(info.bits, info.name)
+                               : constant.unsigned_bits(info.bits, info.name));
 }
 
 bool is_stage_name(const Expr& written) { return is_name(written.name) && written.form != ExprForm::kCall; }

@@ -231,12 +231,12 @@ TEST_CASE("Delay slots and loop bodies hold no change of flow") {
   CHECK(assemble_text("loop $t0, end\nli $t1, 0x12345\nend: jr $ra\n.raw 0xd").text.size() == 5);
 }
 
-TEST_CASE("Programs fit their memories, and data is aligned") {
+TEST_CASE("Data fits its memory and is aligned, while text may be longer than control memory") {
   const AssemblerOptions small{{.control_words = 2, .data_bytes = 4}};
-  CHECK(assemble_text("nop\nnop\n.data\n.word 1", small).text.size() == 2);
+  CHECK(assemble_text("nop\nnop\nnop\n.data\n.word 1", small).text.size() == 3);
   check_refused(
       {
-          {"nop\nnop\n@nop\nnop", "holds 2 words, and the program has 4"},
+          {"b @4 * 32769\nnop", "the distance in words must be in -32768..32767"},
           {".data\n.word 1\n@.byte 1", "holds 4 bytes"},
           {".data\n.space @1e12", "0..4"},
           {".data\n.align @0", "1..4"},
