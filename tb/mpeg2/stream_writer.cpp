@@ -220,7 +220,10 @@ class StreamWriter {
     if (type.has("b")) write_vectors(1, motion);
     if (conceals) out_.flag(true);
     if (!type.has("fb") && !conceals) predictors_ = {};
+    write_blocks(type);
+  }
 
+  void write_blocks(const MacroblockType& type) {
     const int extra_blocks = recipe_.is_422 ? 2 : 0;
     const int all_blocks = (64 << extra_blocks) - 1;
     const int pattern = was_intra_ ? all_blocks : type.has("c") ? between(1, all_blocks) : 0;
