@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Studio, "pictures have the colours that the stream's matrix giv
 }
 
 TEST_CASE_METHOD(Studio, "what cannot be decoded is refused by name, and the old output stays") {
-  write("out.y4m", "old");
+  write("out.y4m", "YUV4MPEG2 old");
   const auto check_refused = [&](const std::string& bytes, const std::string& message) {
     write("bad.m2v", bytes);
     check_fails("twistor mpeg2 bad.m2v -o out.y4m --engine golden", 1, "bad.m2v: " + message);
@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Studio, "what cannot be decoded is refused by name, and the old
   check_refused(write_stream({.frames = "P P B"}), "the video has no I picture");
   check_refused("", "not MPEG video");
   check_refused("Dear reader,\n", "not MPEG video");
-  CHECK(read("out.y4m") == "old");
+  CHECK(read("out.y4m") == "YUV4MPEG2 old");
   check_fails("twistor mpeg2 bad.m2v -o in.m2v", 2, ".y4m");
   CHECK(list() == "bad.m2v in.m2v out.y4m");
 }
