@@ -2,6 +2,7 @@
 
 VERILOG := $(OUT)/twistor.v
 VIDEO_VERILOG := $(BUILD)/twistor_video.v
+VERILOG_INPUTS := $(RTL_FILES) fpga/verilog.ys fpga/unsigned_comparison.v mk/verilog.mk
 
 # $(call write_verilog,READ,HEADING) writes $@ from the design that the Yosys script READ elaborates.
 # Only simulators need the memories to start as zeros, and synthesis would be slow to read that.
@@ -12,15 +13,20 @@ $(Q)sed -i -e '1i // $(2). Written by `make verilog` from Twistor $(VERSION). Do
   -e '/^  initial begin$$/,/^  end$$/{s/^  initial.*/`ifndef SYNTHESIS\n&/; s/^  end$$/&\n`endif/}' $@
 endef
 
-$(VERILOG): $(RTL_FILES) fpga/units.ys fpga/verilog.ys mk/verilog.mk
+$(VERILOG): $(VERILOG_INPUTS) fpga/units.ys
 	$(call write_verilog,$(call read_design,twistor,u_core,$(TOP_SIZES)),The core with $(TOP_SIZES))
 
-$(VIDEO_VERILOG): $(RTL_FILES) fpga/verilog.ys mk/verilog.mk
+# One after the other, as the first may have to install Yosys.
+$(VIDEO_VERILOG): $(VERILOG_INPUTS) | $(VERILOG)
 	$(call write_verilog,read_slang --threads 1 --top twistor_video $(RTL_FILES),The video input)
 
 .PHONY: verilog check-verilog
 verilog: $(VERILOG) $(VIDEO_VERILOG) ## Write the core and the video input as one file of Verilog-2005 each
 
-check-verilog: all verilog ## Run a program on that core in Icarus, and check that a plain Yosys finds its memories
+# The assembler and the model take any sizes, so the default build serves.
+check-verilog: MAKEOVERRIDES := $(filter-out N=% %_WORDS=% DATA_BYTES=%,$(MAKEOVERRIDES))
+check-verilog: verilog ## Simulate those files, as written and as two versions of Yosys synthesise them; GATES=1 goes down to cells
 	@mk/install-packages verilog
-	$(Q)tb/netlist/check-verilog $(OUT)/check-verilog $(TWISTOR) $(VERILOG) $(VIDEO_VERILOG)
+	@$(MAKE) all
+	$(Q)GATES=$(GATES) tb/netlist/check-verilog $(OUT)/check-verilog $(BUILD)/bin/twistor $(N)-$(MEMORIES) \
+	  $(VERILOG) $(VIDEO_VERILOG) yosys '$(YOSYS)'
