@@ -14,6 +14,9 @@ CONTROL_WORDS := 4096
 DATA_BYTES := 16384
 TABLE_WORDS := 1024
 MEMORIES := $(LOCAL_WORDS)-$(CONTROL_WORDS)-$(DATA_BYTES)-$(TABLE_WORDS)
+POWERS_OF_TWO := 2 4 8 16 32 64 128 256 512 1024 2048 4096 8192 16384 32768 65536
+$(foreach size,LOCAL_WORDS CONTROL_WORDS DATA_BYTES TABLE_WORDS,$(if $(filter $(POWERS_OF_TWO),$($(size))),,\
+  $(error $(size)=$($(size)) is not a power of two from 2 to 65536)))
 SIZES := $(N)$(addprefix -,$(filter-out 2048-4096-16384-1024,$(MEMORIES)))
 
 # What does not depend on the sizes is built once, in BUILD. The rest goes to OUT, so sizes stand side by side.
@@ -31,6 +34,14 @@ SHELL := bash
 # V=1 shows whole commands.
 Q := $(if $(V),,@)
 announce = @mkdir -p $(@D); printf '  %-9s %s\n' $(1) $(or $(2),$@)
+
+# The recipe of FOLDER/installed, a virtual environment with the packages that its first prerequisite lists
+PYTHON ?= python3
+define install_requirements
+$(call announce,PIP,$<)
+@mk/install-packages venv
+$(Q)$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+endef
 
 # A second make sees the packages that `setup` has just installed. It uses every core unless -j says otherwise.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -21,7 +21,7 @@ thesis: setup ## Run the thesis's three kernels, with and without its special in
 
 PLOTTING := $(BUILD)/plotting
 thesis-questions: ## Measure table size against angle error, and array size against cycles, each with its area
-	@mk/install-packages fpga
+	@mk/install-packages venv
 	@for side in $(SIDES); do $(MAKE) N=$$side all area; done
 	$(Q)python3 -m venv $(PLOTTING) && $(PLOTTING)/bin/pip install --quiet --disable-pip-version-check -r examples/thesis/requirements.txt
 	$(Q)$(PLOTTING)/bin/python examples/thesis/questions.py $(BUILD) samples/mosaic.png --yosys '$(YOSYS)'

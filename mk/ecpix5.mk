@@ -10,9 +10,7 @@ LITEX_PYTHON := PATH="$(abspath $(LITEX))/bin:$$PATH" PYTHONPATH=$(CURDIR)/fpga/
   PYTHONDONTWRITEBYTECODE=1 python
 
 $(LITEX)/installed: fpga/litex/requirements.txt
-	$(call announce,PIP,$<)
-	$(Q)mk/install-packages fpga
-	$(Q)python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+	$(install_requirements)
 
 # Is written only when a setting changes.
 SOC_SETTINGS := $(OUT)/soc/settings

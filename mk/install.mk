@@ -6,7 +6,9 @@ DRIVER_FILES = $(wildcard sw/driver/*.[ch]) $(patsubst %,$(OUT)/generated/twisto
 
 $(OUT)/generated/twistor_%_program.c: $(shell find asm -type f) | all
 	$(call announce,ASSEMBLE)
-	$(Q)$(TWISTOR) asm asm/$*/main.s --c-array twistor_$*_program -o $@
+	$(Q)if grep -q "the program '$*' needs" $(OUT)/generated/builtin_images.cpp; \
+	then echo '/* This program needs a core with other sizes of memory. */' >$@; \
+	else $(TWISTOR) asm asm/$*/main.s --c-array twistor_$*_program -o $@; fi
 
 MANUAL_PAGES := $(patsubst docs/%,$(OUT)/generated/%,$(wildcard docs/*.1))
 $(OUT)/generated/%.1: docs/%.1

@@ -26,7 +26,13 @@ lint-format:
 lint-shell:
 	$(Q)shellcheck $(SHELL_FILES)
 
+# The smallest and the largest memories that the manual offers
+lint_memories = $(VERILATOR) --lint-only -Wall --top-module twistor -GSIDE=4 $(RTL_FILES) \
+  $(join -GLOCAL_WORDS= -GCONTROL_WORDS= -GDATA_BYTES= -GTABLE_WORDS=,$(1))
+
 lint-rtl: $(SIDES:%=lint-rtl-%)
+	$(Q)$(call lint_memories,16 16 16 2)
+	$(Q)$(call lint_memories,65536 16384 65536 65536)
 	$(Q)$(VERILATOR) --lint-only -Wall --top-module twistor_video $(RTL_FILES) -Wno-UNUSEDPARAM  # it shares the core's packages
 	$(Q)$(VERILATOR) --lint-only -Wall --top-module tw_ulx3s -GSide=4 $(RTL_FILES) $(ULX3S_SIMULATION)
 $(SIDES:%=lint-rtl-%): lint-rtl-%:
@@ -35,8 +41,7 @@ $(SIDES:%=lint-rtl-%): lint-rtl-%:
 
 PYTHON_LINTERS := $(BUILD)/lint/venv
 $(PYTHON_LINTERS)/installed: mk/lint-requirements.txt
-	$(call announce,PIP,$<)
-	$(Q)python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+	$(install_requirements)
 
 lint-python: $(PYTHON_LINTERS)/installed
 	$(Q)$(PYTHON_LINTERS)/bin/ruff check --quiet $(PYTHON_FILES)

@@ -12,7 +12,8 @@
 TEST_SOURCES := $(call sources_in,tb)
 TEST_FOLDERS := $(filter-out support fuzz,$(sort $(foreach file,$(TEST_SOURCES),$(word 2,$(subst /, ,$(file))))))
 TEST_FLAGS := -Itb $(SIM_FLAGS)
-PATH_FLAGS := -DTWISTOR_SOURCE_DIR='"$(CURDIR)"' -DTWISTOR_COMMAND='"$(abspath $(TWISTOR))"'
+PATH_FLAGS := -DTWISTOR_SOURCE_DIR='"$(CURDIR)"' -DTWISTOR_COMMAND='"$(abspath $(TWISTOR))"' \
+  -DTWISTOR_TOOLS='"$(abspath $(BUILD))/tools"'
 
 test_objects = $(call sized_objects,$(filter tb/$(1)/%,$(TEST_SOURCES)))
 test_program = $(OUT)/tests/$(1)

@@ -11,7 +11,7 @@ namespace twistor {
 // The geometry that this build's programs and RTL have.
 Geometry built_geometry();
 
-// Throws std::runtime_error if there is no such program.
+// Throws std::runtime_error if there is no such program, or if it needs other sizes of memory, which it names.
 Program builtin_program(std::string_view name);
 
 }  // namespace twistor

@@ -1,2 +1,2 @@
-$(call test_needs,install,$(RTL_DEVICE) $(TWISTOR))
+$(call test_needs,install,$(RTL_DEVICE) $(TWISTOR) $(BUILD)/tools/embed_programs)
 $(call test_objects,install): private MODEL_INCLUDES += -Isw/driver
