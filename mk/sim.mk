@@ -6,11 +6,29 @@ WAVE_ARGS := --wave-from 20000
 SIM_RESULT := $(OUT)/sim/result
 WAVE_LAYOUT := $(firstword $(wildcard sim/*.gtkw))
 
+# The same command with only `sift`, and without FFmpeg. `make` then uses the same objects.
+SIFT_COMMAND := $(OUT)/sim/twistor
+NEEDS_FFMPEG := 69
+OTHER_FOLDERS := sw/kernel $(filter-out sw/programs/sift,$(patsubst %/,%,$(wildcard sw/programs/*/)))
+OTHER_HEADERS := $(OTHER_FOLDERS:sw/%=%/) image/ffmpeg image/container
+SIFT_SOURCES := $(filter-out $(OTHER_FOLDERS:%=%/%) sw/tools/% %_command.cpp, \
+  $(shell grep -LF $(OTHER_HEADERS:%=-e 'include "%') $(call sources_in,sw)))
+
+$(BUILD)/lib/libsift.a: $(call shared_objects,$(SIFT_SOURCES) sw/tools/without_ffmpeg.cpp) $(DRIVER)
+	$(archive)
+$(SIFT_COMMAND): $(RTL_DEVICE) $(OUT)/obj/sift_images.o $(call shared_objects,sw/cli/sift_command.cpp) $(SIM_LIBRARY) \
+    $(BUILD)/lib/libsift.a
+	$(link)
+
 .PHONY: sim wave
-sim: all ## Run SIFT on the RTL and check it: IMAGE=file, SIFT_ARGS='--first-octave 0', WAVE_ARGS='--wave-stage NAME'
-	@rm -rf $(dir $(SIM_RESULT)) && mkdir -p $(dir $(SIM_RESULT))
-	$(Q)$(TWISTOR) sift "$$IMAGE" $(SIFT_ARGS) --engine golden -o $(SIM_RESULT).golden.key
-	$(Q)$(TWISTOR) sift "$$IMAGE" $(SIFT_ARGS) --engine rtl -o $(SIM_RESULT).key --draw $(SIM_RESULT).png --verbose \
+sim: ## Run SIFT on the RTL and check it: IMAGE=file, SIFT_ARGS='--first-octave 0', WAVE_ARGS='--wave-stage NAME'
+	@mk/install-packages sim
+	@$(MAKE) $(PARALLEL) $(SIFT_COMMAND)
+	@rm -f $(SIM_RESULT).*
+	$(Q)sift() { $$command sift "$$IMAGE" $(SIFT_ARGS) "$$@"; }; golden='--engine golden -o $(SIM_RESULT).golden.key'; \
+	command=$(SIFT_COMMAND); sift $$golden || { (($$? == $(NEEDS_FFMPEG))); \
+	  echo "That takes FFmpeg, and so the whole command."; $(MAKE) all; command=$(TWISTOR); sift $$golden; }; \
+	sift --engine rtl -o $(SIM_RESULT).key --draw $(SIM_RESULT).png --verbose \
 	  --stats $(SIM_RESULT).json --wave $(SIM_RESULT).fst $(WAVE_ARGS)
 	$(Q)cmp $(SIM_RESULT).key $(SIM_RESULT).golden.key
 	@printf '\nThe RTL and the golden model agree byte for byte.\n'

@@ -10,10 +10,11 @@ $(ASSEMBLER): $(call shared_objects,$(call sources_in,sw/assembler sw/compiler s
 $(addprefix $(BUILD)/tools/,embed_programs write_layouts write_options): $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(ASSEMBLER)
 	$(link)
 
-$(OUT)/generated/builtin_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
+# The stem is a folder of asm/, or "builtin" for all of them.
+$(OUT)/generated/%_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
 	$(call announce,ASSEMBLE)
-	$(Q)$< $@ $(N)-$(MEMORIES) asm $(wildcard asm/*/main.s)
-$(BUILTIN_PROGRAMS): $(OUT)/generated/builtin_images.cpp
+	$(Q)$< $@ $(N)-$(MEMORIES) asm $(wildcard asm/$(patsubst builtin,*,$*)/main.s)
+$(OUT)/obj/%_images.o: $(OUT)/generated/%_images.cpp
 	$(compile)
 
 ENGINE_LIBRARY := $(BUILD)/lib/libengine.a
