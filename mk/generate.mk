@@ -5,9 +5,13 @@ $(GENERATOR): $(call shared_objects,$(call sources_in,sw/tools/generate) sw/isa/
 	$(link)
 $(BUILD)/obj/sw/tools/generate/%.o: private OBJECT_FLAGS := -Og
 
+CORE_NAME := name: ::twistor:$(VERSION)
+
 .PHONY: generate check-generated
-generate: $(GENERATOR) ## Rewrite the files that follow from the tables in sw/isa
+generate: $(GENERATOR) ## Rewrite the files that follow from the tables in sw/isa, and from VERSION
 	$(Q)$<
+	$(Q)sed -i 's/^name: .*/$(CORE_NAME)/' twistor.core
 
 check-generated: $(GENERATOR)
 	$(Q)$< --check
+	$(Q)grep -qxF '$(CORE_NAME)' twistor.core || { echo "twistor.core has another version: run make generate" >&2; exit 1; }

@@ -58,3 +58,13 @@ netlist: all $(NETLIST)/twistor.v ## Run a program that uses every unit on the s
 	  cat $(NETLIST)/{stats,bytes} >>$$build/every_unit.out; done
 	cmp $(OUT)/every_unit.out $(NETLIST)/every_unit.out
 	@echo "The netlist and the source give the same results, in the same cycles."
+
+FUSESOC := $(BUILD)/fusesoc
+$(FUSESOC)/installed: fpga/fusesoc/requirements.txt
+	$(install_requirements)
+
+.PHONY: check-fusesoc
+check-fusesoc: $(FUSESOC)/installed ## Run the targets lint and sim of twistor.core
+	@mk/install-packages sim
+	$(Q)touch $(BUILD)/FUSESOC_IGNORE; for target in lint sim; do \
+	  MAKEFLAGS= $(FUSESOC)/bin/fusesoc --cores-root . run --build-root $(FUSESOC)/work --target $$target twistor --SIDE=4; done
