@@ -6,6 +6,7 @@
 
 #include "engine/debugger.hpp"
 #include "iss/checked_device.hpp"
+#include "iss/region_check.hpp"
 
 namespace twistor::engine {
 namespace {
@@ -107,6 +108,7 @@ Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats
   const Program& program = call.program();
   CheckedDevice device(program.geometry);
   if (debugger != nullptr) debugger->watch(device);
+  iss::check_regions(program, device);
   const auto conclude = [&] {
     if (debugger != nullptr) debugger->conclude(device);
   };

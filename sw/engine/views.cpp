@@ -4,12 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
 
 #include "device/usage_error.hpp"
 #include "engine/numbers.hpp"
+#include "isa/names.hpp"
+#include "isa/source_info.hpp"
 
 namespace twistor::engine {
 namespace {
@@ -107,31 +110,6 @@ int take_count(std::string& text, int most) {
   return count;
 }
 
-// The inside of [12], [$s1 - 3] or [s1:4].
-View local_view(const Geometry& geometry, std::string text, bool is_unsigned) {
-  std::erase(text, ' ');
-  const int count = take_count(text, geometry.local_words);
-  const std::size_t sign = std::min(text.find_first_of("+-"), text.size());
-  const std::optional<int> base = scalar_number(text.substr(0, sign));
-  if (base) text.erase(0, sign);
-  if (text.starts_with('+')) text.erase(0, 1);
-  const auto offset = static_cast<std::uint32_t>(
-      base && text.empty() ? 0 : parse_integer(text, -geometry.local_words, geometry.local_words - 1));
-  return [=](const CheckedDevice& device, const std::string& when) {
-    const std::optional<std::uint32_t> start = scalar_value(device, base.value_or(0));
-    if (!start) return fmt::format("{} {}: ?\n", scalar_name(base.value_or(0)), when);
-    std::string grids;
-    for (int n = 0; n < count; ++n) {
-      const auto address =
-          static_cast<int>(device.model().memories().wrap(*start + offset + static_cast<std::uint32_t>(n)));
-      grids += grid(device, fmt::format("[{}]", address), when, [=](const IssDevice& model, std::size_t pe) {
-        return number_text(model.local_word(static_cast<int>(pe), address), is_unsigned);
-      });
-    }
-    return grids;
-  };
-}
-
 View data_view(const Program& program, std::string label, bool is_unsigned) {
   const std::uint32_t start = program.data_labels.at(label.substr(0, label.find(':')));
   const int room = (program.geometry.data_bytes - static_cast<int>(start)) / 4;
@@ -152,9 +130,11 @@ View scalar_view(const std::string& name, int number, bool is_unsigned) {
   };
 }
 
+std::size_t next_word(const CheckedDevice& device) { return device.model().run().cu().pc() / kWordBytes; }
+
 // Those that registers hold as the next word begins.
 std::vector<NamedValue> live_values(const Program& program, const CheckedDevice& device) {
-  const std::size_t word = device.model().run().cu().pc() / kWordBytes;
+  const std::size_t word = next_word(device);
   std::map<std::tuple<bool, std::string, int>, NamedValue> live;
   for (const NamedValue& value : program.values) {
     if (value.first <= word && word < value.end) live[{value.is_vector, value.name, value.reg}] = value;
@@ -185,6 +165,110 @@ View named_view(const Program& program, const std::string& name, bool is_unsigne
                               : scalar_view(title, value.reg, is_unsigned)(device, when);
     }
     return text.empty() ? fmt::format("{} {}: in no register\n", name.empty() ? "values" : name, when) : text;
+  };
+}
+
+// Of the numbers with this name: the running procedure's own, or else the one outside all procedures, or else any.
+const NamedNumber* find_number(const Program& program, const std::string& name, std::size_t word = SIZE_MAX) {
+  if (program.source == nullptr) return nullptr;
+  const NamedNumber* found = nullptr;
+  for (const NamedNumber& number : program.source->numbers) {
+    if (number.name != name) continue;
+    if (word < program.lines.size() && number.routine == program.lines[word].routine) return &number;
+    if (found == nullptr || number.routine.empty()) found = &number;
+  }
+  return found;
+}
+
+bool is_scalar_name(const Program& program, const std::string& name) {
+  return std::ranges::any_of(program.values,
+                             [&](const NamedValue& value) { return !value.is_vector && value.name == name; });
+}
+
+// One term of an address. Empty if it is undefined, or in no register.
+std::optional<std::uint32_t> term_value(const Program& program, const CheckedDevice& device, const std::string& term) {
+  for (const NamedValue& value : live_values(program, device)) {
+    if (!value.is_vector && value.name == term) return scalar_value(device, value.reg);
+  }
+  if (const NamedNumber* number = find_number(program, term, next_word(device))) {
+    const auto base = number->base.empty() ? 0 : term_value(program, device, number->base);
+    return base ? std::optional(*base + static_cast<std::uint32_t>(std::llround(number->number))) : std::nullopt;
+  }
+  if (is_scalar_name(program, term)) return {};
+  const std::optional<int> reg = scalar_number(term);
+  return reg ? scalar_value(device, *reg) : static_cast<std::uint32_t>(parse_integer(term, 0, INT32_MAX));
+}
+
+// The inside of [12], [$s1 - 3] or [samples + row:4].
+View local_view(const Program& program, std::string text, bool is_unsigned) {
+  std::erase(text, ' ');
+  const bool has_count = text.find(':') != std::string::npos;
+  const int count = take_count(text, program.geometry.local_words);
+  std::vector<std::pair<std::string, bool>> terms;  // and whether it is subtracted
+  for (std::size_t start = text.starts_with('-') ? 1 : 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find_first_of("+-", start), text.size());
+    const std::string& term =
+        terms.emplace_back(text.substr(start, end - start), start > 0 && text[start - 1] == '-').first;
+    if (find_number(program, term) != nullptr || is_scalar_name(program, term) || scalar_number(term)) continue;
+    if (is_name(term)) throw UsageError(fmt::format("\"{}\" is no scalar, constant or region of the program", term));
+    parse_integer(term, 0, program.geometry.local_words);
+  }
+  return [=, &program](const CheckedDevice& device, const std::string& when) {
+    std::uint32_t start = 0;
+    for (const auto& [term, is_subtracted] : terms) {
+      const std::optional<std::uint32_t> value = term_value(program, device, term);
+      if (!value) return fmt::format("{} {}: ?\n", term, when);
+      start += is_subtracted ? -*value : *value;
+    }
+    const NamedNumber* region = has_count ? nullptr : find_number(program, text, next_word(device));
+    std::string grids;
+    for (int n = 0; n < std::max(count, region == nullptr ? 0 : region->words); ++n) {
+      const auto address = static_cast<int>(device.model().memories().wrap(start + static_cast<std::uint32_t>(n)));
+      grids += grid(device, fmt::format("[{}]", address), when, [=](const IssDevice& model, std::size_t pe) {
+        return number_text(model.local_word(static_cast<int>(pe), address), is_unsigned);
+      });
+    }
+    return grids;
+  };
+}
+
+View constant_view(const Program& program, const std::string& name) {
+  return [&program, name](const CheckedDevice& device, const std::string& when) {
+    return fmt::format("{} {}: {}\n", name, when, find_number(program, name, next_word(device))->number);
+  };
+}
+
+std::string datum_text(const CheckedDevice& device, const NamedDatum& datum, int index) {
+  const auto bits = device.defined([&](const IssDevice& model) {
+    std::uint64_t all = 0;  // at the top, so that a shift extends the sign
+    const std::uint32_t start = datum.address + static_cast<std::uint32_t>(index * datum.bytes);
+    for (const std::uint8_t byte :
+         std::span(model.memories().data).subspan(start, static_cast<std::size_t>(datum.bytes))) {
+      all = all >> 8 | std::uint64_t{byte} << 56;
+    }
+    return all;
+  });
+  const int shift = 64 - 8 * datum.bytes;
+  if (!bits) return "?";
+  return datum.is_signed ? std::to_string(static_cast<std::int64_t>(*bits) >> shift) : std::to_string(*bits >> shift);
+}
+
+// A parameter, or all of a record of them, as their types say.
+std::optional<View> parameter_view(const Program& program, const std::string& name) {
+  std::vector<NamedDatum> data;
+  if (program.source != nullptr) {
+    std::ranges::copy_if(program.source->data, std::back_inserter(data),
+                         [&](const NamedDatum& datum) { return datum.name == name || datum.record == name; });
+  }
+  if (data.empty()) return {};
+  return [data](const CheckedDevice& device, const std::string& when) {
+    std::string text;
+    for (const NamedDatum& datum : data) {
+      text += fmt::format("{} {}:", datum.name, when);
+      for (int index = 0; index < datum.count; ++index) text += ' ' + datum_text(device, datum, index);
+      text += '\n';
+    }
+    return text;
   };
 }
 
@@ -231,7 +315,7 @@ std::string array_values(const CheckedDevice& device, const std::vector<NamedVal
 }  // namespace
 
 View make_view(const Program& program, const std::string& what) {
-  const bool is_unsigned = what.ends_with(".u");
+  const bool is_unsigned = what.ends_with(".u") && find_number(program, what) == nullptr;
   const std::string name = what.substr(0, what.size() - (is_unsigned ? 2 : 0));
   if (std::ranges::any_of(program.values, [&](const NamedValue& value) { return is_called(value, name); })) {
     return named_view(program, name, is_unsigned);
@@ -245,11 +329,15 @@ View make_view(const Program& program, const std::string& what) {
     if (name == fmt::format("v{}", number)) return grid_view(name, register_cell(number, is_unsigned));
   }
   if (name.starts_with('[') && name.ends_with(']')) {
-    return local_view(program.geometry, name.substr(1, name.size() - 2), is_unsigned);
+    return local_view(program, name.substr(1, name.size() - 2), is_unsigned);
   }
+  if (const std::optional<View> view = parameter_view(program, what)) return *view;
   if (program.data_labels.contains(name.substr(0, name.find(':')))) return data_view(program, name, is_unsigned);
   if (const std::optional<int> number = scalar_number(name))
     return scalar_view(scalar_name(*number), *number, is_unsigned);
+  if (const NamedNumber* number = find_number(program, name.substr(0, name.find(':')))) {
+    return number->is_address ? local_view(program, name, is_unsigned) : constant_view(program, number->name);
+  }
   throw UsageError(fmt::format(
       "\"{}\" is not like v3, v3.u, rr, acc, flags, $t0, scalars or [$s1+3], and is no name of the program", what));
 }
@@ -262,7 +350,7 @@ std::string written_values(const Program& program, const CheckedDevice& device, 
   if (scalar.destination != 0) {
     text += values_line(titled_register(live, false, scalar.destination),
                         ' ' + word_text(scalar_value(device, scalar.destination)));
-  } else if (scalar.op == ScalarOp::kSw || scalar.op == ScalarOp::kSh || scalar.op == ScalarOp::kSb) {
+  } else if (effects_of(scalar.op).stores) {
     const auto address =
         device.model().scalar_register(scalar.rs) + static_cast<std::uint32_t>(signed_immediate(scalar.bits));
     text += values_line(fmt::format("data {:#x}", address), ' ' + word_text(scalar_value(device, scalar.rt)));
