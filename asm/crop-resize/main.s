@@ -12,8 +12,8 @@
 SPAN = 3 * LOCAL_WORDS / 8
 MAX_COLUMNS = LOCAL_WORDS / 4
 CROP_ROW = 2 * SPAN
-.region image_rows, 0
-.region crop_row, CROP_ROW
+.region image_rows, 0, 2 * SPAN
+.region crop_row, CROP_ROW, MAX_COLUMNS
 
 .data
 .align 4
@@ -130,7 +130,7 @@ places:             .space 4 * MAX_COLUMNS
         .vector upper, lower, level
         pixel = lh(entry + 2)
         fraction = lhu(entry)
-        near = [image_rows + (pixel - start)]
+        near = [image_rows + max(pixel - start, 0)]     # a column outside the image stays in the region
         vmul.r.m acc, near, 65536
         vsub.mac.m upper, [near + 1], near, fraction
         vmul.r.m acc, [near + SPAN], 65536

@@ -14,7 +14,7 @@ TOTALS = (FIXED_PLANES + 1) * PITCH
 STRIP = TOTALS + triangle(FIXED_PLANES) * TOTAL_WORDS   # the rows of an image that are in work
 STRIP_WORDS = LOCAL_WORDS - STRIP
 .assert LOCAL_WORDS == 2048, "image correlation needs local memories of 2048 words"
-.region planes, 0
+.region planes, 0, STRIP
 .region strip, STRIP
 
 .data

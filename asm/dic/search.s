@@ -12,7 +12,7 @@ WINDOW_COLUMNS = MAX_SUBSET + MAX_SEARCH_COLUMNS - 1
 TARGET_ROW_WORDS = WINDOW_COLUMNS + SEARCH_GROUP
 SUMS_PITCH = MAX_SUBSET + WINDOW_COLUMNS
 FIRST_SUM = STRIP + 2 * TARGET_ROW_WORDS
-.region target_rows, STRIP                  # two, of which one is arriving
+.region target_rows, STRIP, 2 * TARGET_ROW_WORDS    # two, of which one is arriving
 .region column_sums, FIRST_SUM + MAX_SUBSET # of the pixels; SUMS_PITCH further on, and again, their squares' two words
 .region cross_sums, FIRST_SUM + 3 * SUMS_PITCH      # of target times reference: two words for each horizontal shift
 

@@ -7,7 +7,7 @@
 SPLINE_RADIUS = 6
 SPLINE_ROWS = LOCAL_WORDS / 2 - 2 * SPLINE_RADIUS
 .region unfiltered, SPLINE_RADIUS
-.region filtered, LOCAL_WORDS / 2
+.region filtered, LOCAL_WORDS / 2, LOCAL_WORDS / 2
 .function side_tap(k, unit) = round(unit * sqrt(3) * pow(sqrt(3) - 2, k))
 .function middle_tap(unit) = unit - 2 * series(k, 1, SPLINE_RADIUS + 1, side_tap(k, unit))
 

@@ -23,11 +23,11 @@ SOURCE_WORDS = LUMA_SOURCE + 18 * LUMA_PITCH
 LUMA = 1
 CHROMA = 2
 
-.region record, RECORD
-.region coefficients, BLOCKS
-.region motion, MOTION
-.region samples, SAMPLES
-.region sources, SOURCES
-.region rgb, RGB
+.region record, RECORD, BLOCKS - RECORD
+.region coefficients, BLOCKS, MOTION - BLOCKS
+.region motion, MOTION, MOTION_WORDS
+.region samples, SAMPLES, SOURCES - SAMPLES
+.region sources, SOURCES, 2 * SOURCE_WORDS
+.region rgb, RGB, 3 * 16 * 16
 
 .function block_count() = 6 + 2 * lw(is_422)
