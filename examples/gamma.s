@@ -4,11 +4,13 @@
 .include "chunks.inc"
 .include "lib/tables.s"
 
-.parameters
-    u32 image
-    u32 image_bytes
-    u32 result
-.endparameters
+.signature
+    in u8 image[height, width]
+    u32 width
+    u32 height
+    u32 image_bytes = width * height
+    out u8 result[height, width]
+.endsignature
 
 .data
 curve:

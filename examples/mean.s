@@ -3,11 +3,11 @@
 
 .include "chunks.inc"
 
-.parameters
-    u32 image
-    u32 image_bytes
-    u32 mean
-.endparameters
+.signature
+    in u8 image[image_bytes]
+    u32 image_bytes, 1, 0x7fffffff
+    out u32 mean
+.endsignature
 
 .procedure main
     .scalar whole, rest                     # the sum so far, divided by the pixels, as it may not fit 32 bits

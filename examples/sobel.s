@@ -2,12 +2,12 @@
 
 .include "lib/transfers.inc"
 
-.parameters
-    u32 image
+.signature
+    in u8 image[image_height, image_width]
     u32 image_width
     u32 image_height
-    u32 edges
-.endparameters
+    out u8 edges[image_height, image_width]
+.endsignature
 
 TILE_ROWS = LOCAL_WORDS / 2
 RESULTS = TILE_ROWS                         # a local address

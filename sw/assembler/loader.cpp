@@ -37,6 +37,9 @@ const Block& Loader::add(std::string name, std::string text, const fs::path& pat
 const Block& Loader::load_text(std::string text) { return add("<text>", std::move(text), {}); }
 
 const Block& Loader::load_file(const fs::path& path) {
+  if (const auto given = options_.sources.find(path.string()); given != options_.sources.end()) {
+    return add(given->first, given->second, {});
+  }
   std::error_code no_such_file;
   if (path == kStandardStream || !fs::is_regular_file(path, no_such_file)) {
     return add(input_name(path), read_file(path, refuse_binary), {});

@@ -11,7 +11,8 @@ namespace twistor::engine {
 
 using Kind = Parameter::Kind;
 
-Call::Call(Program program, Request request) : program_(std::move(program)), request_(std::move(request)) {
+Call::Call(Program program, Request request)
+    : program_(std::move(program)), has_signature_(!program_.signature.empty()), request_(std::move(request)) {
   for (const Request::Given& given : request_.buffers) add_buffer(given);
   for (const auto& [name, numbers] : request_.settings) add_value(name, numbers);
   for (auto& [name, count] : request_.readings) {
@@ -39,12 +40,16 @@ std::uint32_t Call::words_at(const std::string& label, std::size_t count) const 
   return address;
 }
 
+// Otherwise the binding refuses it, with the names of the signature.
+bool Call::may_be_label(const std::string& name) const {
+  return !has_signature_ || program_.data_labels.contains(name);
+}
+
 void Call::add_buffer(const Request::Given& given) {
   const auto& [name, buffer, width, height] = given;
   if (!arguments_.buffers.emplace(name, buffer).second)
     throw UsageError(fmt::format("two buffers are named \"{}\"", name));
-  const bool is_unknown = !program_.signature.empty() && !program_.data_labels.contains(name);
-  if (is_unknown || find_parameter(program_.signature, name) != nullptr) return;  // the binding checks these
+  if (!may_be_label(name) || find_parameter(program_.signature, name) != nullptr) return;
   const std::size_t bytes = buffer.form().bytes();
   program_.signature.push_back({name, Kind::kInOut, "bytes", 1, words_at(name, 1), 1, {fmt::format("{} ", bytes)}});
   for (const auto& [suffix, size] : {std::pair{"_bytes", bytes}, {"_width", width}, {"_height", height}}) {
@@ -55,9 +60,7 @@ void Call::add_buffer(const Request::Given& given) {
 
 void Call::add_value(const std::string& name, Numbers numbers) {
   const auto declared = std::ranges::find(program_.signature, name, &Parameter::name);
-  const bool is_label = declared == program_.signature.end()
-                            ? program_.data_labels.contains(name) || program_.signature.empty()
-                            : declared->type == "word";
+  const bool is_label = declared == program_.signature.end() ? may_be_label(name) : declared->type == "word";
   if (is_label) {
     for (const double number : numbers) check_range(name, number, INT32_MIN, UINT32_MAX);
     if (declared != program_.signature.end()) program_.signature.erase(declared);

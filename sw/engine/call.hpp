@@ -49,10 +49,12 @@ class Call {
 
  private:
   [[nodiscard]] std::uint32_t words_at(const std::string& label, std::size_t count) const;
+  [[nodiscard]] bool may_be_label(const std::string& name) const;
   void add_buffer(const Request::Given& given);
   void add_value(const std::string& name, Numbers numbers);
 
-  Program program_;  // its signature also has the labels that the request names
+  Program program_;     // its signature also has the labels that the request names
+  bool has_signature_;  // of its own
   Request request_;
   Arguments arguments_;
   std::map<std::uint32_t, std::string> places_;

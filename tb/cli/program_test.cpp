@@ -163,7 +163,7 @@ TEST_CASE_METHOD(KernelFolder, "a mistake in the buffers is refused") {
   check_fails(inverting("--out result=b.jpg"), 2, ".png or .pgm or .npy");
   check_fails(inverting("--out result=a.pgm"), 1, "also an input");
   check_fails(inverting("--set mask=1,2,3"), 2, "data ends");
-  check_fails(inverting("--set mask=1.5"), 2, "not a whole number");
+  check_fails(inverting("--set mask=1.5"), 2, "must be a whole number");
   check_fails("twistor run invert.s --out result=b.png", 2, "--buffer result=SIZE");
   check_fails(inverting("--engine iss --buffer result=2x2"), 1, "invert.s:26");
   CHECK(list() == "a.pgm invert.s");

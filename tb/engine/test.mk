@@ -1,1 +1,1 @@
-$(call test_needs,engine,$(ENGINES))
+$(call test_needs,engine,$(ENGINES) $(TWISTOR))

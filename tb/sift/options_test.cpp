@@ -163,12 +163,13 @@ TEST_CASE("RootSIFT is the root of each byte's share of their sum") {
 
 TEST_CASE("all options together give the same features on the RTL and at every array size") {
   const Image image = textured_image(67, 45);
-  const sift::Options options{
-      .max_features = 5, .root_sift = true, .upright = GENERATE(false, true), .mask = random_mask(image)};
-  const Features expected = sift::golden_features(image, options);
+  const sift::Options options{.max_features = 5, .root_sift = true, .upright = GENERATE(false, true)};
+  const Image mask = random_mask(image);
+  const Features expected = sift::golden_features(image, options, mask);
   REQUIRE(expected.size() == 5);
-  for (const int side : {4, 8, 16}) CHECK((sift_on_model(image, options, side).result == expected));
-  CHECK((sift_on_rtl(image, options).result == expected));
+  for (const int side : {4, 8, 16}) CHECK((sift_on_model(image, options, side, mask).result == expected));
+  Session session(make_rtl_device({}), builtin_program);
+  CHECK((sift::device_features(session, image, options, mask) == expected));
 }
 
 }  // namespace
