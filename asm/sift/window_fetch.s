@@ -88,7 +88,7 @@ plans:              .space 2 * PES * PLAN_BYTES
     sw count, unopened_points
     sw shapes, shape_table
     sw shapes, coming_shape
-    sw MAX_RADIUS + 1, coming_end_row
+    sw lbu(shapes + SHAPE_RADIUS) + 1, coming_end_row
     sw FIRST_BUFFER, coming_buffer
     sw plans, coming_plan
     call request_plan

@@ -225,14 +225,14 @@ void Processor::write_data(std::uint32_t address, std::uint32_t value) {
 std::map<std::uint32_t, std::uint32_t> Processor::read_data(const std::vector<std::uint32_t>& addresses) {
   std::map<std::uint32_t, std::uint32_t> words;
   for (const std::uint32_t address : addresses) words[address] = 0;
-  for (auto word = words.begin(); word != words.end();) {
-    RegisterRange range{kRegDataMemory + word->first, 1};
-    while (range.count < 256 && words.contains(word->first + 4 * range.count)) ++range.count;
-    device_->expect_reads({&range, 1});
-    for (; range.count > 0; --range.count, ++word) {
-      check(twistor_read_data(&core_, word->first, &word->second), "read a result");
-    }
+  std::vector<RegisterRange> ranges;
+  for (const auto& [address, word] : words) {
+    const bool follows = words.contains(address - 4) && ranges.back().count < 256;
+    if (!follows) ranges.push_back({kRegDataMemory + address, 0});
+    ++ranges.back().count;
   }
+  if (!ranges.empty()) device_->expect_reads(ranges);
+  for (auto& [address, word] : words) check(twistor_read_data(&core_, address, &word), "read a result");
   return words;
 }
 

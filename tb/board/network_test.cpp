@@ -81,8 +81,8 @@ TEST_CASE_METHOD(SmallJobs, "between frames the core waits for a few requests, a
   CHECK(output(run + "board --stats board.json --port " + board.peer()) == output(run + "iss --stats iss.json"));
   CHECK(board.programs_loaded == 1);
   CHECK(board.runs == 6);
-  // Two looks of three requests, the result, and the next job with its start
-  CHECK(board.fewest_requests_between_runs <= 8);
+  // Two looks of three requests, each block of results, and the next job with its start
+  CHECK(board.fewest_requests_between_runs <= (command == "sift -d keys" ? 8 : 9));
   const auto stats = [&](const std::string& name) { return nlohmann::json::parse(read("in/" + name)); };
   for (const char* key : {"frame", "keypoints", "stages", "counters"}) {
     for (std::size_t frame = 0; frame < 6; ++frame)
