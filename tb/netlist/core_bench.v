@@ -1,10 +1,12 @@
-// Runs a program on the one-file core. It loads text.hex, gives the core image.hex as its window, and prints the fault,
-// the second word of data memory and the window. The first word of data memory holds the image's address.
+// Runs the program of text.hex on the one-file core: from control memory if it FITS, and then from the window, which
+// begins with image.hex. The first word of data memory is the image's address. Each run prints the fault, the second
+// word and the image.
 module bench;
 
-  parameter TEXT_PARTS = 5, IMAGE_BYTES = 8;
+  parameter TEXT_PARTS = 5, IMAGE_BYTES = 128, FITS = 1;
+  localparam TEXT_ROOM = 16384;
   localparam COMMAND = 'h20, FAULT = 'h28, IRQ_ENABLE = 'h30, WINDOW_SIZE = 'h38, WATCHDOG = 'h3c;
-  localparam DATA_MEMORY = 'h10000, CONTROL_MEMORY = 'h80000;
+  localparam TEXT_ADDRESS = 'h40, TEXT_WORDS = 'h44, DATA_MEMORY = 'h10000, CONTROL_MEMORY = 'h80000;
 
   reg clock = 0, running = 0;
   always #1 clock = !clock;
@@ -18,7 +20,7 @@ module bench;
   wire [31:0] awaddr, araddr;
   wire [7:0] arlen, wstrb;
   wire [63:0] wdata, rdata;
-  bench_memory #(IMAGE_BYTES) window (.*);
+  bench_memory #(IMAGE_BYTES + TEXT_ROOM) window (.*);
 
   twistor core (
       .aclk(clock), .aresetn(running), .irq(irq),
@@ -38,21 +40,40 @@ module bench;
   reg [31:0] text[0:TEXT_PARTS-1];
   integer part;
 
+  task run;
+    begin
+      $readmemh("image.hex", window.bytes, 0, IMAGE_BYTES - 1);
+      host.write(DATA_MEMORY, 0);
+      host.write(DATA_MEMORY + 4, 0);
+      host.write(COMMAND, 1);
+      repeat (8) @(posedge clock);
+      wait (irq) @(posedge clock);
+      host.show("fault", FAULT);
+      host.show("checksum", DATA_MEMORY + 4);
+      window.show(0, IMAGE_BYTES);
+    end
+  endtask
+
   initial begin
     $readmemh("text.hex", text);
-    $readmemh("image.hex", window.bytes);
     repeat (8) @(posedge clock);
     running <= 1;
-    for (part = 0; part < TEXT_PARTS; part = part + 1) host.write(CONTROL_MEMORY + part / 5 * 32 + part % 5 * 4, text[part]);
-    host.write(DATA_MEMORY, 0);
-    host.write(WINDOW_SIZE, IMAGE_BYTES);
+    host.write(WINDOW_SIZE, IMAGE_BYTES + TEXT_ROOM);
     host.write(WATCHDOG, 20000);
     host.write(IRQ_ENABLE, 1);
-    host.write(COMMAND, 1);
-    wait (irq) @(posedge clock);
-    host.show("fault", FAULT);
-    host.show("checksum", DATA_MEMORY + 4);
-    window.show(0, IMAGE_BYTES);
+    if (FITS) begin
+      for (part = 0; part < TEXT_PARTS; part = part + 1) host.write(CONTROL_MEMORY + part / 5 * 32 + part % 5 * 4, text[part]);
+      run;
+    end
+
+    // The core must replace this illegal word.
+    for (part = 0; part < 5; part = part + 1) host.write(CONTROL_MEMORY + 4 * part, -1);
+    for (part = 0; part < TEXT_ROOM; part = part + 1) begin
+      window.bytes[IMAGE_BYTES+part] = part / 4 < TEXT_PARTS ? text[part/4] >> part % 4 * 8 : 0;
+    end
+    host.write(TEXT_ADDRESS, IMAGE_BYTES);
+    host.write(TEXT_WORDS, TEXT_PARTS / 5);
+    run;
     $finish;
   end
 
