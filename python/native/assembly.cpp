@@ -56,22 +56,35 @@ py::tuple execute(Call& call, const Program& program, const std::map<std::string
   return py::make_tuple(outputs, reply.results);
 }
 
+using Sources = std::map<std::string, std::string>;
+
 // The text and the paths come as bytes, since a path need not be UTF-8.
 Program assemble(const std::string& source, bool is_text, const std::vector<std::string>& folders,
-                 const std::map<std::string, double>& defines) {
+                 const std::map<std::string, double>& defines, const Sources& sources) {
   const AssemblerOptions options{.geometry = built_geometry(),
                                  .include_path = {folders.begin(), folders.end()},
-                                 .defines = {defines.begin(), defines.end()}};
+                                 .defines = {defines.begin(), defines.end()},
+                                 .sources = {sources.begin(), sources.end()}};
   const py::gil_scoped_release released;
-  return is_text ? engine::with_portable_names(assemble_text(source, options), "kernel.s", options)
-                 : engine::load_program(source, options).program;
+  if (!is_text && sources.empty()) return engine::load_program(source, options).program;
+  return engine::with_portable_names(is_text ? assemble_text(source, options) : assemble_file(source, options),
+                                     "kernel.s", options);
+}
+
+std::string header(const std::string& file, const std::string& prefix, const std::vector<std::string>& folders,
+                   const Sources& sources) {
+  return interface_header(file, prefix,
+                          {.geometry = built_geometry(),
+                           .include_path = {folders.begin(), folders.end()},
+                           .sources = {sources.begin(), sources.end()}});
 }
 
 }  // namespace
 
 void bind_assembly(py::module_& module) {
   py::class_<Program>(module, "Program")
-      .def(py::init(&assemble))
+      .def(py::init(&assemble), py::arg("source"), py::arg("is_text"), py::arg("folders"), py::arg("defines"),
+           py::arg("sources") = Sources{})
       .def("image", [](const Program& program) { return py::bytes(write_program_image(program)); })
       .def("c_source", [](const Program& program, const std::string& name) { return write_program_c(program, name); });
   py::class_<Buffer>(module, "Buffer")
@@ -79,7 +92,7 @@ void bind_assembly(py::module_& module) {
                        const Array<std::uint8_t>& bytes) {
         return Buffer({type, element_bytes, shape}, to_vector(bytes));
       }));
-  module.def("run", run_call).def("execute", execute);
+  module.def("run", run_call).def("execute", execute).def("header", header);
 }
 
 }  // namespace twistor::python

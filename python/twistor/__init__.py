@@ -13,6 +13,7 @@ from .finding import Sighting, find
 from .images import LevelsWarning, imread, imwrite
 from .kernels import Kernel, kernel
 from .measurement import Field, Phase, dic, phase
+from .pipelines import Pipeline, pipeline
 from .resizing import crop_resize
 from .video import LossWarning, Video, mpeg2
 
@@ -28,6 +29,7 @@ __all__ = [
     "LossWarning",
     "Matches",
     "Phase",
+    "Pipeline",
     "Run",
     "Session",
     "Sighting",
@@ -46,6 +48,7 @@ __all__ = [
     "minimum",
     "mpeg2",
     "phase",
+    "pipeline",
     "run",
     "sift",
     "sum",

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import ContextVar
 from typing import Any, Literal
 
 from . import _native
@@ -18,6 +19,7 @@ class Session:
     """Keeps one device, with its program and a pipeline's arrays, for all calls that are given it as their `engine`."""
 
     def __init__(self, engine: EngineName = "iss", port: str | None = None) -> None:
+        self.engine = engine
         self._native = _native.Session(engine, os.fsencode(port or ""))
 
     def close(self) -> None:
@@ -33,8 +35,13 @@ class Session:
 
 Engine = EngineName | Session
 
+# While a pipeline calls its stages one by one, they all use this.
+PINNED: ContextVar[Session | None] = ContextVar("PINNED", default=None)
+
 
 def session_of(engine: Engine, port: str | None) -> Session:
+    if pinned := PINNED.get():
+        return pinned
     if not isinstance(engine, Session):
         return Session(engine, port)
     if port or engine._native is None:

@@ -29,10 +29,14 @@ def raw_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
 
 
+def device_type(dtype: np.dtype[Any]) -> str:
+    """As a signature spells it."""
+    return f"{'u' if dtype.kind == 'b' else dtype.kind}{8 * dtype.itemsize}"
+
+
 def to_buffer(array: NDArray[Any]) -> object:
     """A session sends it once, however often it is used."""
-    kind = {"b": "u"}.get(array.dtype.kind, array.dtype.kind)
-    return _native.Buffer(f"{kind}{8 * array.itemsize}", array.itemsize, array.shape, raw_bytes(array))
+    return _native.Buffer(device_type(array.dtype), array.itemsize, array.shape, raw_bytes(array))
 
 
 def _dtype(name: str) -> np.dtype[Any] | None:
