@@ -14,28 +14,29 @@ constexpr int kAnySide = 1 << 20;  // each program has its own limit
 using GivenLevels = std::optional<std::pair<double, double>>;
 
 template <typename Sample>
-StoredImage stored(const Array<Sample>& samples, double full_scale, bool keeps_colour) {
+StoredImage stored(const Array<Sample>& samples, bool is_wide, bool keeps_colour) {
   const auto [height, width, channels] = std::array{samples.shape(0), samples.shape(1), samples.shape(2)};
   const py::gil_scoped_release released;
-  Raster raster(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height), channels >= 3, full_scale,
-                {keeps_colour, kAnySide});
+  Raster raster(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height), channels >= 3,
+                sizeof(Sample) == 1 ? UINT8_MAX : 0, {keeps_colour, kAnySide});
   for (int y = 0; y < height; ++y) {
     const std::span row(samples.data() + y * width * channels, static_cast<std::size_t>(width * channels));
     raster.set({y}, row, static_cast<std::size_t>(channels));
   }
-  return raster.take();
+  return raster.take(is_wide);
 }
 
 StoredImage stored(const py::array& array, bool keeps_colour) {
   const bool is_bytes = array.dtype().kind() == 'u' && array.itemsize() == 1;
-  return is_bytes ? stored<std::uint8_t>(array, UINT8_MAX, keeps_colour) : stored<float>(array, 0, keeps_colour);
+  const bool is_wide = array.itemsize() > 2;
+  return is_bytes ? stored<std::uint8_t>(array, is_wide, keeps_colour) : stored<float>(array, is_wide, keeps_colour);
 }
 
 ChosenLevels as_given(const GivenLevels& given, std::size_t images) {
   return {std::vector(images, Levels{given->first, given->second})};
 }
 
-// Both also give the note on the levels. Features are found in grey.
+// With the note on the levels. Features are found in grey.
 std::pair<std::vector<Image>, std::string> planes_of(const py::array& array, const GivenLevels& given,
                                                      bool for_features) {
   const StoredImage image = stored(array, !for_features);
@@ -49,15 +50,15 @@ std::pair<std::vector<Image>, std::string> planes_of(const py::array& array, con
   return {std::move(planes), chosen.note};
 }
 
-std::pair<std::vector<DeepImage>, std::string> measurement_of(const std::vector<py::array>& arrays,
-                                                              const GivenLevels& given) {
+// Its results do not depend on the levels, so there is nothing to note.
+std::vector<DeepImage> measurement_of(const std::vector<py::array>& arrays, const GivenLevels& given) {
   std::vector<StoredImage> images(arrays.size());
   for (std::size_t n = 0; n < images.size(); ++n) images[n] = stored(arrays[n], false);
   const py::gil_scoped_release released;
   const ChosenLevels chosen = given ? as_given(given, images.size()) : choose_levels(images);
   std::vector<DeepImage> deep(images.size());
   for (std::size_t n = 0; n < images.size(); ++n) deep[n] = to_deep(images[n], chosen.levels[n]);
-  return {std::move(deep), chosen.note};
+  return deep;
 }
 
 }  // namespace
@@ -74,11 +75,14 @@ void bind_images(py::module_& module) {
 
   module.def("planes", planes_of).def("measurement", measurement_of);
   module.def("read_image", [](const std::string& path) {
-    const py::gil_scoped_release released;
     std::string note;
-    Image image = read_image(
-        path, {.for_features = true, .max_side = kAnySide, .note = [&](const std::string& line) { note = line; }});
-    return std::pair(std::move(image), note);
+    const auto read = [&] {
+      const py::gil_scoped_release released;
+      return read_image(
+          path, {.for_features = true, .max_side = kAnySide, .note = [&](const std::string& line) { note = line; }});
+    };
+    Image image = read();
+    return std::pair(std::move(image), py::bytes(note));  // it quotes the path, which need not be UTF-8
   });
   module.def("write_png", [](const std::string& path, const Image& image) { write_file(path, encode_png(image)); });
 }

@@ -17,28 +17,30 @@ PathLike = str | os.PathLike[str]
 
 
 class LevelsWarning(UserWarning):
-    """An image did not fill its type's range, and the message says which of its values became black and white."""
+    """An image had no known scale, and the message says which of its values became black and white."""
 
 
 def imread(path: PathLike) -> NDArray[np.uint8]:
     """A file's picture in 8-bit grey, as `twistor sift` reads it."""
-    image, note = _native.read_image(os.fspath(path))
-    _tell(note)
+    image, note = _native.read_image(os.fsencode(path))
+    _tell(note.decode(errors="backslashreplace"))
     return np.asarray(image.array())
 
 
-def imwrite(path: PathLike, image: NDArray[np.uint8]) -> None:
-    """Writes an 8-bit grey picture as a PNG."""
+def imwrite(path: PathLike, image: NDArray[np.uint8] | NDArray[np.bool_]) -> None:
+    """Writes an 8-bit grey picture as a PNG, or a mask in black and white."""
     if Path(path).suffix.lower() != ".png":
         raise ValueError(f"{path} is not a name for a PNG")
+    if image.dtype == bool:
+        image = image.astype(np.uint8) * np.uint8(255)
     if image.dtype != np.uint8 or image.ndim != 2 or image.size == 0:
         raise ValueError(f"the picture must be uint8 of shape (height, width), not {image.dtype} of {image.shape}")
-    _native.write_png(os.fspath(path), _native.Image(image))
+    _native.write_png(os.fsencode(path), _native.Image(image))
 
 
 def _tell(note: str) -> None:
     if note:
-        warnings.warn(note.replace("--levels LOW,HIGH", "levels=(low, high)"), LevelsWarning, stacklevel=4)
+        warnings.warn(note, LevelsWarning, stacklevel=4)
 
 
 def samples(image: ArrayLike) -> NDArray[Any]:
@@ -50,6 +52,8 @@ def samples(image: ArrayLike) -> NDArray[Any]:
         raise TypeError(f"an image must hold real numbers, not {array.dtype}")
     if array.size == 0 or array.ndim not in (2, 3) or array.shape[2:] > (4,):
         raise ValueError(f"an image has the shape (height, width), or up to 4 channels after those, not {array.shape}")
+    if np.ma.is_masked(image) and array.dtype not in (bool, np.uint8):
+        array = np.where(np.ma.getmaskarray(image), np.nan, array)  # its word for no data
     return np.atleast_3d(array * np.uint8(255) if array.dtype == bool else array)
 
 
@@ -68,9 +72,7 @@ def planes(image: ArrayLike, levels: Levels | None, *, for_features: bool) -> li
 
 def measurement(images: Iterable[ArrayLike], levels: Levels | None) -> list[Any]:
     """The library's 16-bit images, all with the same levels."""
-    converted, note = _native.measurement([samples(image) for image in images], _checked(levels))
-    _tell(note)
-    return list(converted)
+    return list(_native.measurement([samples(image) for image in images], _checked(levels)))
 
 
 def region(mask: ArrayLike | None) -> object:

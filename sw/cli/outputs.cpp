@@ -79,8 +79,7 @@ std::string_view kind_found(const std::filesystem::path& file, std::string_view 
   // A line of matches may begin with the same two numbers.
   const std::string_view line = start.substr(0, start.find('\n'));
   const bool has_header = looks_like_features(line) && std::ranges::count(line, ' ') < 2;
-  if (has_header || extension_of(file) == ".key") return kFeatures;
-  return extension_of(file) == ".fst" ? kData : kText;
+  return has_header || extension_of(file) == ".key" ? kFeatures : kText;
 }
 
 void protect_old_file(const Output& output) {

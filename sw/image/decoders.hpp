@@ -29,6 +29,7 @@ struct Source {
   std::string_view rest;
   Request request;
   std::function<void(const std::string&)> note;
+  bool was_photo = false;  // whether the latest file was a camera's JPEG
 };
 
 StoredImage decode_jpeg(Source& source);

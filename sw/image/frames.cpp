@@ -1,5 +1,7 @@
 #include "image/frames.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -109,16 +111,32 @@ class FrameReader::Files {
     }
   }
 
-  // What follows an image and is no image is a camera's own data, or padding.
   std::unique_ptr<Decoder> open_following() {
-    source_.rest.remove_prefix(std::min(source_.rest.find_first_not_of(" \t\r\n\0"sv), source_.rest.size()));
-    return open_rest();
+    const bool was_photo = std::exchange(source_.was_photo, false);
+    const std::size_t padding = source_.rest.find_first_not_of(" \t\r\n\0"sv);
+    if (padding == std::string_view::npos) return nullptr;
+    const bool is_image = looks_like_image(source_.rest.substr(padding));
+    source_.rest.remove_prefix(is_image ? padding
+                                        : source_.rest.find_first_not_of(" \t\r\n"));  // a video may begin with 0
+    if (is_image) return open_rest();
+    const std::string_view rest = source_.rest;
+    try {
+      std::unique_ptr<Decoder> video = open_rest();
+      if (!was_photo) return video;
+      source_.note("a video after the photo is taken for the camera's own, and left out");
+    } catch (const std::runtime_error&) {
+      // Programs append their own data, but less than an image would take.
+      if (3 * rest.size() > bytes_.size() || rest.find("ftyp") == 4) {
+        source_.note(
+            fmt::format("its last {} bytes cannot be read as an image or a video, and are left out", rest.size()));
+      }
+    }
+    return nullptr;
   }
 
   std::unique_ptr<Decoder> open_rest() {
     const Format* format = find_format(source_.rest);
-    if (format == nullptr) return nullptr;
-    if (format->open != nullptr) return format->open(source_);
+    if (format != nullptr && format->open != nullptr && !is_animated_png(source_.rest)) return format->open(source_);
     const std::size_t size = first_file_size(source_.rest);
     input_ = InputStream::of_bytes(source_.rest.substr(0, size));  // not the pipe, as a GIF's reader seeks
     source_.rest.remove_prefix(size);

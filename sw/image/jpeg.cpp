@@ -169,6 +169,7 @@ StoredImage decode_jpeg(Source& source) {
   JpegDecoder decoder(source.rest);
   StoredImage image = decoder.decode(source.request);
   source.rest = decoder.rest();
+  source.was_photo = decoder.has_exif();
   skip_attachments(source, decoder, image);
   return image;
 }

@@ -18,16 +18,14 @@ struct Levels {
 
 struct ChosenLevels {
   std::vector<Levels> levels;  // for each image
-  bool is_stretched = false;
-  std::string note = {};  // for the user, if they are not simply the files' full scale
+  std::string note = {};       // for the user, if there is something to know
 };
 
-// One choice for all of these images, so that equal light stays equal among them.
-ChosenLevels choose_levels(std::span<const StoredImage> images);
-
-// For finding features, where contrast counts for more than the extremes: a picture that is stretched loses its
-// darkest and brightest 1%, as in a viewer.
+// For finding features, where contrast counts for more than the extremes.
 ChosenLevels choose_contrast_levels(const StoredImage& image);
+
+// One choice for all images of a measurement, so that equal light stays equal among them.
+ChosenLevels choose_levels(std::span<const StoredImage> images);
 
 // A sample that is not a number becomes black.
 Image to_bytes(const StoredImage& image, const Levels& levels, std::size_t plane = 0);

@@ -117,10 +117,15 @@ std::size_t Raster::grow_to(int y, bool has_alpha) {
   return start;
 }
 
-StoredImage Raster::take() {
-  image_.is_widened = widened_ && peak_ > 0 && peak_ <= UINT16_MAX;
-  if (image_.is_widened) image_.full_scale = UINT16_MAX;
-  if (has_blank_ground(image_, alpha_)) lay_on_ground(image_, alpha_);
+StoredImage Raster::take(bool is_wider_than_16_bits) {
+  for (std::size_t n = 0; n < kCopiedScales.size(); ++n) {
+    const bool fits_type = is_wider_than_16_bits || kCopiedScales[n] == UINT16_MAX;
+    if (is_copy_[n] && fits_type && image_.copied_scale == 0) image_.copied_scale = kCopiedScales[n];
+  }
+  if (has_blank_ground(image_, alpha_)) {
+    if (image_.copied_scale != 0) image_.copied_scale = std::ranges::max(alpha_);  // black ink fits any scale
+    lay_on_ground(image_, alpha_);
+  }
   return std::move(image_);
 }
 

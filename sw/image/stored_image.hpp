@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -16,8 +17,7 @@ struct StoredImage {
   int height = 0;
   std::vector<std::vector<float>> planes;  // grey, or red, green and blue; each row by row
   double full_scale = 0;                   // the sample that the file calls white; 0 if it does not say
-  bool has_fractions = false;              // whether any sample was not a whole number
-  bool is_widened = false;                 // 8-bit samples in 16, each with its byte repeated
+  double copied_scale = 0;                 // if it does not, but its samples are exactly those of 8 bits on this scale
   int orientation = 1;                     // as in EXIF: 1 is upright, and 6 is shown turned clockwise
   double pixel_aspect = 1;                 // a pixel's width over its height
   bool is_lossy = false;                   // as JPEG is
@@ -74,16 +74,22 @@ class Raster {
   [[nodiscard]] int height() const { return image_.height; }
   [[nodiscard]] double peak() const { return peak_; }  // the highest sample, if the full scale is not known
 
-  StoredImage take();
+  // A camera's 16 bits may happen to stay below 256. In a wider type, such samples were bytes.
+  StoredImage take(bool is_wider_than_16_bits = false);
 
  private:
+  static constexpr std::array<double, 3> kCopiedScales{1, UINT8_MAX, UINT16_MAX};
+
   std::size_t grow_to(int y, bool has_alpha);
 
   double noted(double sample) {
     if (image_.full_scale != 0 || !std::isfinite(sample)) return sample;
     if (sample > peak_) peak_ = sample;
-    image_.has_fractions = image_.has_fractions || sample != std::floor(sample);
-    widened_ = widened_ && sample >= 0 && std::fmod(sample, 257) == 0;
+    for (std::size_t n = 0; n < kCopiedScales.size(); ++n) {
+      if (!is_copy_[n]) continue;
+      const double byte = sample * UINT8_MAX / kCopiedScales[n];
+      is_copy_[n] = byte >= 0 && byte <= UINT8_MAX && std::abs(byte - std::round(byte)) < 1e-4;
+    }
     return sample;
   }
 
@@ -92,7 +98,7 @@ class Raster {
   bool has_colour_ = false;
   bool ignores_alpha_ = false;
   double peak_ = 0;
-  bool widened_ = true;  // so far, every sample is an 8-bit one with its byte repeated
+  std::array<bool, 3> is_copy_{true, true, true};  // so far, on each of kCopiedScales
 };
 
 // For a palette of greys, which is how some formats store a grey image.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -56,14 +57,18 @@ struct SampleForm {
 // The current page of a file.
 class TiffPage {
  public:
-  explicit TiffPage(const TiffFile& file)
+  // ImageJ's palettes and negatives are only for display.
+  TiffPage(const TiffFile& file, bool is_imagej)
       : file_(&file),
         width_(file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
         height_(file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)),
         form_{short_tag(TIFFTAG_BITSPERSAMPLE, 1), short_tag(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)},
         samples_(short_tag(TIFFTAG_SAMPLESPERPIXEL, 1)),
         meaning_(short_tag(TIFFTAG_PHOTOMETRIC, samples_ >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK)),
-        orientation_(short_tag(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)) {}
+        orientation_(short_tag(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)) {
+    if (is_imagej && (meaning_ == PHOTOMETRIC_PALETTE || meaning_ == PHOTOMETRIC_MINISWHITE))
+      meaning_ = PHOTOMETRIC_MINISBLACK;
+  }
 
   StoredImage decode(const Request& request) {
     check_image_size(width_, height_, request);
@@ -110,7 +115,8 @@ class TiffPage {
     if (!has_palette && meaning_ != PHOTOMETRIC_MINISWHITE && has_alpha()) channels_ = samples_;
     read_blocks();
 
-    StoredImage image = raster_.take();
+    StoredImage image = raster_.take(form_.bits > 16);
+    if (full_scale == 0) drop_missing(image);
     if (has_palette) merge_equal_planes(image);
     // Any other value than 2^n - 1 is just the highest sample of this one frame.
     const unsigned stated = short_tag(TIFFTAG_MAXSAMPLEVALUE, 0);
@@ -119,6 +125,13 @@ class TiffPage {
       image.full_scale = stated;
     }
     return image;
+  }
+
+  // GDAL names the sample that stands for no data.
+  void drop_missing(StoredImage& image) const {
+    const std::string text(file_->text(TIFFTAG_GDAL_NODATA));
+    if (text.empty()) return;
+    for (std::vector<float>& plane : image.planes) std::ranges::replace(plane, std::strtof(text.c_str(), nullptr), NAN);
   }
 
   // A further channel may as well be infrared.
@@ -223,7 +236,8 @@ class TiffPage {
 
 class TiffDecoder : public Decoder {
  public:
-  explicit TiffDecoder(Source& source) : source_(&source), file_(source.rest) {}
+  explicit TiffDecoder(Source& source)
+      : source_(&source), file_(source.rest), is_imagej_(file_.text(TIFFTAG_IMAGEDESCRIPTION).starts_with("ImageJ=")) {}
 
   std::optional<StoredImage> next() override {
     while (std::exchange(is_at_start_, false) || file_.turn_page()) {
@@ -232,7 +246,7 @@ class TiffDecoder : public Decoder {
       if (hides_images())
         throw std::runtime_error("the TIFF keeps a stack in one page: save it with a page for each image");
       has_page_ = true;
-      return TiffPage(file_).decode(source_->request);
+      return TiffPage(file_, is_imagej_).decode(source_->request);
     }
     if (!has_page_)
       throw std::runtime_error("the TIFF has only a preview: a camera's raw file must be developed first");
@@ -241,11 +255,14 @@ class TiffDecoder : public Decoder {
   }
 
  private:
-  // As a volume does, and ImageJ for a very large stack.
+  // As a volume does, ImageJ for a very large stack, tifffile if asked to, and MetaMorph.
   [[nodiscard]] bool hides_images() const {
-    const std::string_view description = file_.tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    const bool is_stack = description.starts_with("ImageJ=") && description.find("\nimages=") != description.npos &&
-                          description.find("\nimages=1\n") == description.npos;
+    constexpr std::uint32_t kMetaMorphPlanes = 33629;
+    const auto says = [this](std::string_view words) {
+      return file_.text(TIFFTAG_IMAGEDESCRIPTION).find(words) != std::string_view::npos;
+    };
+    const bool is_stack = (is_imagej_ && says("\nimages=") && !says("\nimages=1\n")) || says(R"("truncated": true)") ||
+                          TIFFFindField(file_.get(), kMetaMorphPlanes, TIFF_ANY) != nullptr;
     return file_.tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1 ||
            (is_stack && !has_page_ && TIFFLastDirectory(file_.get()) != 0 && has_room_for_two());
   }
@@ -258,6 +275,7 @@ class TiffDecoder : public Decoder {
 
   Source* source_;
   TiffFile file_;
+  bool is_imagej_;  // which only its first page says
   bool is_at_start_ = true;
   bool has_page_ = false;
 };

@@ -24,6 +24,16 @@ TiffFile::TiffFile(std::string_view bytes) : bytes_(bytes) {
   if (!tiff_) fail();
 }
 
+std::string_view TiffFile::text(std::uint32_t number) const {
+  const TIFFField* field = TIFFFindField(get(), number, TIFF_ASCII);
+  if (field == nullptr) return {};
+  if (TIFFFieldPassCount(field) == 0) return tag<const char*>(number, "");
+  std::uint32_t count = 0;
+  const char* letters = "";
+  TIFFGetField(get(), number, &count, &letters);
+  return {letters, count};
+}
+
 // NOLINTNEXTLINE(readability-make-member-function-const): libtiff's state is this object's
 bool TiffFile::turn_page() {
   if (TIFFLastDirectory(get()) != 0) return false;

@@ -25,6 +25,9 @@ class TiffFile {
     return otherwise;
   }
 
+  // A tag of text, whether libtiff knows it or not. Empty if the page has none.
+  [[nodiscard]] std::string_view text(std::uint32_t number) const;
+
   // Returns false after the last.
   bool turn_page();
 

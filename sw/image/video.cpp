@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <utility>
 
 #include "image/container.hpp"
 #include "image/decoders.hpp"
+#include "image/video_frame.hpp"
 
 namespace twistor {
 namespace {
+
+using namespace std::string_view_literals;
 
 // Phones store their video as the sensor lay, with a matrix that says how to show it.
 int stream_orientation(const AVStream& stream) {
@@ -24,82 +28,16 @@ int stream_orientation(const AVStream& stream) {
   return matrix[0] > 0 ? (matrix[4] > 0 ? 1 : 4) : (matrix[4] > 0 ? 2 : 3);
 }
 
-std::optional<int> first_field(const AVFrame& frame) {
-#ifdef AV_FRAME_FLAG_INTERLACED
-  if ((frame.flags & AV_FRAME_FLAG_INTERLACED) == 0) return std::nullopt;
-  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0 ? 0 : 1;
-#else
-  if (frame.interlaced_frame == 0) return std::nullopt;
-  return frame.top_field_first != 0 ? 0 : 1;
-#endif
-}
+// Bytes from the first few of a file, which are too many for chance.
+constexpr std::array kFileMarks{"\x89PNG\r\n"sv, "JFIF\0"sv,    "Exif\0\0"sv, "GIF87a"sv,  "GIF89a"sv,
+                                "WEBPVP8"sv,     "YUV4MPEG2"sv, "ftyp"sv,     "matroska"sv};
 
-bool has_full_range(const AVFrame& frame, const AVPixFmtDescriptor& form) {
-  return form.nb_components < 3 || frame.color_range == AVCOL_RANGE_JPEG ||
-         std::string_view(form.name).starts_with("yuvj");
-}
-
-// Grey, or the luma of YUV, which is exact.
-StoredImage read_luma(const AVFrame& frame, const AVPixFmtDescriptor& form, const Request& request) {
-  const int depth = form.comp[0].depth;
-  const double white = std::ldexp(1, depth) - 1;
-  const bool is_full = has_full_range(frame, form);
-  const double low = is_full ? 0 : std::ldexp(16, depth - 8);
-  const double gain = is_full ? 1 : white / std::ldexp(235 - 16, depth - 8);
-  const auto width = static_cast<std::size_t>(frame.width);
-  Raster raster(width, static_cast<unsigned>(frame.height), false, depth == 16 && is_full ? 0 : white, request);
-  std::array<const std::uint8_t*, 4> planes{frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
-  std::vector<std::uint16_t> row(width);
-  std::vector<double> luma(width);
-  const auto read_line = FFMPEG(av_read_image_line);
-  for (int y = 0; y < frame.height; ++y) {
-    read_line(row.data(), planes.data(), frame.linesize, &form, 0, y, 0, frame.width, 0);
-    std::ranges::transform(row, luma.begin(), [&](double value) { return (value - low) * gain; });
-    raster.set({y}, std::span(luma), 1);
-  }
-  return raster.take();
-}
-
-template <typename Sample>
-StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const Request& request) {
-  constexpr bool kIsDeep = sizeof(Sample) == 2;
-  const auto width = static_cast<std::size_t>(frame.width);
-  const auto height = static_cast<std::size_t>(frame.height);
-  Raster raster(width, height, true, !kIsDeep ? UINT8_MAX : form.comp[0].depth < 16 ? UINT16_MAX : 0, request);
-  const FfmpegPointer<SwsContext> scaler(
-      FFMPEG(sws_getContext)(frame.width, frame.height, static_cast<AVPixelFormat>(frame.format), frame.width,
-                             frame.height, kIsDeep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA,
-                             SWS_BILINEAR | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP | SWS_ACCURATE_RND | SWS_BITEXACT,
-                             nullptr, nullptr, nullptr));
-  if (!scaler) throw std::runtime_error(fmt::format("pixels in the format {} are not read", form.name));
-  if ((form.flags & AV_PIX_FMT_FLAG_RGB) == 0 && form.nb_components >= 3) {
-    const int* matrix = FFMPEG(sws_getCoefficients)(frame.colorspace);
-    FFMPEG(sws_setColorspaceDetails)
-    (scaler.get(), matrix, has_full_range(frame, form) ? 1 : 0, matrix, 1, 0, 1 << 16, 1 << 16);
-  }
-  const std::size_t pitch = (4 * width + 127) / 64 * 64;  // libswscale writes whole vectors
-  std::vector<Sample> rgb(pitch * height);
-  const std::array<std::uint8_t*, 4> planes{reinterpret_cast<std::uint8_t*>(rgb.data())};
-  const std::array<int, 4> pitches{static_cast<int>(pitch * sizeof(Sample))};
-  FFMPEG(sws_scale)(scaler.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), pitches.data());
-  for (std::size_t y = 0; y < height; ++y) raster.set({static_cast<int>(y)}, std::span(&rgb[y * pitch], 4 * width), 4);
-  StoredImage image = raster.take();
-  if (form.nb_components < 3) merge_equal_planes(image);
-  return image;
-}
-
-StoredImage read_frame(const AVFrame& frame, const Request& request) {
-  const AVPixFmtDescriptor& form = *FFMPEG(av_pix_fmt_desc_get)(static_cast<AVPixelFormat>(frame.format));
-  if (form.comp[0].depth > 16 || (form.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {
-    throw std::runtime_error("floating-point pixels are read from TIFF files only");
-  }
-  const bool has_luma =
-      (form.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_ALPHA)) ==
-      0;
-  if (has_luma && (!request.colour || form.nb_components < 3)) return read_luma(frame, form, request);
-  return form.comp[0].depth > 8 ? read_rgb<std::uint16_t>(frame, form, request)
-                                : read_rgb<std::uint8_t>(frame, form, request);
-}
+// The formats that have no index after their last frame, and what they end with.
+struct Ending {
+  std::string_view format;
+  std::string_view bytes;
+};
+constexpr auto kEndings = std::to_array<Ending>({{"gif", ";"}, {"apng", "IEND\xae\x42\x60\x82"}, {"yuv4mpegpipe", ""}});
 
 class VideoDecoder : public Decoder {
  public:
@@ -118,45 +56,69 @@ class VideoDecoder : public Decoder {
   }
 
   std::optional<StoredImage> next() override {
-    int result = 0;
-    while ((result = FFMPEG(avcodec_receive_frame)(codec_.get(), frame_.get())) == AVERROR(EAGAIN)) send_packet();
-    if (result == AVERROR_EOF) return finish();
-    check(result);
+    if (!std::exchange(has_frame_, false) && !decode()) return finish();
     if (frames_ == 0 && (early_error_ < 0 || !starts_with_key_)) {
       source_->note("it starts between key frames, and what cannot be decoded there is left out");
     }
-    if (frame_->decode_error_flags != 0 || (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-      source_->note(fmt::format("frame {} is damaged, and partly made up", frames_));
-    }
-    ++frames_;
     StoredImage image = read_frame(*frame_, source_->request);
     image.orientation = stream_orientation(*stream_);
     const AVRational shape = FFMPEG(av_guess_sample_aspect_ratio)(container_.format(), stream_, frame_.get());
     image.pixel_aspect = aspect_of(shape.den, shape.num);
-    image.first_field = first_field(*frame_);
+    if (frame_->decode_error_flags != 0 || (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+      has_frame_ = decode();
+      is_cut_ = is_cut_ || !has_frame_;
+      if (!has_frame_) return finish();
+      source_->note(fmt::format("frame {} is damaged, and partly made up", frames_));
+    }
+    ++frames_;
     return image;
   }
 
  private:
+  // Returns false at the end.
+  bool decode() {
+    int result = 0;
+    while ((result = FFMPEG(avcodec_receive_frame)(codec_.get(), frame_.get())) == AVERROR(EAGAIN)) send_packet();
+    if (result != AVERROR_EOF) check(result);
+    return result != AVERROR_EOF;
+  }
+
   void check(int result) const {
     if (result >= 0) return;
     const std::string where = frames_ == 0 ? "" : fmt::format(" after {} frames", frames_);
     throw std::runtime_error(fmt::format("the file is damaged or truncated{}: {}", where, ffmpeg_error(result)));
   }
 
+  // Of this video, or null at the end.
   const AVPacket* next_packet() {
-    const AVPacket* packet = container_.next_packet();
-    if (packet != nullptr && packet->pts != AV_NOPTS_VALUE) {
-      const double unit = av_q2d(container_.format()->streams[packet->stream_index]->time_base);
-      seconds_ = std::max(seconds_, (static_cast<double>(packet->pts) + static_cast<double>(packet->duration)) * unit);
+    while (const AVPacket* packet = container_.next_packet()) {
+      const AVStream* stream = container_.format()->streams[packet->stream_index];
+      if (packet->pts != AV_NOPTS_VALUE) {
+        const double end = static_cast<double>(packet->pts) + static_cast<double>(packet->duration);
+        seconds_ = std::max(seconds_, end * av_q2d(stream->time_base));
+      }
+      if (stream != stream_) {
+        note_other(*stream);
+      } else if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && (format_flags() & AVFMT_TS_DISCONT) == 0) {
+        is_cut_ = true;  // only a broadcast's packets are corrupt for another cause
+      } else {
+        return packet;
+      }
     }
-    return packet;
+    return nullptr;
+  }
+
+  [[nodiscard]] int format_flags() const { return container_.format()->iformat->flags; }
+
+  void note_other(const AVStream& stream) {
+    const bool is_cover = (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+    if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || is_cover || std::exchange(has_other_video_, true)) return;
+    source_->note(fmt::format("it has several videos, and all but stream {} are left out", stream_->index));
   }
 
   // At the end, the null packet makes the decoder give up the frames that it holds.
   void send_packet() {
     const AVPacket* packet = next_packet();
-    while (packet != nullptr && packet->stream_index != stream_->index) packet = next_packet();
     if (packet != nullptr && packets_++ == 0) starts_with_key_ = (packet->flags & AV_PKT_FLAG_KEY) != 0;
     const int result = FFMPEG(avcodec_send_packet)(codec_.get(), packet);
     // A recording may begin between two key frames.
@@ -167,7 +129,24 @@ class VideoDecoder : public Decoder {
     }
   }
 
-  [[nodiscard]] std::nullopt_t finish() const {
+  // FFmpeg says nothing of a file that follows, nor in some formats of a frame that is cut.
+  void check_tail() {
+    const std::string tail = container_.tail();
+    const bool has_file =
+        std::ranges::any_of(kFileMarks, [&](std::string_view mark) { return tail.find(mark) != tail.npos; });
+    const auto* ending = std::ranges::find(kEndings, container_.format()->iformat->name, &Ending::format);
+    if (ending == kEndings.end()) {
+      if (has_file) source_->note("a picture or a file after its last frame is left out");
+    } else if (has_file) {
+      throw std::runtime_error("another file follows its last frame: name each file by itself");
+    } else {
+      const std::string_view used = std::string_view(tail).substr(0, tail.find_last_not_of("\r\n\0"sv) + 1);
+      is_cut_ = is_cut_ || (!used.empty() && (ending->bytes.empty() || !used.ends_with(ending->bytes)));
+    }
+  }
+
+  [[nodiscard]] std::nullopt_t finish() {
+    if (std::exchange(has_finished_, true)) return std::nullopt;
     if (frames_ == 0) check(early_error_ < 0 ? early_error_ : AVERROR_EOF);
     // Only a file that is cut ends inside what its index lists.
     AVFormatContext* format = container_.format();
@@ -176,6 +155,9 @@ class VideoDecoder : public Decoder {
     const std::int64_t size = FFMPEG(avio_size)(format->pb);
     if (last != nullptr && size >= 0 && last->pos + last->size > size && packets_ < stream_->nb_frames)
       check(AVERROR_EOF);
+    check_tail();
+    if (is_cut_) source_->note(fmt::format("it is truncated in frame {}, which is left out", frames_));
+    if (!container_.damage().empty()) source_->note("it is damaged, and frames may be missing: " + container_.damage());
     constexpr double kSlackSeconds = 0.25;
     const double stated = static_cast<double>(format->duration) / AV_TIME_BASE;
     if (format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && seconds_ > 0 &&
@@ -194,6 +176,10 @@ class VideoDecoder : public Decoder {
   std::int64_t frames_ = 0;
   double seconds_ = 0;  // where the latest packet of any stream ends
   bool starts_with_key_ = true;
+  bool has_frame_ = false;  // one that was decoded ahead
+  bool has_other_video_ = false;
+  bool is_cut_ = false;
+  bool has_finished_ = false;
   int early_error_ = 0;
 };
 

@@ -321,9 +321,9 @@ TEST_CASE_METHOD(KernelFolder, "a waveform starts at a cycle, a label or a stage
     output(inverting(fmt::format("--wave w.fst --wave-cycles 10 {}", start)));
     CHECK(read("w.fst").size() > 1000);
   }
-  write("w.fst", "old");
+  const std::string old = read("w.fst");
   check_fails(inverting("--wave w.fst --wave-stage rest"), 2, "no stage \"rest\"");
-  CHECK(read("w.fst") == "old");
+  CHECK(read("w.fst") == old);
   check_fails(inverting("--wave w.fst --wave-from 1000000"), 0, "no run reached");
   check_fails(inverting("--wave-label last"), 2, "requires --wave");
 }

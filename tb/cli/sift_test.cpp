@@ -126,8 +126,9 @@ TEST_CASE_METHOD(SiftFolder, "12-bit data gives the features of its picture, and
   for (const int pixel : read_image(path("a.pgm")).pixels) samples.push_back((pixel * 4095 + 127) / 255);
   write("deep.png", png_file({67, 45, 16}, samples));
   const Outcome outcome = sift("deep.png");
-  CHECK(outcome.out == text("a.pgm"));
-  CHECK(outcome.err == "twistor: deep.png: levels 0,4095 are taken as black and white, as the samples fit 12 bits\n");
+  CHECK(parse_key(outcome.out).size() >= keypoints("a.pgm").size());
+  CHECK_THAT(outcome.err, ContainsSubstring("are taken as black and white, as no scale is stated\n"));
+  CHECK(text("deep.png --levels 0,4095") == text("a.pgm"));
   CHECK(sift("deep.png --levels 0,4095").err.empty());
   CHECK(text("deep.png --levels 0,65535") == "0 128\n");
   check_refused("deep.png --levels 9,9", 2, "LOW must be below HIGH");

@@ -3,10 +3,14 @@
 #include "image/frames.hpp"
 
 #include <fmt/format.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
 #include <tiff.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "image/container.hpp"
 #include "image/image_file.hpp"
 #include "image/shrink.hpp"
 #include "support/catch.hpp"
@@ -157,13 +161,88 @@ TEST_CASE_METHOD(Scratch, "a video gives every frame in order, and says if it is
   CHECK_THAT(notes, ContainsSubstring("may be truncated"));
 }
 
-TEST_CASE_METHOD(Scratch, "a playlist opens no other file") {
-  write("a.y4m", "YUV4MPEG2 W1 H1 F25:1 Cmono\nFRAME\na");
-  const std::filesystem::path before = std::filesystem::current_path();
-  std::filesystem::current_path(path(""));
-  CHECK(read_image("a.y4m").pixels == Bytes{'a'});
-  CHECK_THROWS(decode_image("ffconcat version 1.0\nfile a.y4m\n"));
-  std::filesystem::current_path(before);
+// Three frames in several containers, and a reader that keeps its notes.
+class Clips : public Scratch {
+ public:
+  Clips() {
+    for (unsigned n = 0; n < 3; ++n) write(fmt::format("{}.pgm", n), encode_pgm(textured_image(80, 64, n + 1)));
+    output(
+        "ffmpeg -v error -i %d.pgm a.gif a.apng a.y4m -c:v ffv1 a.mkv -c:v mpeg4 a.mp4 -c:v mjpeg -q 1 a.avi -g 1 -q 1 "
+        "a.m2v -g 1 -q 1 a.ts -g 1 -q 1 -mpegts_start_pid 512 b.ts");
+  }
+
+  // Through a pipe.
+  std::size_t frames(const std::string& bytes) {
+    write("input", bytes);
+    notes.clear();
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(
+        popen(fmt::format("cat '{}'", path("input").string()).c_str(), "r"), pclose);  // NOLINT(cert-env33-c)
+    FrameReader reader(fmt::format("/dev/fd/{}", fileno(pipe.get())),
+                       {.note = [&](const std::string& line) { notes += line; }});
+    return all_frames(reader).size();
+  }
+
+  std::string notes;
+};
+
+TEST_CASE_METHOD(Clips, "every frame of joined or cut files is given, or there is a message") {
+  const std::string still = encode_png(textured_image(48, 32));
+  for (const char* name : {"a.gif", "a.apng", "a.y4m", "a.mkv", "a.mp4", "a.avi", "a.m2v", "a.ts"}) {
+    INFO(name);
+    CHECK(frames(read(name)) == 3);
+    CHECK(frames(still + read(name)) == 4);
+    CHECK(notes.empty());
+  }
+  for (const char* name : {"a.gif", "a.apng", "a.y4m"}) {
+    INFO(name);
+    CHECK_THROWS_WITH(frames(read(name) + still),
+                      ContainsSubstring("another file follows") || ContainsSubstring("damaged"));
+  }
+  for (const std::string& joined :
+       {read("a.mkv") + still, read("a.mp4") + read("a.mp4"), read("a.ts") + read("b.ts")}) {
+    CHECK(frames(joined) == 3);
+    CHECK_THAT(notes, ContainsSubstring("left out"));
+  }
+  for (const char* name : {"a.gif", "a.apng", "a.y4m", "a.mkv", "a.avi", "a.m2v"}) {
+    INFO(name);
+    CHECK(frames(read(name).substr(0, read(name).size() - 250)) == 2);
+    CHECK_THAT(notes, ContainsSubstring("truncated") || ContainsSubstring("damaged"));
+  }
+  CHECK(frames(with_exif(jpeg_file(1, 1, 1, {10}), 1) + read("a.mp4")) == 1);
+  CHECK_THAT(notes, ContainsSubstring("a video after the photo"));
+  CHECK(frames(still + std::string(still.size(), '?')) == 1);
+  CHECK_THAT(notes, ContainsSubstring("left out"));
+}
+
+TEST_CASE("a stack in one page of a TIFF is refused") {
+  TiffPage page{32, 32, std::vector<double>(1024)};
+  page.texts = {{TIFFTAG_IMAGEDESCRIPTION, GENERATE("ImageJ=1.54\nimages=2\n", R"({"truncated": true})")}};
+  CHECK(first_pixels(tiff_file({page})).size() == 1);
+  CHECK_THROWS_WITH(first_pixels(tiff_file({page}) + std::string(1024, 'x')), ContainsSubstring("stack"));
+}
+
+TEST_CASE("a playlist is refused by name, and its address is not called") {
+  const int server = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t size = sizeof address;
+  REQUIRE(bind(server, reinterpret_cast<sockaddr*>(&address), size) == 0);
+  REQUIRE(listen(server, 4) == 0);
+  REQUIRE(getsockname(server, reinterpret_cast<sockaddr*>(&address), &size) == 0);
+  const std::string url = fmt::format("http://127.0.0.1:{}/a.mp4", ntohs(address.sin_port));
+  for (const std::string& list : {"ffconcat version 1.0\nfile " + url + "\n",
+                                  "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n" + url + "\n#EXT-X-ENDLIST\n",
+                                  R"(<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011" type="static"><Period>)"
+                                  R"(<AdaptationSet contentType="video"><Representation id="0"><BaseURL>)" +
+                                      url + "</BaseURL></Representation></AdaptationSet></Period></MPD>"}) {
+    // Later versions of FFmpeg know no playlist that has no name.
+    CHECK_THROWS_WITH(decode_image(list), ContainsSubstring("playlist") || ContainsSubstring("nor a video"));
+    InputStream input = InputStream::of_bytes(list);
+    CHECK_THROWS(Container(input, Container::Purpose::kUnpack));
+    CHECK(first_pixels("P5 1 1 255\na" + list) == Bytes{'a'});
+  }
+  CHECK_THROWS_WITH(decode_image("ffconcat version 1.0\nfile a.y4m\n"), ContainsSubstring("playlist (concat)"));
+  CHECK(accept(server, nullptr, nullptr) < 0);
+  close(server);
 }
 
 TEST_CASE("shrinking takes the mean of each area") {

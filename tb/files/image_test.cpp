@@ -30,7 +30,7 @@ TEST_CASE("every lossless form of a picture gives the same pixels") {
 TEST_CASE("samples are scaled by their maximum, and rounded") {
   CHECK(pixels_of(pnm_file(5, 6, 1, 4095, {0, 8, 9, 2047, 2048, 4095})) == Pixels{0, 0, 1, 127, 128, 255});
   CHECK(pixels_of(pnm_file(2, 3, 1, 2, {0, 1, 2})) == Pixels{0, 128, 255});
-  CHECK(pixels_of(png_file({4, 1, 16}, {128, 129, 0xff00, 65535})) == Pixels{0, 1, 254, 255});
+  CHECK(pixels_of(png_file({5, 1, 16}, {0, 128, 129, 0xff00, 65535})) == Pixels{0, 0, 1, 254, 255});
 }
 
 TEST_CASE("PNGs of fewer than 8 bits are read, interlaced or not") {

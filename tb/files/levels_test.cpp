@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <random>
 
 #include "image/image_file.hpp"
 #include "support/catch.hpp"
@@ -20,11 +21,12 @@ using Catch::Matchers::ContainsSubstring;
 constexpr int kWidth = 40;
 constexpr int kHeight = 30;
 
-// A picture with areas of true black and white, and a reader that keeps its notes.
+// A picture that reaches black and white, and a reader that keeps its notes.
 class LevelsFixture : public Scratch {
  public:
   LevelsFixture() {
-    for (int n = 0; n < 4 * kWidth; ++n) picture.pixels.begin()[n] = n % kWidth < kWidth / 2 ? 0 : 255;
+    for (int n = 0; n < 4 * kWidth; ++n)
+      picture.pixels.begin()[n] = static_cast<std::uint8_t>(n < 2 * kWidth ? n / 4 : 255 - (n - 2 * kWidth) / 4);
     options.note = [this](const std::string& line) { notes += line + '\n'; };
   }
 
@@ -52,21 +54,26 @@ class LevelsFixture : public Scratch {
     return decode_image(file, options).pixels;
   }
 
+  // As a share of the picture's own.
+  [[nodiscard]] double contrast(const std::vector<std::uint8_t>& read) const {
+    constexpr std::size_t kDark = kWidth;
+    return 1.0 * (read[3 * kDark] - read[kDark]) / (picture.pixels[3 * kDark] - picture.pixels[kDark]);
+  }
+
   Image picture = textured_image(kWidth, kHeight);
   ReadOptions options;
   std::string notes;
 };
 
-TEST_CASE_METHOD(LevelsFixture, "fewer bits in a 16-bit file give the picture at full scale, with a note") {
-  const int bits = GENERATE(8, 10, 12, 14);
-  const std::vector<int> samples = scaled(0, (1 << bits) - 1);
+TEST_CASE_METHOD(LevelsFixture, "a file that states no scale is stretched, whatever its peak, with a note") {
+  options.for_features = GENERATE(false, true);
+  const int peak = GENERATE(255, 256, 1020, 1030, 4090, 4100, 16380, 16390, 65520);
+  const std::vector<int> samples = scaled(0, peak);
   for (const std::string& file :
        {deep_png(samples), pnm_file(5, kWidth, kHeight, 65535, samples), deep_tiff(samples, 65535)}) {
     CHECK(pixels(file) == picture.pixels);
-    CHECK_THAT(notes, ContainsSubstring("fit " + std::to_string(bits) + " bits"));
+    CHECK_THAT(notes, ContainsSubstring("levels 0," + std::to_string(peak) + " "));
   }
-  CHECK(pixels(deep_png(scaled(0, 65520))) == picture.pixels);
-  CHECK(notes.empty());
 }
 
 TEST_CASE_METHOD(LevelsFixture, "a file that states its scale stays as dark as it is") {
@@ -90,66 +97,82 @@ TEST_CASE_METHOD(LevelsFixture, "8 bits are never stretched") {
   }
 }
 
-TEST_CASE_METHOD(LevelsFixture, "a thermal frame is stretched, whatever its dead pixels hold") {
-  std::vector<int> samples = scaled(6700, 6700 + 510);
-  const int dead = GENERATE(0, 16383);
-  for (const std::size_t n : {500U, 501U, 540U, 541U, 777U, 1199U}) {
-    samples[n] = dead;
-    picture.pixels[n] = dead == 0 ? 0 : 255;
-  }
-  for (const std::string& file :
-       {deep_png(samples), pnm_file(5, kWidth, kHeight, 16383, samples), deep_tiff(samples, 7210)}) {
-    CHECK(pixels(file) == picture.pixels);
-    CHECK_THAT(notes, ContainsSubstring("levels 6700,7210"));
+TEST_CASE_METHOD(LevelsFixture, "a faint picture on a stated scale is told the levels that stretch it") {
+  options.for_features = true;
+  CHECK(pixels(pnm_file(5, kWidth, kHeight, 16383, scaled(6700, 7210))).front() == 104);
+  CHECK_THAT(notes, ContainsSubstring("--levels 6700,7210"));
+}
+
+TEST_CASE_METHOD(LevelsFixture, "hot and dead pixels cost a thermal frame little contrast") {
+  options.for_features = true;
+  std::vector<int> samples = scaled(6700, 7210);
+  const int odd = GENERATE(0, 6000, 7400, 12000);
+  for (int n = 0; n < 16; ++n) samples.begin()[(20 + n / 4) * kWidth + n % 4] = odd + n;
+  for (const std::string& file : {deep_png(samples), deep_tiff(samples, 13000)}) {
+    CHECK(contrast(pixels(file)) > 0.88);
   }
 }
 
-TEST_CASE_METHOD(LevelsFixture, "for features a stretch clips the extremes, but at most doubles its gain") {
+TEST_CASE_METHOD(LevelsFixture, "a few spots on a flat ground do not drown in its noise") {
   options.for_features = true;
-  CHECK(pixels(deep_png(scaled(0, 4095))) == picture.pixels);
-  const auto with_spot = [&](int level) {
-    std::vector<int> samples = scaled(7000, 7255);
-    for (const std::ptrdiff_t row : {20, 21, 22}) std::fill_n(samples.begin() + row * kWidth + 9, 3, level);
-    pixels(deep_png(samples));
-    return notes;
-  };
-  CHECK_THAT(with_spot(7400), ContainsSubstring("levels 7000,7255 "));
-  CHECK_THAT(with_spot(8000), ContainsSubstring("levels 7000,7500 "));
-}
-
-TEST_CASE_METHOD(LevelsFixture, "for features a thermal frame is stretched though its scene has a wide range") {
-  const std::string file = deep_png(scaled(7000, 7000 + 15 * 255));
-  CHECK(pixels(file) != picture.pixels);
-  options.for_features = true;
-  CHECK(pixels(file) == picture.pixels);
-  pixels(deep_png(scaled(300, 4500)));
-  CHECK_THAT(notes, ContainsSubstring("fit 14 bits"));
+  std::mt19937 random(1);
+  std::vector<int> samples(picture.pixels.size());
+  for (int& sample : samples) sample = 1000 + static_cast<int>(random() % 16);
+  for (int n = 0; n < 9; ++n) samples.begin()[(20 + n / 3) * kWidth + n % 3] = 3000 + n;
+  const std::vector<std::uint8_t> read = pixels(deep_png(samples));
+  CHECK(*std::max_element(read.begin(), read.begin() + 20 * kWidth) < 32);
+  CHECK(read[20 * kWidth] == 255);
 }
 
 TEST_CASE_METHOD(LevelsFixture, "for features an empty border does not leave a thermal frame flat") {
   options.for_features = true;
   std::vector<int> samples = scaled(30000, 30510);
   std::fill_n(samples.rbegin(), 5 * kWidth, 0);
-  std::fill_n(picture.pixels.rbegin(), 5 * kWidth, 0);
-  CHECK(pixels(deep_png(samples)) == picture.pixels);
+  CHECK(contrast(pixels(deep_png(samples))) > 0.88);
 }
 
 TEST_CASE_METHOD(LevelsFixture, "rows of telemetry do not leave a thermal frame flat") {
+  options.for_features = true;
   const bool is_above = GENERATE(true, false);
   std::vector<int> samples;
   for (const int sample : scaled(30000, 30510)) samples.insert(samples.end(), 4, sample);
-  for (int n = 0; n < 2 * kWidth; ++n) (is_above ? samples.begin()[n] : samples.rbegin()[n]) = n * 811;
-  pixels(png_file({kWidth, 4 * kHeight, 16}, samples));
-  CHECK_THAT(notes, ContainsSubstring("levels 30000,30"));
+  for (int n = 0; n < 2 * kWidth; ++n) (is_above ? samples.begin()[n] : samples.rbegin()[n]) = n * 311;
+  const std::vector<std::uint8_t> read = pixels(png_file({kWidth, 4 * kHeight, 16}, samples));
+  const auto [low, high] = std::minmax_element(read.begin() + 2 * kWidth, read.end() - 2 * kWidth);
+  CHECK(*high - *low > 200);
 }
 
-TEST_CASE_METHOD(LevelsFixture, "a stuck pixel does not hide the depth, and a small bright object does count") {
+TEST_CASE_METHOD(LevelsFixture, "a small bright object is clipped for features, and kept otherwise") {
   std::vector<int> samples = scaled(0, 1023);
-  samples[600] = 65535;
-  picture.pixels[600] = 255;
-  CHECK(pixels(deep_png(samples)) == picture.pixels);
   for (const std::ptrdiff_t row : {20, 21, 22}) std::fill_n(samples.begin() + row * kWidth + 9, 3, 4000);
-  CHECK(pixels(deep_png(samples))[21 * kWidth + 10] == 249);
+  pixels(deep_png(samples));
+  CHECK_THAT(notes, ContainsSubstring("levels 0,4000 "));
+  options.for_features = true;
+  pixels(deep_png(samples));
+  CHECK_THAT(notes, ContainsSubstring("levels 0,11"));
+}
+
+TEST_CASE_METHOD(LevelsFixture, "a TIFF's no-data value is no part of its picture") {
+  // In the middle of the range, where nothing else would set it apart.
+  std::vector<double> heights = mapped([](double v) { return 2 * v + 0.5; });
+  std::fill_n(heights.rbegin(), 5 * kWidth, 99);
+  std::fill_n(picture.pixels.rbegin(), 5 * kWidth, 0);
+  TiffPage page{kWidth, kHeight, heights, 32, {{TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP}}};
+  page.texts = {{TIFFTAG_GDAL_NODATA, "99"}};
+  CHECK(pixels(tiff_file({page})) == picture.pixels);
+}
+
+TEST_CASE_METHOD(LevelsFixture, "ImageJ's palettes and negatives are only for display, on every page") {
+  const TiffPage negative{1, 1, {10}, 8, {{TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISWHITE}}};
+  TiffPage first{1, 1, {20}, 8, {}, std::vector<std::uint16_t>(256, 0x4400)};
+  const auto samples = [&] {
+    write("a.tif", tiff_file({first, negative}));
+    const std::vector<DeepImage> images = read_measurement({path("a.tif")});
+    return std::pair(images.at(0).pixels.at(0) / 257, images.at(1).pixels.at(0) / 257);
+  };
+  CHECK(samples() == std::pair(0x44, 245));
+  first.texts = {{TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=2\n"}};
+  CHECK(samples() == std::pair(20, 10));
 }
 
 TEST_CASE_METHOD(LevelsFixture, "floating-point and signed samples give the picture") {
@@ -161,6 +184,8 @@ TEST_CASE_METHOD(LevelsFixture, "floating-point and signed samples give the pict
   CHECK(tiff(32, SAMPLEFORMAT_IEEEFP, mapped([](double v) { return v; })) == picture.pixels);
   CHECK(tiff(16, SAMPLEFORMAT_INT, mapped([](double v) { return 3 * v - 500; })) == picture.pixels);
   CHECK(tiff(32, SAMPLEFORMAT_UINT, mapped([](double v) { return 1000 * v; })) == picture.pixels);
+
+  CHECK(tiff(32, SAMPLEFORMAT_IEEEFP, mapped([](double v) { return v / 250; })) == picture.pixels);
 
   // The bits of 0, 0.25 and 1 in half precision.
   std::string halves = tiff_file({{3, 1, {0, 0x3400, 0x3c00}, 16, {{TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_INT}}}});
@@ -196,7 +221,8 @@ TEST_CASE_METHOD(LevelsFixture, "the images of a measurement share their levels,
     CHECK(images[0].span == Catch::Approx(white - black));
     CHECK(std::ranges::count(notes, '\n') == 1);
   };
-  check(scaled(0, 900), scaled(0, 3000), 0, 4095);
+  check(scaled(0, 900), scaled(0, 3000), 0, 3000);
+  check(scaled(0, 0), scaled(0, 3000), 0, 3000);
   check(scaled(7000, 7200), scaled(7100, 7400), 7000, 7400);
 
   write("bytes.png", encode_png(picture));

@@ -131,6 +131,12 @@ void write_tiff_page(TIFF* tiff, const TiffPage& page) {
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, channels >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   TIFFSetField(tiff, tile != 0 ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, rows);
   for (const auto& [tag, value] : page.tags) TIFFSetField(tiff, tag, value);
+  for (const auto& [tag, text] : page.texts) {
+    static std::string name = "Text";
+    const TIFFFieldInfo field{tag, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII, FIELD_CUSTOM, 1, 0, name.data()};
+    if (TIFFFindField(tiff, tag, TIFF_ANY) == nullptr) TIFFMergeFieldInfo(tiff, &field, 1);
+    TIFFSetField(tiff, tag, text.c_str());
+  }
   if (const std::uint16_t* greys = page.grey_palette.data(); !page.grey_palette.empty()) {
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
     TIFFSetField(tiff, TIFFTAG_COLORMAP, greys, greys, greys);

@@ -49,6 +49,7 @@ struct TiffPage {
   int depth = 8;
   std::vector<std::pair<std::uint32_t, int>> tags = {};  // beyond those of plain grey strips
   std::vector<std::uint16_t> grey_palette = {};
+  std::vector<std::pair<std::uint32_t, std::string>> texts = {};
 };
 
 // `mode` is libtiff's: "wb" is big-endian, and "w8" BigTIFF.
