@@ -54,7 +54,7 @@ $(COMMON_HEADERS).gch: $(COMMON_HEADERS)
 $(BUILD)/obj/sw/%.o: private HEADER_FLAGS := -include $(COMMON_HEADERS) -fpch-preprocess
 $(BUILD)/obj/sw/%.o: sw/%.cpp $(COMMON_HEADERS).gch
 	$(compile)
-$(BUILD)/obj/sw/iss/%.o: private OBJECT_FLAGS := -O3
+$(BUILD)/obj/sw/iss/%.o $(BUILD)/obj/sw/programs/sift/golden/%.o: private OBJECT_FLAGS := -O3
 
 # The driver sees only the compiler's own headers, which keeps it freestanding. A simulated bus throws through it.
 DRIVER := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sw/driver/*.c))

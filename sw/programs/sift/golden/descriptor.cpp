@@ -39,7 +39,7 @@ Values histograms(const GradientMap& map, const Point& point, int angle) {
   const int column_0 = kCentre - rounded(Wide{window.x_fraction} * along + Wide{window.y_fraction} * across, 16);
   const int row_0 = kCentre - rounded(Wide{window.y_fraction} * along - Wide{window.x_fraction} * across, 16);
 
-  std::vector<AngleHistogram> cells(std::size_t{kCells} * kCells, AngleHistogram(kBins));
+  std::array<AngleHistogram<kBins>, std::size_t{kCells} * kCells> cells;
   for (const WindowSample& sample : window.samples) {
     const int column = column_0 + sample.i * along + sample.j * across;
     const int row = row_0 - sample.i * across + sample.j * along;
@@ -63,7 +63,7 @@ Values histograms(const GradientMap& map, const Point& point, int angle) {
   // Halved, so that the norm fits 16 bits.
   Values values{};
   for (std::size_t index = 0; index < values.size(); ++index) {
-    values[index] = rounded(cells[index / kBins].at(static_cast<int>(index % kBins)), 1);
+    values[index] = rounded(cells[index / kBins].bins()[index % kBins], 1);
   }
   return values;
 }

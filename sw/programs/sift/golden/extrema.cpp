@@ -7,11 +7,8 @@ namespace twistor::sift::golden {
 namespace {
 
 // Of equal neighbours, the first in the order of level, row and column wins.
-bool is_extremum(const Octave& octave, int x, int y, int level, int threshold) {
+bool is_extremum(const Octave& octave, int x, int y, int level) {
   const int value = octave.difference(x, y, level);
-  if (std::abs(value) <= threshold) {
-    return false;
-  }
   for (int s = -1; s <= 1; ++s) {
     for (int j = -1; j <= 1; ++j) {
       for (int i = -1; i <= 1; ++i) {
@@ -24,6 +21,18 @@ bool is_extremum(const Octave& octave, int x, int y, int level, int threshold) {
     }
   }
   return true;
+}
+
+// The columns of a row that are beyond the threshold, and not on a slope along the row. Few are.
+std::vector<int> promising_columns(const Octave& octave, int y, int level, int threshold) {
+  std::vector<int> row(static_cast<std::size_t>(octave.width()));
+  std::ranges::transform(octave.level(level + 1).row(y), octave.level(level).row(y), row.begin(), std::minus{});
+  std::vector<int> columns;
+  for (std::size_t x = 1; x + 1 < row.size(); ++x) {
+    const bool is_on_slope = Wide{row[x] - row[x - 1]} * (row[x + 1] - row[x]) > 0;
+    if (!is_on_slope && std::abs(row[x]) > threshold) columns.push_back(static_cast<int>(x));
+  }
+  return columns;
 }
 
 struct Axis {
@@ -63,9 +72,9 @@ bool is_clear_edge(const Candidate& candidate, int threshold) {
 std::vector<Candidate> find_candidates(const Octave& octave, const Thresholds& thresholds) {
   std::vector<Candidate> candidates;
   for (int y = 1; y < octave.height() - 1; ++y) {
-    for (int x = 1; x < octave.width() - 1; ++x) {
-      for (int level = 1; level <= kScales; ++level) {
-        if (!is_extremum(octave, x, y, level, thresholds.candidate)) continue;
+    for (int level = 1; level <= kScales; ++level) {
+      for (const int x : promising_columns(octave, y, level, thresholds.candidate)) {
+        if (!is_extremum(octave, x, y, level)) continue;
         const Candidate candidate = candidate_at(octave, x, y, level);
         if (!is_clear_edge(candidate, thresholds.edge)) candidates.push_back(candidate);
       }

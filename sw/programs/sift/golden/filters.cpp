@@ -24,10 +24,10 @@ Filter rounded_taps(const std::vector<Pair>& pairs) {
   int left = 65536;
   for (std::size_t n = 1; n < pairs.size(); ++n) {
     const int weight = nearest(65536 * pairs[n].weight);
-    filter.insert(filter.end(), {{pairs[n].before, weight}, {pairs[n].after, weight}});
+    filter.push_back({pairs[n].before, pairs[n].after, weight});
     left -= 2 * weight;
   }
-  filter.insert(filter.end(), {{pairs[0].before, left / 2}, {pairs[0].after, left / 2}});
+  filter.push_back({pairs[0].before, pairs[0].after, left / 2});
   return filter;
 }
 

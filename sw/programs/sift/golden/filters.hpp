@@ -6,11 +6,13 @@
 
 namespace twistor::sift::golden {
 
-struct Tap {
-  int offset = 0;
-  int weight = 0;  // / 65536; those of a filter add up to exactly 1
+// Two samples of one weight. The middle sample is such a pair by itself.
+struct Term {
+  int before = 0;  // their offsets
+  int after = 0;
+  int weight = 0;  // / 65536; those of a filter add up to exactly 1/2
 };
-using Filter = std::vector<Tap>;
+using Filter = std::vector<Term>;
 
 double level_sigma(int level);
 

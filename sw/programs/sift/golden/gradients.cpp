@@ -13,7 +13,7 @@ constexpr int kAngleTerm = 511;
 constexpr int kLengthTerm = 241;
 constexpr int kTurn = 128;
 
-int reciprocal(int sum) { return nearest(kLeanUnit * kSumScale / 64.0 / std::max(sum, 1)); }
+int reciprocal(int sum) { return rounded(kLeanUnit * kSumScale / std::max(sum, 1), 6); }
 
 // The length's unit is 52 / 256 grey levels.
 int gradient_sample(int dx, int dy) {

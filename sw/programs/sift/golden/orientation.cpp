@@ -9,13 +9,15 @@ constexpr WindowShape kOrientationWindow{.spread = 1.5, .reach = 4};
 constexpr int kSmoothingPasses = 6;
 constexpr std::size_t kMaxPeaks = 4;
 
-// The bin after `passes` passes of a 3-tap box that does not divide.
-Wide box_sum(const AngleHistogram& histogram, int bin, int passes) {
-  if (passes == 0) {
-    return histogram.at(bin);
+using Bins = std::array<Wide, kAngleBins>;
+
+// One pass of a 3-tap box that does not divide.
+Bins box_sums(const Bins& bins) {
+  Bins sums{};
+  for (std::size_t bin = 0; bin < kAngleBins; ++bin) {
+    sums[bin] = bins[(bin + kAngleBins - 1) % kAngleBins] + bins[bin] + bins[(bin + 1) % kAngleBins];
   }
-  return box_sum(histogram, bin - 1, passes - 1) + box_sum(histogram, bin, passes - 1) +
-         box_sum(histogram, bin + 1, passes - 1);
+  return sums;
 }
 
 // The top of the parabola through a peak that rises `rise` above the bin before and `fall` above the next.
@@ -27,16 +29,17 @@ int peak_angle(int bin, int rise, int fall) {
 }  // namespace
 
 std::vector<int> orientations(const GradientMap& map, const Point& point) {
-  AngleHistogram histogram(kAngleBins);
+  AngleHistogram<kAngleBins> histogram;
   for (const WindowSample& sample : window_around(map, point, kOrientationWindow).samples) {
     histogram.add(sample.angle, rounded(Wide{sample.length} * sample.weight, 11));
   }
 
+  Bins sums{};
+  std::ranges::copy(histogram.bins(), sums.begin());
+  for (int pass = 0; pass < kSmoothingPasses; ++pass) sums = box_sums(sums);
   constexpr int kBoxGain = 729;
   std::array<int, kAngleBins> smooth{};
-  for (std::size_t bin = 0; bin < kAngleBins; ++bin) {
-    smooth[bin] = scaled(box_sum(histogram, static_cast<int>(bin), kSmoothingPasses), 65536 / kBoxGain);
-  }
+  std::ranges::transform(sums, smooth.begin(), [](Wide sum) { return scaled(sum, 65536 / kBoxGain); });
 
   const int floor = scaled(std::ranges::max(smooth), nearest(0.8 * 65536));
   std::vector<int> angles;

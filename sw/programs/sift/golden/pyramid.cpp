@@ -14,37 +14,56 @@ Plane plane_of(int width, int height, Sample sample) {
   return result;
 }
 
-// Beyond an edge, the last pixel repeats.
-int filtered_down(const Plane& source, const Filter& filter, int x, int y) {
-  Wide sum = 0;
-  for (const Tap& tap : filter)
-    sum += Wide{tap.weight} * source.at(x, std::clamp(y + tap.offset, 0, source.height() - 1));
-  return rounded(sum, 16);
+using Line = std::vector<std::uint16_t>;
+
+// Filters a whole row at a time, for speed. `shifted` gives the samples at an offset from those of the row.
+template <typename Shifted>
+Line filtered(const Filter& filter, Shifted shifted) {
+  std::vector<std::uint32_t> sums(shifted(0).size(), 32768);  // the result has 16 bits, so they may wrap on the way
+  for (const Term& term : filter) {
+    const std::uint16_t* before = shifted(term.before).data();
+    const std::uint16_t* after = shifted(term.after).data();
+    for (std::uint32_t& sum : sums)
+      sum += static_cast<std::uint32_t>(term.weight) * (std::uint32_t{*before++} + *after++);
+  }
+  Line line(sums.size());
+  std::ranges::transform(sums, line.begin(), [](std::uint32_t sum) { return static_cast<std::uint16_t>(sum >> 16); });
+  return line;
 }
 
-int filtered_across(const Plane& source, const Filter& filter, int x, int y) {
-  Wide sum = 0;
-  for (const Tap& tap : filter)
-    sum += Wide{tap.weight} * source.at(std::clamp(x + tap.offset, 0, source.width() - 1), y);
-  return rounded(sum, 16);
+// Beyond an edge, the last pixel repeats.
+Line filtered_down(const Plane& source, const Filter& filter, int y) {
+  return filtered(filter, [&](int offset) { return source.row(std::clamp(y + offset, 0, source.height() - 1)); });
+}
+
+Line filtered_across(const Line& line, const Filter& filter) {
+  constexpr int kMargin = 8;  // no filter reaches further
+  Line padded(kMargin, line.front());
+  padded.insert(padded.end(), line.begin(), line.end());
+  padded.insert(padded.end(), kMargin, line.back());
+  return filtered(filter, [&](int offset) { return Row(padded.begin() + kMargin + offset, line.size()); });
 }
 
 Plane blurred(const Plane& source, const Filter& filter) {
-  const int width = source.width();
-  const int height = source.height();
-  const Plane between = plane_of(width, height, [&](int x, int y) { return filtered_down(source, filter, x, y); });
-  return plane_of(width, height, [&](int x, int y) { return filtered_across(between, filter, x, y); });
+  Plane result(source.width(), source.height());
+  for (int y = 0; y < result.height(); ++y)
+    result.set_row(y, filtered_across(filtered_down(source, filter, y), filter));
+  return result;
 }
 
 // Pixel x goes to 2x.
 Plane doubled_and_blurred(const Plane& source) {
-  const std::array filters{doubling_filter(false), doubling_filter(true)};
-  const auto filter_at = [&](int place) -> const Filter& { return filters[place % 2 == 0 ? 0 : 1]; };
-  const int height = 2 * source.height() - 1;
-  const Plane between =
-      plane_of(source.width(), height, [&](int x, int y) { return filtered_down(source, filter_at(y), x, y / 2); });
-  return plane_of(2 * source.width() - 1, height,
-                  [&](int x, int y) { return filtered_across(between, filter_at(x), x / 2, y); });
+  const Filter on_pixel = doubling_filter(false);
+  const Filter halfway = doubling_filter(true);
+  Plane result(2 * source.width() - 1, 2 * source.height() - 1);
+  for (int y = 0; y < result.height(); ++y) {
+    const Line between = filtered_down(source, y % 2 == 0 ? on_pixel : halfway, y / 2);
+    const Line even = filtered_across(between, on_pixel);
+    const Line odd = filtered_across(between, halfway);
+    for (int x = 0; x < result.width(); ++x)
+      result.set(x, y, (x % 2 == 0 ? even : odd)[static_cast<std::size_t>(x / 2)]);
+  }
+  return result;
 }
 
 Octave octave_from(Plane base, int number) {

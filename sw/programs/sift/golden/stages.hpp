@@ -1,10 +1,12 @@
 // The golden model of SIFT, a function per stage. docs/sift.md gives the number formats.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "programs/sift/sift.hpp"
@@ -16,6 +18,8 @@ inline constexpr int kScales = 3;
 inline constexpr int kLevels = kScales + 3;
 inline constexpr int kMinOctaveSide = 12;
 
+using Row = std::span<const std::uint16_t>;
+
 class Plane {
  public:
   Plane() = default;
@@ -24,7 +28,9 @@ class Plane {
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
   [[nodiscard]] int at(int x, int y) const { return values_[index(x, y)]; }
+  [[nodiscard]] Row row(int y) const { return Row(values_).subspan(index(0, y), index(0, 1)); }
   void set(int x, int y, int value) { values_[index(x, y)] = static_cast<std::uint16_t>(value); }
+  void set_row(int y, Row row) { std::ranges::copy(row, &values_[index(0, y)]); }
 
  private:
   [[nodiscard]] std::size_t index(int x, int y) const {

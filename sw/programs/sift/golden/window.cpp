@@ -56,6 +56,7 @@ Window window_around(const GradientMap& map, const Point& point, const WindowSha
   const int least_weight = scaled(peak_weight, nearest(65536 * std::exp(-std::pow(shape.reach / shape.spread, 2) / 2)));
 
   Window window{.x_fraction = across.fraction, .y_fraction = down.fraction, .samples = {}};
+  window.samples.reserve(down.taps.size() * across.taps.size());
   for (const WindowTap& row : down.taps) {
     const int row_weight = scaled(row.weight, peak_weight);
     for (const WindowTap& column : across.taps) {
@@ -70,19 +71,6 @@ Window window_around(const GradientMap& map, const Point& point, const WindowSha
     }
   }
   return window;
-}
-
-void AngleHistogram::add(int angle, int amount) {
-  const int position = (angle & 0xffff) * static_cast<int>(bins_.size());
-  const int upper_share = scaled(amount, position & 0xffff);
-  bins_[wrapped(position >> 16)] += amount - upper_share;
-  bins_[wrapped((position >> 16) + 1)] += upper_share;
-}
-
-int AngleHistogram::at(int bin) const { return bins_[wrapped(bin)]; }
-
-std::size_t AngleHistogram::wrapped(int bin) const {
-  return static_cast<std::size_t>(bin + static_cast<int>(bins_.size())) % bins_.size();
 }
 
 }  // namespace twistor::sift::golden

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "programs/sift/golden/fixed.hpp"
 #include "programs/sift/golden/stages.hpp"
 
 namespace twistor::sift::golden {
@@ -33,18 +34,21 @@ struct WindowShape {
 Window window_around(const GradientMap& map, const Point& point, const WindowShape& shape);
 
 // A circular histogram whose entries fall between two bins.
+template <std::size_t kBins>
 class AngleHistogram {
  public:
-  explicit AngleHistogram(int bins) : bins_(static_cast<std::size_t>(bins)) {}
-
   // The angle is in turns / 65536.
-  void add(int angle, int amount);
-  [[nodiscard]] int at(int bin) const;
+  void add(int angle, int amount) {
+    const std::size_t position = static_cast<std::uint16_t>(angle) * kBins;
+    const int upper_share = scaled(amount, static_cast<std::uint16_t>(position));
+    bins_[position >> 16] += amount - upper_share;
+    bins_[((position >> 16) + 1) % kBins] += upper_share;
+  }
+
+  [[nodiscard]] const std::array<int, kBins>& bins() const { return bins_; }
 
  private:
-  [[nodiscard]] std::size_t wrapped(int bin) const;
-
-  std::vector<int> bins_;
+  std::array<int, kBins> bins_{};
 };
 
 }  // namespace twistor::sift::golden
