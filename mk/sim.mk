@@ -43,8 +43,9 @@ wave: $(if $(wildcard $(SIM_RESULT).fst),,sim) ## Open the waveform of `make sim
 
 DEMO := $(OUT)/demo
 .PHONY: demo
-demo: all ## Follow the sample object through a short clip, on the RTL
+demo: all ## Follow two objects through a short clip, on the RTL
 	@$(MAKE) $(BUILD)/tools/make_clip && mkdir -p $(DEMO)
-	$(BUILD)/tools/make_clip samples/object.png samples/scene.jpg $(DEMO)/clip.y4m
-	$(TWISTOR) find samples/object.png $(DEMO)/clip.y4m --first-octave 0 --draw $(DEMO)/found.png
+	$(BUILD)/tools/make_clip samples/object.png samples/mosaic.png samples/scene.jpg $(DEMO)
+	$(TWISTOR) find --object samples/object.png --object $(DEMO)/cat.pgm $(DEMO)/clip.y4m --first-octave 0 \
+	  --focal-length 400 --real-size 0.1 --draw $(DEMO)/found.png
 	@echo "See $(DEMO)/found.png"

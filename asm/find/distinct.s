@@ -1,70 +1,73 @@
-# Chooses the matches that RANSAC samples and scores: the closest in each bucket of a hash of the frame's place.
+# Chooses the pairs that RANSAC samples and scores: the best ranked in each bucket of a hash of the frame's place.
 # So no two have one place in the frame, their number is bounded, and their order does not depend on the features'.
 
-.include "search.s"
+.include "memory.inc"
 
 BUCKET_BITS = 8
 BUCKETS = 1 << BUCKET_BITS
 HASH_FACTOR = 0x9e3779b1
-EMPTY = 0xffff                              # beyond any distance
+BUCKET_BYTES = 2 * pair.distance            # it holds the words before that
 PAIRS_AT_ONCE = 64
 .assert MAX_BATCH % PAIRS_AT_ONCE == 0, "the last transfer must stay among the pairs"
 
-CHOSEN = 256                                # in local memory: every PE gets the places of all
+CHOSEN = 64                                 # in local memory: every PE gets the places and shapes of all
+CHOSEN_WORDS = pair.shape + 1
 
 buckets = scratch + PAIRS_AT_ONCE * pair.BYTES
-.assert (PAIRS_AT_ONCE + BUCKETS) * pair.BYTES <= SCRATCH_BYTES, "the buckets must fit"
+BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
+.assert BUCKETS_END <= scratch + SCRATCH_BYTES, "the buckets must fit"
 
-# Ties go to the lower place in the frame, and then in the object.
-.macro offer_match at
-    .scalar hash, is_closer
-    in_object = lw(at + 2 * pair.object_x)
+# Ties go to the lower shape, then place in the frame, and then in the object.
+.macro offer_pair at
+    .scalar hash, is_before
     in_frame = lw(at + 2 * pair.frame_x)
-    distance = lhu(at + 2 * pair.distance)
+    order = lw(at + 2 * pair.shape)
+    in_object = lw(at + 2 * pair.object_x)
     srl hash, in_frame * HASH_FACTOR, 32 - BUCKET_BITS
-    bucket = hash * pair.BYTES + buckets
-    set is_closer, in_object < lw(bucket + 2 * pair.object_x)
-    set is_closer, in_frame < lw(bucket + 2 * pair.frame_x) + is_closer
-    if distance < lhu(bucket + 2 * pair.distance) + is_closer
-        sw in_object, 2 * pair.object_x(bucket)
-        sw in_frame, 2 * pair.frame_x(bucket)
-        sh distance, 2 * pair.distance(bucket)
+    bucket = (hash << 3) + (hash << 2)
+    .assert BUCKET_BYTES == 12 and pair.rank == pair.shape + 1, "the rank leads the order"
+    held = lw(bucket + (buckets + 2 * pair.shape))
+    set is_before, in_object < lw(bucket + (buckets + 2 * pair.object_x))
+    set is_before, in_frame < lw(bucket + (buckets + 2 * pair.frame_x)) + is_before
+    if order < held + is_before
+        sw in_object, (buckets + 2 * pair.object_x)(bucket)
+        sw in_frame, (buckets + 2 * pair.frame_x)(bucket)
+        sw order, (buckets + 2 * pair.shape)(bucket)
     end
 .endmacro
 
 .procedure choose_distinct -> scalar count
-    .scalar source, rest, at, matched, cursor
+    .scalar source, rest, entry
     stage ransac
     vmov acc, 0                             # a stage starts at an array instruction
-    for.plain bucket, buckets, buckets + BUCKETS * pair.BYTES, pair.BYTES
-        sh EMPTY, 2 * pair.distance(bucket)
+    .scalar empty
+    set empty, NO_RANK << 16
+    for.plain bucket, buckets, BUCKETS_END, BUCKET_BYTES
+        sw empty, 2 * pair.shape(bucket)
     end
     call shape_batch(1, PAIRS_AT_ONCE * pair.WORDS)
-    set source, lw(pairs_address)
-    set rest, lw(object_count)
-    set matched, 0
+    set source, lw(its_pairs)
+    set rest, sought_word(object.count)
     do
+        .scalar at
         dmaload.c source, scratch
         dmawait 0
-        set source, source + PAIRS_AT_ONCE * pair.BYTES
+        last = scratch + min(rest, PAIRS_AT_ONCE) * pair.BYTES
         set at, scratch
         do
-            if lhu(at + 2 * pair.state) != 0
-                set matched, matched + 1
-                offer_match at
-            end
+            offer_pair at
             set at, at + pair.BYTES
-            set rest, rest - 1
-        until rest == 0 or at == buckets
-    until rest == 0
-    sw matched, matches
+        until at == last
+        set source, source + PAIRS_AT_ONCE * pair.BYTES
+        set rest, rest - PAIRS_AT_ONCE
+    until rest <= 0
 
-    set count, 0
-    for.plain bucket, buckets, buckets + BUCKETS * pair.BYTES, pair.BYTES
-        entry = PLACES * count
-        .for word, 0, PLACES
+    set entry, 0
+    for.compact bucket, buckets, BUCKETS_END, BUCKET_BYTES
+        .for word, 0, CHOSEN_WORDS
             vmov [entry + CHOSEN + word], lhu(bucket + 2 * word)
         .endfor
-        set count, count + (lhu(bucket + 2 * pair.distance) < EMPTY)
+        set entry, entry + ((lh(bucket + 2 * pair.rank) - NO_RANK) >> 31 & CHOSEN_WORDS)
     end
+    set count, entry // CHOSEN_WORDS
 .endprocedure

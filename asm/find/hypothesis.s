@@ -1,163 +1,167 @@
-# In each PE, the homography through four matches, in closed form.
-#
-# Places count from match 0. With the triangles' areas D in the object and E in the frame, match i has the weight
-# w = E(i) / D(i), and match 0 the sum of E over the sum of D. Matches 1 and 2 then give the numerators.
-#
-# The formulas are a table, which takes far fewer words than their code. A value is a sum of three terms (a - b) c, whose
-# bytes are local addresses. The values of a group matter only in proportion, and are scaled alike to 14 bits.
+# In each PE, an affine map through three of the chosen pairs, and its score.
 
-.include "interface.inc"
+.include "lib/pe_math.inc"
+.include "distinct.s"
 
-# Local memory
-ZERO = 0
-MINUS_32768 = 1
-LOWS = 2                                    # a group's values before they are scaled
-HIGHS = LOWS + TERMS
-OBJECT_AREAS = HIGHS + TERMS                # then each group follows the one before
-FRAME_AREAS = OBJECT_AREAS + 3
-PRODUCTS = FRAME_AREAS + 3
-WEIGHTS = PRODUCTS + 3
-WEIGHTED = WEIGHTS + 3
-HYPOTHESIS = WEIGHTED + 8
-SAMPLE = HYPOTHESIS + TERMS                 # the origin is first
-SAMPLE_MATCHES = 4
-GROUPS = 6
-TERM_BYTES = 3
+CANDIDATES = 64                             # for a trial's partners
+PARTNER_TURNS = 8
+PARTNER_SIZES = 16
+PARTNER_SLACK = 49152                       # of its distance, / 65536
+PERFECT = 255                               # the score of a pair that fits exactly
 
-.function sampled(match, word) = SAMPLE + PLACES * match + word
+# Local memory. The chosen pairs' first CANDIDATES stand again behind the last.
+COSINES = 0
+SHRINKINGS = 32
+.assert CHOSEN + (BUCKETS + CANDIDATES) * CHOSEN_WORDS <= LOCAL_WORDS, "finding needs more local memory"
 
-.macro no_terms count
-    .for term, 0, count
-        .byte ZERO, ZERO, ZERO
+# u w = ux x + uy y and v w = vx x + vy y, with 14 bits for the largest term.
+UX = 0
+UY = 1
+VX = 2
+VY = 3
+W = 4
+
+.procedure prepare_trials(scalar count)
+    .region first, CHOSEN
+    behind = count * CHOSEN_WORDS
+    .region again, [behind + CHOSEN]
+    .for step, 0, 32
+        vmov [COSINES + step], round(32767 * cos(step * PI / 16))
+        vmov [SHRINKINGS + step], round(32767 * pow(2, -step / 4))
     .endfor
-.endmacro
-
-# `factor` times a place's distance from the origin, and the same negated.
-.macro plus_place match, word, factor
-    .byte sampled(match, word), sampled(0, word), factor
-.endmacro
-
-.macro minus_place match, word, factor
-    .byte sampled(0, word), sampled(match, word), factor
-.endmacro
-
-.macro areas x, y
-    .byte 3
-    .for left_out, 0, 3
-        p = 1 + (left_out + 1) % 3
-        q = 1 + (left_out + 2) % 3
-        plus_place q, y, sampled(p, x)
-        minus_place p, y, sampled(q, x)
-        .byte sampled(p, y), sampled(q, y), sampled(0, x)
-    .endfor
-.endmacro
-
-.macro product a, b
-    .byte a, ZERO, b
-    no_terms 2
-.endmacro
-
-.macro times_total a, three
-    .for k, 0, 3
-        .byte a, ZERO, three + k
-    .endfor
-.endmacro
-
-# The factors of x and y in the linear function that has two given values at matches 1 and 2, times their triangle.
-.macro slopes values
-    plus_place 2, pair.object_y, values
-    minus_place 1, pair.object_y, values + 1
-    no_terms 1
-    plus_place 1, pair.object_x, values + 1
-    minus_place 2, pair.object_x, values
-    no_terms 1
-.endmacro
-
-.data
-formulas:
-    areas pair.object_x, pair.object_y
-    areas pair.frame_x, pair.frame_y
-
-    .byte 3                                 # the weights of matches 1, 2 and 0 over a common denominator, in two steps
-    product FRAME_AREAS, OBJECT_AREAS + 1
-    product FRAME_AREAS + 1, OBJECT_AREAS
-    product OBJECT_AREAS, OBJECT_AREAS + 1
-    .byte 3
-    times_total PRODUCTS, OBJECT_AREAS
-    times_total PRODUCTS + 1, OBJECT_AREAS
-    times_total PRODUCTS + 2, FRAME_AREAS
-
-    .byte 8                                 # for matches 1 and 2: u w, v w, 65536 (w - w0) and y w0
-    .for word, pair.frame_x, pair.frame_y + 1
-        .for k, 0, 2
-            plus_place 1 + k, word, WEIGHTS + k
-            no_terms 2
-        .endfor
-    .endfor
-    .for k, 0, 2
-        .byte WEIGHTS + 2, WEIGHTS + k, MINUS_32768
-        .byte WEIGHTS + 2, WEIGHTS + k, MINUS_32768
-        no_terms 1
-    .endfor
-    .for k, 0, 2
-        plus_place 1 + k, pair.object_y, WEIGHTS + 2
-        no_terms 2
-    .endfor
-
-    .byte TERMS
-    no_terms 3
-    slopes WEIGHTED
-    no_terms 3
-    slopes WEIGHTED + 2
-    slopes WEIGHTED + 4
-    plus_place 1, pair.object_x, WEIGHTED + 7
-    minus_place 2, pair.object_x, WEIGHTED + 6
-    no_terms 1
-.align 4
-.text
-
-# From SAMPLE to HYPOTHESIS.
-.procedure fit_sample
-    .scalar formula, target
-    vmov [ZERO], 0
-    vmov [MINUS_32768], -32768
-    set formula, formulas
-    set target, OBJECT_AREAS
-    repeat.plain GROUPS
-        .vector peak, scale
-        .scalar value
-        count = lbu(formula)
-        vmov peak, 1
-        set value, 0
-        repeat.plain count, 1
-            .vector factor(3), high, negated
-            .for k, 0, 3
-                vmov factor(k), [lbu(formula + (TERM_BYTES * k + 3))]
-            .endfor
-            vsub.mul acc, [lbu(formula + 1)], [lbu(formula + 2)], factor(0)
-            vsub.mac acc, [lbu(formula + 4)], [lbu(formula + 5)], factor(1)
-            vsub.mac [value + LOWS], [lbu(formula + 7)], [lbu(formula + 8)], factor(2)
-            vmac.h high:[value + HIGHS], v0, 0
-            vmul.s negated, high, -1
-            vmax peak, peak, high
-            vmax peak, peak, negated
-            set formula, formula + 3 * TERM_BYTES
-            set value, value + 1
-        end
-        set formula, formula + 1
-
-        vmov scale, 1
-        repeat.plain 13
-            vcmp peak, 1 << 13
-            vadd.lt peak, peak, peak
-            vadd.lt scale, scale, scale
-        end
-        set value, 0
-        repeat.plain count, 1
-            vmul.u acc, [value + LOWS], scale
-            vmcc [target], [value + HIGHS], scale
-            set value, value + 1
-            set target, target + 1
-        end
+    for.plain word, 0, min(count, CANDIDATES) * CHOSEN_WORDS
+        vmov [again + word], [first + word]
     end
+.endprocedure
+
+# The offsets of the pair at local address `address` from `first`.
+.macro load_offsets at, first, address
+    .for word, 0, PLACES
+        vsub.mul at(word), first(word), [address + word], -1
+    .endfor
+.endmacro
+
+.macro shrinking factor, step, sign
+    .vector entry
+    vmul entry, step, sign
+    vmax entry, entry, 0
+    vmin entry, entry, 31
+    vmov factor, [SHRINKINGS + entry]
+.endmacro
+
+# The last two of some pairs, from `start` on, that lie about where the first one's own turn and scale would put them.
+# Gives their words from CHOSEN on. The second is below `start` if there are not two.
+.procedure find_partners(vector first(CHOSEN_WORDS), start, scalar count) -> vector partner(2)
+    .vector turn, size, in_object, in_frame, slack, axis(2)
+    vmul.u.r.h turn, first(pair.shape), 32
+    vmul size, first(pair.shape), 256
+    vsra size, size, 9
+    shrinking in_object, size, -1
+    shrinking in_frame, size, 1
+    vmul.h slack, in_frame, PARTNER_SLACK
+    .for k, 0, 2
+        .vector step, cosine
+        vsub step, turn, 8 * k
+        vand step, step, 31
+        vmov cosine, [COSINES + step]
+        vadd.mul.h axis(k), cosine, cosine, in_object
+        vsub partner(k), start, 1
+    .endfor
+    for.compact word, 0, min(count, CANDIDATES) * CHOSEN_WORDS, CHOSEN_WORDS
+        .vector at(PLACES), error(2), allowed(2), margin, difference, gap
+        load_offsets at, first, [word + CHOSEN + start]
+        vsub.mul difference, first(pair.shape), [word + CHOSEN + pair.shape + start], -1
+        vmul acc, at(pair.object_x), axis(0)
+        vsub.mac acc, v0, at(pair.object_y), axis(1)
+        vsub.mac.h.s error(0), v0, at(pair.frame_x), in_frame
+        vmul acc, at(pair.object_x), axis(1)
+        vmac acc, at(pair.object_y), axis(0)
+        vsub.mac.h.s error(1), v0, at(pair.frame_y), in_frame
+        .for k, 0, 2
+            vmul.h allowed(k), at(pair.frame_x + k), slack
+        .endfor
+        shape_gap gap, difference, PARTNER_TURNS, PARTNER_SIZES
+        vmul acc, error(0), error(0)
+        vmac acc, error(1), error(1)
+        vsub.mac acc, v0, allowed(0), allowed(0)
+        vsub.mac.s margin, v0, allowed(1), allowed(1)
+        vcmp margin, 0
+        ands gap, 256
+        vmov.lt partner(1), partner(0)
+        vadd.lt partner(0), start, word
+    end
+.endprocedure
+
+# low, high = a b - c d.
+.macro cross low, high, a, b, c, d
+    vmul acc, a, b
+    vsub.mac low, v0, c, d
+    vmac.h high, v0, 0
+.endmacro
+
+# The term W is 0 for a mirror's image.
+.procedure fit_sample(vector p(PLACES), q(PLACES)) -> vector term(W + 1)
+    .vector high(W + 1), scale, peak, turning
+    if lw(motion) == MOTION_SIMILARITY
+        .for x, 0, 2
+            vmul q(2 * x), p(2 * x + 1), -1
+            vmov q(2 * x + 1), p(2 * x)
+        .endfor
+    end
+    .for axis, 0, 2
+        cross term(UX + 2 * axis), high(UX + 2 * axis), p(2 + axis), q(1), q(2 + axis), p(1)
+        cross term(UY + 2 * axis), high(UY + 2 * axis), q(2 + axis), p(0), p(2 + axis), q(0)
+    .endfor
+    cross term(W), high(W), p(0), q(1), p(1), q(0)
+    vmul acc, p(2), q(3)
+    vsub.mac.s turning, v0, p(3), q(2)
+
+    vmov scale, 1
+    vcmp high(W), 0
+    vmov.lt scale, -1
+    vmul.s turning, turning, scale
+    vmov peak, 1
+    .for k, 0, W + 1
+        .vector negated
+        vmul.s negated, high(k), -1
+        vmax negated, negated, high(k)
+        vmax peak, peak, negated
+    .endfor
+    repeat.plain 13
+        vcmp peak, 1 << 13
+        vadd.lt peak, peak, peak
+        vadd.lt scale, scale, scale
+    end
+    .for k, 0, W + 1
+        vmul.u acc, term(k), scale
+        vmcc.s term(k), high(k), scale
+    .endfor
+    vcmp turning, 0
+    vmov.le term(W), 0
+.endprocedure
+
+# A pair's score falls with the square of its residual, to nothing at twice the tolerance.
+.procedure score_of(vector term(W + 1), from(PLACES), scalar count) -> vector score
+    .vector one(1), limit(1), gain(1)
+    vmov one(0), 1
+    vmul.m.s limit(0), term(W), lw(tolerance)
+    vmin limit(0), limit(0), 16384
+    divide gain, one, limit, 1
+    vmov score, count * PERFECT
+    for word, 0, count * CHOSEN_WORDS, CHOSEN_WORDS
+        .vector residual(2), loss
+        .for axis, 0, 2
+            .vector error
+            vsub.mul acc, [word + CHOSEN + pair.object_x], from(pair.object_x), term(UX + 2 * axis)
+            vsub.mac acc, [word + CHOSEN + pair.object_y], from(pair.object_y), term(UY + 2 * axis)
+            vsub.mac.m.s error, from(pair.frame_x + axis), [word + CHOSEN + pair.frame_x + axis], term(W)
+            vmul.m.s residual(axis), error, gain(0)
+        .endfor
+        vmul acc, residual(0), residual(0)
+        vmac.m.s loss, residual(1), residual(1)
+        vmin loss, loss, PERFECT
+        vsub score, score, loss
+    end
+    vcmp limit(0), 1
+    vmov.le score, 0
 .endprocedure

@@ -1,37 +1,58 @@
 # What the host exchanges beside SIFT's job. docs/find.md describes the numbers' formats.
 
 .signature job                              # A place is in units, of which a pixel has 2^shift.
-    in sift.feature object_address[object_count]  # in any order
-    u32 object_count, 0, MAX_OBJECT_FEATURES
-    u32 object_shift
-    u32 object_outline(8)                   # x and y of its corners, clockwise
-    u32 frame_shift
-    u32 ratio                               # hundredths
-    u32 tolerance                           # how far an inlier may be from its predicted place, in the frame's units
-    u32 max_trials                          # a multiple of ROUND_TRIALS
-    u32 seed                                # 16 bits
+    in sift.feature object_address[all_features]  # those of one object after another, each's in any order
+    u32 all_features
+    u32 object_count = all_features, 0, min(all_features, MAX_OBJECT_FEATURES)  # These three are the first `object`.
+    u32 object_width, 1, sift.MAX_IMAGE_SIDE
+    u32 object_height, 1, sift.MAX_IMAGE_SIDE
+    in object objects_address[further_objects]  # the others
+    u32 further_objects = 0
+    u32 copies = 1, 1, MAX_COPIES           # the most that are sought of each object
+    u32 motion = MOTION_HOMOGRAPHY, MOTION_SIMILARITY, MOTION_HOMOGRAPHY
+    int side = max(sift.image_width, sift.image_height)
+    u32 frame_shift = 2 + (side <= 4096) + (side <= 2048) + (side <= 1024) + (side <= 512)
+    u32 ratio = 80, 1, 100                  # hundredths
+    u32 tolerance = 3 << frame_shift, 1, MAX_TOLERANCE  # how far an inlier may be from its predicted place
+    u32 max_error = 8 << frame_shift, 1, 0x7fffffff  # of the outline within the frame
+    u32 max_trials = 2048, 1, MAX_TRIALS
+    u32 seed = 0, 0, 0xffff
     work probe probes_address[sift.results_capacity]
-    out pair pairs_address[object_count + MAX_BATCH]  # one for each of the object's features
+    out pair pairs_address[all_features * copies + MAX_BATCH]  # for each copy of each object, one for each feature
+    out result results_address[further_objects + 1, copies]  # of each object, up to the first copy that is not found
 .endsignature
 
-.signature result                           # The fields after `found` count only if it is 1.
+.signature result                           # Of the last search. The fields after `found` are 0 unless it is 1.
     out u32 status                          # SIFT's
     out u32 needed                          # likewise
     out u32 features                        # of the frame
     out u32 matches
     out u32 trials
     out u32 inliers
+    out u32 reason                          # 0, or why it is not found
     out u32 found
-    out i32 model(9)                        # / 65536
+    out i32 model(9)                        # a matrix, by rows
     out i32 origin(4)                       # the pair that the model counts places from
     out i32 corners(8)                      # the outline in the frame, in units / 256
+    out u32 error                           # that is to be expected of them, likewise
+    out u32 visible                         # the share of the object that the inliers span, / 65536
+    out u32 model_shift                     # the object's
+    out u32 first_pair                      # the number of the first that belongs to this copy
 .endsignature
 
-.record pair                                # One of the object's features, and its match.
+.record object
+    u32 count                               # of its features
+    u32 width                               # of its picture
+    u32 height
+.endrecord
+
+.record pair                                # One of the object's features, and its nearest in the frame.
     u16 object_x
     u16 object_y
     u16 frame_x
     u16 frame_y
+    u16 shape                               # the frame's feature's less the object's
+    i16 rank                                # the lower the likelier; even for a match; NO_RANK if none is nearest
     u16 distance                            # between the descriptors: its square / DISTANCE_UNIT
     u16 state                               # 0 without a match, PAIR_MATCHED or PAIR_INLIER
 .endrecord
@@ -40,43 +61,38 @@
     u32 spread
     u16 x
     u16 y
+    u16 shape                               # 256 times its angle in turns / 256, plus its size in octaves / 8
+    u16 spare
 .endrecord
 
+# Each is the number of its unknowns.
+MOTION_SIMILARITY = 4
+MOTION_AFFINE = 6
+MOTION_HOMOGRAPHY = 8
+.export MOTION_SIMILARITY, MOTION_AFFINE, MOTION_HOMOGRAPHY
+
+FEW_FEATURES = 1
+FEW_INLIERS = 2
+CONTRADICTED = 3
+COLLINEAR = 4
+UNCERTAIN = 5
+.export FEW_FEATURES, FEW_INLIERS, CONTRADICTED, COLLINEAR, UNCERTAIN
+
 DISTANCE_UNIT = 128
+NO_RANK = 32767
 PAIR_MATCHED = 1
 PAIR_INLIER = 2
 MAX_BATCH = 256
 MAX_OBJECT_FEATURES = 65535
+MAX_COPIES = 64
 MAX_TOLERANCE = 512
-ROUND_TRIALS = 256
+ROUND_TRIALS = 64
 MAX_TRIALS = 16384
 MIN_INLIERS = 8
-.export DISTANCE_UNIT
-.export PAIR_MATCHED, PAIR_INLIER, MAX_BATCH, MAX_OBJECT_FEATURES, MAX_TOLERANCE, ROUND_TRIALS, MAX_TRIALS, MIN_INLIERS
+.export DISTANCE_UNIT, NO_RANK, PAIR_MATCHED, PAIR_INLIER, MAX_BATCH, MAX_OBJECT_FEATURES, MAX_COPIES
+.export MAX_TOLERANCE, ROUND_TRIALS, MAX_TRIALS, MIN_INLIERS
 
-# With (x, y) in the object and (u, v) in the frame, both from the origin, a model says that
-#     u w = SHIFT_UNIT u1 + ux x + uy y,    v w = SHIFT_UNIT v1 + vx x + vy y,    w = (wx x + wy y) / 65536 + w1.
-SHIFT_UNIT = 8192
-U1 = 0
-UX = 1
-UY = 2
-V1 = 3
-VX = 4
-VY = 5
-WX = 6
-WY = 7
-W1 = 8
-TERMS = 9
-.export SHIFT_UNIT
-
-PLACES = 4                                  # the words that a pair opens with
-
-# Transfers move records of `words` words: `count` of them or a whole batch, whichever is less.
-.procedure shape_batch(scalar count, words)
-    if count > PES
-        set count, PES
-    end
-    dmaset LENGTH, count * words
-    dmaset ROWS, 1
-    dmaset RUN, words
-.endprocedure
+# With (x, y) in the object and (u, v) in the frame, both from the origin, the model takes (x, y, ONE) to a multiple
+# of (u, v, ONE).
+ONE = 16384
+.export ONE

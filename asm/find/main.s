@@ -1,34 +1,84 @@
-# From a frame to an object's place in it. docs/find.md describes the method, and sw/programs/find/golden has the same
-# steps in C++. A stage that rules the object out ends the run there.
-#
-# SIFT leaves a quarter of control memory, so only the search's loop is unrolled.
+# From a frame to the places of objects in it. docs/find.md describes the method, and sw/programs/find/golden has the
+# same steps in C++.
 
 .include "interface.inc"                    # first, so that both jobs have one address at every side
 .link sift, "sift/sift.s"
 
-.include "search.s"
-.include "distinct.s"
-.include "ransac.s"
-.include "refit.s"
-.include "outline.s"
+.include "span.s"
+
+RESULT_END = first_pair + 4
+
+MAX_OBJECT_SHIFT = 9
+
+# As many units as 15 bits allow.
+.procedure choose_units
+    longest = max(sought_word(object.width), sought_word(object.height))
+    shift = min(15 - bits_of(longest - 1), MAX_OBJECT_SHIFT)
+    sw shift, its_shift
+    sw (sought_word(object.width) - 1) << shift, its_last
+    sw (sought_word(object.height) - 1) << shift, its_last + 4
+.endprocedure
+
+# Gives the reason why there is no copy of the object, or 0 with the result filled in.
+.procedure seek -> scalar against
+    set against, FEW_FEATURES
+    if min(lw(features), sought_word(object.count)) < MIN_INLIERS
+        return
+    end
+    call match_object
+    set against, FEW_INLIERS
+    if best_hypothesis(choose_distinct())
+        call refit
+        call against, judge()
+    end
+    if against == 0
+        sw visible_share(), visible
+        sw lw(its_shift), model_shift
+        sw (lw(its_pairs) - lw(pairs_address)) // pair.BYTES, first_pair
+    end
+.endprocedure
+
+# Writes a result for each copy from `target` on, up to the first that is not found.
+.procedure seek_copies(scalar target)
+    for copy, 0, lw(copies)
+        if copy > 0
+            call take_probes
+            sw lw(its_pairs) + sought_word(object.count) * pair.BYTES, its_pairs
+        end
+        call clear_words(matches, (RESULT_END - matches) / 4)
+        sw seek(), reason
+        sw lw(reason) == 0, found
+        if lw(reason) != 0
+            call clear_words(model, (RESULT_END - model) / 4)
+        end
+        single_row result.WORDS
+        dmastore.c target + copy * result.BYTES, status
+        dmawait 0
+        if lw(reason) != 0
+            return
+        end
+    end
+.endprocedure
 
 .procedure main
-    .scalar count
-    call count, sift.find_features()
+    sw sift.find_features(), features
     sw lw(sift.status), status
     sw lw(sift.needed), needed
-    sw count, features
-    for.plain field, matches, model, 4
-        sw $zero, 0(field)
+    call copy_words(sought, object_count, object.BYTES / 4)
+    sw lw(object_address), its_features
+    for number, 0, lw(further_objects) + 1
+        if number > 0
+            single_row object.WORDS
+            dmaload.c lw(objects_address) + (number - 1) * object.BYTES, sought
+            dmawait 0
+        end
+        if lw(features) >= MIN_INLIERS and (number == 0 or lw(copies) > 1)
+            call make_probes
+        end
+        call choose_units
+        features_before = (lw(its_features) - lw(object_address)) // sift.feature.BYTES
+        sw lw(pairs_address) + features_before * lw(copies) * pair.BYTES, its_pairs
+        call seek_copies(lw(results_address) + number * lw(copies) * result.BYTES)
+        sw lw(its_features) + sought_word(object.count) * sift.feature.BYTES, its_features
     end
-    if count == 0 or lw(object_count) == 0
-        halt
-    end
-    call make_probes
-    call match_object
-    call best_hypothesis(choose_distinct())
-    call refit
-    call place_corners
-    call check_outline
-    sw 1, found
 .endprocedure

@@ -1,45 +1,137 @@
-# The object's outline in the frame, and whether a camera could have seen it so.
+# The object's outline in the frame, and how far it is to be trusted.
 
 .include "refit.s"
 
-.function term(k) = lw(model + 4 * k)
+AMPLE_INLIERS = 40                          # however many matches say otherwise
 
-.procedure place_corners
-    for corner, 0, 32, 8
-        .scalar row                         # the weight is 16384 w, and a numerator is u w / 4
-        x = (lw(corner + object_outline) - origin_at(pair.object_x)) << 6
-        y = (lw(corner + (object_outline + 4)) - origin_at(pair.object_y)) << 6
-        weight = dot(term(WX), x, term(WY), y) + (term(W1) >> 2)
-        set row, model
-        for axis, 0, 8, 4
-            numerator = dot(lw(row + 4 * UX), x, lw(row + 4 * UY), y) + (lw(row) >> (18 - log2(SHIFT_UNIT)))
-            place = quotient(numerator, weight) + (lw(axis + (origin + 4 * pair.frame_x)) >> 8)
-            at = corner + axis
-            sw place, corners(at)
-            set row, row + 4 * V1
+rays = REFIT_END                            # where the model takes the object's corners, before the division
+seen = rays + 48                            # the corners, moved into the frame
+work = seen + 32                            # two equations, a point or an edge
+scales = work + 2 * ROW_BYTES
+total = scales + ROW_BYTES
+OUTLINE_END = total + 8
+
+.procedure corner_rays
+    for corner, 0, 4
+        sw ((lw(its_last) & -((corner + 1) >> 1 & 1)) - origin_at(pair.object_x)) << 8, work
+        sw ((lw(its_last + 4) & -(corner >> 1)) - origin_at(pair.object_y)) << 8, work + 4
+        sw ONE << 8, work + 8
+        for row, 0, 3
+            sw dot(model + 12 * row, work, 4, 3), rays + 12 * corner + 4 * row
         end
     end
 .endprocedure
 
-# At every corner the outline must turn clockwise, and be thicker than twice the tolerance. That leaves out whatever is
-# mirrored, not convex, or collapsed. Edges are in units / 32.
-.procedure check_outline
-    .scalar last_x, last_y, last_length
-    set last_x, 0
-    set last_y, 0
-    set last_length, 0
-    for step, 0, 40, 8                      # the first edge comes again at the end
-        from = step & 24
-        to = (step + 8) & 24
-        x = (lw(to + corners) - lw(from + corners)) >> 3
-        y = (lw(to + (corners + 4)) - lw(from + (corners + 4))) >> 3
-        length = abs(x) + abs(y)
-        least = dot(length + last_length, lw(tolerance) << 6, 0, 0) + 1
-        if step != 0 and dot(last_x, y, -last_y, x) <= least
-            halt
+# From the origin, in units / 256. A corner at the horizon is moved in along its direction. So is one beyond it, unless
+# it may pass.
+.procedure place_corners(scalar target, may_pass)
+    for ray, rays, rays + 48, 12
+        .scalar inverse(3)
+        sign = lw(ray + 8) >> 31 & -may_pass | 1
+        divisor = max(sign * lw(ray + 8), (max(abs(lw(ray)), abs(lw(ray + 4))) >> QUOTIENT_BITS) + 1)
+        call inverse, invert(divisor)
+        for axis, ray, ray + 8, 4
+            .scalar place
+            value = sign * lw(axis)
+            divide_by place, value, divisor, inverse
+            sw place >> 2, 0(target)
+            set target, target + 4
         end
-        set last_x, x
-        set last_y, y
-        set last_length, length
+    end
+.endprocedure
+
+# Adds the squares of what is left of the equation at `row`, over the pivots, to `total`.
+.procedure add_leverage(scalar row)
+    for k, 0, lw(motion)
+        .scalar term, low, high, carry
+        rest = lw(row + 4 * k) - dot(cell(k, 0), row, 4, k)
+        sw rest, row + 4 * k
+        multiply term, rest, lw(scales + 4 * k)
+        set term, max(min(term, (1 << 26) - 1), -(1 << 26))
+        wide_product low, high, term, term
+        sum_low = lw(total) + low
+        sltu carry, sum_low, low
+        sw sum_low, total
+        sw lw(total + 4) + high + carry, total + 4
+    end
+.endprocedure
+
+# The root mean square of the errors that the fit's own variance leaves at the corners, in units / 256.
+.procedure predicted_error(scalar places) -> scalar result
+    shift = max(bits_needed(places, 8) - 8 + lw(normal_zoom) - 15, 0)
+    call clear_words(total, 2)
+    for corner, places, places + 32, 8
+        one = 32768 >> shift
+        u = lw(corner) >> (8 - lw(normal_zoom) + shift)
+        v = lw(corner + 4) >> (8 - lw(normal_zoom) + shift)
+        along = u * one >> 8
+        across = v * one >> 8
+        .for axis, 0, 2
+            row = work + ROW_BYTES * axis
+            sw one * one >> 10, row + 4 * axis
+            sw $zero, row + 4 - 4 * axis
+            sw along, row + 8 + 4 * axis
+            sw axis == 0 ? -across : across, row + 12 - 4 * axis
+            sw along, row + 16 + 4 * axis
+            sw axis == 0 ? across : -across, row + 20 - 4 * axis
+            sw (axis == 0 ? u : v) * u >> 8, row + 24
+            sw (axis == 0 ? u : v) * v >> 8, row + 28
+        .endfor
+        call add_leverage(work)
+        call add_leverage(work + ROW_BYTES)
+    end
+    halvings = max(count_bits(total, 1) - 29, 0) >> 1
+    call narrow_numbers(total, total, 1, 2 * halvings)
+    set result, whole_root(lw(total)) * whole_root(lw(variance))
+    leftward = halvings + 2 * shift - 9
+    if leftward <= 0
+        set result, result >> -leftward
+    elif result >> (31 - leftward) == 0
+        set result, result << leftward
+    else
+        set result, 0x7fffffff
+    end
+.endprocedure
+
+# Whether the inliers are about the tolerance from one line, or for a similarity from one point.
+.procedure is_collinear -> scalar result
+    reach = lw(tolerance) << lw(normal_zoom)
+    last = 5 - 2 * (lw(motion) == MOTION_SIMILARITY)
+    set result, lw(cell(last, last)) <= product(lw(cell(0, 0)) >> 2, reach * reach) + 1
+.endprocedure
+
+# Gives the reason against the fit, or 0 with the result's corners and their error.
+.procedure judge -> scalar against
+    set against, FEW_INLIERS
+    if lw(inliers) < MIN_INLIERS
+        return
+    end
+    set against, CONTRADICTED
+    if lw(inliers) < min(6 + (lw(rivals) >> 2), AMPLE_INLIERS)
+        return
+    end
+    set against, COLLINEAR
+    if is_collinear()
+        return
+    end
+
+    for k, 0, lw(motion)
+        sw (1 << 28) // whole_root(lw(cell(k, k))), scales + 4 * k
+    end
+    call corner_rays
+    call place_corners(corners, 1)
+    call place_corners(seen, 0)
+    sw predicted_error(corners), error
+    for at, 0, 32, 4
+        axis = at & 4
+        from = lw(axis + (origin + 4 * pair.frame_x)) << 8
+        .assert sift.image_height == sift.image_width + 4, "the frame's sides follow each other"
+        place = min(max(lw(seen + at) + from, 0), lw(axis + sift.image_width) << (8 + lw(frame_shift))) - from
+        sw place, seen(at)
+        sw lw(corners + at) + from, corners(at)
+    end
+    set against, 0
+    if lw(error) >> 8 >= lw(max_error) and predicted_error(seen) >> 8 >= lw(max_error)
+        set against, UNCERTAIN
     end
 .endprocedure

@@ -1,115 +1,87 @@
 # RANSAC, with a trial in each PE. A trial's sample depends only on the seed and its number.
 
-.include "distinct.s"
+.include "fractions.s"
 .include "hypothesis.s"
 
 MIXING_FACTOR = 40503
-EXPECTED_CLEAN_SAMPLES = 8                  # then all are missed once in 3,000 frames
+LEAST_SCORE = 4 * PERFECT
+ENOUGH_TRIALS = 4                           # over the square of the best score's share
 
-.macro draw_sample first, count
-    .vector trial, random
-    vadd trial, id, first
-    vmov random, lw(seed)
-    for.plain match, SAMPLE, SAMPLE + PLACES * SAMPLE_MATCHES, PLACES
-        .vector low, high, pick
-        vadd.u.mul low, random, trial, MIXING_FACTOR
-        vmac.h high, v0, 0
-        vxor random, low, high
-        vmul.u.h pick, random, count
-        vmul pick, pick, PLACES
-        .for word, 0, PLACES
-            vmov [match + word], [CHOSEN + word + pick]
-        .endfor
-    end
+# Gives the first word of a chosen pair, from CHOSEN on.
+.macro draw pick, random, trial, count
+    .vector low, high
+    vadd.u.mul low, random, trial, MIXING_FACTOR
+    vmac.h high, v0, 0
+    vxor random, low, high
+    vmul.u.h pick, random, count
+    vmul pick, pick, CHOSEN_WORDS
 .endmacro
 
-# Sets L where the errors in u w and v w, which are / 256, are within the tolerance.
-.macro test_errors error, weight, tolerance
-    .vector limit, margin
-    vmul.m.s limit, weight, tolerance
-    vmul acc, error(0), error(0)
-    vmac acc, error(1), error(1)
-    vsub.mac.s margin, v0, limit, limit
-    vcmp margin, 0
-.endmacro
-
-.macro count_support support, count
-    .vector term(TERMS), from(PLACES)
-    .scalar match
-    .for k, 0, TERMS
-        .if k != U1 and k != V1
-            vmov term(k), [HYPOTHESIS + k]
-        .endif
-    .endfor
-    .for word, 0, PLACES
-        vmov from(word), [SAMPLE + word]
-    .endfor
-    reach = lw(tolerance)
-    vmov support, 0
-    set match, CHOSEN
-    repeat.plain count, 1
-        .vector weight, error(2)
-        vsub.mul acc, [match + pair.object_x], from(pair.object_x), term(WX)
-        vsub.mac acc, [match + pair.object_y], from(pair.object_y), term(WY)
-        vmcc.s weight, term(W1), 1
-        .for axis, 0, 2
-            vsub.mul acc, [match + pair.object_x], from(pair.object_x), term(UX + 3 * axis)
-            vsub.mac acc, [match + pair.object_y], from(pair.object_y), term(UY + 3 * axis)
-            vsub.mac.m.s error(axis), from(pair.frame_x + axis), [match + pair.frame_x + axis], weight
-        .endfor
-        test_errors error, weight, reach
-        vadd.lt support, support, 1
-        set match, match + PLACES
-    end
-.endmacro
-
-# Makes the first trial of the highest support, if that is above `best`, the result's model and origin.
-.macro keep_best best, support
-    .assert origin == model + 4 * TERMS, "the origin is copied with the model"
+# Makes the first trial of the highest score, if that is above `best`, the result's model and origin.
+.macro keep_best best, score, term, first
     while 1
-        .scalar pe, target
-        vcmp support, best
+        .scalar pe, value
+        vcmp.u score, best
         vfirst.gt
         pop pe
         if pe < 0
             exit
         end
         vcmp id, pe
-        vmov.eq sum, support
+        vmov.u.eq sum, score
+        .for k, 0, W + 1
+            vmov.eq sum, term(k)
+        .endfor
+        .for word, 0, CHOSEN_WORDS
+            vmov.eq sum, first(word)
+        .endfor
         pop best
-        set target, model
-        for.plain word, HYPOTHESIS, SAMPLE + PLACES
-            .scalar value
-            vmov.eq sum, [word]
+        .for k, 0, W + 1
             pop value
-            sw value << 16, 0(target)
-            set target, target + 4
-        end
+            sw value, model + 4 * (k == W ? 8 : k + k // 2)
+        .endfor
+        .for word, 0, CHOSEN_WORDS
+            pop value
+            sw value, word < PLACES ? origin + 4 * word : origin_shape
+        .endfor
     end
 .endmacro
 
-# Tries samples of the `count` chosen matches, in rounds, until the best one's share of them makes a better one unlikely.
-.procedure best_hypothesis(scalar count)
-    .scalar best, done
+origin_shape = scratch
+
+# Tries samples of the `count` chosen pairs, in rounds, until the best one's score makes a better one unlikely.
+.procedure best_hypothesis(scalar count) -> scalar is_found
+    .scalar best
+    set is_found, 0
     if count < MIN_INLIERS
-        halt
+        return
     end
-    set best, MIN_INLIERS - 1
-    set done, 0
+    call prepare_trials(count)
+    set best, LEAST_SCORE
     do
         do
-            .vector support
-            draw_sample done, count
-            call fit_sample
-            count_support support, count
-            keep_best best, support
-            set done, done + PES
-        until done % ROUND_TRIALS == 0
-        share = (best << 8) // count
-        square = share * share >> 8
-    until square * square * done >= EXPECTED_CLEAN_SAMPLES << 16 or done >= lw(max_trials)
-    sw done, trials
-    if best < MIN_INLIERS
-        halt
-    end
+            .vector trial, random, pick, start, first(CHOSEN_WORDS), partner(2), p(PLACES), q(PLACES), term(W + 1), score
+            vadd trial, id, lw(trials)
+            vmov random, lw(seed)
+            draw pick, random, trial, count
+            draw start, random, trial, count
+            .for word, 0, CHOSEN_WORDS
+                vmov first(word), [CHOSEN + word + pick]
+            .endfor
+            call partner, find_partners(first, start, count)
+            load_offsets p, first, [CHOSEN + partner(0)]
+            load_offsets q, first, [CHOSEN + partner(1)]
+            vsub start, partner(1), start
+            call term, fit_sample(p, q)
+            vcmp start, 0
+            vmov.lt term(W), 0
+            call score, score_of(term, first(0), first(1), first(2), first(3), count)
+            vcmp id, ROUND_TRIALS
+            vmov.ge score, 0
+            keep_best best, score, term, first
+            sw lw(trials) + min(PES, ROUND_TRIALS), trials
+        until lw(trials) % ROUND_TRIALS == 0
+        set is_found, best > LEAST_SCORE
+        share = best // count
+    until is_found and share * share * lw(trials) >= ENOUGH_TRIALS << 16 or lw(trials) >= lw(max_trials)
 .endprocedure

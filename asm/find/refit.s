@@ -1,173 +1,103 @@
-# Least squares on the inliers among all matches, until their number settles. Each pass solves for a correction to the
-# model, so that the rounding in its equations does not stay in the result.
+# Reweighted least squares on all pairs, until the model settles.
 
-.include "fractions.s"
-.include "ransac.s"
+.include "solve.s"
 
-MAX_PASSES = 6
-UNKNOWNS = TERMS - 1                        # W1 stays as it is
-MIN_PIVOT = 4                               # below it, the inliers are too close to a line or a point
+MAX_PASSES = 8
+WHOLE_WEIGHT = 1 << 26                      # what a pair that fits exactly adds to the first cell
+USUAL_DEVIATION = 26                        # 0.2 pixels, in fine ones / 16
+SHARED_BITS = 5                             # pairs share part of their errors, so more than 2^5 of them gain little
+MANY_INLIERS = 128
 
-# Local memory: a batch of pairs, and their equations for u and v. Each has the unknowns' factors, and then its error.
-.region match, 0
-EQUATIONS = pair.WORDS
-ERROR = UNKNOWNS
-.function equation(axis, column) = [EQUATIONS + TERMS * axis + column]
+# Deviations are in fine units, so these are 3/4, 1/4 and 3/16 of the tolerance.
+.function widest_deviation() = 6 * lw(tolerance)
+.function wide_deviation() = 2 * lw(tolerance)
+.function narrow_deviation() = 3 * lw(tolerance) >> 1
 
-# The normal equations. A cell has the sums of its products' high and low words, and then their mean.
-CELL_BYTES = 8
-ROW_BYTES = TERMS * CELL_BYTES
-normal = scratch
-NORMAL_END = normal + UNKNOWNS * ROW_BYTES
-.assert UNKNOWNS * ROW_BYTES <= SCRATCH_BYTES, "the normal equations must fit"
+whole_model = SOLVE_END
+best_model = whole_model + 36
+middle = best_model + 36
+REFIT_END = middle + 8
 
-.function whole_term(k) = lh(model + 4 * k + 2)
-.function origin_at(word) = lhu(origin + 4 * word + 2)
-
-# Writes the batch's equations, and sets L for its inliers.
-.macro write_equations
-    .vector x, y, weight, error(2)
-    vsub x:equation(0, UX), [match + pair.object_x], origin_at(pair.object_x)
-    vsub y:equation(0, UY), [match + pair.object_y], origin_at(pair.object_y)
-    vmov equation(1, VX), x
-    vmov equation(1, VY), y
-    .for axis, 0, 2
-        .vector minus_place, by_x, by_y
-        vsub.mul minus_place, [match + pair.frame_x + axis], origin_at(pair.frame_x + axis), -1
-        vmov equation(axis, U1 + 3 * axis), SHIFT_UNIT
-        vmul.r.h by_x:equation(axis, WX), x, minus_place
-        vmul.r.h by_y:equation(axis, WY), y, minus_place
-        vmul.r.m acc, whole_term(U1 + 3 * axis), SHIFT_UNIT
-        vmac acc, x, whole_term(UX + 3 * axis)
-        vmac acc, y, whole_term(UY + 3 * axis)
-        vmac acc, by_x, wx
-        vmac acc, by_y, wy
-        vmac.m.s error(axis):equation(axis, ERROR), minus_place, w1
-    .endfor
-    vmul acc, x, wx
-    vmac acc, y, wy
-    vmcc.s weight, w1, 1
-    test_errors error, weight, lw(tolerance)
-    ands v0, [match + pair.state]
-.endmacro
-
-.macro add_inliers_products
-    .scalar row, cell
-    set row, EQUATIONS
-    set cell, normal
-    do
-        .vector factor(2)
-        vmov factor(0), [row]
-        vmov factor(1), [row + TERMS]
-        for.plain column, EQUATIONS, EQUATIONS + TERMS
-            vmul acc, [column], factor(0)
-            vmac.h.lt sum, [column + TERMS], factor(1)
-            vmac.u.lt sum, v0, 0
-        end
-        repeat.plain 2 * TERMS
-            .scalar part
-            pop part
-            sw lw(cell) + part, 0(cell)
-            set cell, cell + 4
-        end
-        set row, row + 1
-    until cell == NORMAL_END
-.endmacro
-
-# Marks the model's inliers among the pairs, and sums their normal equations.
-.procedure sum_inliers -> scalar count
-    .scalar source, rest
-    for.plain word, 0, NORMAL_END - normal, 4
-        sw $zero, normal(word)
-        vmov [word >> 2], 0
-    end
-    call shape_batch(PES, pair.WORDS)
-    set source, lw(pairs_address)
-    set rest, lw(object_count)
-    set count, 0
-    wx = whole_term(WX)
-    wy = whole_term(WY)
-    w1 = whole_term(W1)
-    do
-        .scalar in_batch
-        dmaload source, 0
-        dmawait 0
-        write_equations
-        vmin [match + pair.state], [match + pair.state], PAIR_MATCHED
-        vmov.lt [match + pair.state], PAIR_INLIER
-        vmov.lt sum, 1
-        dmastore source, 0
-        pop in_batch
-        set count, count + in_batch
-        add_inliers_products
-        set source, source + PES * pair.BYTES
-        set rest, rest - PES
-    until rest <= 0
-    dmawait 0
+# From the residuals that are left. Two more pairs with the usual ones steady it.
+.procedure estimate_deviation
+    whole = WHOLE_WEIGHT >> lw(sum_shift)
+    usual = USUAL_DEVIATION << lw(frame_shift) >> 4
+    freedom = max(lw(cell(0, 0)) - (lw(motion) >> 1) * whole, 0) + 2 * whole
+    rest = max(min(lw(cell(RESIDUAL, RESIDUAL)), 1 << 30), 0) + (4 * usual * usual >> lw(sum_shift))
+    own = 2 * min(quotient(rest, freedom), 1 << 24)
+    sw product(own, 4 * (whole + (lw(cell(0, 0)) >> SHARED_BITS))), variance
+    sw max(min(whole_root(own), widest_deviation()), 1), deviation
 .endprocedure
 
-# Divides the sums by the first power of two that is at least `count`.
-.macro take_means count
-    .scalar bits
-    set bits, 0
-    do
-        set bits, bits + 1
-    until (count - 1) >> bits == 0
-    for.plain cell, normal, NORMAL_END, CELL_BYTES
-        .scalar low
-        srlv low, lw(cell + 4), bits
-        sw (lw(cell) << (16 - bits)) + low, 0(cell)
+# Until a step is small beside the error that remains, and the deviation has stopped falling.
+.procedure settle
+    for pass, 0, MAX_PASSES
+        before = lw(deviation)
+        call improve
+        call estimate_deviation
+        gained = lw(squares) - lw(cell(RESIDUAL, RESIDUAL))
+        if pass > 0 and gained <= lw(variance) >> 5 and 4 * lw(deviation) >= 3 * before
+            return
+        end
     end
+.endprocedure
+
+.macro take_both_halves
+    sw $zero, half
+    sw $zero, half + 4
+    sw 1, half + 8
 .endmacro
 
-# Gauss-Jordan elimination, which leaves the solution in the last column.
-.procedure solve
-    .scalar row, pivot_column
-    set row, normal
-    set pivot_column, 0
-    do
-        .scalar column
-        pivot = lw(row + pivot_column)
-        if pivot < MIN_PIVOT
-            halt
+# About how many pairs lie close to the model, times 64.
+.procedure close_pairs -> scalar count
+    sw narrow_deviation(), deviation
+    take_both_halves
+    call improve
+    set count, lw(cell(0, 0)) >> (20 - lw(sum_shift))
+.endprocedure
+
+# Wide residuals may be those of a compromise between two surfaces. Then one half of the inliers, left or right, upper
+# or lower, gives a model that clearly more pairs lie close to.
+.procedure try_halves
+    .scalar most
+    call copy_words(whole_model, model, 9)
+    call copy_words(best_model, model, 9)
+    wide = lw(deviation)
+    .for axis, 0, 2
+        sw lw(cell(2, axis)) >> (11 + lw(normal_zoom)), middle + 4 * axis
+    .endfor
+    set most, close_pairs() * 9 >> 3
+    for turn, 0, 4
+        sign = 1 - 2 * (turn & 1)
+        axis = 2 * (turn & 2)
+        call copy_words(model, whole_model, 9)
+        sw wide, deviation
+        sw sign, half(axis)
+        sw sign * lw(middle + axis), half + 8
+        call improve
+        close = close_pairs()
+        if close > most
+            set most, close
+            call copy_words(best_model, model, 9)
         end
-        set column, pivot_column
-        do
-            set column, column + CELL_BYTES
-            in_pivot_row = row + column
-            factor = quotient(lw(in_pivot_row), pivot)
-            for.plain other, normal, NORMAL_END, ROW_BYTES
-                .scalar step
-                cell = other + column
-                multiply step, lw(other + pivot_column), factor
-                sw lw(cell) - step, 0(cell)
-            end
-            sw factor, 0(in_pivot_row)
-        until column == ERROR * CELL_BYTES
-        set row, row + ROW_BYTES
-        set pivot_column, pivot_column + CELL_BYTES
-    until row == NORMAL_END
+    end
+    call copy_words(model, best_model, 9)
 .endprocedure
 
 .procedure refit
     stage refit
-    repeat.plain MAX_PASSES
-        .scalar cell
-        before = lw(inliers)
-        count = sum_inliers()
-        sw count, inliers
-        if count < MIN_INLIERS
-            halt
-        end
-        take_means count
-        call solve
-        set cell, normal + ERROR * CELL_BYTES
-        for.plain term, model, model + 4 * UNKNOWNS, 4
-            sw (lh(term + 2) << 16) - lw(cell), 0(term)
-            set cell, cell + ROW_BYTES
-        end
-        if count == before
-            exit
-        end
+    sw $zero, zoom
+    sw $zero, tilt
+    sw $zero, tilt + 4
+    sw widest_deviation(), deviation
+    take_both_halves
+    if lw(motion) == MOTION_SIMILARITY      # which rounding may have spoilt
+        sw -lw(model + 12), model + 4
+    end
+    call normalise_model
+    call settle
+    if lw(inliers) >= MANY_INLIERS and lw(deviation) > wide_deviation()
+        call try_halves
+        call settle
     end
 .endprocedure

@@ -20,7 +20,8 @@
 
 NOTE_BYTES = 4
 CHUNK = min(120, (DATA_BYTES - 256) // (2 * (128 + NOTE_BYTES)))    # as data memory allows
-.function label(number, note, half) = half == 0 ? number : number >> 16
+LABEL_WORDS = 2
+.function label(number, note, word) = word == 0 ? number : number >> 16
 .include "search.s"
 
 .data
@@ -57,8 +58,8 @@ chunks:     .space 2 * CHUNK_BYTES
         call search(batches, lw(descriptors), lw(descriptor_count), lw(descriptor_stride), lw(norms))
         set at, QUERIES
         for first, start, limit, PES
-            .vector best(2)
-            test_ratio best, at, lw(ratio), lw(descriptor_count)
+            .vector best(2), second(2)
+            test_ratio best, second, at, lw(ratio), lw(descriptor_count)
             .for half, 0, 2
                 vmov.ge [at + NEAREST + result.nearest + half], -1
                 vmov [at + NEAREST + result.squared_distance + half], best(half)

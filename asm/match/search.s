@@ -12,7 +12,8 @@
 #
 #     NOTE_BYTES                  the size of a note
 #     CHUNK                       how many descriptors a transfer brings into data memory
-#     label(number, note, half)   the two words by which the result names a descriptor, whose note is at `note`
+#     LABEL_WORDS                 by how many words the result names a descriptor
+#     label(number, note, word)   those, for the one whose note is at `note`
 #
 # It also gives `chunks` twice CHUNK_BYTES of data memory: one chunk is read while the other arrives.
 
@@ -26,22 +27,23 @@ CHUNK_BYTES = CHUNK_NOTES + CHUNK * NOTE_BYTES
 # descriptor's place in the present chunk, from 1, or else 0. Spreads are held times TAGS too.
 TAGS = 128
 FAR = 0x4000                                # in a key's upper word: beyond any descriptor
+TAG_MASK = (1 << ceil(log2(CHUNK + 1))) - 1  # a spread may use the bits between this and TAGS
 .assert CHUNK < TAGS, "a chunk's descriptors must have tags"
 .assert CHUNK > 0, "matching needs more data memory"
 
 # Local memory. A query's words are:
 SPREAD = 0
-OWN = 2                                     # two for the including program
-NEAREST = 4                                 # the label of the best
-BEST = 6                                    # the lowest key
-SECOND = 8
-SWAPPED = 10                                # the descriptor, with each word's bytes swapped
+OWN = 2                                     # for the including program
+NEAREST = OWN + LABEL_WORDS                 # the label of the best
+BEST = NEAREST + LABEL_WORDS                # the lowest key
+SECOND = BEST + 2
+SWAPPED = SECOND + 2                        # the descriptor, with each word's bytes swapped
 QUERY_WORDS = SWAPPED + PAIRS
 
 HEAD_WORDS = 12                             # may arrive in front of a descriptor
 .region arrived, HEAD_WORDS
-.region labels, 0                           # of the present chunk, once all queries have arrived: the low words first
-QUERIES = max(HEAD_WORDS + PAIRS, 2 * CHUNK)
+.region labels, 0                           # of the present chunk, once all queries have arrived: a word of each at a time
+QUERIES = max(HEAD_WORDS + PAIRS, LABEL_WORDS * CHUNK)
 RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
 .assert RESIDENT_BATCHES > 0, "matching needs more local memory"
 
@@ -59,8 +61,10 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
     vmac.h high, v0, 0
     vmul.u [query + SPREAD], low, -TAGS
     vmcc [query + SPREAD + 1], high, -TAGS
+    .for word, 0, LABEL_WORDS
+        vmov [query + NEAREST + word], 0
+    .endfor
     .for half, 0, 2
-        vmov [query + NEAREST + half], 0
         vmov [query + BEST + half], half * FAR
         vmov [query + SECOND + half], half * FAR
     .endfor
@@ -122,13 +126,15 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
         .endfor
     end
     rank_lower_word best, second, loser, lower
-    vand tag, best(0), TAGS - 1
+    vand tag, best(0), TAG_MASK
     vsub [query + BEST], best(0), tag
     vmov [query + BEST + 1], best(1)
     vcmp tag, 0
     .for half, 0, 2
         vmov [query + SECOND + half], second(half)
-        vmov.gt [query + NEAREST + half], [labels + half * CHUNK - 1 + tag]
+    .endfor
+    .for word, 0, LABEL_WORDS
+        vmov.gt [query + NEAREST + word], [labels + word * CHUNK - 1 + tag]
     .endfor
 .endmacro
 
@@ -151,8 +157,8 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
             .scalar note, at
             set note, chunk + CHUNK_NOTES
             for.plain place, 0, count
-                .for half, 0, 2
-                    vmov [labels + half * CHUNK + place], label(first + place, note, half)
+                .for word, 0, LABEL_WORDS
+                    vmov [labels + word * CHUNK + place], label(first + place, note, word)
                 .endfor
                 set note, note + NOTE_BYTES
             end
@@ -174,10 +180,10 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
     vmac.h distance(1), v0, 0
 .endmacro
 
-# Gives the squared distance of the nearest in `best`, and sets L where it passes. The test is
+# Gives the squared distances of the two nearest, and sets L where the first passes. The test is
 # 10000 best < ratio^2 second, and fails if the `total` of the set leaves no second.
-.macro test_ratio best, at, ratio, total
-    .vector second(2), margin
+.macro test_ratio best, second, at, ratio, total
+    .vector margin
     squared_distance best, at, BEST
     squared_distance second, at, SECOND
     weight = -ratio * ratio * (total >= 2)

@@ -68,6 +68,7 @@ PYBIND11_MODULE(_native, module) {  // NOLINT
       .def("stats", &Call::stats);
   bind_images(module);
   bind_programs(module);
+  bind_find(module);
   bind_assembly(module);
   bind_kernels(module);
   bind_mpeg2(module);

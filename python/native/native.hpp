@@ -91,6 +91,7 @@ class Call {
 
 void bind_images(py::module_& module);
 void bind_programs(py::module_& module);
+void bind_find(py::module_& module);
 void bind_assembly(py::module_& module);
 void bind_kernels(py::module_& module);
 void bind_mpeg2(py::module_& module);

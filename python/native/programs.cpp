@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "features/locate.hpp"
+#include "features/extract.hpp"
 #include "native.hpp"
 #include "programs/crop_resize/crop_resize.hpp"
 #include "programs/dic/report.hpp"
@@ -41,44 +41,12 @@ Array<std::uint32_t> match_call(Call& call, const Array<std::uint8_t>& queries, 
   return to_array(rows);
 }
 
-// `geometry` has rows of x, y, sigma, angle and response.
-KnownObject known_object(const Array<double>& geometry, const Array<std::uint8_t>& descriptors, int width, int height) {
-  KnownObject object{{}, width, height};
-  for (py::ssize_t row = 0; const Descriptor& descriptor : to_descriptors(descriptors)) {
-    const double* numbers = geometry.data(row++);
-    object.keypoints.push_back({numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], descriptor});
-  }
-  return object;
-}
-
-py::list find_call(Call& call, const std::optional<KnownObject>& object, std::vector<Image> frames,
-                   const ExtractOptions& extract, int ratio, double tolerance, int max_trials, std::uint16_t seed) {
-  const auto work = [&](Session& session) {
-    std::vector<Sighting> sightings;
-    auto frame = frames.begin();
-    locate(
-        session, object, {extract, ratio, tolerance, max_trials, seed},
-        [&] { return frame == frames.end() ? std::nullopt : std::optional(std::move(*frame++)); },
-        [&](const Image& /*frame*/, const Sighting& sighting) { sightings.push_back(sighting); });
-    return sightings;
-  };
-  py::list results;
-  for (const Sighting& each : call.run(work)) {
-    py::list corners;
-    for (const Point& corner : each.corners) corners.append(py::make_tuple(corner.x, corner.y));
-    results.append(py::make_tuple(each.found, each.matches, each.inliers, each.homography, corners,
-                                  stats_json(Stats{{}, each.run})));
-  }
-  return results;
-}
-
 void bind_features(py::module_& module) {
   py::class_<ExtractOptions>(module, "SiftOptions")
       .def(py::init([](const py::dict& keywords, const Image& mask, int max_image_size) {
         return ExtractOptions{to_options<sift::Options>(keywords), mask, max_image_size};
       }));
-  py::class_<KnownObject>(module, "KnownObject").def(py::init(&known_object));
-  module.def("sift", sift_call).def("match", match_call).def("find", find_call);
+  module.def("sift", sift_call).def("match", match_call);
 }
 
 void bind_crop_resize(py::module_& module) {

@@ -79,6 +79,28 @@ def test_find(picture):
     np.testing.assert_allclose(moved.corners[0], [4, 8], atol=1)
 
 
+def test_find_all_with_poses(picture):
+    cv2 = pytest.importorskip("cv2")
+    height, width = picture.shape
+    camera = np.array([[300, 0, 200], [0, 300, 100], [0, 0, 1.0]])
+    to_metres = np.array([[1, 0, (1 - width) / 2], [0, 1, (1 - height) / 2], [0, 0, width / 0.1]]) * 0.1 / width
+    poses = [([0.4, -0.2, 0.3], [-0.07, 0, 0.25]), ([-0.3, 0.3, -1.0], [0.08, 0.01, 0.27])]
+    frame = np.zeros((200, 400), np.uint8)
+    for rotation, translation in poses:
+        axes = cv2.Rodrigues(np.array(rotation))[0]
+        frame |= cv2.warpPerspective(picture, camera @ np.c_[axes[:, :2], translation] @ to_metres, (400, 200))
+    options = {"focal_length": 300, "principal_point": (200, 100), "real_sizes": [0.1, (1, 1)], "engine": "golden"}
+    *copies, absent = tw.find_all([picture, picture * 0], frame, copies=3, **options)
+    assert (absent.object, absent.reason, absent.error) == (1, "few_features", None)
+    copies.sort(key=lambda sighting: sighting.translation[0])
+    for sighting, (rotation, translation) in zip(copies, poses, strict=True):
+        np.testing.assert_allclose(sighting.rotation, rotation, atol=0.03)
+        np.testing.assert_allclose(sighting.translation, translation, atol=0.003)
+        points = np.c_[sighting.pairs[:, 0], np.ones(sighting.inliers)] @ to_metres.T * [1, 1, 0]
+        _, rvec, tvec = cv2.solvePnP(points, sighting.pairs[:, 1].copy(), camera, None)
+        np.testing.assert_allclose([sighting.rotation, sighting.translation], [rvec[:, 0], tvec[:, 0]], atol=1e-4)
+
+
 def test_crop_resize():
     image = np.arange(1, 17, dtype=np.uint8).reshape(4, 4)
     assert tw.crop_resize(image, [[1, 1, 2, 2], [2, 2, 1, 1]], (2, 2)).tolist() == [

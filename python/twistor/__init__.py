@@ -9,7 +9,7 @@ from ._native import AssemblyError, KernelError
 from .assembly import Run, run
 from .expression import Expr, Sum, lookup, maximum, minimum, sum, total, where
 from .features import Features, Matches, match, sift
-from .finding import Sighting, find
+from .finding import Sighting, find, find_all
 from .images import LevelsWarning, imread, imwrite
 from .kernels import Kernel, kernel
 from .measurement import Field, Phase, dic, phase
@@ -39,6 +39,7 @@ __all__ = [
     "crop_resize",
     "dic",
     "find",
+    "find_all",
     "imread",
     "imwrite",
     "kernel",

@@ -1,72 +1,161 @@
-"""From a frame to an object's place."""
+"""From a frame to the places of objects."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._call import Engine, Stats, call, whole
+from ._call import Engine, Stats, call, session_of, whole
 from .features import Features, checked_descriptors, hundredths, sift, sift_options
 from .images import Levels, planes
+
+Sought = Features | ArrayLike
+Frame = NDArray[np.generic]
+RealSize = float | tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
+    """What does not apply is None: a miss has only its `reason`, and a pose needs a focal length."""
+
     found: bool
     matches: int
     inliers: int
     homography: NDArray[np.float64] | None  # (3, 3), from the object to the frame
     corners: NDArray[np.float64] | None  # (4, 2): x and y of the object's corner pixels, clockwise from the top left
-    stats: Stats = field(repr=False)
+    stats: Stats = field(repr=False)  # of the whole frame
+    object: int = 0  # its place in the list that `find_all` was given
+    reason: str | None = None
+    error: float | None = None  # that is to be expected of the corners, in pixels
+    visible: float | None = None  # the share of the object that the inliers span
+    pairs: NDArray[np.float64] | None = field(default=None, repr=False)  # (inliers, 2, 2): in the object, in the frame
+    rotation: NDArray[np.float64] | None = None  # (3,), as OpenCV's rvec
+    translation: NDArray[np.float64] | None = None  # (3,), of the object's centre
 
 
-def _known(features: Features) -> object:
-    geometry = np.column_stack([features.xy, features.sigma, features.angle, features.response])
+def _positive(name: str, value: float) -> float:
+    if not 0 < value < math.inf:
+        raise ValueError(f"{name} must be above 0, but is {value}")
+    return float(value)
+
+
+def _known(features: Features, real_size: RealSize | None) -> Any:
+    geometry = np.column_stack([features.xy, features.sigma, features.angle])
     descriptors = checked_descriptors(features)
-    if geometry.shape != (len(descriptors), 5) or not np.isfinite(geometry).all():
+    if geometry.shape != (len(descriptors), 4) or not np.isfinite(geometry).all():
         raise ValueError("the object's features must have a finite place, sigma and angle for each descriptor")
-    return _native.KnownObject(geometry, descriptors, *features.shape[::-1])
+    sides = [] if real_size is None else [_positive("a real size", side) for side in np.ravel(real_size)]
+    if len(sides) > 2:
+        raise ValueError(f"a real size is a width, or a width and a height, not {real_size}")
+    return _native.KnownObject(geometry, descriptors, *features.shape[::-1], *[*sides, 0, 0][:2])
 
 
-@overload
-def find(sought: Features | ArrayLike, frames: NDArray[np.generic], **options: Any) -> Sighting: ...
-@overload
-def find(
-    sought: Features | ArrayLike | None, frames: Sequence[NDArray[np.generic]], **options: Any
-) -> list[Sighting]: ...
-def find(
-    sought: Features | ArrayLike | None,
-    frames: NDArray[np.generic] | Sequence[NDArray[np.generic]],
+def _search(
+    objects: Sequence[Sought],
+    frames: Sequence[Frame],
+    real_sizes: Sequence[RealSize] | None,
+    copies: int,
+    /,
     *,
+    model: Literal["similarity", "affine", "homography"] = "homography",
     ratio: float = 0.8,
     tolerance: float = 3,
+    max_error: float = 8,
     max_trials: int = 2048,
     seed: int = 0,
+    focal_length: float | None = None,
+    principal_point: tuple[float, float] | None = None,
+    mask: ArrayLike | None = None,
+    max_image_size: int | None = None,
     levels: Levels | None = None,
     engine: Engine = "iss",
     port: str | None = None,
-    **options: Any,
+    **keywords: Any,
+) -> list[list[Sighting]]:
+    if (focal_length is None) != (real_sizes is None) or (real_sizes is not None and len(real_sizes) != len(objects)):
+        raise ValueError("a pose needs a focal length, and a real size for each object")
+    options = _native.LocateOptions(
+        sift_options(keywords, mask, max_image_size),
+        hundredths(ratio),
+        float(tolerance),
+        float(max_error),
+        whole("max_trials", max_trials),
+        whole("seed", seed, 0, 0xFFFF),
+        model,
+        whole("copies", copies),
+        0 if focal_length is None else _positive("focal_length", focal_length),
+        principal_point,
+    )
+    greys = [planes(frame, levels, for_features=True)[0] for frame in frames]
+    session = session_of(engine, port)
+    known = []
+    for number, sought in enumerate(objects):
+        if not isinstance(sought, Features):
+            sought = sift(sought, max_image_size=max_image_size, levels=levels, engine=session, **keywords)
+        known.append(_known(sought, None if real_sizes is None else real_sizes[number]))
+    results, _ = call(_native.find, session, None, known, greys, options)
+    return [[Sighting(stats=json.loads(stats), **fields) for fields in sightings] for sightings, stats in results]
+
+
+@overload
+def find(sought: Sought, frames: Frame, *, real_size: RealSize | None = None, **options: Any) -> Sighting: ...
+@overload
+def find(
+    sought: Sought | None, frames: Sequence[Frame], *, real_size: RealSize | None = None, **options: Any
+) -> list[Sighting]: ...
+def find(
+    sought: Sought | None, frames: Frame | Sequence[Frame], *, real_size: RealSize | None = None, **options: Any
 ) -> Sighting | list[Sighting]:
     """Seeks an object, given as its image or its features, in a frame or in each of a list of them.
 
-    With None for the object, each frame is sought in the next. `tolerance` is an inlier's largest error in pixels.
-    Other options are those of `sift`; the mask is for the frames alone.
+    With None for the object, each frame is sought in the next. The options are the command's: `model`, `ratio`,
+    `tolerance`, `max_error`, `max_trials`, `seed`, `focal_length` with `real_size`, and `principal_point`. So are
+    those of `sift`; the mask is for the frames alone.
     """
-    fit = hundredths(ratio), float(tolerance), whole("max_trials", max_trials), whole("seed", seed, 0, 0xFFFF)
-    keywords = {name: value for name, value in options.items() if name not in ("mask", "max_image_size")}
-    extract = sift_options(keywords, options.get("mask"), options.get("max_image_size"))
-    is_one = isinstance(frames, np.ndarray)
-    greys = [planes(frame, levels, for_features=True)[0] for frame in ([np.asarray(frames)] if is_one else frames)]
-    if sought is not None and not isinstance(sought, Features):
-        options.pop("mask", None)
-        sought = sift(sought, levels=levels, engine=engine, port=port, **options)
-    results, _ = call(_native.find, engine, port, None if sought is None else _known(sought), greys, extract, *fit)
-    sightings = []
-    for found, matches, inliers, homography, corners, stats in results:
-        matrix, outline = (np.array(numbers) if found else None for numbers in (homography, corners))
-        sightings.append(Sighting(found, matches, inliers, matrix, outline, json.loads(stats)))
-    return sightings[0] if is_one else sightings
+    objects = [] if sought is None else [sought]
+    real_sizes = None if real_size is None else [real_size]
+    if isinstance(frames, np.ndarray):
+        return _search(objects, [frames], real_sizes, 1, **options)[0][0]
+    return [sightings[0] for sightings in _search(objects, frames, real_sizes, 1, **options)]
+
+
+@overload
+def find_all(
+    objects: Sequence[Sought],
+    frames: Frame,
+    *,
+    copies: int = 1,
+    real_sizes: Sequence[RealSize] | None = None,
+    **options: Any,
+) -> list[Sighting]: ...
+@overload
+def find_all(
+    objects: Sequence[Sought],
+    frames: Sequence[Frame],
+    *,
+    copies: int = 1,
+    real_sizes: Sequence[RealSize] | None = None,
+    **options: Any,
+) -> list[list[Sighting]]: ...
+def find_all(
+    objects: Sequence[Sought],
+    frames: Frame | Sequence[Frame],
+    *,
+    copies: int = 1,
+    real_sizes: Sequence[RealSize] | None = None,
+    **options: Any,
+) -> list[Sighting] | list[list[Sighting]]:
+    """As `find`, for up to `copies` copies of each of several objects, with SIFT run once for a frame.
+
+    A frame gets a sighting for each copy that is found, and a miss for each object that has none.
+    """
+    if not isinstance(objects, Sequence) or not objects:
+        raise TypeError("find_all takes a list of one or more objects")
+    if isinstance(frames, np.ndarray):
+        return _search(objects, [frames], real_sizes, copies, **options)[0]
+    return _search(objects, frames, real_sizes, copies, **options)

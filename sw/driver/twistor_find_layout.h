@@ -7,51 +7,81 @@
 
 #define TWISTOR_FIND_JOB_ADDRESS 0 /* in data memory */
 #define TWISTOR_FIND_RESULT_ADDRESS 72 /* in data memory */
+#define TWISTOR_FIND_MOTION_SIMILARITY 4
+#define TWISTOR_FIND_MOTION_AFFINE 6
+#define TWISTOR_FIND_MOTION_HOMOGRAPHY 8
+#define TWISTOR_FIND_FEW_FEATURES 1
+#define TWISTOR_FIND_FEW_INLIERS 2
+#define TWISTOR_FIND_CONTRADICTED 3
+#define TWISTOR_FIND_COLLINEAR 4
+#define TWISTOR_FIND_UNCERTAIN 5
 #define TWISTOR_FIND_DISTANCE_UNIT 128
+#define TWISTOR_FIND_NO_RANK 32767
 #define TWISTOR_FIND_PAIR_MATCHED 1
 #define TWISTOR_FIND_PAIR_INLIER 2
 #define TWISTOR_FIND_MAX_BATCH 256
 #define TWISTOR_FIND_MAX_OBJECT_FEATURES 65535
+#define TWISTOR_FIND_MAX_COPIES 64
 #define TWISTOR_FIND_MAX_TOLERANCE 512
-#define TWISTOR_FIND_ROUND_TRIALS 256
+#define TWISTOR_FIND_ROUND_TRIALS 64
 #define TWISTOR_FIND_MAX_TRIALS 16384
 #define TWISTOR_FIND_MIN_INLIERS 8
-#define TWISTOR_FIND_SHIFT_UNIT 8192
-#define TWISTOR_FIND_SIFT_JOB_ADDRESS 184 /* in data memory */
-#define TWISTOR_FIND_SIFT_SUMMARY_ADDRESS 264 /* in data memory */
+#define TWISTOR_FIND_ONE 16384
+#define TWISTOR_FIND_SIFT_JOB_ADDRESS 208 /* in data memory */
+#define TWISTOR_FIND_SIFT_SUMMARY_ADDRESS 288 /* in data memory */
 
 struct twistor_find_job { /* A place is in units, of which a pixel has 2^shift. */
-  uint32_t object_address; /* in any order */
-  uint32_t object_count;
-  uint32_t object_shift;
-  uint32_t object_outline[8]; /* x and y of its corners, clockwise */
+  uint32_t object_address; /* those of one object after another, each's in any order */
+  uint32_t all_features;
+  uint32_t object_count; /* These three are the first `object`. */
+  uint32_t object_width;
+  uint32_t object_height;
+  uint32_t objects_address; /* the others */
+  uint32_t further_objects;
+  uint32_t copies; /* the most that are sought of each object */
+  uint32_t motion;
   uint32_t frame_shift;
   uint32_t ratio; /* hundredths */
-  uint32_t tolerance; /* how far an inlier may be from its predicted place, in the frame's units */
-  uint32_t max_trials; /* a multiple of ROUND_TRIALS */
-  uint32_t seed; /* 16 bits */
+  uint32_t tolerance; /* how far an inlier may be from its predicted place */
+  uint32_t max_error; /* of the outline within the frame */
+  uint32_t max_trials;
+  uint32_t seed;
   uint32_t probes_address;
-  uint32_t pairs_address; /* one for each of the object's features */
+  uint32_t pairs_address; /* for each copy of each object, one for each feature */
+  uint32_t results_address; /* of each object, up to the first copy that is not found */
 };
 
-struct twistor_find_result { /* The fields after `found` count only if it is 1. */
+struct twistor_find_result { /* Of the last search. The fields after `found` are 0 unless it is 1. */
   uint32_t status; /* SIFT's */
   uint32_t needed; /* likewise */
   uint32_t features; /* of the frame */
   uint32_t matches;
   uint32_t trials;
   uint32_t inliers;
+  uint32_t reason; /* 0, or why it is not found */
   uint32_t found;
-  int32_t model[9]; /* / 65536 */
+  int32_t model[9]; /* a matrix, by rows */
   int32_t origin[4]; /* the pair that the model counts places from */
   int32_t corners[8]; /* the outline in the frame, in units / 256 */
+  uint32_t error; /* that is to be expected of them, likewise */
+  uint32_t visible; /* the share of the object that the inliers span, / 65536 */
+  uint32_t model_shift; /* the object's */
+  uint32_t first_pair; /* the number of the first that belongs to this copy */
 };
 
-struct twistor_find_pair { /* One of the object's features, and its match. */
+struct twistor_find_object {
+  uint32_t count; /* of its features */
+  uint32_t width; /* of its picture */
+  uint32_t height;
+};
+
+struct twistor_find_pair { /* One of the object's features, and its nearest in the frame. */
   uint16_t object_x;
   uint16_t object_y;
   uint16_t frame_x;
   uint16_t frame_y;
+  uint16_t shape; /* the frame's feature's less the object's */
+  int16_t rank; /* the lower the likelier; even for a match; NO_RANK if none is nearest */
   uint16_t distance; /* between the descriptors: its square / DISTANCE_UNIT */
   uint16_t state; /* 0 without a match, PAIR_MATCHED or PAIR_INLIER */
 };
@@ -60,20 +90,29 @@ struct twistor_find_probe { /* What the search needs of a frame's feature, besid
   uint32_t spread;
   uint16_t x;
   uint16_t y;
+  uint16_t shape; /* 256 times its angle in turns / 256, plus its size in octaves / 8 */
+  uint16_t spare;
 };
 
 struct twistor_find_arguments { /* With those of linked programs. */
-  uint32_t object_address; /* in any order */
-  uint32_t object_count;
-  uint32_t object_shift;
-  uint32_t object_outline[8]; /* x and y of its corners, clockwise */
+  uint32_t object_address; /* those of one object after another, each's in any order */
+  uint32_t all_features;
+  uint32_t object_count; /* These three are the first `object`. */
+  uint32_t object_width;
+  uint32_t object_height;
+  uint32_t objects_address; /* the others */
+  uint32_t further_objects;
+  uint32_t copies; /* the most that are sought of each object */
+  uint32_t motion;
   uint32_t frame_shift;
   uint32_t ratio; /* hundredths */
-  uint32_t tolerance; /* how far an inlier may be from its predicted place, in the frame's units */
-  uint32_t max_trials; /* a multiple of ROUND_TRIALS */
-  uint32_t seed; /* 16 bits */
+  uint32_t tolerance; /* how far an inlier may be from its predicted place */
+  uint32_t max_error; /* of the outline within the frame */
+  uint32_t max_trials;
+  uint32_t seed;
   uint32_t probes_address;
-  uint32_t pairs_address; /* one for each of the object's features */
+  uint32_t pairs_address; /* for each copy of each object, one for each feature */
+  uint32_t results_address; /* of each object, up to the first copy that is not found */
   uint32_t sift_image_address;
   uint32_t sift_image_stride; /* bytes from row to row */
   uint32_t sift_image_width;
@@ -103,10 +142,15 @@ struct twistor_find_results { /* With those of linked programs. */
   uint32_t matches;
   uint32_t trials;
   uint32_t inliers;
+  uint32_t reason; /* 0, or why it is not found */
   uint32_t found;
-  int32_t model[9]; /* / 65536 */
+  int32_t model[9]; /* a matrix, by rows */
   int32_t origin[4]; /* the pair that the model counts places from */
   int32_t corners[8]; /* the outline in the frame, in units / 256 */
+  uint32_t error; /* that is to be expected of them, likewise */
+  uint32_t visible; /* the share of the object that the inliers span, / 65536 */
+  uint32_t model_shift; /* the object's */
+  uint32_t first_pair; /* the number of the first that belongs to this copy */
   uint32_t sift_version;
   uint32_t sift_status;
   uint32_t sift_count;
@@ -115,6 +159,10 @@ struct twistor_find_results { /* With those of linked programs. */
 
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_find_arguments_defaults(struct twistor_find_arguments* job) {
+  job->copies = 1;
+  job->motion = 8;
+  job->ratio = 80;
+  job->max_trials = 2048;
   job->sift_doubling = 1;
   job->sift_candidate_threshold = 696;
   job->sift_contrast_threshold = 870;
@@ -125,20 +173,37 @@ static inline void twistor_find_arguments_defaults(struct twistor_find_arguments
  * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
 static inline uint32_t twistor_find_arguments_place(struct twistor_find_arguments* job) {
   uint64_t end = 0;
-  if (!twistor_within((int64_t)job->object_count, 0, 65535)) return 0;
-  job->object_address = twistor_take(&end, (uint64_t)(152 * (int64_t)job->object_count));
+  job->object_address = twistor_take(&end, (uint64_t)(152 * (int64_t)job->all_features));
+  if (job->object_count == 0) job->object_count = (uint32_t)(int64_t)job->all_features;
+  if (!twistor_within((int64_t)job->object_count, 0, twistor_min((int64_t)job->all_features, 65535))) return 0;
+  if (!twistor_within((int64_t)job->object_width, 1, 8192)) return 0;
+  if (!twistor_within((int64_t)job->object_height, 1, 8192)) return 0;
+  job->objects_address = twistor_take(&end, (uint64_t)(12 * (int64_t)job->further_objects));
+  if (!twistor_within((int64_t)job->copies, 1, 64)) return 0;
+  if (!twistor_within((int64_t)job->motion, 4, 8)) return 0;
   if (job->sift_image_width == 0) job->sift_image_width = (uint32_t)(int64_t)job->sift_image_stride;
   if (!twistor_within((int64_t)job->sift_image_width, 1, twistor_min((int64_t)job->sift_image_stride, 8192))) return 0;
+  if (!twistor_within((int64_t)job->sift_image_height, 1, 8192)) return 0;
+  const int64_t side = twistor_max((int64_t)job->sift_image_width, (int64_t)job->sift_image_height);
+  (void)side;
+  job->frame_shift = (uint32_t)((((2 + (side <= 4096)) + (side <= 2048)) + (side <= 1024)) + (side <= 512));
+  if (!twistor_within((int64_t)job->ratio, 1, 100)) return 0;
+  if (job->tolerance == 0) job->tolerance = (uint32_t)((int64_t)3 << (int64_t)job->frame_shift);
+  if (!twistor_within((int64_t)job->tolerance, 1, 512)) return 0;
+  if (job->max_error == 0) job->max_error = (uint32_t)((int64_t)8 << (int64_t)job->frame_shift);
+  if (!twistor_within((int64_t)job->max_error, 1, 2147483647)) return 0;
+  if (!twistor_within((int64_t)job->max_trials, 1, 16384)) return 0;
+  if (!twistor_within((int64_t)job->seed, 0, 65535)) return 0;
   if (!twistor_within((int64_t)job->sift_doubling, 0, 1)) return 0;
   const int64_t sift_first_width = (((int64_t)(int64_t)job->sift_image_width << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
   (void)sift_first_width;
-  if (!twistor_within((int64_t)job->sift_image_height, 1, 8192)) return 0;
   const int64_t sift_first_height = (((int64_t)(int64_t)job->sift_image_height << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
   (void)sift_first_height;
   if (job->sift_results_capacity == 0) job->sift_results_capacity = (uint32_t)(twistor_quotient((sift_first_width * sift_first_height), 64) + 256);
   if (!twistor_within((int64_t)job->sift_results_capacity, 1, 4294967295)) return 0;
-  job->probes_address = twistor_take(&end, (uint64_t)(8 * (int64_t)job->sift_results_capacity));
-  job->pairs_address = twistor_take(&end, (uint64_t)(12 * ((int64_t)job->object_count + 256)));
+  job->probes_address = twistor_take(&end, (uint64_t)(12 * (int64_t)job->sift_results_capacity));
+  job->pairs_address = twistor_take(&end, (uint64_t)(16 * (((int64_t)job->all_features * (int64_t)job->copies) + 256)));
+  job->results_address = twistor_take(&end, (uint64_t)(132 * ((int64_t)job->further_objects + 1) * (int64_t)job->copies));
   job->sift_image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->sift_image_height * (int64_t)job->sift_image_stride));
   if (!twistor_within((int64_t)job->sift_contrast_threshold, 0, 32640)) return 0;
   if (!twistor_within((int64_t)job->sift_max_features, 0, 4294967295)) return 0;
@@ -160,14 +225,14 @@ static inline uint32_t twistor_find_arguments_place(struct twistor_find_argument
 static inline enum twistor_error twistor_find_arguments_submit(const struct twistor_core* core, const struct twistor_find_arguments* job) {
   enum twistor_error error = TWISTOR_OK;
   if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->object_address, 72);
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 184, &job->sift_image_address, 80);
+  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 208, &job->sift_image_address, 80);
   return error;
 }
 
 static inline enum twistor_error twistor_find_results_read(const struct twistor_core* core, struct twistor_find_results* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 72, &results->status, 112);
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 264, &results->sift_version, 16);
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 72, &results->status, 132);
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 288, &results->sift_version, 16);
   return error;
 }
 

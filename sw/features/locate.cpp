@@ -4,19 +4,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
-
-#include "programs/find/find.hpp"
 
 namespace twistor {
 namespace {
 
-// A picture as it is given, and how many of its pixels one of the device's spans.
+// A picture as it is given, how many of its pixels one of the device's spans, and how large a pixel really is.
 struct Sizing {
   int width = 1;
   int height = 1;
   double across = 1;
   double down = 1;
+  Point real_pixel{};
 
   [[nodiscard]] Homography to_given() const {
     return {{{across, 0, (across - 1) / 2}, {0, down, (down - 1) / 2}, {0, 0, 1}}};
@@ -66,61 +66,114 @@ Sizing sizing_of(const KnownObject& object) {
   const int width = side_for(object.keypoints, &Keypoint::x, object.width);
   const int height = side_for(object.keypoints, &Keypoint::y, object.height);
   const double reduction = std::ceil(1.0 * std::max(width, height) / sift::kMaxImageSide);
-  return {width, height, reduction, reduction};
+  if (!(object.real_width >= 0 && object.real_height >= 0 && std::isfinite(object.real_width + object.real_height))) {
+    throw std::invalid_argument("the object's real size must be above 0");
+  }
+  const double pixel = object.real_width / width;
+  return {width, height, reduction, reduction, {pixel, object.real_height > 0 ? object.real_height / height : pixel}};
 }
 
 find::Object working_object(const KnownObject& object, const Sizing& sizing) {
+  constexpr double kLeastSigma = 1.8;  // of an octave, in its own pixels
   find::Object working{static_cast<int>(std::ceil(sizing.width / sizing.across)),
                        static_cast<int>(std::ceil(sizing.height / sizing.down)),
                        {}};
-  const auto split = [](double place, int side, std::uint16_t& pixel, std::int16_t& offset) {
-    place = std::clamp<double>(place, 0, side);
+  const auto split = [](double place, int side, int octave, std::uint16_t& pixel, std::int16_t& offset) {
+    place = std::ldexp(std::clamp<double>(place, 0, side), -octave);
     pixel = static_cast<std::uint16_t>(place);
     offset = static_cast<std::int16_t>(std::lround((place - pixel) * 16384));
   };
   for (const Keypoint& keypoint : object.keypoints) {
     sift::Feature& feature = working.features.emplace_back();
     const Point place = mapped(sizing.to_working(), {keypoint.x, keypoint.y});
-    split(place.x, working.width, feature.x, feature.x_offset);
-    split(place.y, working.height, feature.y, feature.y_offset);
+    const double sigma = std::clamp(keypoint.sigma / sizing.across, kLeastSigma / 2, kLeastSigma * 1024);
+    feature.octave = static_cast<std::int16_t>(std::floor(std::log2(sigma / kLeastSigma)));
+    feature.sigma = static_cast<std::uint16_t>(std::lround(std::ldexp(sigma, 12 - feature.octave)));
+    feature.angle =
+        static_cast<std::uint16_t>(std::lround(std::remainder(keypoint.angle / std::numbers::pi, 2) * 32768));
+    split(place.x, working.width, feature.octave, feature.x, feature.x_offset);
+    split(place.y, working.height, feature.octave, feature.y, feature.y_offset);
     feature.descriptor = keypoint.descriptor;
   }
   return working;
 }
 
-Sighting to_sighting(const find::Outcome& outcome, const Sizing& object, const Sizing& frame) {
-  const twistor_find_result& result = outcome.result;
-  Sighting sighting{result.found != 0, result.features, result.matches, result.trials, result.inliers, {}, {}, {},
-                    outcome.stats};
+// With the origin at the centre of the object's picture.
+Pose pose_of(const Sighting& sighting, const Sizing& object, const Camera& camera) {
+  const Point centre{(object.width - 1) / 2.0, (object.height - 1) / 2.0};
+  const auto [across, down] = object.real_pixel;
+  std::vector<PointPair> pairs = sighting.pairs;
+  for (PointPair& pair : pairs) pair.object = {(pair.object.x - centre.x) * across, (pair.object.y - centre.y) * down};
+  const Homography to_pixels{{{1 / across, 0, centre.x}, {0, 1 / down, centre.y}, {0, 0, 1}}};
+  return fit_pose(pairs, composed(sighting.homography, to_pixels), camera);
+}
+
+Sighting to_sighting(const twistor_find_job& job, const find::Search& search, const Sizing& object,
+                     const Sizing& frame) {
+  const twistor_find_result& result = search.result;
+  Sighting sighting{.object = search.object,
+                    .found = result.found != 0,
+                    .matches = result.matches,
+                    .trials = result.trials,
+                    .inliers = result.inliers,
+                    .reason = twistor_find_reason_name(result.reason)};
   if (!sighting.found) return sighting;
   twistor_find_location location{};
-  twistor_find_locate(&outcome.job, &result, &location);
+  twistor_find_locate(&job, &result, &location);
   Homography working{};
   for (std::size_t row = 0; row < working.size(); ++row) working[row] = std::to_array(location.homography[row]);
   sighting.homography = composed(frame.to_given(), composed(working, object.to_working()));
+  sighting.error = location.error * std::max(frame.across, frame.down);
+  sighting.visible = location.visible;
 
   // Those of the result are of the shrunken pictures' corner pixels.
   const double right = object.width - 1;
   const double bottom = object.height - 1;
   sighting.corners = {{{0, 0}, {right, 0}, {right, bottom}, {0, bottom}}};
   for (Point& corner : sighting.corners) corner = mapped(sighting.homography, corner);
-  const double units = 1 << outcome.job.frame_shift;
-  for (const twistor_find_pair& pair : outcome.inliers) {
-    sighting.inlier_places.push_back(mapped(frame.to_given(), {pair.frame_x / units, pair.frame_y / units}));
+  for (const twistor_find_pair& pair : search.inliers) {
+    std::array<double, 4> places{};
+    twistor_find_pair_places(&job, &result, &pair, places.data());
+    sighting.pairs.push_back(
+        {mapped(object.to_given(), {places[0], places[1]}), mapped(frame.to_given(), {places[2], places[3]})});
   }
   return sighting;
 }
 
+FrameSightings to_sightings(const find::Outcome& outcome, const std::vector<Sizing>& objects, const Sizing& frame,
+                            const LocateOptions& options) {
+  const Point centre{(frame.width - 1) / 2.0, (frame.height - 1) / 2.0};
+  FrameSightings seen{outcome.searches.front().result.features,
+                      {},
+                      {options.focal_length, options.principal_point.value_or(centre)},
+                      outcome.stats};
+  for (const find::Search& search : outcome.searches) {
+    const Sizing& object = objects[search.object];
+    Sighting sighting = to_sighting(outcome.job, search, object, frame);
+    if (!seen.sightings.empty() && seen.sightings.back().object == search.object) {
+      if (!sighting.found) continue;
+      sighting.copy = seen.sightings.back().copy + 1;
+    }
+    if (sighting.found && options.focal_length > 0 && object.real_pixel.x > 0) {
+      sighting.pose = pose_of(sighting, object, seen.camera);
+    }
+    seen.sightings.push_back(std::move(sighting));
+  }
+  return seen;
+}
+
 }  // namespace
 
-void locate(Session& session, const std::optional<KnownObject>& object, const LocateOptions& options,
+void locate(Session& session, const std::vector<KnownObject>& objects, const LocateOptions& options,
             const std::function<std::optional<Image>()>& next_frame,
-            const std::function<void(const Image&, const Sighting&)>& report) {
-  Sizing sought = object ? sizing_of(*object) : Sizing{};
-  const std::optional<find::Object> working = object ? std::optional(working_object(*object, sought)) : std::nullopt;
-  const find::Options settings{
-      options.extract.sift, working_mask(options.extract), options.ratio, options.tolerance, options.max_trials,
-      options.seed,         options.lists_inliers};
+            const std::function<void(const Image&, const FrameSightings&)>& report) {
+  std::vector<Sizing> sought;
+  std::vector<find::Object> working;
+  for (const KnownObject& object : objects)
+    working.push_back(working_object(object, sought.emplace_back(sizing_of(object))));
+  if (objects.empty()) sought.emplace_back();
+  find::Options settings{options.fit, options.extract.sift, working_mask(options.extract)};
+  settings.fit.lists_inliers |= options.focal_length > 0;
   const auto finder =
       session.is_golden() ? find::golden_finder(working, settings) : find::device_finder(session, working, settings);
   session.run_series([&](const auto& hand_over) {
@@ -132,30 +185,12 @@ void locate(Session& session, const std::optional<KnownObject>& object, const Lo
         const Image& whole = frame->given;
         const Sizing seen{whole.width, whole.height, 1.0 * whole.width / frame->small.width,
                           1.0 * whole.height / frame->small.height};
-        report(whole, to_sighting(frame->outcome, sought, seen));
-        if (!object) sought = seen;
+        report(whole, to_sightings(frame->outcome, sought, seen, options));
+        if (objects.empty()) sought = {seen};
       };
       hand_over({{pixels}, [&, frame, pixels] { frame->outcome = finder->find(frame->small, pixels); }, conclude});
     }
   });
-}
-
-Canvas draw_sighting(const Image& frame, const Sighting& sighting) {
-  constexpr Colour kOutline{0, 255, 90};
-  constexpr Colour kInlier{255, 214, 0};
-  constexpr double kInlierRadius = 2;
-  Canvas canvas(frame.width, frame.height);
-  canvas.draw_image(frame, 0, 0);
-  if (!sighting.found) return canvas;
-  for (const Point& place : sighting.inlier_places) canvas.draw_circle(place, kInlierRadius, kInlier);
-  for (std::size_t n = 0; n < sighting.corners.size(); ++n) {
-    const Point from = sighting.corners[n];
-    const Point to = sighting.corners[(n + 1) % sighting.corners.size()];
-    for (const Point nudge : {Point{-0.5, -0.5}, Point{0.5, -0.5}, Point{0.5, 0.5}, Point{-0.5, 0.5}}) {
-      canvas.draw_line({from.x + nudge.x, from.y + nudge.y}, {to.x + nudge.x, to.y + nudge.y}, kOutline);
-    }
-  }
-  return canvas;
 }
 
 }  // namespace twistor

@@ -1,13 +1,16 @@
-// From an object's keypoints and a series of frames to its place in each, on any engine.
+// From the keypoints of objects and a series of frames to their places in each, on any engine.
 #pragma once
 
 #include <array>
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "features/extract.hpp"
+#include "features/pose.hpp"
+#include "programs/find/find.hpp"
 
 namespace twistor {
 
@@ -15,40 +18,49 @@ struct KnownObject {
   std::vector<Keypoint> keypoints;
   int width = 0;  // of its picture; 0 for the smallest that holds the keypoints
   int height = 0;
+  double real_width = 0;   // of that picture, in any unit; 0 if it is not known
+  double real_height = 0;  // 0 for square pixels
 };
 
 struct LocateOptions {
-  ExtractOptions extract;  // for the frames
-  int ratio = 80;          // hundredths
-  double tolerance = 3;    // in the pixels that the detector sees
-  int max_trials = 2048;
-  std::uint16_t seed = 0;
-  bool lists_inliers = false;
+  ExtractOptions extract{};  // for the frames
+  find::FitOptions fit{};
+  double focal_length = 0;                 // in a frame's pixels. With it, an object of a real size gets a pose
+  std::optional<Point> principal_point{};  // else the frame's centre
 };
 
-using Homography = std::array<std::array<double, 3>, 3>;
-
-// In the pixels of the object and the frame as they are given. What follows `inliers` counts only if it is found.
+// In the pixels of the object and the frame as they are given. What follows `reason` counts only if it is found.
 struct Sighting {
+  std::size_t object = 0;  // its number
+  std::size_t copy = 0;
   bool found = false;
-  std::uint32_t features = 0;  // of the frame
   std::uint32_t matches = 0;
   std::uint32_t trials = 0;
   std::uint32_t inliers = 0;
-  Homography homography{};           // from the object to the frame
-  std::array<Point, 4> corners{};    // of the object's corner pixels, clockwise from the top left
-  std::vector<Point> inlier_places;  // in the frame, if they were asked for
-  std::optional<RunStats> run;       // a golden model has none
+  std::string reason{};            // why it is not found
+  Homography homography{};         // from the object to the frame
+  std::array<Point, 4> corners{};  // of the object's corner pixels, clockwise from the top left
+  double error = 0;                // that is to be expected of them
+  double visible = 0;              // the share of the object that the inliers span
+  std::vector<PointPair> pairs{};  // the inliers, if they were asked for or a pose needs them
+  std::optional<Pose> pose{};
 };
 
-// Gives `report` a sighting for each frame, until `next_frame` has no more. Without an
-// object, each frame is sought in the next. Throws std::invalid_argument, naming what is out of range.
-// For a board, `next_frame` is called ahead, in another thread.
-void locate(Session& session, const std::optional<KnownObject>& object, const LocateOptions& options,
-            const std::function<std::optional<Image>()>& next_frame,
-            const std::function<void(const Image& frame, const Sighting& sighting)>& report);
+struct FrameSightings {
+  std::uint32_t features = 0;         // of the frame
+  std::vector<Sighting> sightings{};  // for each object, its copies, or one that says why there is none
+  Camera camera{};
+  std::optional<RunStats> run{};  // a golden model has none
+};
 
-// The frame, with the outline and the inliers of an object that was found.
-Canvas draw_sighting(const Image& frame, const Sighting& sighting);
+// Calls `report` for each frame, until `next_frame` has no more. Without objects, each frame is sought in the next.
+// Throws std::invalid_argument, naming what is out of range. For a board, `next_frame` is called ahead, in another
+// thread.
+void locate(Session& session, const std::vector<KnownObject>& objects, const LocateOptions& options,
+            const std::function<std::optional<Image>()>& next_frame,
+            const std::function<void(const Image& frame, const FrameSightings& seen)>& report);
+
+// The frame, with the outline, the inliers and the axes of whatever was found. It needs the sightings' pairs.
+Canvas draw_sightings(const Image& frame, const FrameSightings& seen);
 
 }  // namespace twistor

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "features/pose.hpp"
 #include "image/contact_sheet.hpp"
 #include "image/image_file.hpp"
 #include "support/catch.hpp"
@@ -51,6 +52,8 @@ void check_shift(Json line, double shift, double margin = 0.2) {
   }
   CHECK(std::abs(line["homography"][0][2].get<double>() - shift) < margin);
   CHECK(line["homography"][2][2] == 1);
+  CHECK(line["error"] > 0);
+  CHECK(line["visible"] > 0.3);
 }
 
 TEST_CASE_METHOD(Clip, "find gives a line for each image or frame of a video") {
@@ -60,6 +63,7 @@ TEST_CASE_METHOD(Clip, "find gives a line for each image or frame of a video") {
   for (std::size_t n = 0; n < 3; ++n) check_shift(all[n], -8.0 * static_cast<double>(n));
   CHECK(all[3]["found"] == false);
   CHECK(all[3]["file"] == "other.pgm");
+  CHECK(all[3]["reason"] == "few_inliers");
   CHECK_FALSE(all[3].contains("corners"));
   CHECK(all[4]["frame"] == 4);
   CHECK(all[4]["homography"] == all[2]["homography"]);
@@ -117,6 +121,54 @@ TEST_CASE_METHOD(Clip, "find draws one frame, a sheet or a folder") {
   CHECK(read_image(path("sheet.png")).width == 3 * 160 + 8);
   CHECK(list("each") == "000000.found.png 000001.found.png");
   CHECK(read("each/000000.found.png") == read("one.png"));
+}
+
+TEST_CASE_METHOD(Clip, "find gives a line for each object or copy, and the inliers if it is asked to") {
+  write("other.pgm", encode_pgm(textured_image(90, 70, 5)));
+  const std::vector<Json> all = lines("--object other.pgm --object a.pgm --copies 2 --pairs --model similarity b.pgm");
+  REQUIRE(all.size() == 2);
+  CHECK(all[0]["object"] == "other.pgm");
+  CHECK(all[0]["found"] == false);
+  CHECK(all[1]["copy"] == 0);
+  check_shift(all[1], -8);
+  CHECK(all[1]["homography"][2][0] == 0);
+  CHECK(all[1]["pairs"].size() == all[1]["inliers"]);
+  for (const Json& pair : all[1]["pairs"]) CHECK(std::abs(pair[0].get<double>() - pair[2].get<double>() - 8) < 3);
+}
+
+TEST_CASE_METHOD(Clip, "find gives the pose of an object of a known size, and draws its axes") {
+  const Json line = lines("a.pgm b.pgm --focal-length 200 --real-size 0.32 --draw axes.png").at(0);
+  const std::array translation{-0.016, 0.0, 0.4};
+  for (std::size_t k = 0; k < translation.size(); ++k) {
+    CHECK(std::abs(line["translation"][k].get<double>() - translation[k]) < 1e-3);
+    CHECK(std::abs(line["rotation"][k].get<double>()) < 0.01);
+  }
+  const std::vector<Image> drawn = read_channels(path("axes.png"));
+  CHECK(drawn.at(0).pixels.at(60 * 160 + 85) > drawn.at(1).pixels.at(60 * 160 + 85) + 100);  // x is red
+  check_fails("twistor find a.pgm b.pgm --focal-length 200", 2, "--real-size");
+}
+
+TEST_CASE("a pose is found on the right side of the line of sight, at any turn") {
+  const Camera camera{500, {320, 240}};
+  const Pose truth{GENERATE(Vector3{0.5, -0.3, 0.2}, Vector3{-0.5, 0.3, -2}, Vector3{0.1, 0.4, 3.1}), {0.2, -0.1, 1.5}};
+  const auto ray = [&](double x, double y) { return camera.ray(truth.moved({x, y, 0})); };
+  std::vector<PointPair> pairs;
+  for (const Point at : {Point{0, 0}, Point{0.1, 0}, Point{0, 0.1}, Point{0.1, 0.1}, Point{-0.1, 0.05}}) {
+    const auto [u, v, w] = ray(at.x, at.y);
+    pairs.push_back({at, {u / w, v / w}});
+  }
+  // An affine map cannot tell the sides apart.
+  const auto slope = [&](std::size_t n, double Point::*axis) {
+    return 10 * (pairs[n].frame.*axis - pairs[0].frame.*axis);
+  };
+  const Homography rough{{{slope(1, &Point::x), slope(2, &Point::x), pairs[0].frame.x},
+                          {slope(1, &Point::y), slope(2, &Point::y), pairs[0].frame.y},
+                          {0, 0, 1}}};
+  const Pose pose = fit_pose(pairs, rough, camera);
+  for (std::size_t k = 0; k < 3; ++k) {
+    CHECK(std::abs(pose.rotation[k] - truth.rotation[k]) < 1e-6);
+    CHECK(std::abs(pose.translation[k] - truth.translation[k]) < 1e-6);
+  }
 }
 
 TEST_CASE("a sheet of a long series has evenly spaced pictures") {

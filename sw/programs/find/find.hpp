@@ -1,9 +1,10 @@
-// From frames to an object's place in each: SIFT, matching, RANSAC and a refit. docs/find.md describes the method.
+// From frames to the places of objects in each: SIFT, matching, RANSAC and a refit. docs/find.md describes the method.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "device/session.hpp"
@@ -18,24 +19,47 @@ struct Object {
   std::vector<sift::Feature> features{};
 };
 
-struct Options {
-  sift::Options sift{};  // for the frames
-  Image mask{};
-  int ratio = 80;         // hundredths: the nearest must be closer than this share of the second nearest
-  double tolerance = 3;   // an inlier's largest error, in the frame's pixels
-  int max_trials = 2048;  // rounded up to a multiple of 256
+enum class Motion : std::uint8_t {
+  kSimilarity = TWISTOR_FIND_MOTION_SIMILARITY,
+  kAffine = TWISTOR_FIND_MOTION_AFFINE,
+  kHomography = TWISTOR_FIND_MOTION_HOMOGRAPHY,
+};
+
+// Of "similarity", "affine" or "homography". Throws std::invalid_argument.
+Motion motion_named(std::string_view name);
+
+// Lengths are in the pixels that the detector sees.
+struct FitOptions {
+  int ratio = 80;        // hundredths: a match is closer than this share of the second nearest
+  double tolerance = 3;  // an inlier's largest residual
+  double max_error = 8;  // that is predicted for the outline within the frame
+  int max_trials = 2048;
   std::uint16_t seed = 0;
+  Motion motion = Motion::kHomography;
+  int copies = 1;  // the most that are sought of each object
   bool lists_inliers = false;
 };
 
-struct Outcome {
-  twistor_find_job job{};  // gives the units of the rest
-  twistor_find_result result{};
-  std::vector<twistor_find_pair> inliers;  // of an object that was found, in the order of their fields
-  std::optional<RunStats> stats;
+struct Options {
+  FitOptions fit{};
+  sift::Options sift{};  // for the frames
+  Image mask{};
 };
 
-// Works through the frames of one object. Without an object, each frame is that of the next.
+// For one copy of one object.
+struct Search {
+  std::size_t object = 0;
+  twistor_find_result result{};
+  std::vector<twistor_find_pair> inliers{};  // of a copy that was found, in the order of their fields
+};
+
+struct Outcome {
+  twistor_find_job job{};          // gives the units of the rest
+  std::vector<Search> searches{};  // for each object, up to the first copy that is not found
+  std::optional<RunStats> stats{};
+};
+
+// Works through a series of frames. Without objects, each frame is that of the next.
 // Throws std::invalid_argument, naming what is out of range.
 class Finder {
  public:
@@ -48,8 +72,8 @@ class Finder {
   virtual Outcome find(const Image& frame, const std::optional<Buffer>& pixels = {}) = 0;
 };
 
-std::unique_ptr<Finder> golden_finder(std::optional<Object> object, const Options& options);
+std::unique_ptr<Finder> golden_finder(std::vector<Object> objects, const Options& options);
 
-std::unique_ptr<Finder> device_finder(Session& session, const std::optional<Object>& object, const Options& options);
+std::unique_ptr<Finder> device_finder(Session& session, const std::vector<Object>& objects, const Options& options);
 
 }  // namespace twistor::find

@@ -19,33 +19,66 @@ std::uint32_t in_range(std::string_view name, std::int64_t value, std::int64_t m
 
 }  // namespace
 
-twistor_find_job job_for(const Image& frame, int width, int height, std::size_t features, const Options& options) {
+Motion motion_named(std::string_view name) {
+  if (name == "similarity") return Motion::kSimilarity;
+  if (name == "affine") return Motion::kAffine;
+  if (name == "homography") return Motion::kHomography;
+  throw std::invalid_argument(fmt::format("the model is {}, and must be similarity, affine or homography", name));
+}
+
+ObjectSize size_of(int width, int height, std::size_t features) {
+  return {static_cast<std::uint32_t>(features), static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)};
+}
+
+std::vector<ObjectSize> sizes_of(const std::vector<Object>& objects) {
+  std::vector<ObjectSize> sizes(objects.size());
+  std::ranges::transform(objects, sizes.begin(), [](const Object& object) {
+    return size_of(object.width, object.height, object.features.size());
+  });
+  return sizes;
+}
+
+twistor_find job_for(const Image& frame, const std::vector<ObjectSize>& objects, const Options& options) {
   sift::check(frame, options.sift, options.mask);
   twistor_find find =
       twistor_find_default(static_cast<std::uint32_t>(frame.width), static_cast<std::uint32_t>(frame.height), false);
   twistor_find_job& job = find.job;
-  job.ratio = in_range("the ratio in hundredths", options.ratio, 100);
-  job.max_trials = in_range("the number of trials", options.max_trials, TWISTOR_FIND_MAX_TRIALS);
-  job.seed = options.seed;
+  const FitOptions& fit = options.fit;
+  job.ratio = in_range("the ratio in hundredths", fit.ratio, 100);
+  job.max_trials = in_range("the number of trials", fit.max_trials, TWISTOR_FIND_MAX_TRIALS);
+  job.copies = in_range("the number of copies", fit.copies, TWISTOR_FIND_MAX_COPIES);
+  job.seed = fit.seed;
+  job.motion = static_cast<std::uint32_t>(fit.motion);
   const double most = TWISTOR_FIND_MAX_TOLERANCE >> job.frame_shift;
-  if (!(options.tolerance > 0 && options.tolerance <= most)) {
+  if (!(fit.tolerance > 0 && fit.tolerance <= most)) {
     throw std::invalid_argument(
-        fmt::format("the tolerance is {}, and must be above 0 and at most {} pixels", options.tolerance, most));
+        fmt::format("the tolerance is {}, and must be above 0 and at most {} pixels", fit.tolerance, most));
   }
-  job.tolerance = static_cast<std::uint32_t>(std::ceil(options.tolerance * (1 << job.frame_shift)));
-  if (twistor_find_set_object(&find, static_cast<std::uint32_t>(features), static_cast<std::uint32_t>(width),
-                              static_cast<std::uint32_t>(height)) != TWISTOR_OK) {
-    throw std::invalid_argument(
-        fmt::format("the object has {} features in {}x{} pixels, and may have {} features and sides of 1 to {}",
-                    features, width, height, TWISTOR_FIND_MAX_OBJECT_FEATURES, sift::kMaxImageSide));
+  if (!(fit.max_error > 0)) {
+    throw std::invalid_argument(fmt::format("the largest error is {}, and must be above 0", fit.max_error));
   }
-  return job;
+  const auto in_units = [&](double pixels) {
+    return static_cast<std::uint32_t>(std::min<double>(std::ceil(pixels * (1 << job.frame_shift)), INT32_MAX));
+  };
+  job.tolerance = in_units(fit.tolerance);
+  job.max_error = in_units(fit.max_error);
+
+  for (const ObjectSize& object : objects) {
+    const auto [count, width, height] = object;
+    if ((&object == objects.data() ? twistor_find_set_object(&find, count, width, height)
+                                   : twistor_find_add_object(&find, &object)) != TWISTOR_OK) {
+      throw std::invalid_argument(
+          fmt::format("the object has {} features in {}x{} pixels, and may have {} features and sides of 1 to {}",
+                      count, width, height, TWISTOR_FIND_MAX_OBJECT_FEATURES, sift::kMaxImageSide));
+    }
+  }
+  return find;
 }
 
 std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs) {
   std::erase_if(pairs, [](const twistor_find_pair& pair) { return pair.state != TWISTOR_FIND_PAIR_INLIER; });
   std::ranges::sort(pairs, {}, [](const twistor_find_pair& pair) {
-    return std::tuple(pair.object_x, pair.object_y, pair.frame_x, pair.frame_y, pair.distance);
+    return std::tuple(pair.object_x, pair.object_y, pair.frame_x, pair.frame_y, pair.shape, pair.rank, pair.distance);
   });
   return pairs;
 }

@@ -5,8 +5,12 @@
 
 namespace twistor::find {
 
+using ObjectSize = twistor_find_object;
+ObjectSize size_of(int width, int height, std::size_t features);
+std::vector<ObjectSize> sizes_of(const std::vector<Object>& objects);
+
 // Throws std::invalid_argument.
-twistor_find_job job_for(const Image& frame, int width, int height, std::size_t features, const Options& options);
+twistor_find job_for(const Image& frame, const std::vector<ObjectSize>& objects, const Options& options);
 
 std::vector<twistor_find_pair> sorted_inliers(std::vector<twistor_find_pair> pairs);
 

@@ -2,60 +2,92 @@
 #include <utility>
 
 #include "programs/find/golden/stages.hpp"
-#include "programs/find/job.hpp"
 
 namespace twistor::find {
+namespace golden {
+namespace {
+
+constexpr int kMaxObjectShift = 9;
+
+// One copy of an object, whose features in the frame are then taken.
+Search seek(const Object& object, std::size_t number, std::span<Probe> probes, const twistor_find& find) {
+  Search search{number};
+  Result& result = search.result;
+  result.needed = result.features = static_cast<std::uint32_t>(probes.size());
+  if (std::min(probes.size(), object.features.size()) < TWISTOR_FIND_MIN_INLIERS) {
+    result.reason = TWISTOR_FIND_FEW_FEATURES;
+    return search;
+  }
+  const int shift = std::min(15 - bits_needed({std::max(object.width, object.height) - 1}), kMaxObjectShift);
+  const Extent extent{(object.width - 1) << shift, (object.height - 1) << shift};
+  std::vector<Pair> pairs = match_object(object.features, static_cast<std::uint32_t>(shift), probes, find.job);
+  result.matches = static_cast<std::uint32_t>(std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state));
+  const std::optional<Model> hypothesis = best_hypothesis(choose_distinct(pairs), find.job, result);
+  if (!hypothesis) {
+    result.reason = TWISTOR_FIND_FEW_INLIERS;
+    return search;
+  }
+  const Fit fit = refit(*hypothesis, pairs, find.job, result);
+  const Rays rays = corner_rays(fit.model, extent);
+  judge(fit, rays, find, result);
+  if (result.found == 0) return search;
+  result.visible = visible_share(pairs, extent);
+  result.model_shift = static_cast<std::uint32_t>(shift);
+  search.inliers = sorted_inliers(std::move(pairs));
+  take_probes(rays, fit.model.origin, probes);
+  return search;
+}
+
+}  // namespace
+
+Outcome find_features(std::span<const Object> objects, std::span<const sift::Feature> frame, const twistor_find& find) {
+  Outcome outcome{find.job};
+  std::uint32_t features_before = 0;
+  for (std::size_t number = 0; number < objects.size(); ++number) {
+    const auto count = static_cast<std::uint32_t>(objects[number].features.size());
+    std::vector<Probe> probes = make_probes(frame, find.job);
+    for (std::uint32_t copy = 0; copy < find.job.copies; ++copy) {
+      Result& result = outcome.searches.emplace_back(seek(objects[number], number, probes, find)).result;
+      if (result.found == 0) break;
+      result.first_pair = features_before * find.job.copies + copy * count;
+    }
+    features_before += count;
+  }
+  return outcome;
+}
+
+}  // namespace golden
+
 namespace {
 
 class GoldenFinder final : public Finder {
  public:
-  GoldenFinder(std::optional<Object> object, Options options)
-      : follows_frames_(!object), object_(std::move(object).value_or(Object{})), options_(std::move(options)) {}
+  GoldenFinder(std::vector<Object> objects, Options options)
+      : follows_frames_(objects.empty()), objects_(std::move(objects)), options_(std::move(options)) {
+    if (follows_frames_) objects_.emplace_back();
+  }
 
   Outcome find(const Image& frame, const std::optional<Buffer>& /*pixels*/) override {
-    const twistor_find_job job = job_for(frame, object_.width, object_.height, object_.features.size(), options_);
+    const twistor_find find = job_for(frame, sizes_of(objects_), options_);
     Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift, options_.mask)};
-    Outcome outcome = golden::find_features(object_.features, seen.features, job);
-    if (!options_.lists_inliers) outcome.inliers.clear();
-    if (follows_frames_) object_ = std::move(seen);
+    Outcome outcome = golden::find_features(objects_, seen.features, find);
+    for (Search& search : outcome.searches) {
+      if (!options_.fit.lists_inliers) search.inliers.clear();
+    }
+    if (follows_frames_) objects_ = {std::move(seen)};
     return outcome;
   }
 
  private:
   bool follows_frames_;
-  Object object_;
+  std::vector<Object> objects_;
   Options options_;
 };
 
 }  // namespace
 
-Outcome golden::find_features(std::span<const sift::Feature> object, std::span<const sift::Feature> frame,
-                              const Job& job) {
-  Outcome outcome{job, {}, {}, {}};
-  twistor_find_result& result = outcome.result;
-  result.needed = result.features = static_cast<std::uint32_t>(frame.size());
-  std::vector<Pair> pairs = match_object(object, frame, job);
-  result.matches = static_cast<std::uint32_t>(pairs.size());
-
-  std::optional<Model> model = best_hypothesis(choose_distinct(pairs), job, result);
-  if (model) model = refit(*model, pairs, job, result);
-  if (!model) return outcome;
-  const std::optional<Corners> corners = place_corners(*model, job);
-  if (!corners || !is_outline(*corners, job)) return outcome;
-
-  const auto narrow = [](Wide value) { return static_cast<std::int32_t>(value); };
-  const Pair& origin = model->origin;
-  result.found = 1;
-  std::ranges::transform(model->terms, std::begin(result.model), narrow);
-  std::ranges::transform(std::array{origin.object_x, origin.object_y, origin.frame_x, origin.frame_y},
-                         std::begin(result.origin), [](int place) { return place << 16; });
-  std::ranges::transform(*corners, std::begin(result.corners), narrow);
-  outcome.inliers = sorted_inliers(std::move(pairs));
-  return outcome;
-}
-
-std::unique_ptr<Finder> golden_finder(std::optional<Object> object, const Options& options) {
-  return std::make_unique<GoldenFinder>(std::move(object), options);
+std::unique_ptr<Finder> golden_finder(std::vector<Object> objects, const Options& options) {
+  return std::make_unique<GoldenFinder>(std::move(objects), options);
 }
 
 }  // namespace twistor::find

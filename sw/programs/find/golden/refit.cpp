@@ -1,86 +1,89 @@
 #include <algorithm>
-#include <bit>
 
 #include "programs/find/golden/stages.hpp"
 
 namespace twistor::find::golden {
 namespace {
 
-constexpr int kMaxPasses = 6;
-constexpr std::size_t kUnknowns = kTerms - 1;  // w1 stays as it is
-constexpr std::size_t kError = kUnknowns;
-constexpr Wide kMinPivot = 4;
+constexpr int kMaxPasses = 8;
+constexpr Wide kWholeWeight = 1 << 26;  // what a pair that fits exactly adds to the first cell
+constexpr Wide kUsualDeviation = 26;    // 0.2 pixels, in fine ones / 16
+constexpr int kSharedBits = 5;          // pairs share part of their errors, so more than 2^5 of them gain little
+constexpr Wide kManyInliers = 128;
 
-using Equation = std::array<Wide, kUnknowns + 1>;  // the unknowns' factors, then the error
-using Normal = std::array<Equation, kUnknowns>;
+// Deviations are in fine units, so these are 3/4, 1/4 and 3/16 of the tolerance.
+Wide widest_deviation(const Job& job) { return 6 * Wide{job.tolerance}; }
+Wide wide_deviation(const Job& job) { return 2 * Wide{job.tolerance}; }
+Wide narrow_deviation(const Job& job) { return 3 * Wide{job.tolerance} >> 1; }
 
-// For u or v, whose terms start at `first`.
-Equation equation_of(const Terms& terms, const Offsets& at, Wide place, std::size_t first) {
-  Equation equation{};
-  equation[first] = TWISTOR_FIND_SHIFT_UNIT;
-  equation[first + 1] = at.x;
-  equation[first + 2] = at.y;
-  equation[kWx] = round_shift(-place * at.x, 16);
-  equation[kWy] = round_shift(-place * at.y, 16);
-  Wide error = -place * terms[kW1];
-  for (std::size_t k = 0; k < kUnknowns; ++k) error += terms[k] * equation[k];
-  equation[kError] = saturate(round_shift(error, 8), 16);
-  return equation;
+// From the residuals that are left. Two more pairs with the usual ones steady it.
+void estimate_deviation(Fit& fit, const Job& job) {
+  const Wide whole = kWholeWeight >> fit.shift;
+  const Wide usual = kUsualDeviation << job.frame_shift >> 4;
+  const Wide freedom = std::max<Wide>(fit.normal[0][0] - job.motion / 2 * whole, 0) + 2 * whole;
+  const Wide squares =
+      std::clamp<Wide>(fit.normal[kResidual][kResidual], 0, 1 << 30) + (4 * usual * usual >> fit.shift);
+  const Wide variance = 2 * std::min<Wide>(quotient(squares, freedom), 1 << 24);
+  fit.variance = product(variance, 4 * (whole + (fit.normal[0][0] >> kSharedBits)));
+  fit.deviation = std::clamp<Wide>(whole_root(variance), 1, widest_deviation(job));
 }
 
-// Marks the model's inliers among the pairs, and sums their normal equations.
-std::uint32_t sum_inliers(const Model& model, std::span<Pair> pairs, const Job& job, Normal& normal) {
-  Terms terms = model.terms;
-  for (Wide& term : terms) term >>= 16;
-  std::uint32_t count = 0;
-  for (Pair& pair : pairs) {
-    const Offsets at(pair, model.origin);
-    const Equation for_u = equation_of(terms, at, at.u, kU1);
-    const Equation for_v = equation_of(terms, at, at.v, kV1);
-    const bool is_inlier = is_within(for_u[kError], for_v[kError], weight_at(terms, at), job);
-    pair.state = is_inlier ? TWISTOR_FIND_PAIR_INLIER : TWISTOR_FIND_PAIR_MATCHED;
-    if (!is_inlier) continue;
-    ++count;
-    for (std::size_t i = 0; i < kUnknowns; ++i) {
-      for (std::size_t j = 0; j <= kError; ++j) normal[i][j] += for_u[i] * for_u[j] + for_v[i] * for_v[j];
-    }
+// Until a step is small beside the error that remains, and the deviation has stopped falling.
+void settle(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
+  for (int pass = 0; pass < kMaxPasses; ++pass) {
+    const Wide before = fit.deviation;
+    improve(fit, pairs, job, result);
+    estimate_deviation(fit, job);
+    const Wide gained = wrap(fit.squares - fit.normal[kResidual][kResidual], 32);
+    if (pass > 0 && gained <= fit.variance >> 5 && 4 * fit.deviation >= 3 * before) return;
   }
-  return count;
 }
 
-// Gauss-Jordan elimination, which leaves the solution in the last column.
-bool solve(Normal& normal) {
-  for (std::size_t k = 0; k < kUnknowns; ++k) {
-    const Wide pivot = normal[k][k];
-    if (pivot < kMinPivot) return false;
-    for (std::size_t column = k + 1; column <= kError; ++column) {
-      const std::optional<Wide> factor = quotient(normal[k][column], pivot);
-      if (!factor) return false;
-      for (Equation& row : normal) row[column] = wrap(row[column] - product(row[k], *factor), 32);
-      normal[k][column] = *factor;
+// About how many pairs lie close to the model, times 64.
+Wide close_pairs(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
+  fit.deviation = narrow_deviation(job);
+  fit.half = {0, 0, 1};
+  improve(fit, pairs, job, result);
+  return fit.normal[0][0] >> (20 - fit.shift);
+}
+
+// Wide residuals may be those of a compromise between two surfaces. Then one half of the inliers, left or right, upper
+// or lower, gives a model that clearly more pairs lie close to.
+void try_halves(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
+  const Model whole = fit.model;
+  const Wide deviation = fit.deviation;
+  const std::array middle{fit.normal[2][0] >> (11 + fit.normal_zoom), fit.normal[2][1] >> (11 + fit.normal_zoom)};
+  Model best = whole;
+  Wide most = close_pairs(fit, pairs, job, result) * 9 >> 3;
+  for (std::size_t half = 0; half < 4; ++half) {
+    const Wide sign = half % 2 == 0 ? 1 : -1;
+    fit.model = whole;
+    fit.deviation = deviation;
+    fit.half[half / 2] = sign;
+    fit.half[2] = sign * middle[half / 2];
+    improve(fit, pairs, job, result);
+    if (const Wide close = close_pairs(fit, pairs, job, result); close > most) {
+      most = close;
+      best = fit.model;
     }
   }
-  return true;
+  fit.model = best;
 }
 
 }  // namespace
 
-std::optional<Model> refit(Model model, std::span<Pair> pairs, const Job& job, twistor_find_result& result) {
-  for (int pass = 0; pass < kMaxPasses; ++pass) {
-    Normal normal{};
-    const std::uint32_t before = result.inliers;
-    result.inliers = sum_inliers(model, pairs, job, normal);
-    if (result.inliers < TWISTOR_FIND_MIN_INLIERS) return std::nullopt;
-    for (Equation& row : normal) {
-      for (Wide& cell : row) cell >>= std::bit_width(result.inliers - 1);
-    }
-    if (!solve(normal)) return std::nullopt;
-    for (std::size_t k = 0; k < kUnknowns; ++k) {
-      model.terms[k] = wrap((model.terms[k] >> 16) * 65536 - normal[k][kError], 32);
-    }
-    if (result.inliers == before) break;
+Fit refit(const Model& hypothesis, std::span<Pair> pairs, const Job& job, Result& result) {
+  Fit fit{.model = hypothesis, .deviation = widest_deviation(job)};
+  if (job.motion == TWISTOR_FIND_MOTION_SIMILARITY) {  // which rounding may have spoilt
+    fit.model.rows[0][1] = -fit.model.rows[1][0];
   }
-  return model;
+  normalise(fit.model);
+  settle(fit, pairs, job, result);
+  if (result.inliers >= kManyInliers && fit.deviation > wide_deviation(job)) {
+    try_halves(fit, pairs, job, result);
+    settle(fit, pairs, job, result);
+  }
+  return fit;
 }
 
 }  // namespace twistor::find::golden

@@ -1,56 +1,81 @@
 #include <algorithm>
-#include <tuple>
 
 #include "programs/find/golden/stages.hpp"
-#include "programs/match/match.hpp"
 
 namespace twistor::find::golden {
 namespace {
 
-constexpr int kBucketBits = 8;
-constexpr std::uint32_t kHashFactor = 0x9e3779b1;
+constexpr int kBiasFraction = 2;          // bits of a bias that lie below a squared distance's last
+constexpr Wide kTakenDistance = 1 << 22;  // squared: beyond any between two of SIFT's descriptors
 
-std::array<std::uint16_t, 2> place_of(const sift::Feature& feature, std::uint32_t shift) {
+Probe probe_of(const sift::Feature& feature, std::uint32_t shift) {
   const auto in_units = [&](Wide pixel, Wide offset) {
     const Wide units = round_shift((pixel * 16384 + offset) * (Wide{1} << shift << (feature.octave + 1)), 15);
     return static_cast<std::uint16_t>(std::clamp<Wide>(units, 0, INT16_MAX));
   };
-  return {in_units(feature.x, feature.x_offset), in_units(feature.y, feature.y_offset)};
+  // Within an octave, 5 sigma serves for 8 log2(sigma).
+  const Wide size = 8 * (feature.octave + Wide{shift}) + (feature.sigma * 80 >> 16);
+  return {&feature, in_units(feature.x, feature.x_offset), in_units(feature.y, feature.y_offset),
+          static_cast<std::uint16_t>((feature.angle & 0xff00) + size)};
 }
 
-std::vector<match::Descriptor> descriptors_of(std::span<const sift::Feature> features) {
-  std::vector<match::Descriptor> descriptors(features.size());
-  std::ranges::transform(features, descriptors.begin(), &sift::Feature::descriptor);
-  return descriptors;
+// Decides between identical copies of a feature, whatever their order. For one copy it changes no distance.
+Wide bias_of(const Probe& probe, const Job& job) {
+  const Wide hash = (Wide{probe.x} * 40503 + Wide{probe.y} * 28657) >> 8;
+  return hash & (job.copies > 1 ? 255 : (1 << kBiasFraction) - 1);
+}
+
+Wide squared_distance(const sift::Feature& one, const sift::Feature& other) {
+  int sum = 0;
+  for (std::size_t k = 0; k < one.descriptor.size(); ++k) {
+    const int difference = one.descriptor[k] - other.descriptor[k];
+    sum += difference * difference;
+  }
+  return sum;
+}
+
+Pair pair_of(const Probe& query, std::span<const Probe> probes, const Job& job) {
+  const Probe* nearest = &probes.front();
+  Wide best = INT32_MAX;
+  Wide second = INT32_MAX;
+  for (const Probe& probe : probes) {
+    const Wide distance = squared_distance(*query.feature, *probe.feature) + (probe.is_taken ? kTakenDistance : 0);
+    const Wide key = (distance << kBiasFraction) + bias_of(probe, job);
+    second = std::min(second, std::max(best, key));
+    if (key < best) {
+      best = key;
+      nearest = &probe;
+    }
+  }
+  const bool has_nearest = best < second && best >> kBiasFraction < kTakenDistance;
+  if (!has_nearest) return kNoPair;
+  best >>= kBiasFraction;
+  second >>= kBiasFraction;
+  const bool is_match = 10000 * best < Wide{job.ratio} * job.ratio * second;
+  const Wide promise = std::clamp<Wide>((3 * best - 2 * second) >> 8, -16383, 16382);
+  return {query.x,
+          query.y,
+          nearest->x,
+          nearest->y,
+          static_cast<std::uint16_t>(nearest->shape - query.shape),
+          static_cast<std::int16_t>(2 * promise + (is_match ? 0 : 1)),
+          static_cast<std::uint16_t>(best / TWISTOR_FIND_DISTANCE_UNIT),
+          static_cast<std::uint16_t>(is_match ? TWISTOR_FIND_PAIR_MATCHED : 0)};
 }
 
 }  // namespace
 
-std::vector<Pair> match_object(std::span<const sift::Feature> object, std::span<const sift::Feature> frame,
-                               const Job& job) {
-  std::vector<Pair> pairs;
-  for (const match::Match& each :
-       match::golden_matches({descriptors_of(object), descriptors_of(frame), static_cast<int>(job.ratio)})) {
-    const auto [object_x, object_y] = place_of(object[each.query], job.object_shift);
-    const auto [frame_x, frame_y] = place_of(frame[each.nearest], job.frame_shift);
-    const auto distance = static_cast<std::uint16_t>(each.squared_distance / TWISTOR_FIND_DISTANCE_UNIT);
-    pairs.push_back({object_x, object_y, frame_x, frame_y, distance, TWISTOR_FIND_PAIR_MATCHED});
-  }
-  return pairs;
+std::vector<Probe> make_probes(std::span<const sift::Feature> frame, const Job& job) {
+  std::vector<Probe> probes;
+  for (const sift::Feature& feature : frame) probes.push_back(probe_of(feature, job.frame_shift));
+  return probes;
 }
 
-std::vector<Pair> choose_distinct(std::span<const Pair> pairs) {
-  const auto rank = [](const Pair& pair) {
-    return std::tuple(pair.distance, pair.frame_y, pair.frame_x, pair.object_y, pair.object_x);
-  };
-  std::vector<Pair> buckets(1 << kBucketBits);
-  for (const Pair& pair : pairs) {
-    const std::uint32_t place = std::uint32_t{pair.frame_y} << 16 | pair.frame_x;
-    Pair& bucket = buckets[place * kHashFactor >> (32 - kBucketBits)];
-    if (bucket.state == 0 || rank(pair) < rank(bucket)) bucket = pair;
-  }
-  std::erase_if(buckets, [](const Pair& bucket) { return bucket.state == 0; });
-  return buckets;
+std::vector<Pair> match_object(std::span<const sift::Feature> object, std::uint32_t shift,
+                               std::span<const Probe> probes, const Job& job) {
+  std::vector<Pair> pairs;
+  for (const sift::Feature& feature : object) pairs.push_back(pair_of(probe_of(feature, shift), probes, job));
+  return pairs;
 }
 
 }  // namespace twistor::find::golden

@@ -6,27 +6,33 @@
 #include <span>
 #include <vector>
 
-#include "programs/arithmetic.hpp"
-#include "programs/find/find.hpp"
+#include "programs/find/golden/fractions.hpp"
+#include "programs/find/job.hpp"
 
 namespace twistor::find::golden {
 
-using twistor::golden::round_shift;
-using twistor::golden::saturate;
-using twistor::golden::Wide;
-using twistor::golden::wrap;
-
 using Job = twistor_find_job;
 using Pair = twistor_find_pair;
+using Result = twistor_find_result;
 
-// With (x, y) in the object and (u, v) in the frame, both from the origin:
-//     u w = 8192 u1 + ux x + uy y,    v w = 8192 v1 + vx x + vy y,    w = (wx x + wy y) / 65536 + w1.
-enum Term : std::uint8_t { kU1, kUx, kUy, kV1, kVx, kVy, kWx, kWy, kW1, kTerms };
-using Terms = std::array<Wide, kTerms>;
+inline constexpr Pair kNoPair{0, 0, 0, 0, 0, TWISTOR_FIND_NO_RANK, 0, 0};
+inline constexpr Wide kOne = TWISTOR_FIND_ONE;
+inline constexpr std::size_t kUnknowns = TWISTOR_FIND_MOTION_HOMOGRAPHY;
+inline constexpr Wide kFineUnits = 8;  // to a unit: residuals are in these
 
+using Triple = std::array<Wide, 3>;
+
+// With (x, y) in the object and (u, v) in the frame, both from the origin, it takes (x, y, kOne) to a multiple of
+// (u, v, kOne).
 struct Model {
-  Terms terms{};  // / 65536
+  std::array<Triple, 3> rows{};
   Pair origin{};
+};
+
+// The place of an object's last pixel.
+struct Extent {
+  Wide last_x = 0;
+  Wide last_y = 0;
 };
 
 struct Offsets {
@@ -42,42 +48,95 @@ struct Offsets {
   Wide v;
 };
 
-// These two take whole terms. The errors are those of u w and v w, / 256.
-inline Wide weight_at(const Terms& terms, const Offsets& at) {
-  return saturate(((terms[kWx] * at.x + terms[kWy] * at.y) >> 16) + terms[kW1], 16);
+// Under 256 if two pairs turn alike within 1 / `turns` of a turn, and scale alike within 16 / `sizes` octaves.
+inline Wide shape_gap(const Pair& one, const Pair& other, Wide turns, Wide sizes) {
+  const Wide gap = one.shape - other.shape;
+  const Wide turn = wrap(gap, 16) * turns >> 8;
+  const Wide size = wrap(gap * 256, 16) * sizes >> 7;
+  return saturate((turn * turn + size * size) >> 8, 16);
 }
 
-inline bool is_within(Wide u_error, Wide v_error, Wide weight, const Job& job) {
-  const Wide limit = saturate(weight * job.tolerance >> 8, 16);
-  return u_error * u_error + v_error * v_error < limit * limit;
-}
+// search.cpp
 
-// Numbers with 24 bits of fraction. A quotient of 32 or more is out of range.
-inline Wide product(Wide a, Wide b) { return a * b >> 24; }
-inline std::optional<Wide> quotient(Wide a, Wide b) {
-  if (std::abs(a) >= 32 * std::abs(b)) return std::nullopt;
-  return a * (1 << 24) / b;
-}
+// A feature of the frame, as the search sees it.
+struct Probe {
+  const sift::Feature* feature = nullptr;
+  std::uint16_t x = 0;
+  std::uint16_t y = 0;
+  std::uint16_t shape = 0;
+  bool is_taken = false;  // by a copy that has been found
+};
 
-// A pair for each of the object's features that has a match.
-std::vector<Pair> match_object(std::span<const sift::Feature> object, std::span<const sift::Feature> frame,
-                               const Job& job);
+std::vector<Probe> make_probes(std::span<const sift::Feature> frame, const Job& job);
+
+// A pair for each of the object's features.
+std::vector<Pair> match_object(std::span<const sift::Feature> object, std::uint32_t shift,
+                               std::span<const Probe> probes, const Job& job);
+
+// ransac.cpp
 
 std::vector<Pair> choose_distinct(std::span<const Pair> pairs);
 
-// Whole terms, with the first match as the origin.
-Terms fit_sample(const std::array<Pair, 4>& sample);
+// Notes its trials in `result`.
+std::optional<Model> best_hypothesis(std::span<const Pair> chosen, const Job& job, Result& result);
 
-// These give nothing if they rule the object out. They note their trials and inliers in `result`.
-std::optional<Model> best_hypothesis(std::span<const Pair> chosen, const Job& job, twistor_find_result& result);
-std::optional<Model> refit(Model model, std::span<Pair> pairs, const Job& job, twistor_find_result& result);
+// equations.cpp
 
-// The x and y of each corner, in units / 256.
-using Corners = std::array<Wide, 8>;
-std::optional<Corners> place_corners(const Model& model, const Job& job);
-bool is_outline(const Corners& corners, const Job& job);
+// The factors of the unknowns in a correction to u, and in one to v; then the residual. The unknowns are two shifts,
+// a scale and a turn; then a stretch and a shear; then two tilts. So each kind of motion has the first so many.
+inline constexpr std::size_t kResidual = kUnknowns;
+using Equation = std::array<Wide, kUnknowns + 1>;
+std::array<Equation, 2> equations_of(Wide one, Wide u, Wide v, Wide uu, Wide uv, Wide vv);
 
-// All of the above.
-Outcome find_features(std::span<const sift::Feature> object, std::span<const sift::Feature> frame, const Job& job);
+using Normal = std::array<Equation, kUnknowns + 1>;  // symmetric: only [i][j] with i <= j is summed
+
+struct Fit {
+  Model model;
+  int zoom = 0;                // an equation's places are in units * 2^zoom
+  Wide deviation = 0;          // of a residual, in fine units. It sets the weights
+  std::array<Wide, 2> tilt{};  // the sums of the corrections to the perspective
+  Triple half{0, 0, 1};        // only the pairs with half[0] u + half[1] v < half[2] count
+
+  // What the last pass has left.
+  Normal normal{};  // eliminated: with pivots on the diagonal, and factors below it
+  int normal_zoom = 0;
+  int shift = 0;      // that took the sums to 30 bits
+  Wide squares = 0;   // the residuals' sum of them, before the correction
+  Wide variance = 0;  // of a residual, in the sums' scale times 16
+  Wide rivals = 0;    // matches that are no inliers
+};
+
+// Marks and counts the model's inliers, and sums the normal equations.
+Normal sum_equations(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result);
+
+// solve.cpp
+
+void normalise(Model& model);
+
+// One step of reweighted least squares.
+void improve(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result);
+
+// refit.cpp
+
+Fit refit(const Model& hypothesis, std::span<Pair> pairs, const Job& job, Result& result);
+
+// outline.cpp
+
+// Where the model takes the object's corners, before the division.
+using Rays = std::array<Triple, 4>;
+Rays corner_rays(const Model& model, const Extent& object);
+
+// Fills in the rest of `result`: the model, its corners and their error, or a reason.
+void judge(const Fit& fit, const Rays& rays, const twistor_find& find, Result& result);
+
+// span.cpp
+
+std::uint32_t visible_share(std::span<const Pair> pairs, const Extent& object);
+
+// Those within the outline.
+void take_probes(const Rays& rays, const Pair& origin, std::span<Probe> probes);
+
+// finder.cpp: all of the above.
+Outcome find_features(std::span<const Object> objects, std::span<const sift::Feature> frame, const twistor_find& find);
 
 }  // namespace twistor::find::golden

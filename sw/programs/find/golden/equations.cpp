@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "programs/find/golden/stages.hpp"
+
+namespace twistor::find::golden {
+namespace {
+
+constexpr Wide kInlierTurns = 6;
+constexpr Wide kInlierSizes = 13;
+constexpr Wide kReach = 4;   // in tolerances: a pair that is further off has no weight
+constexpr Wide kSpread = 3;  // in deviations: a pair that is so far off has a quarter
+
+using Residuals = std::array<Wide, 2>;
+
+// How far a pair's place in the frame is from the model's, in fine units. Nothing near the horizon or beyond it.
+std::optional<Residuals> residuals_of(const Model& model, const Offsets& at) {
+  const auto row = [&](std::size_t k) {
+    return (model.rows[k][0] * at.x + model.rows[k][1] * at.y + model.rows[k][2] * kOne) >> 16;
+  };
+  const Wide w = row(2);
+  if (w >> 16 <= 8) return std::nullopt;
+  const Wide inverse = Wide{16} * 32768 / (w >> 16);
+  const auto residual = [&](Wide place, Wide predicted) {
+    return saturate(saturate((place * w - predicted * kOne) >> 24, 16) * inverse >> 8, 16);
+  };
+  return Residuals{residual(at.u, row(0)), residual(at.v, row(1))};
+}
+
+// A pair that has failed the ratio test must turn and scale about as the origin does.
+bool is_eligible(const Pair& pair, const Pair& origin) {
+  return pair.rank != TWISTOR_FIND_NO_RANK &&
+         (pair.rank % 2 == 0 || shape_gap(pair, origin, kInlierTurns, kInlierSizes) < 256);
+}
+
+bool is_within(const Residuals& residuals, Wide units) {
+  return residuals[0] * residuals[0] + residuals[1] * residuals[1] < kFineUnits * units * kFineUnits * units;
+}
+
+// The root of Geman and McClure's weight, / 32768.
+Wide weight_of(const Residuals& residuals, Wide deviation) {
+  const Wide gain = 65536 / kSpread / deviation;
+  const Wide u = saturate(residuals[0] * gain >> 8, 16);
+  const Wide v = saturate(residuals[1] * gain >> 8, 16);
+  return Wide{256} * 32768 / saturate(256 + ((u * u + v * v) >> 8), 16);
+}
+
+void add_products(const std::array<Equation, 2>& equations, Normal& normal) {
+  for (const Equation& equation : equations) {
+    for (std::size_t i = 0; i <= kResidual; ++i) {
+      for (std::size_t j = i; j <= kResidual; ++j) normal[i][j] += equation[i] * equation[j];
+    }
+  }
+}
+
+// Two equations which say that the plane faces the camera, give or take 45 degrees at a focal length of kOne. They
+// matter only where the pairs cannot tell.
+void add_prior(const Fit& fit, Normal& normal) {
+  std::array<Equation, 2> equations{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    equations[axis][6 + axis] = std::clamp<Wide>(fit.deviation << 2 * fit.zoom >> 4, 1, INT16_MAX);
+    equations[axis][kResidual] = std::clamp<Wide>(-product(fit.deviation, fit.tilt[axis]), -INT16_MAX, INT16_MAX);
+  }
+  add_products(equations, normal);
+}
+
+void add_pair(const Fit& fit, const Offsets& at, const Residuals& residuals, Normal& normal) {
+  const Wide u = at.u << fit.zoom;
+  const Wide v = at.v << fit.zoom;
+  if (std::max(std::abs(u), std::abs(v)) >= INT16_MAX || fit.half[0] * at.u + fit.half[1] * at.v >= fit.half[2]) return;
+  const auto times = [](Wide a, Wide b) { return round_shift(a * b, 15); };
+  const Wide weight = weight_of(residuals, fit.deviation);
+  const Wide weighted_u = times(u, weight);
+  const Wide weighted_v = times(v, weight);
+  auto equations = equations_of(times(8192, weight), weighted_u, weighted_v, times(weighted_u, u), times(weighted_u, v),
+                                times(weighted_v, v));
+  for (std::size_t axis = 0; axis < 2; ++axis) equations[axis][kResidual] = times(residuals[axis], weight);
+  add_products(equations, normal);
+}
+
+}  // namespace
+
+std::array<Equation, 2> equations_of(Wide one, Wide u, Wide v, Wide uu, Wide uv, Wide vv) {
+  return {{{one, 0, u, -v, u, v, uu, uv, 0}, {0, one, v, u, -v, u, uv, vv, 0}}};
+}
+
+Normal sum_equations(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
+  Normal normal{};
+  add_prior(fit, normal);
+  for (Pair& pair : pairs) {
+    pair.state = pair.rank % 2 == 0 ? TWISTOR_FIND_PAIR_MATCHED : 0;
+    const Offsets at(pair, fit.model.origin);
+    const std::optional<Residuals> residuals = residuals_of(fit.model, at);
+    if (!residuals || !is_eligible(pair, fit.model.origin)) continue;
+    if (is_within(*residuals, job.tolerance)) pair.state = TWISTOR_FIND_PAIR_INLIER;
+    if (is_within(*residuals, kReach * job.tolerance)) add_pair(fit, at, *residuals, normal);
+  }
+  fit.rivals = std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state);
+  result.inliers = static_cast<std::uint32_t>(std::ranges::count(pairs, TWISTOR_FIND_PAIR_INLIER, &Pair::state));
+  result.matches = static_cast<std::uint32_t>(result.inliers + fit.rivals);
+  return normal;
+}
+
+}  // namespace twistor::find::golden
