@@ -7,69 +7,67 @@
 namespace twistor::python {
 namespace {
 
-using kernel::Expr;
-using kernel::Operand;
+using namespace kernel;
 
 using Place = std::pair<std::string, int>;  // a file and a line
 
-Operand at(const Place& place, const Expr& value) { return {value, place.first, place.second}; }
+std::vector<Operand> operands_at(const Place& place, const std::vector<Expr>& values) {
+  std::vector<Operand> operands;
+  operands.reserve(values.size());
+  for (const Expr& value : values) operands.emplace_back(value, place.first, place.second);
+  return operands;
+}
 
-Expr combine(const std::string& name, const Expr& a, const Expr& b, const Place& place) {
-  using namespace kernel;
+// The operation of this name, on its expressions and then its numbers.
+Expr apply(const std::string& name, const std::vector<Expr>& values, const Values& numbers, const Place& place) {
   // clang-format off
-  static const std::map<std::string, Expr (*)(const Operand&, const Operand&)> operations = {
+  static const std::map<std::string, Expr (*)(const Operand&, const Operand&)> binary = {
       {"+", operator+}, {"-", operator-}, {"*", operator*}, {"//", operator/}, {"%", operator%}, {"<<", operator<<},
       {">>", operator>>}, {"&", operator&}, {"|", operator|}, {"^", operator^}, {"<", operator<}, {"<=", operator<=},
       {">", operator>}, {">=", operator>=}, {"==", equal}, {"!=", unequal}, {"min", minimum}, {"max", maximum}};
   // clang-format on
-  return operations.at(name)(at(place, a), at(place, b));
+  const std::vector<Operand> of = operands_at(place, values);
+  const Line line(place.first, place.second);
+  const auto small = [&](std::size_t n) { return static_cast<int>(numbers.at(n)); };
+  const auto shape = [&] { return Shape{small(0), small(1)}; };
+  const auto border = [&] { return Border{static_cast<Border::Mode>(small(0)), numbers.at(1)}; };
+  const auto fold = [&] { return static_cast<Fold>(small(0)); };
+
+  if (binary.contains(name)) return binary.at(name)(of.at(0), of.at(1));
+  if (name == "constant") return Operand(numbers.at(0), place.first, place.second);
+  if (name == "coordinate") return coordinate(small(2), shape(), line);
+  if (name == "state") return state({numbers.at(2), numbers.at(3)}, shape(), line);
+  const Operand& first = of.at(0);
+  if (name == "abs") return abs(first);
+  if (name == "root") return root(first);
+  if (name == "where") return where(first, of.at(1), of.at(2));
+  if (name == "lookup") return lookup(numbers, first);
+  if (name == "with_range") return with_range(first, {numbers.at(0), numbers.at(1)});
+  if (name == "broadcast") return broadcast(first, shape());
+  if (name == "offset") return offset(first, small(2), small(3), border());
+  if (name == "view") return viewed(first, {numbers.at(2), numbers.at(3), small(4)}, shape());
+  if (name == "gather") return gather(first, of.at(1), of.at(2), border());
+  if (name == "total") return total(first, fold());
+  if (name == "scan") return scan(first, fold(), small(1), small(2) != 0);
+  if (name == "count") return count(first, small(0));
+  throw std::logic_error("there is no operation " + name);
 }
 
-void bind_expressions(py::module_& module) {
-  py::enum_<kernel::Type>(module, "Type")
-      .value("uint8", kernel::Type::kU8)
-      .value("uint16", kernel::Type::kU16)
-      .value("int16", kernel::Type::kI16)
-      .value("int32", kernel::Type::kI32)
-      .value("uint32", kernel::Type::kU32);
-  py::class_<Expr>(module, "Expr").def("range", [](const Expr& value) {
-    return std::pair(static_cast<std::int64_t>(value.range().low), static_cast<std::int64_t>(value.range().high));
-  });
-  module.def("combine", combine);
-  module.def("input", [](int number, kernel::Type type, const std::string& name, int low, int high) {
-    return kernel::input(number, type, name, kernel::Range{low, high});
-  });
-  module.def("constant",
-             [](std::int64_t value, const Place& place) { return Expr(Operand(value, place.first, place.second)); });
-  module.def("offset", [](const Expr& value, int dy, int dx, const Place& place) {
-    return value(dy, dx, {place.first, place.second});
-  });
-  module.def("abs", [](const Expr& value, const Place& place) { return abs(at(place, value)); });
-  module.def("where", [](const Expr& condition, const Expr& a, const Expr& b, const Place& place) {
-    return where(at(place, condition), a, b);
-  });
-  module.def("lookup", [](const Array<std::int64_t>& table, const Expr& index, const Place& place) {
-    return lookup(to_vector(table), at(place, index));
-  });
+// `values` has each variable's state, first value and next value.
+std::vector<Expr> loop_of(const std::vector<Expr>& values, const Expr& goes_on, const Place& place) {
+  std::vector<Variable> variables;
+  for (std::size_t n = 0; n < values.size(); n += 3)
+    variables.push_back({values.at(n), values.at(n + 1), values.at(n + 2)});
+  return loop(variables, {goes_on, place.first, place.second});
 }
 
-// For each result: its sum, or its type and its bytes.
-py::list kernel_call(Call& call, const kernel::Kernel& traced, const Program& program,
-                     const std::vector<Array<std::uint8_t>>& images, int width, int height) {
-  kernel::Job job{traced, {}};
-  for (const auto& bytes : images)
-    job.images.push_back({traced.inputs.at(job.images.size()), width, height, to_vector(bytes)});
-  const auto work = [&](Session& session) {
-    if (session.is_golden()) return golden_outputs(job);
-    session.load(program);
-    auto measured = device_outputs(session.processor(), program, job, session.options);
-    session.spent = measured.stats;
-    return std::move(measured.result);
-  };
+py::list golden_call(Call& call, const Kernel& traced, const std::vector<Array<std::int64_t>>& arrays) {
+  std::vector<Values> inputs;
+  inputs.reserve(arrays.size());
+  for (const auto& array : arrays) inputs.push_back(to_vector(array));
   py::list results;
-  for (const kernel::Output& output : call.run(work)) {
-    output.image.bytes.empty() ? results.append(output.sum)
-                               : results.append(py::make_tuple(output.image.type, to_array(output.image.bytes)));
+  for (const Values& values : call.run([&](Session& /*session*/) { return golden_results(traced, inputs); })) {
+    results.append(to_array(values));
   }
   return results;
 }
@@ -77,16 +75,29 @@ py::list kernel_call(Call& call, const kernel::Kernel& traced, const Program& pr
 }  // namespace
 
 void bind_kernels(py::module_& module) {
-  bind_expressions(module);
-  py::class_<kernel::Kernel>(module, "Kernel")
-      .def(py::init([](std::vector<kernel::Type> inputs, const std::vector<std::pair<Expr, bool>>& results,
-                       std::string name, std::string line) {
-        kernel::Kernel traced{std::move(inputs), {}, std::move(name), std::move(line)};
-        for (const auto& [value, is_summed] : results) traced.results.push_back({value, is_summed});
-        return traced;
-      }))
-      .def("assembly", [](const kernel::Kernel& traced) { return assembly_of(traced, built_geometry()); });
-  module.def("run_kernel", kernel_call);
+  py::class_<Expr>(module, "Expr").def("range", [](const Expr& value) {
+    return std::pair(static_cast<std::int64_t>(value.range().low), static_cast<std::int64_t>(value.range().high));
+  });
+  module.def("apply", apply).def("loop", loop_of).def("golden_kernel", golden_call);
+  module.attr("TABLE_WORDS") = built_geometry().table_words;
+  py::class_<Kernel>(module, "Kernel")
+      .def(
+          py::init([](const std::string& name, const std::string& line) { return Kernel{.name = name, .line = line}; }))
+      .def(
+          "add_input",
+          [](Kernel& traced, int type, const Axes& axes, std::int64_t low, std::int64_t high, const std::string& help) {
+            std::vector<Expr> channels = traced.add_input({static_cast<Type>(type), axes, {low, high}, help});
+            return std::pair(traced.input_name(traced.inputs.size() - 1), std::move(channels));
+          })
+      .def("add_result",
+           [](Kernel& traced, const std::vector<Expr>& channels, const Axes& axes) {
+             traced.results.push_back({channels, axes});
+             return Kernel::result_name(traced.results.size() - 1);
+           })
+      .def("assembly", [](Kernel& traced, bool serves_any_size) {
+        traced.serves_any_size = serves_any_size;
+        return assembly_of(traced, built_geometry());
+      });
 }
 
 }  // namespace twistor::python

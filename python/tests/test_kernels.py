@@ -176,7 +176,7 @@ def test_the_assembly_and_the_image_run_by_themselves(picture, tmp_path):
         (lambda p: functools.reduce(operator.xor, range(9999), p), "follow each other"),
         (lambda p: p[1], "two offsets"),
         (lambda p: p[200, 0] + p[-200, 200], "local memory"),
-        (lambda p: [tw.sum(p == level) for level in range(2000)], "[0-9]{4}"),
+        (lambda p: [tw.sum(p)] * 2100, "data memory holds"),
     ],
 )
 def test_what_cannot_be_computed_is_refused_at_its_line(function, cause, picture):

@@ -7,13 +7,16 @@ Every call takes `engine`: "iss" (the instruction-set model, and the default), "
 from ._call import Engine, Session, Stats
 from ._native import AssemblyError, KernelError
 from .assembly import Run, run
-from .expression import Expr, Sum, lookup, maximum, minimum, sum, total, where
+from .expression import Expr, asarray, clip, indices, isqrt, maximum, minimum, total, where
 from .features import Features, Matches, match, sift
 from .finding import Sighting, find, find_all
 from .images import LevelsWarning, imread, imwrite
+from .indexing import arange, border, broadcast_to, lookup, pad, repeat, stack
 from .kernels import Kernel, kernel
+from .loops import iterate
 from .measurement import Field, Phase, dic, phase
 from .pipelines import Pipeline, pipeline
+from .reductions import all, any, argmax, argmin, bincount, cumsum, max, min, nonzero, searchsorted, sum
 from .resizing import crop_resize
 from .video import LossWarning, Video, mpeg2
 
@@ -34,24 +37,44 @@ __all__ = [
     "Session",
     "Sighting",
     "Stats",
-    "Sum",
     "Video",
+    "all",
+    "any",
+    "arange",
+    "argmax",
+    "argmin",
+    "asarray",
+    "bincount",
+    "border",
+    "broadcast_to",
+    "clip",
     "crop_resize",
+    "cumsum",
     "dic",
     "find",
     "find_all",
     "imread",
     "imwrite",
+    "indices",
+    "isqrt",
+    "iterate",
     "kernel",
     "lookup",
     "match",
+    "max",
     "maximum",
+    "min",
     "minimum",
     "mpeg2",
+    "nonzero",
+    "pad",
     "phase",
     "pipeline",
+    "repeat",
     "run",
+    "searchsorted",
     "sift",
+    "stack",
     "sum",
     "total",
     "where",

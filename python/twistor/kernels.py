@@ -1,21 +1,44 @@
 """Functions of images that run on the array. docs/kernels.md describes them."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import os
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _native
-from ._call import Engine, Stats, call
-from .assembly import LIBRARY, raw_bytes
-from .expression import Expr, Sum, as_expr, printable
+from ._call import Engine, Session, Stats, call, whole
+from ._tracing import TRACE, Shape, Trace, dtype_for, printable, range_of
+from .assembly import LIBRARY, execute, to_buffer
+from .expression import Expr, Operand
+from .reductions import in_each_pixel
 
-# What an image's dtype becomes on the device.
-_DEVICE_TYPES = {"bool": "uint8", "uint8": "uint8", "int8": "int16", "uint16": "uint16", "int16": "int16"}
+_INPUT_DTYPES = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32")
+_USUAL_SHAPE = 480, 640
+
+
+class Form(NamedTuple):
+    dtype: np.dtype[Any]
+    shape: Shape  # () for a scalar
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    """A kernel for certain arguments. The keys are the names in its signature."""
+
+    source: str
+    inputs: dict[str, np.dtype[Any]]  # the arguments and then the arrays, each with the dtype that the device takes
+    arrays: dict[str, NDArray[Any]]  # those that the function closes over
+    results: dict[str, Form]
+    is_tuple: bool
+    serves_any_size: bool
+    native: object
 
 
 @functools.lru_cache(maxsize=64)
@@ -23,12 +46,16 @@ def _assembled(source: str) -> object:
     return _native.Program(source, True, [os.fsencode(LIBRARY)], {})
 
 
-def _image(given: object) -> NDArray[Any]:
+def _argument(given: object) -> NDArray[Any]:
+    if isinstance(given, int | np.int64) and not isinstance(given, bool):
+        given = np.int32(whole("a kernel's number", int(given), -(2**31)))
     array = np.asarray(given)
-    if array.dtype.name not in _DEVICE_TYPES:
-        raise TypeError(f"a kernel's images must be one of {', '.join(_DEVICE_TYPES)}, not {array.dtype}")
-    if array.ndim != 2 or array.size == 0:
-        raise ValueError(f"a kernel's images have the shape (height, width), not {array.shape}")
+    if array.dtype.name not in _INPUT_DTYPES:
+        raise TypeError(f"a kernel's arguments must be one of {', '.join(_INPUT_DTYPES)}, not {array.dtype}")
+    if array.ndim > 3 or array.size == 0:
+        raise ValueError(
+            f"a kernel's arrays have up to three axes, none of them empty, and not the shape {array.shape}"
+        )
     return array
 
 
@@ -46,39 +73,39 @@ class Kernel:
         self._line = f"{printable(code.co_filename)}:{code.co_firstlineno}" if code else self.name
 
     def __call__(
-        self, *images: ArrayLike | Expr, engine: Engine = "iss", port: str | None = None, **constants: object
+        self, *arguments: Operand, engine: Engine = "iss", port: str | None = None, **constants: object
     ) -> Any:
-        """Runs it on images of one size. Keyword arguments go to the function as they are.
+        """Runs it on arrays and numbers. Keyword arguments go to the function as they are.
 
-        The result is an array, or an int for a sum, or a tuple of those. Inside another kernel, this is a stage.
+        The result is an array, or an int for a scalar, or a tuple of those. Inside another kernel, this is a stage.
         """
-        if not images:
-            raise TypeError("a kernel takes at least one image")
-        if any(isinstance(image, Expr) for image in images):
-            results, is_tuple = self._results(images, constants)
+        if not arguments:
+            raise TypeError("a kernel takes at least one argument")
+        if any(isinstance(each, Expr) for each in (*arguments, *constants.values())):
+            results, is_tuple = self._results(arguments, constants)
             return tuple(results) if is_tuple else results[0]
-        arrays = [_image(image) for image in images]
-        if len({array.shape for array in arrays}) > 1:
-            raise ValueError(f"the images differ in shape: {', '.join(str(array.shape) for array in arrays)}")
-        traced, source, masks, is_tuple = self._trace([array.dtype.name for array in arrays], constants)
-        height, width = arrays[0].shape
-        pixels = [raw_bytes(array.astype(_DEVICE_TYPES[array.dtype.name], copy=False)) for array in arrays]
-        program = self._program(source)
-        outputs, self.stats = call(_native.run_kernel, engine, port, traced, program, pixels, width, height)
-        values = [
-            out if isinstance(out, int) else out[1].view(bool if is_mask else out[0].name).reshape(height, width)
-            for out, is_mask in zip(outputs, masks, strict=True)
+        arrays = [_argument(each) for each in arguments]
+        traced = self.trace([Form(array.dtype, array.shape) for array in arrays], constants)
+        inputs = dict(zip(traced.inputs, [*arrays, *traced.arrays.values()], strict=True))
+        if (engine.engine if isinstance(engine, Session) else engine) == "golden":
+            outputs, self.stats = call(_native.golden_kernel, engine, port, traced.native, list(inputs.values()))
+        else:
+            outputs = self._run(traced, inputs, engine, port)
+        shaped = [
+            np.asarray(output).astype(dtype, copy=False).reshape(shape)
+            for output, (dtype, shape) in zip(outputs, traced.results.values(), strict=True)
         ]
-        return tuple(values) if is_tuple else values[0]
+        values = [each if each.ndim else each[()] if each.dtype.kind == "b" else int(each) for each in shaped]
+        return tuple(values) if traced.is_tuple else values[0]
 
     @property
     def assembly(self) -> str:
         if not self._source:
             parameters = self._signature.parameters.values()
-            count = [each.default is each.empty and each.kind is not each.KEYWORD_ONLY for each in parameters].count(
-                True
-            )
-            self._trace(["uint8"] * count, {})
+            count = sum(each.default is each.empty and each.kind is not each.KEYWORD_ONLY for each in parameters)
+            if not self.trace([Form(np.dtype(np.uint8), _USUAL_SHAPE)] * count, {}).serves_any_size:
+                self._source = ""
+                raise _native.KernelError(f"{self._line}: the kernel depends on its arrays' sizes, so call it first")
         return self._source
 
     @property
@@ -90,6 +117,37 @@ class Kernel:
         """C that defines the program `name` for the driver's twistor_load(), and its parameters' addresses."""
         return str(_native.Program.c_source(self._program(self.assembly), name))
 
+    def trace(self, forms: Sequence[Form], constants: Mapping[str, object]) -> Traced:
+        """Each call traces anew, so that a value that the function reads from outside is never stale."""
+        trace = Trace(_native.Kernel(self.name, self._line))
+        trace.image_shape = next((shape[:2] for _, shape in forms if shape), ())
+        names = [*self._signature.parameters, *["p"] * len(forms)]
+        token = TRACE.set(trace)
+        try:
+            inputs = [
+                Expr(trace.add_input(shape, range_of(dtype), name), shape, is_mask=dtype.kind == "b")
+                for (dtype, shape), name in zip(forms, names, strict=False)
+            ]
+            values, is_tuple = self._results(inputs, constants)
+        finally:
+            TRACE.reset(token)
+        results = {
+            trace.native.add_result(each._channels, each._shape): Form(
+                np.dtype(bool) if each._is_mask else dtype_for(*each._bounds()), each._shape
+            )
+            for each in values
+        }
+        sizes = {each._shape[:2] for each in (*inputs, *values) if each.ndim}
+        serves_any_size = not trace.depends_on_sizes and sizes == {trace.image_shape} and len(trace.image_shape) == 2
+        source = self._source = trace.native.assembly(serves_any_size)
+        return Traced(source, trace.inputs, trace.arrays, results, is_tuple, serves_any_size, trace.native)
+
+    def _results(self, inputs: Iterable[object], constants: Mapping[str, object]) -> tuple[list[Expr], bool]:
+        returned = self._function(*inputs, **constants)
+        is_tuple = isinstance(returned, tuple | list)
+        results = returned if is_tuple else [returned]
+        return [each if isinstance(each, Expr) else in_each_pixel(each) for each in results], is_tuple
+
     def _program(self, source: str) -> object:
         try:
             return _assembled(source)
@@ -97,26 +155,16 @@ class Kernel:
             cause = str(error).splitlines()[0].partition("error: ")[2]
             raise _native.KernelError(f"{self._line}: the kernel does not fit the core: {cause}") from None
 
-    def _results(self, inputs: Iterable[object], constants: dict[str, object]) -> tuple[list[Expr | Sum], bool]:
-        returned = self._function(*inputs, **constants)
-        is_tuple = isinstance(returned, tuple | list)
-        results = returned if is_tuple else [returned]
-        return [result if isinstance(result, Sum) else as_expr(result) for result in results], is_tuple
-
-    # Each call traces anew, so that a value that the function reads from outside is never stale.
-    def _trace(self, dtypes: list[str], constants: dict[str, object]) -> tuple[object, str, list[bool], bool]:
-        types = [getattr(_native.Type, _DEVICE_TYPES[dtype]) for dtype in dtypes]
-        names = [*self._signature.parameters, *["p"] * len(types)]
-        ranges = [(0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max) for dtype in dtypes]
-        inputs = [
-            Expr(_native.input(n, types[n], names[n], *ranges[n]), is_truth=ranges[n] == (0, 1))
-            for n in range(len(types))
-        ]
-        results, is_tuple = self._results(inputs, constants)
-        natives = [(each.value.native, True) if isinstance(each, Sum) else (each.native, False) for each in results]
-        traced = _native.Kernel(types, natives, self.name, self._line)
-        source = self._source = traced.assembly()
-        return traced, source, [isinstance(each, Expr) and each.is_truth for each in results], is_tuple
+    def _run(self, traced: Traced, inputs: dict[str, NDArray[Any]], engine: Engine, port: str | None) -> list[Any]:
+        buffers = {
+            name: to_buffer(array.astype(traced.inputs[name], copy=False))
+            for name, array in inputs.items()
+            if array.ndim
+        }
+        values = {name: array for name, array in inputs.items() if not array.ndim}
+        wanted = [name for name, form in traced.results.items() if form.shape]
+        arrays, scalars, self.stats = execute(self._program(traced.source), buffers, values, wanted, engine, port)
+        return [arrays[name] if name in arrays else scalars[name] for name in traced.results]
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/expression.hpp"
+
 namespace twistor::kernel {
 namespace {
 
@@ -18,7 +20,8 @@ Integer magnitude(const Digit& digit) { return std::max(-digit.range.low, digit.
 
 // Memory is best as operand b, which leaves the other port to transfers. A difference then needs the opposite weight.
 bool prefers_swap(const AluResult& x, Integer weight, bool has_multiplier) {
-  return !x.a.place.empty() && x.b.temporary >= 0 && (x.operation != "vsub" || (!has_multiplier && is_factor(-weight)));
+  return !x.a.place.empty() && x.b.temporary >= 0 &&
+         (x.operation != Alu::kSubtract || (!has_multiplier && is_factor(-weight)));
 }
 
 }  // namespace
@@ -49,8 +52,8 @@ void Chain::add_product(const std::vector<AluResult>& number, const Digits& mult
   for (int j = 0; const Digit& digit : multiplier) {
     const Digit factor = code_->in_register(digit);
     for (int i = j++; AluResult x : number) {
-      if (weight == -1) x.operation = "vsub";
-      if (weight == 2) x = {x.b, "vadd", x.b};
+      if (weight == -1) x.operation = Alu::kSubtract;
+      if (weight == 2) x = {x.b, Alu::kAdd, x.b};
       terms_.push_back({x, Integer{1} << (16 * i++), factor});
     }
   }
@@ -82,7 +85,7 @@ void Chain::restart(const Range& range) {
 
 Digits Chain::finish(const Range& range, int shift) {
   const bool is_copy =
-      terms_.size() == 1 && terms_[0].weight == 1 && terms_[0].x.operation.empty() && !terms_[0].multiplier;
+      terms_.size() == 1 && terms_[0].weight == 1 && terms_[0].x.operation == Alu::kPassB && !terms_[0].multiplier;
   if (is_copy && constant_ == 0 && shift == 0 && range.words() == 1)
     return {{range, terms_[0].x.b.temporary, terms_[0].x.b.place}};
 
@@ -107,7 +110,7 @@ Digits Chain::finish(const Range& range, int shift) {
 
 // Two terms of the same weight, or of opposite ones, are one for the pre-adder.
 void Chain::pair_terms() {
-  const auto is_single = [](const Term& term) { return term.x.operation.empty() && !term.multiplier; };
+  const auto is_single = [](const Term& term) { return term.x.operation == Alu::kPassB && !term.multiplier; };
   for (auto first = terms_.begin(); first != terms_.end(); ++first) {
     if (!is_single(*first)) continue;
     const auto second = std::find_if(first + 1, terms_.end(), [&](const Term& term) {
@@ -116,11 +119,11 @@ void Chain::pair_terms() {
     });
     const Digit share = constant_digit(constant_ / first->weight);
     if (second != terms_.end()) {
-      first->x = {second->x.b, second->weight == first->weight ? "vadd" : "vsub", first->x.b};
+      first->x = {second->x.b, second->weight == first->weight ? Alu::kAdd : Alu::kSubtract, first->x.b};
       terms_.erase(second);
     } else if (constant_ != 0 && constant_ % first->weight == 0 && share.range.words() == 1 &&
                go_together(share, first->x.b)) {
-      first->x = {share, "vadd", first->x.b};
+      first->x = {share, Alu::kAdd, first->x.b};
       constant_ = 0;
     }
   }
@@ -148,38 +151,36 @@ Digits Chain::write(const Range& range, int dropped_bits) {
   pair_terms();
   const int dropped = dropped_bits / 16;
   std::vector<std::vector<Term>> columns = by_digit(dropped + range.words());
-  const std::string window = dropped_bits == 8 ? ".m" : ".h";
-  const std::string opening = rounds ? ".mul.r" + window : ".mul";
+  const Bits bits = dropped_bits == 8 ? Bits::kMiddle : Bits::kHigh;
+  const Opcode opening = {.start = Start::kMultiply, .bits = rounds ? bits : Bits::kLow, .rounds = rounds};
   const bool takes_high = dropped == 1 && range.words() == 1 && columns.back().empty();
-  if (dropped_bits == 8 || takes_high) return {write_digit(columns.front(), opening, window, range)};
+  if (dropped_bits == 8 || takes_high) return {write_digit(columns.front(), opening, bits, range)};
   Digits digits;
   for (int digit = -dropped; std::vector<Term> & column : columns) {
-    const Digit made = write_digit(std::move(column), digit == -dropped ? opening : ".mcc", "",
-                                   digit_range(range, std::max(digit, 0)));
+    const Digit made = write_digit(std::move(column), digit == -dropped ? opening : Opcode{.start = Start::kCarry},
+                                   Bits::kLow, digit_range(range, std::max(digit, 0)));
     if (digit++ >= 0) digits.push_back(made);
   }
   return digits;
 }
 
-Digit Chain::write_digit(std::vector<Term> terms, std::string start, const std::string& window, const Range& range) {
+Digit Chain::write_digit(std::vector<Term> terms, Opcode opening, Bits bits, const Range& range) {
   if (terms.empty()) terms.push_back({});
   Digit result;
+  Opcode opcode = opening;
   for (auto& [x, weight, multiplier] : terms) {
     if (prefers_swap(x, weight, multiplier.has_value())) {
       std::swap(x.a, x.b);
-      if (x.operation == "vsub") weight = -weight;
+      if (x.operation == Alu::kSubtract) weight = -weight;
     }
-    const bool is_last = &x == &terms.back().x;
-    const bool multiplies = start != ".mul" || weight != 1 || multiplier;
-    std::string mnemonic = x.operation.empty() ? "vpassb" : x.operation;
-    if (multiplies) mnemonic += start;
-    if (x.a.is_unsigned() || x.b.is_unsigned()) mnemonic += ".u";
-    if (multiplier && multiplier->is_unsigned()) mnemonic += ".cu";
-    if (is_last && !start.ends_with(window)) mnemonic += window;
+    const bool multiplies = opcode.start != Start::kMultiply || opcode.rounds || weight != 1 || multiplier;
+    opcode.alu = x.operation;
+    if (!multiplies) opcode.start = Start::kPlain;
+    if (&x == &terms.back().x && bits != Bits::kLow) opcode.bits = bits;
     Digits operands = {x.a, x.b};
     if (multiplies) operands.push_back(multiplier.value_or(constant_digit(weight)));
-    result = code_->compute(mnemonic, operands, range);
-    start = ".mac";
+    result = code_->compute(opcode, operands, range);
+    opcode = {.start = Start::kAccumulate};
   }
   return result;
 }

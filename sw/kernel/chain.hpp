@@ -2,17 +2,16 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "kernel/code.hpp"
 
 namespace twistor::kernel {
 
-// What the ALU gives the multiplier: `operation`(a, b), or b alone if there is none.
+// What the ALU gives the multiplier: `operation`(a, b).
 struct AluResult {
   Digit b = {};
-  std::string operation = {};
+  Alu operation = Alu::kPassB;
   Digit a = {};
 };
 
@@ -42,7 +41,7 @@ class Chain {
   void pair_terms();
   [[nodiscard]] std::vector<std::vector<Term>> by_digit(int digits) const;
   Digits write(const Range& range, int dropped_bits);
-  Digit write_digit(std::vector<Term> terms, std::string start, const std::string& window, const Range& range);
+  Digit write_digit(std::vector<Term> terms, Opcode opening, Bits bits, const Range& range);
 
   Code* code_;
   std::vector<Term> terms_;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/names.hpp"
+
 namespace twistor::kernel {
 namespace {
 
@@ -20,28 +22,40 @@ std::string spelt(const Digit& operand, const compiler::Table<std::string>& name
   return operand.is_zero() && is_first ? "v0" : fmt::format("{}", operand.range.low);
 }
 
+std::string mnemonic(const Opcode& opcode, const Digits& operands) {
+  constexpr auto kAlus = name_list("vmov", "vpassb", "vadd", "vsub", "vand", "vor", "vxor", "vmin", "vmax", "vsel",
+                                   "vcmp", "ors", "lut", "cdpe", "vmov");
+  constexpr auto kStarts = name_list("", ".mul", ".mac", ".mcc");
+  constexpr auto kBits = name_list("", ".m", ".h");
+  constexpr auto kConditions = name_list(".lt", ".ge", ".gt", ".le", ".eq", ".ne");
+  const auto name = [](const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); };
+  const auto is_unsigned = [&](std::size_t at) { return at < operands.size() && operands[at].is_unsigned(); };
+  const bool extends = opcode.alu != Alu::kMove && opcode.alu != Alu::kSelect && opcode.alu <= Alu::kCompare;
+  return fmt::format("{}{}{}{}{}{}{}", name(kAlus, opcode.alu),
+                     opcode.alu == Alu::kSelect ? name(kConditions, opcode.condition) : "", name(kStarts, opcode.start),
+                     opcode.rounds ? ".r" : "", name(kBits, opcode.bits),
+                     extends && (is_unsigned(0) || is_unsigned(1)) ? ".u" : "",
+                     is_unsigned(kMultiplier) && !operands[kMultiplier].is_constant() ? ".cu" : "");
+}
+
 }  // namespace
 
 Range digit_range(const Range& whole, int digit) {
   return digit + 1 < whole.words() ? Range{0, 0xffff} : Range{whole.low >> (16 * digit), whole.high >> (16 * digit)};
 }
 
-Digit Code::compute(std::string mnemonic, Digits operands, const Range& result) {
-  instructions_.push_back({std::move(mnemonic), std::move(operands), true});
+Digit Code::compute(Opcode opcode, Digits operands, const Range& result) {
+  instructions_.push_back({opcode, std::move(operands), true});
   return {result, instructions_.count() - 1};
 }
 
-void Code::run(std::string mnemonic, Digits operands) {
-  instructions_.push_back({std::move(mnemonic), std::move(operands)});
-}
+void Code::run(Opcode opcode, Digits operands) { instructions_.push_back({opcode, std::move(operands)}); }
 
-Digit Code::in_register(const Digit& digit) {
-  return digit.temporary >= 0 ? digit : compute("vmov", {digit}, digit.range);
-}
+Digit Code::in_register(const Digit& digit) { return digit.temporary >= 0 ? digit : compute({}, {digit}, digit.range); }
 
 void Code::store(const Digit& digit, const std::string& place) {
   const bool rides_along = digit.temporary >= 0 && instructions_[digit.temporary].stored_in.empty();
-  instructions_[rides_along ? digit.temporary : compute("vmov", {digit}, digit.range).temporary].stored_in = place;
+  instructions_[rides_along ? digit.temporary : compute({}, {digit}, digit.range).temporary].stored_in = place;
 }
 
 compiler::Table<int> Code::last_uses() const {
@@ -56,9 +70,10 @@ compiler::Table<int> Code::last_uses() const {
 
 int Code::spill() {
   const compiler::Table<int> last = last_uses();
-  std::set<int> multipliers;  // which memory cannot be
+  std::set<int> multipliers;  // and indices, which memory cannot be
   for (const Instruction& instruction : instructions_) {
     if (instruction.operands.size() > kMultiplier) multipliers.insert(instruction.operands[kMultiplier].temporary);
+    if (instruction.opcode.alu == Alu::kFetch) multipliers.insert(instruction.operands.back().temporary);
   }
   int words = 0;
   std::set<int> spilled;
@@ -89,14 +104,15 @@ std::vector<std::string> Code::lines() const {
   std::vector<std::string> text;
   int count = 0;
   for (int index = 0; index < size(); ++index) {
-    const auto& [mnemonic, operands, has_result, stored_in] = instructions_[index];
+    const auto& [opcode, operands, has_result, stored_in] = instructions_[index];
     std::vector<std::string> parts;
     if (last[index] >= 0) names[index] = fmt::format("t({})", count++);
     if (has_result && stored_in.empty()) parts.push_back(last[index] >= 0 ? names[index] : "acc");
     if (!stored_in.empty())
       parts.push_back(last[index] >= 0 ? fmt::format("{}:{}", names[index], stored_in) : stored_in);
     for (const Digit& operand : operands) parts.push_back(spelt(operand, names, &operand == &operands.front()));
-    text.push_back(fmt::format("{} {}", mnemonic, fmt::join(parts, ", ")));
+    if (opcode.alu == Alu::kFetch) parts = {parts[0], fmt::format("[{} + {}]", parts[1], parts[2])};
+    text.push_back(fmt::format("{} {}", mnemonic(opcode, operands), fmt::join(parts, ", ")));
   }
   if (count > 0) text.insert(text.begin(), fmt::format(".vector t({})", count));
   return text;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compiler/ir.hpp"
-#include "kernel/expression.hpp"
+#include "kernel/node.hpp"
 
 namespace twistor::kernel {
 
@@ -32,11 +32,42 @@ using Digits = std::vector<Digit>;  // the lowest first
 // The range of one digit of a number.
 Range digit_range(const Range& whole, int digit);
 
+enum class Alu : std::uint8_t {
+  kMove,
+  kPassB,
+  kAdd,
+  kSubtract,
+  kAnd,
+  kOr,
+  kXor,
+  kMin,
+  kMax,
+  kSelect,
+  kCompare,
+  kCompareOr,
+  kLookUp,
+  kCapture,
+  kFetch,  // from the place of its first operand, with the second as the index
+};
+enum class Start : std::uint8_t { kPlain, kMultiply, kAccumulate, kCarry };
+enum class Bits : std::uint8_t { kLow, kMiddle, kHigh };
+enum class Condition : std::uint8_t { kLess, kGreaterEqual, kGreater, kLessEqual, kEqual, kUnequal };
+constexpr Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
+
+// Whether operands are read as unsigned follows from their ranges.
+struct Opcode {
+  Alu alu = Alu::kMove;
+  Start start = Start::kPlain;
+  Bits bits = Bits::kLow;
+  bool rounds = false;
+  Condition condition = {};  // of kSelect
+};
+
 class Code {
  public:
   // `result` is the range of the temporary that it makes. A multiplier is the third operand.
-  Digit compute(std::string mnemonic, Digits operands, const Range& result);
-  void run(std::string mnemonic, Digits operands);  // with no result
+  Digit compute(Opcode opcode, Digits operands, const Range& result);
+  void run(Opcode opcode, Digits operands);  // with no result
 
   Digit in_register(const Digit& digit);
   void store(const Digit& digit, const std::string& place);
@@ -49,7 +80,7 @@ class Code {
 
  private:
   struct Instruction {
-    std::string mnemonic;
+    Opcode opcode;
     Digits operands;
     bool has_result = false;
     std::string stored_in = {};

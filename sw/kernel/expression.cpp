@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
+#include <atomic>
+#include <utility>
+
+#include "kernel/building.hpp"
 
 namespace twistor::kernel {
 namespace {
@@ -12,43 +14,13 @@ namespace {
 using enum Operation;
 
 constexpr int kMostBits = 16 * kMostWords;
-constexpr int kDeepest = 5000;  // more than control memory holds, and less than would overflow the stack
-
-constexpr Integer power_of_two(int exponent) { return Integer{1} << exponent; }
-
-[[noreturn]] void refuse_at(const Line& line, const std::string& cause) { throw KernelError(line.text + ": " + cause); }
-
-Expr made(Node node, const Line& line, bool may_be_wide = false) {
-  for (const auto& argument : node.arguments) node.depth = std::max(node.depth, argument->depth + 1);
-  if (node.depth > kDeepest) refuse_at(line, fmt::format("over {} operations follow each other here", kDeepest));
-  if (node.range.words() > kMostWords && !may_be_wide) {
-    refuse_at(line, fmt::format("this has the range {}..{}, which needs more than {} bits", node.range.low,
-                                node.range.high, kMostBits));
-  }
-  if (node.range.low == node.range.high) node = {.range = node.range};
-  node.line = line.text;
-  return Expr(std::make_shared<const Node>(std::move(node)));
-}
-
-// For the steps of an operation that is made of others.
-Operand on(const Line& line, const Expr& value) {
-  Operand operand(value);
-  operand.line = line;
-  return operand;
-}
-
-Operand number_on(const Line& line, Integer value) { return on(line, made({.range = {value, value}}, line)); }
+constexpr int kDeepest = 5000;  // less than would overflow the stack
 
 Expr binary(Operation operation, const Operand& a, const Expr& b, Range range) {
   return made({operation, {a.node(), b.node()}, range}, a.line);
 }
 
-Expr narrowed(const Operand& a, Range range) {
-  return range.contains(a.range()) ? Expr(a) : made({kSame, {a.node()}, range}, a.line);
-}
-
-bool is_number(const Expr& a) { return a.node()->operation == kConstant; }
-bool is_number(const Expr& a, Integer value) { return is_number(a) && a.range().low == value; }
+bool equals(const Expr& a, Integer value) { return is_number(a) && a.range().low == value; }
 
 Range hull(std::initializer_list<Integer> values) { return {std::min(values), std::max(values)}; }
 
@@ -72,21 +44,6 @@ Expr bitwise(Operation operation, const Operand& a, const Operand& b) {
   return binary(operation, a, b, {std::min(x.low, y.low) < 0 ? ~mask : 0, mask});
 }
 
-Integer positive_constant(const Operand& a, const Operand& divisor) {
-  if (!is_number(divisor) || divisor.range().low < 1) refuse_at(a.line, "a divisor must be a positive constant");
-  return divisor.range().low;
-}
-
-Integer floor_quotient(Integer value, Integer divisor) {
-  return (value - (value % divisor + divisor) % divisor) / divisor;
-}
-
-Expr shifted_right(const Operand& a, Integer count) {
-  const int bits = static_cast<int>(std::min<Integer>(count, 16 * a.range().words()));
-  if (bits == 0) return a;
-  return made({kShiftRight, {a.node()}, {a.range().low >> bits, a.range().high >> bits}, bits}, a.line);
-}
-
 void check_shift(const Operand& a, const Operand& count, Integer most) {
   if (!Range{0, most}.contains(count.range())) {
     refuse_at(a.line, fmt::format("a shift must be in 0..{}, but this one has the range {}..{}", most,
@@ -106,11 +63,66 @@ Expr shifted_by_bits(const Operand& a, const Operand& count, Shift shift) {
 
 }  // namespace
 
-int bytes_of(Type type) { return type == Type::kU8 ? 1 : type == Type::kU16 || type == Type::kI16 ? 2 : 4; }
+void refuse_at(const Line& line, const std::string& cause) { throw KernelError(line.text + ": " + cause); }
 
-Range range_of(Type type) {
-  const Integer values = power_of_two(8 * bytes_of(type));
-  return type == Type::kI16 || type == Type::kI32 ? Range{-values / 2, values / 2 - 1} : Range{0, values - 1};
+void check_width(const Range& range, const Line& line) {
+  if (range.words() <= kMostWords) return;
+  refuse_at(line,
+            fmt::format("this has the range {}..{}, which needs more than {} bits", range.low, range.high, kMostBits));
+}
+
+Expr finished(Node node, const Line& line) {
+  static std::atomic<std::int64_t> nodes = 0;
+  for (const auto& argument : node.arguments) {
+    node.depth = std::max(node.depth, argument->depth + 1);
+    node.open_states.insert(argument->open_states.begin(), argument->open_states.end());
+  }
+  for (std::size_t own = 0; node.operation == kLoop && std::cmp_less(own, node.number); ++own) {
+    node.open_states.erase(node.arguments[own]->number);
+  }
+  if (node.depth > kDeepest) refuse_at(line, fmt::format("over {} operations follow each other here", kDeepest));
+  node.line = line.text;
+  node.serial = ++nodes;
+  return Expr(std::make_shared<const Node>(std::move(node)));
+}
+
+Expr made(Node node, const Line& line, bool may_be_wide) {
+  for (const auto& argument : node.arguments) {
+    if (node.shape.is_scalar()) node.shape = argument->shape;
+    if (!argument->shape.is_scalar() && argument->shape != node.shape) refuse_at(line, "the operands differ in shape");
+  }
+  if (!may_be_wide) check_width(node.range, line);
+  if (node.range.low == node.range.high) node = {.range = node.range, .shape = node.shape};
+  return finished(std::move(node), line);
+}
+
+Operand on(const Line& line, const Expr& value) {
+  Operand operand(value);
+  operand.line = line;
+  return operand;
+}
+
+Operand number_on(const Line& line, Integer value) { return on(line, made({.range = {value, value}}, line)); }
+
+Expr with_range(const Operand& a, Range range) {
+  return range == a.range() ? Expr(a) : made({kSame, {a.node()}, range}, a.line);
+}
+
+Expr narrowed(const Operand& a, Range range) { return range.contains(a.range()) ? Expr(a) : with_range(a, range); }
+
+Expr wide_product(const Operand& a, const Expr& b) {
+  if (equals(a, 1) || equals(b, 1)) return equals(a, 1) ? b : a;
+  const Range x = a.range();
+  const Range y = b.range();
+  Range range = hull({x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high});
+  if (a.node() == b.node()) range.low = std::max<Integer>(range.low, 0);
+  return made({kMultiply, {a.node(), b.node()}, range}, a.line, true);
+}
+
+Expr shifted_right(const Operand& a, Integer count) {
+  const int bits = static_cast<int>(std::min<Integer>(count, 16 * a.range().words()));
+  if (bits == 0) return a;
+  return made({kShiftRight, {a.node()}, {a.range().low >> bits, a.range().high >> bits}, bits}, a.line);
 }
 
 int Range::words() const {
@@ -121,65 +133,20 @@ int Range::words() const {
 
 Operand::Operand(std::int64_t value, const std::string& file, int at) : Operand(number_on({file, at}, value)) {}
 
-Expr Expr::operator()(int dy, int dx, const Line& line) const {
-  if (std::max(std::abs(std::int64_t{dy}), std::abs(std::int64_t{dx})) > kFurthestOffset) {
-    refuse_at(line, fmt::format("an offset may be at most {}, but this is [{}, {}]", kFurthestOffset, dy, dx));
-  }
-  if (dy == 0 && dx == 0) return *this;
-  // Two steps are one, unless the second comes back from an edge.
-  if (node_->operation == kOffset && node_->dy * dy >= 0 && node_->dx * dx >= 0) {
-    return Expr(node_->arguments[0])(node_->dy + dy, node_->dx + dx, line);
-  }
-  return made({.operation = kOffset, .arguments = {node_}, .range = range(), .dy = dy, .dx = dx}, line);
-}
-
-Expr input(int number, Type type, const std::string& name, std::optional<Range> known) {
-  if (bytes_of(type) > 2) throw KernelError("a kernel's images have 8 or 16 bits");
-  return made({.operation = kInput, .range = known.value_or(range_of(type)), .number = number, .name = name}, {});
-}
-
 Expr operator+(const Operand& a, const Operand& b) {
-  if (is_number(a, 0) || is_number(b, 0)) return is_number(a, 0) ? b : a;
+  if (equals(a, 0) || equals(b, 0)) return equals(a, 0) ? b : a;
   return binary(kAdd, a, b, {a.range().low + b.range().low, a.range().high + b.range().high});
 }
 
 Expr operator-(const Operand& a, const Operand& b) {
-  return is_number(b, 0) ? Expr(a)
-                         : binary(kSubtract, a, b, {a.range().low - b.range().high, a.range().high - b.range().low});
+  return equals(b, 0) ? Expr(a)
+                      : binary(kSubtract, a, b, {a.range().low - b.range().high, a.range().high - b.range().low});
 }
 
 Expr operator*(const Operand& a, const Operand& b) {
-  if (is_number(a, 1) || is_number(b, 1)) return is_number(a, 1) ? b : a;
-  const Range x = a.range();
-  const Range y = b.range();
-  Range range = hull({x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high});
-  if (a.node() == b.node()) range.low = std::max<Integer>(range.low, 0);
-  return binary(kMultiply, a, b, range);
-}
-
-// A multiplication by the reciprocal, with just enough bits to be exact over the range.
-Expr operator/(const Operand& a, const Operand& b) {
-  const Integer divisor = positive_constant(a, b);
-  const Range range = {floor_quotient(a.range().low, divisor), floor_quotient(a.range().high, divisor)};
-  const Integer lowest = (divisor & (divisor - 1)) == 0 ? 0 : std::min<Integer>(range.low, 0);
-  const Operand raised = on(a.line, a - number_on(a.line, lowest * divisor));
-  int bits = 0;
-  const auto reciprocal = [&] { return (power_of_two(bits) + divisor - 1) / divisor; };
-  while ((reciprocal() * divisor - power_of_two(bits)) * std::max<Integer>(raised.range().high, 1) >=
-         power_of_two(bits))
-    ++bits;
-  const Expr factor = made({.range = {reciprocal(), reciprocal()}}, a.line, true);
-  const Range scaled = {raised.range().low * reciprocal(), raised.range().high * reciprocal()};
-  const Expr product = made({kMultiply, {raised.node(), factor.node()}, scaled}, a.line, true);
-  const Expr quotient = shifted_right(on(a.line, product), bits);
-  return narrowed(on(a.line, on(a.line, quotient) + number_on(a.line, lowest)), range);
-}
-
-Expr operator%(const Operand& a, const Operand& b) {
-  const Integer divisor = positive_constant(a, b);
-  if ((divisor & (divisor - 1)) == 0) return a & number_on(a.line, divisor - 1);
-  const Operand rest = on(a.line, a - on(a.line, a / b) * b);
-  return narrowed(rest, {std::max<Integer>(rest.range().low, 0), std::min(rest.range().high, divisor - 1)});
+  Expr product = wide_product(a, b);
+  check_width(product.range(), a.line);
+  return product;
 }
 
 Expr operator<<(const Operand& a, const Operand& b) {
@@ -245,9 +212,9 @@ Expr maximum(const Operand& a, const Operand& b) {
 }
 
 Expr where(const Operand& condition, const Operand& if_true, const Operand& if_false) {
-  if (is_number(condition)) return is_number(condition, 0) ? if_false : if_true;
+  if (is_number(condition)) return equals(condition, 0) ? if_false : if_true;
   const Node& test = *condition.node();
-  if (test.operation == kWhere && is_number(Expr(test.arguments[1]), 0) && is_number(Expr(test.arguments[2]), 1)) {
+  if (test.operation == kWhere && equals(Expr(test.arguments[1]), 0) && equals(Expr(test.arguments[2]), 1)) {
     return where(on(condition.line, Expr(test.arguments[0])), if_false, if_true);
   }
   const Range x = if_true.range();

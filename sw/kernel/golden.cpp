@@ -1,5 +1,6 @@
 // A kernel's meaning: each expression at each pixel, in numbers that are wide enough for all.
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "kernel/kernel.hpp"
@@ -7,23 +8,13 @@
 namespace twistor::kernel {
 namespace {
 
-using Pixels = std::vector<std::int64_t>;
-
-Pixels pixels_of(const Raster& image) {
-  Pixels pixels;
-  for (auto byte = image.bytes.begin(); byte != image.bytes.end(); byte += bytes_of(image.type)) {
-    const int bits = image.type == Type::kU8 ? byte[0] : byte[0] + 256 * byte[1];
-    pixels.push_back(image.type == Type::kI16 ? static_cast<std::int16_t>(bits) : bits);
-  }
-  return pixels;
-}
+using enum Operation;
 
 Integer apply(const Node& node, Integer a, Integer b, Integer c) {
-  using enum Operation;
   // clang-format off
   switch (node.operation) {
     case kLookup: return node.table.at(static_cast<std::size_t>(a));
-    case kSame: return a;
+    case kSame: case kBorder: return a;
     case kAdd: return a + b;
     case kSubtract: return a - b;
     case kMultiply: return a * b;
@@ -41,78 +32,166 @@ Integer apply(const Node& node, Integer a, Integer b, Integer c) {
   // clang-format on
 }
 
+std::int64_t fold(Fold how, std::int64_t a, std::int64_t b) { return how == Fold::kSum ? a + b : std::max(a, b); }
+
+std::int64_t at(const Values& values, Integer index) { return values.at(static_cast<std::size_t>(index)); }
+
+int brought_inside(int place, int size, Border::Mode mode) {
+  if (mode == Border::kEdge || size == 1) return std::clamp(place, 0, size - 1);
+  const int repeated = mode == Border::kSymmetric ? 1 : 0;
+  while (place < 0 || place >= size) place = place < 0 ? -place - repeated : 2 * (size - 1) - place + repeated;
+  return place;
+}
+
+std::int64_t neighbour(const Values& image, const Shape& shape, const Border& border, int y, int x) {
+  const bool is_inside = y >= 0 && y < shape.height && x >= 0 && x < shape.width;
+  if (!is_inside && border.mode == Border::kConstant) return border.value;
+  return at(image, Integer{brought_inside(y, shape.height, border.mode)} * shape.width +
+                       brought_inside(x, shape.width, border.mode));
+}
+
 class Interpreter {
  public:
-  explicit Interpreter(const Job& job)
-      : job_(job), width_(job.images.front().width), height_(job.images.front().height) {}
+  explicit Interpreter(const std::vector<Values>& inputs) : inputs_(inputs) {}
 
-  // Whole images are kept only of what is read at an offset.
-  const Pixels& image_of(const Node& root) {
-    if (const auto known = images_.find(&root); known != images_.end()) return known->second;
-    if (root.operation == Operation::kInput)
-      return images_[&root] = pixels_of(job_.images.at(static_cast<std::size_t>(root.number)));
-    std::vector<Entry> entries;
-    std::map<const Node*, std::size_t> places;
-    list(root, entries, places);
-    Pixels pixels;
-    std::vector<Integer> values(entries.size());
-    for (int y = 0; y < height_; ++y) {
-      for (int x = 0; x < width_; ++x) {
-        for (std::size_t place = 0; const auto& [node, source, of] : entries) {
-          const std::int64_t at =
-              std::int64_t{std::clamp(y + node->dy, 0, height_ - 1)} * width_ + std::clamp(x + node->dx, 0, width_ - 1);
-          values[place++] =
-              source != nullptr ? source->begin()[at] : apply(*node, values[of[0]], values[of[1]], values[of[2]]);
-        }
-        pixels.push_back(static_cast<std::int64_t>(values.back()));
-      }
-    }
-    return images_[&root] = std::move(pixels);
+  const Values& values_of(const Node& node) {
+    if (const auto known = arrays_.find(&node); known != arrays_.end()) return known->second;
+    Values values = is_whole(node) ? of_whole(node) : pixel_by_pixel(node);
+    return arrays_[&node] = std::move(values);
   }
 
  private:
+  // One step of a pixel's work. Only what is read at other places is kept as an array.
   struct Entry {
     const Node* node;
-    const Pixels* source = nullptr;
-    std::array<std::size_t, 3> arguments = {};
+    const Values* source = nullptr;
+    std::array<std::size_t, kPlaceX + 1> arguments = {};
   };
+
+  static bool is_whole(const Node& node) { return node.operation == kInput || node.operation >= kTotal; }
+
+  Values of_whole(const Node& node) {
+    if (node.operation == kInput) return channel(node);
+    if (node.operation == kLoop) return run_loop(node);
+    const Node& argument = *node.arguments.front();
+    const Values& source = values_of(argument);
+    if (node.operation == kAfterLoop) return ended_.at(&argument).at(static_cast<std::size_t>(node.part));
+    if (node.operation == kScan) return scanned(node, source, argument.shape);
+    Values values(static_cast<std::size_t>(node.shape.size()));
+    for (const std::int64_t value : source) {
+      if (node.operation == kTotal) values[0] = fold(node.fold, values[0], value);
+      if (node.operation == kCount) ++values.at(static_cast<std::size_t>(value));
+    }
+    return values;
+  }
+
+  [[nodiscard]] Values channel(const Node& node) const {
+    Values values;
+    for (std::int64_t pixel = 0; pixel < node.shape.size(); ++pixel) {
+      values.push_back(
+          at(inputs_.at(static_cast<std::size_t>(node.number)), pixel * node.view.column_step + node.part));
+    }
+    return values;
+  }
+
+  static Values scanned(const Node& node, const Values& source, const Shape& shape) {
+    Values totals(static_cast<std::size_t>(node.number == 0 ? shape.width : shape.height));
+    Values running;
+    for (int y = 0; y < shape.height; ++y) {
+      for (int x = 0; x < shape.width; ++x) {
+        std::int64_t& total = totals[static_cast<std::size_t>(node.number == 0 ? x : y)];
+        total = fold(node.fold, total, source[running.size()]);
+        running.push_back(total);
+      }
+    }
+    return node.shape == shape ? running : totals;
+  }
+
+  Values run_loop(const Node& loop) {
+    const auto states = static_cast<std::size_t>(loop.number);
+    std::vector<Values> values(states);
+    for (std::size_t from = states;; from = 2 * states) {
+      for (std::size_t n = 0; n < states; ++n) values[n] = values_of(*loop.arguments[from + n]);
+      for (std::size_t n = 0; n < states; ++n) {
+        std::erase_if(arrays_,
+                      [&](const auto& known) { return known.first->open_states.contains(loop.arguments[n]->number); });
+        arrays_[loop.arguments[n].get()] = values[n];
+      }
+      if (values_of(*loop.arguments.back()).front() == 0) break;
+    }
+    ended_[&loop] = std::move(values);
+    return {};
+  }
+
+  Values pixel_by_pixel(const Node& root) {
+    std::vector<Entry> entries;
+    std::map<const Node*, std::size_t> places;
+    list(root, entries, places);
+    Values pixels;
+    std::vector<Integer> values(entries.size());
+    for (int y = 0; y < std::max(root.shape.height, 1); ++y) {
+      for (int x = 0; x < std::max(root.shape.width, 1); ++x) {
+        for (std::size_t place = 0; const Entry& entry : entries) values[place++] = value_of(entry, values, y, x);
+        pixels.push_back(static_cast<std::int64_t>(values.back()));
+      }
+    }
+    return pixels;
+  }
+
+  static Integer value_of(const Entry& entry, const std::vector<Integer>& values, int y, int x) {
+    const auto& [node, source, of] = entry;
+    switch (node->operation) {
+      case kCoordinate:
+        return node->number == 0 ? y : x;
+      case kOffset: {
+        const Node& image = *node->arguments[0];
+        return neighbour(*source, image.shape, image.operation == kBorder ? image.border : Border{}, y + node->dy,
+                         x + node->dx);
+      }
+      case kView:
+        return at(*source, node->view.start + y * node->view.row_step + Integer{x} * node->view.column_step);
+      case kGather:
+        return at(*source, values[of[kPlaceY]] * node->arguments[kSource]->shape.width + values[of[kPlaceX]]);
+      default:
+        if (source == nullptr) return apply(*node, values[of[0]], values[of[1]], values[of[2]]);
+        return at(*source, node->shape.is_scalar() ? 0 : Integer{y} * node->shape.width + x);
+    }
+  }
 
   std::size_t list(const Node& node, std::vector<Entry>& entries, std::map<const Node*, std::size_t>& places) {
     if (const auto known = places.find(&node); known != places.end()) return known->second;
     Entry entry{&node};
-    if (node.operation == Operation::kInput || node.operation == Operation::kOffset) {
-      entry.source = &image_of(node.arguments.empty() ? node : *node.arguments.front());
-    } else {
-      for (std::size_t n = 0; n < node.arguments.size(); ++n)
+    if (is_whole(node)) entry.source = &values_of(node);
+    for (std::size_t n = 0; n < node.arguments.size() && !is_whole(node); ++n) {
+      if (n == 0 && node.operation >= kOffset) {
+        entry.source = &values_of(*node.arguments[n]);
+      } else {
         entry.arguments.at(n) = list(*node.arguments[n], entries, places);
+      }
     }
     entries.push_back(entry);
     return places[&node] = entries.size() - 1;
   }
 
-  const Job& job_;
-  int width_;
-  int height_;
-  std::map<const Node*, Pixels> images_;
+  const std::vector<Values>& inputs_;
+  std::map<const Node*, Values> arrays_;
+  std::map<const Node*, std::vector<Values>> ended_;  // the states of each loop
 };
 
 }  // namespace
 
-std::vector<Output> golden_outputs(const Job& job) {
-  check(job);
-  Interpreter interpreter(job);
-  std::vector<Output> outputs;
-  for (const auto& [value, is_summed] : job.kernel.results) {
-    const Type type = type_of(value);
-    Output& output = outputs.emplace_back();
-    if (!is_summed) output.image = {type, job.images.front().width, job.images.front().height};
-    for (const std::int64_t pixel : interpreter.image_of(*value.node())) {
-      if (is_summed) output.sum += pixel;
-      for (int byte = 0; byte < bytes_of(type) && !is_summed; ++byte)
-        output.image.bytes.push_back(static_cast<std::uint8_t>(pixel >> (8 * byte)));
+std::vector<Values> golden_results(const Kernel& kernel, const std::vector<Values>& inputs) {
+  Interpreter interpreter(inputs);
+  std::vector<Values> results;
+  for (const Result& result : kernel.results) {
+    Values& values = results.emplace_back();
+    for (std::int64_t pixel = 0; pixel < shape_of(result.axes).size(); ++pixel) {
+      for (const Expr& channel : result.channels) {
+        values.push_back(at(interpreter.values_of(*channel.node()), channel.shape().is_scalar() ? 0 : pixel));
+      }
     }
   }
-  return outputs;
+  return results;
 }
 
 }  // namespace twistor::kernel

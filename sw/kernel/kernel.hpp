@@ -1,68 +1,63 @@
-// Kernels: functions of images that are traced into expressions and compiled. docs/kernels.md describes them.
+// Kernels: functions of arrays that are traced into expressions and compiled. docs/kernels.md describes them.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "device/processor.hpp"
 #include "isa/geometry.hpp"
-#include "kernel/expression.hpp"
+#include "kernel/arrays.hpp"
 
 namespace twistor::kernel {
 
+enum class Type : std::uint8_t { kU8, kU16, kI16, kI32, kU32 };
+int bytes_of(Type type);
+Range range_of(Type type);
+std::string type_name(Type type);  // as a signature has it
+
+// None for a scalar; then {length}, {height, width} or {height, width, channels}.
+using Axes = std::vector<int>;
+Shape shape_of(const Axes& axes);
+int channels_of(const Axes& axes);
+
+struct Input {
+  Type type = Type::kU8;
+  Axes axes = {};
+  Range range = range_of(type);  // which may promise less than the type holds
+  std::string help = {};
+};
+
 struct Result {
-  Expr value;
-  bool is_summed = false;  // over the image
+  std::vector<Expr> channels;
+  Axes axes = {};
+
+  // The smallest that holds an array's range. Throws KernelError if none does. A scalar always has 64 bits.
+  [[nodiscard]] Type type() const;
 };
 
 struct Kernel {
-  std::vector<Type> inputs;  // by number
-  std::vector<Result> results;
+  std::vector<Input> inputs = {};
+  std::vector<Result> results = {};
   std::string name = "kernel";
   std::string line = "kernel";  // where it is defined, for errors
+
+  // A promise that all arrays are images of one size, on which nothing depends. The program then takes any size.
+  bool serves_any_size = false;
+
+  // Returns its channels.
+  std::vector<Expr> add_input(const Input& input);
+
+  // The names in the signature: image, image2... for arrays, value, value2... for scalars, and result, result2...
+  [[nodiscard]] std::string input_name(std::size_t number) const;
+  [[nodiscard]] static std::string result_name(std::size_t number);
 };
 
-// The smallest that holds the range. Throws KernelError if none does.
-Type type_of(const Expr& result);
-
-// Source that includes lib/stencil.s, and runs on images of any size. Throws KernelError for what does not fit the
-// core.
+// Source with a signature, which includes asm/lib. Throws KernelError for what does not fit the core.
 std::string assembly_of(const Kernel& kernel, const Geometry& geometry);
 
-// Rows without gaps, little-endian.
-struct Raster {
-  Type type = Type::kU8;
-  int width = 0;
-  int height = 0;
-  std::vector<std::uint8_t> bytes = {};
-
-  bool operator==(const Raster&) const = default;
-};
-
-// For each result, one of these is filled in.
-struct Output {
-  Raster image = {};
-  std::int64_t sum = 0;
-
-  bool operator==(const Output&) const = default;
-};
-
-struct Job {
-  Kernel kernel;
-  std::vector<Raster> images;
-};
-
-// Throws KernelError unless the images are of the kernel's types, and of one size.
-void check(const Job& job);
-
-std::vector<Output> golden_outputs(const Job& job);
-
-// `program` is assembly_of() the kernel, assembled.
-Measured<std::vector<Output>> device_outputs(Processor& processor, const Program& program, const Job& job,
-                                             const RunOptions& options);
-
-// The parameters are called image, image2, ... and result, result2, ...
-std::string parameter_name(std::string_view first, std::size_t number);
+// An array's numbers in numpy's order, or a scalar's one.
+using Values = std::vector<std::int64_t>;
+std::vector<Values> golden_results(const Kernel& kernel, const std::vector<Values>& inputs);
 
 }  // namespace twistor::kernel

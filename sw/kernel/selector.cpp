@@ -11,41 +11,50 @@
 namespace twistor::kernel {
 namespace {
 
-// The suffix that holds where a test does, and the one that holds elsewhere.
-struct Condition {
-  std::string holds;
-  std::string fails;
-};
-
-std::string_view alu_name(Operation operation) {
+std::optional<Alu> alu_of(Operation operation) {
   using enum Operation;
-  static const std::map<Operation, std::string_view> names = {{kAdd, "vadd"}, {kSubtract, "vsub"}, {kAnd, "vand"},
-                                                              {kOr, "vor"},   {kXor, "vxor"},      {kMin, "vmin"},
-                                                              {kMax, "vmax"}};
-  return names.contains(operation) ? names.at(operation) : "";
+  static const std::map<Operation, Alu> alus = {{kAdd, Alu::kAdd}, {kSubtract, Alu::kSubtract}, {kAnd, Alu::kAnd},
+                                                {kOr, Alu::kOr},   {kXor, Alu::kXor},           {kMin, Alu::kMin},
+                                                {kMax, Alu::kMax}};
+  return alus.contains(operation) ? std::optional(alus.at(operation)) : std::nullopt;
 }
+
+Opcode select(Condition condition) { return {.alu = Alu::kSelect, .condition = condition}; }
+
+constexpr Range kAnyWord = {0, 0xffff};
 
 class Selector {
  public:
-  Selector(const Pipeline& pipeline, int pass) : pipeline_(pipeline), steps_(pipeline.steps), pass_(pass) {}
+  Selector(const Sweep& sweep, int pass) : sweep_(sweep), steps_(sweep.steps()), pass_(pass) {}
 
   Code run() {
-    for (const int step : pipeline_.passes[pass_].planes) {
-      for (int n = 0; const Digit& digit : digits_of(step))
-        code_.store(digit, digit_name(pipeline_, step, n++) + "(0, 0)");
+    const auto store = [&](int step, int plane, int first_digit) {
+      for (const Digit& digit : digits_of(step)) code_.store(digit, in_plane(plane, first_digit++));
+    };
+    for (const int step : sweep_.passes[pass_].planes) store(step, step, 0);
+    for (const Window& window : sweep_.windows) {
+      if (window.pass != pass_) continue;
+      store(window.anchor_y, window.plane, 0);
+      store(window.anchor_x, window.plane, 1);
     }
-    for (std::size_t result = 0; result < pipeline_.results.size() && pass_ + 1 == pipeline_.passes.count(); ++result) {
-      for (int n = 0; const Digit& digit : digits_of(pipeline_.results[result]))
-        code_.store(digit, fmt::format("output{}({})", result, n++));
+    for (int sink = 0; sink < sweep_.sinks.count() && pass_ + 1 == sweep_.passes.count(); ++sink) {
+      int word = 0;
+      for (const int step : sweep_.sinks[sink].values) {
+        for (const Digit& digit : digits_of(step)) code_.store(digit, fmt::format("output{}({})", sink + 1, word++));
+      }
     }
     return std::move(code_);
   }
 
  private:
-  // Whether its one user may take it apart.
-  [[nodiscard]] bool is_free(int step) const {
-    return !pipeline_.reads(pass_, step) && pipeline_.passes[pass_].uses.at(step) == 1;
+  [[nodiscard]] std::string in_plane(int plane, int digit, int dy = 0, int dx = 0) const {
+    return fmt::format("{}({}, {})", sweep_.planes.at(plane).digit_name(digit), dy, dx);
   }
+
+  [[nodiscard]] bool is_in_memory(int step) const { return sweep_.reads(pass_, step) || sweep_.is_given(step); }
+
+  // Whether its one user may take it apart.
+  [[nodiscard]] bool is_free(int step) const { return !is_in_memory(step) && sweep_.passes[pass_].uses.at(step) == 1; }
 
   [[nodiscard]] bool is_constant(int step) const { return steps_[step].is(Operation::kConstant); }
 
@@ -58,13 +67,13 @@ class Selector {
   // Whether the ALU alone can compute it, to 18 bits.
   [[nodiscard]] bool suits_alu(int number) const {
     const Step& step = steps_[number];
-    return !alu_name(step.node->operation).empty() && are_digits_together(step.arguments[0], step.arguments[1]) &&
+    return alu_of(step.node->operation) && are_digits_together(step.arguments[0], step.arguments[1]) &&
            !(step.is(Operation::kSubtract) && is_constant(step.arguments[0]));
   }
 
   const Digits& digits_of(int step) {
     if (!digits_.contains(step)) {
-      Digits digits = pipeline_.reads(pass_, step) ? read(step) : compute(step);
+      Digits digits = is_in_memory(step) ? read(step) : compute(step);
       digits_[step] = std::move(digits);
     }
     return digits_.at(step);
@@ -72,13 +81,20 @@ class Selector {
 
   [[nodiscard]] Digits read(int number) const {
     const Step& step = steps_[number];
-    const int plane = step.is(Operation::kOffset) ? step.arguments[0] : number;
-    const Node none;
-    const Node& offset = plane == number ? none : *step.node;
+    const bool is_offset = step.is(Operation::kOffset) && !sweep_.is_given(number);
     Digits digits;
     for (int n = 0; n < step.range().words(); ++n) {
-      digits.push_back({digit_range(step.range(), n), -1,
-                        fmt::format("{}({}, {})", digit_name(pipeline_, plane, n), offset.dy, offset.dx)});
+      std::string& place = digits.emplace_back(Digit{digit_range(step.range(), n)}).place;
+      if (sweep_.is_stored_before(pass_, number)) {
+        place = in_plane(number, n);
+      } else if (is_offset) {
+        place = in_plane(step.arguments[0], n, step.node->dy, step.node->dx);
+      } else if (step.shape().is_scalar()) {
+        place = fmt::format("[scalars + {}]", sweep_.scalars.at(number) + n);
+      } else {
+        const auto [load, word] = sweep_.passes[pass_].landed.at(number);
+        place = fmt::format("loaded{}({})", load + 1, word + n);
+      }
     }
     return digits;
   }
@@ -91,14 +107,18 @@ class Selector {
       case kConstant:
         return constant_digits(step.range());
       case kLookup:
-        return look_up(step);
+        return look_up(number, of[0]);
+      case kGather:
+        return sweep_.table_starts.contains(number) ? look_up(number, of[kPlaceX]) : fetch(number);
+      case kCoordinate:
+        return {code_.in_register({step.range(), -1, step.node->number == 0 ? "pixel_y" : "pixel_x"})};
       case kAnd:
       case kOr:
       case kXor:
         return digit_by_digit(step);
       case kLess:
       case kEqual:
-        return {code_.compute("vsel" + compare(step).fails, {constant_digit(0), constant_digit(1)}, step.range())};
+        return {code_.compute(select(opposite(compare(step))), {constant_digit(0), constant_digit(1)}, step.range())};
       case kWhere:
         return choose(step, of[1], of[2], [&] { return test(of[0]); });
       case kMin:
@@ -111,7 +131,7 @@ class Selector {
     }
     Chain chain(code_);
     step.is(kShiftRight) ? add(chain, of[0], 1) : take_apart(chain, number, 1);
-    return chain.finish(step.range(), step.is(kShiftRight) ? step.node->number : 0);
+    return chain.finish(step.range(), step.is(kShiftRight) ? static_cast<int>(step.node->number) : 0);
   }
 
   static Digits constant_digits(const Range& value) {
@@ -132,7 +152,7 @@ class Selector {
     using enum Operation;
     const Step& step = steps_[number];
     const std::vector<int>& of = step.arguments;
-    if (step.is(kSame)) {
+    if (step.is(kSame) || step.is(kBorder)) {
       add(chain, of[0], weight);
     } else if (step.is(kAdd) || step.is(kSubtract)) {
       add(chain, of[0], weight);
@@ -153,7 +173,7 @@ class Selector {
     const auto fuses = [&](int factor) { return weight == 1 && is_free(factor) && suits_alu(factor); };
     int x = step.arguments[0];
     int multiplier = step.arguments[1];
-    if (!fuses(x) && (fuses(multiplier) || pipeline_.reads(pass_, multiplier))) std::swap(x, multiplier);
+    if (!fuses(x) && (fuses(multiplier) || is_in_memory(multiplier))) std::swap(x, multiplier);
     std::vector<AluResult> number;
     if (fuses(x)) number.push_back(alu_result(steps_[x]));
     for (const Digit& digit : fuses(x) ? Digits{} : digits_of(x)) number.push_back({digit});
@@ -164,7 +184,7 @@ class Selector {
     Digit a = digits_of(step.arguments[0]).front();
     Digit b = digits_of(step.arguments[1]).front();
     if (a.is_constant() && !step.is(Operation::kSubtract)) std::swap(a, b);
-    return {b, std::string(alu_name(step.node->operation)), a.is_constant() ? code_.in_register(a) : a};
+    return {b, alu_of(step.node->operation).value_or(Alu{}), a.is_constant() ? code_.in_register(a) : a};
   }
 
   // With copies of its sign, or cut short.
@@ -174,7 +194,8 @@ class Selector {
     const Range sign = {top.range.low >> 16, top.range.high >> 16};
     if (std::ssize(digits) < words) {
       digits.resize(static_cast<std::size_t>(words),
-                    sign.low == sign.high ? constant_digit(sign.low) : code_.compute("vpassb.h", {{}, top}, sign));
+                    sign.low == sign.high ? constant_digit(sign.low)
+                                          : code_.compute({.alu = Alu::kPassB, .bits = Bits::kHigh}, {{}, top}, sign));
     }
     digits.resize(static_cast<std::size_t>(words));
     return digits;
@@ -195,7 +216,7 @@ class Selector {
     Digits second = resized(step.arguments[1], words);
     for (std::size_t n = 0; n < first.size(); ++n) {
       if (should_swap(first[n], second[n])) std::swap(first[n], second[n]);
-      first[n] = code_.compute(std::string(alu_name(step.node->operation)), {as_operand_a(first[n]), second[n]},
+      first[n] = code_.compute({alu_of(step.node->operation).value_or(Alu{})}, {as_operand_a(first[n]), second[n]},
                                digit_range(step.range(), static_cast<int>(n)));
     }
     return first;
@@ -210,8 +231,8 @@ class Selector {
     for (std::size_t n = 0; n < first.size(); ++n) {
       const bool swaps = should_swap(first[n], second[n]);
       if (swaps) std::swap(first[n], second[n]);
-      first[n] = code_.compute("vsel" + (swaps ? condition.fails : condition.holds),
-                               {as_operand_a(first[n]), second[n]}, digit_range(step.range(), static_cast<int>(n)));
+      first[n] = code_.compute(select(swaps ? opposite(condition) : condition), {as_operand_a(first[n]), second[n]},
+                               digit_range(step.range(), static_cast<int>(n)));
     }
     return first;
   }
@@ -220,7 +241,7 @@ class Selector {
   Condition test(int number) {
     const Step& step = steps_[number];
     const bool compares = step.is(Operation::kLess) || step.is(Operation::kEqual);
-    return compares && !pipeline_.reads(pass_, number) ? compare(step) : is_nonzero(digits_of(number));
+    return compares && !is_in_memory(number) ? compare(step) : is_nonzero(digits_of(number));
   }
 
   Condition compare(const Step& step) {
@@ -228,13 +249,13 @@ class Selector {
     const int b = step.arguments[1];
     if (step.is(Operation::kLess)) return is_less(a, b);
     are_digits_together(a, b) ? void(compare_digits(a, b)) : void(is_nonzero(difference(a, b)));
-    return {".eq", ".ne"};
+    return Condition::kEqual;
   }
 
   Condition is_less(int a, int b) {
-    if (are_digits_together(a, b)) return compare_digits(a, b) ? Condition{".gt", ".le"} : Condition{".lt", ".ge"};
-    code_.run("vcmp", {{}, difference(a, b).back()});
-    return {".gt", ".le"};
+    if (are_digits_together(a, b)) return compare_digits(a, b) ? Condition::kGreater : Condition::kLess;
+    code_.run({Alu::kCompare}, {{}, difference(a, b).back()});
+    return Condition::kGreater;
   }
 
   // Returns whether they changed places.
@@ -243,13 +264,14 @@ class Selector {
     Digit b = digits_of(second).front();
     const bool swaps = should_swap(a, b);
     if (swaps) std::swap(a, b);
-    code_.run(a.is_unsigned() || b.is_unsigned() ? "vcmp.u" : "vcmp", {as_operand_a(a), b});
+    code_.run({Alu::kCompare}, {as_operand_a(a), b});
     return swaps;
   }
 
   Condition is_nonzero(const Digits& digits) {
-    for (const Digit& digit : digits) code_.run(&digit == &digits.front() ? "vcmp" : "ors", {{}, digit});
-    return {".ne", ".eq"};
+    for (const Digit& digit : digits)
+      code_.run({&digit == &digits.front() ? Alu::kCompare : Alu::kCompareOr}, {{}, digit});
+    return Condition::kUnequal;
   }
 
   Digits difference(int a, int b) {
@@ -261,35 +283,62 @@ class Selector {
     return chain.finish({std::min<Integer>(x.low - y.high, -1), x.high - y.low});
   }
 
-  Digits look_up(const Step& step) {
-    const int index = step.arguments[0];
+  Digits look_up(int number, int index) {
+    const Step& step = steps_[number];
     const Range& places = steps_[index].range();
     Digits digits;
     for (int n = 0; n < step.range().words(); ++n) {
-      const Integer start = step.table_start + n * std::ssize(step.node->table);
+      const Integer start = sweep_.table_starts.at(number) + n * sweep_.table_length(number);
       Chain chain(code_);
       chain.add(digits_of(index), places, 1);
       chain.add_constant(start);
-      code_.run("lut", {chain.finish({start + places.low, start + places.high}).front()});
-      digits.push_back(code_.compute("cdpe", {}, digit_range(step.range(), n)));
+      code_.run({Alu::kLookUp}, {chain.finish({start + places.low, start + places.high}).front()});
+      digits.push_back(code_.compute({Alu::kCapture}, {}, digit_range(step.range(), n)));
     }
     return digits;
   }
 
-  const Pipeline& pipeline_;
+  // A window's plane gives each pixel the address of the source's first pixel, modulo 65536, and the pitch of its rows.
+  const Digits& row_in(const Window& window, int y) {
+    Digits& row = rows_[{window.plane, y}];
+    if (!row.empty()) return row;
+    Chain chain(code_);
+    chain.add(Digits{{kAnyWord, -1, in_plane(window.plane, 0)}}, kAnyWord, 1);
+    chain.add_product({{digits_of(y).front()}}, {{kAnyWord, -1, in_plane(window.plane, 1)}},
+                      {0, steps_[y].range().high * kAnyWord.high}, 1);
+    return row = chain.finish(kAnyWord);
+  }
+
+  Digits fetch(int number) {
+    const Step& step = steps_[number];
+    const Window& window = sweep_.windows[sweep_.window_of.at(number)];
+    const Place& source = sweep_.home(step.arguments[kSource]);
+    const int x = step.arguments[kPlaceX];
+    Chain chain(code_);
+    chain.add(row_in(window, step.arguments[kPlaceY]), kAnyWord, 1);
+    chain.add(digits_of(x), steps_[x].range(), source.pixel_words());
+    // A pixel beyond the image has any index, which must not reach what a transfer is writing.
+    const std::string& name = sweep_.planes.at(window.plane).name;
+    const Digit index = code_.compute(
+        {Alu::kMin}, {as_operand_a(chain.finish(kAnyWord).front()), {kAnyWord, -1, name + "_last"}}, kAnyWord);
+    Digits digits;
+    for (int n = 0; n < step.range().words(); ++n) {
+      const Digit start = {{}, -1, fmt::format("{}_boxes + {}", name, source.first_word() + n)};
+      digits.push_back(code_.compute({Alu::kFetch}, {start, index}, digit_range(step.range(), n)));
+    }
+    return digits;
+  }
+
+  const Sweep& sweep_;
   const Table<Step>& steps_;
   int pass_;
   Code code_;
   std::map<int, Digits> digits_;
+  std::map<std::pair<int, int>, Digits> rows_;
 };
 
 }  // namespace
 
-Code select_instructions(const Pipeline& pipeline, int pass) { return Selector(pipeline, pass).run(); }
-
-std::string digit_name(const Pipeline& pipeline, int step, int digit) {
-  const std::string& name = pipeline.planes.at(step).name;
-  return pipeline.steps[step].range().words() == 1 ? name : fmt::format("{}_word{}", name, digit);
-}
+Code select_instructions(const Sweep& sweep, int pass) { return Selector(sweep, pass).run(); }
 
 }  // namespace twistor::kernel

@@ -1,18 +1,12 @@
 // Chooses the instructions of a pass.
 #pragma once
 
-#include <string>
-
 #include "kernel/code.hpp"
-#include "kernel/pipeline.hpp"
+#include "kernel/sweep.hpp"
 
 namespace twistor::kernel {
 
-// The code reads and writes memory through functions that its surroundings define: `NAME(dy, dx)` for each digit of a
-// plane, and `outputN(digit)` for result N.
-Code select_instructions(const Pipeline& pipeline, int pass);
-
-// The name of one digit of a plane.
-std::string digit_name(const Pipeline& pipeline, int step, int digit);
+// The code reaches memory through names that sweep_writer.cpp defines around it.
+Code select_instructions(const Sweep& sweep, int pass);
 
 }  // namespace twistor::kernel

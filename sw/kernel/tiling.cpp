@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <cmath>
+#include <set>
 
 #include "isa/timing.hpp"
+#include "kernel/selector.hpp"
 
 namespace twistor::kernel {
 namespace {
@@ -13,88 +15,183 @@ namespace {
 constexpr int kWidestBlock = 32;
 constexpr int kMostRows = 32;  // more would only lengthen the first load and the last store, which nothing hides
 constexpr int kAddressable = 1 << (kOffsetBits - 1);
+constexpr int kLongestTransfer = 0xffff;
+constexpr std::size_t kMostColumnWidths = 5;  // each takes a base register, as do the inputs and the stages
+constexpr int kBoxPixels = 5;                 // for each pixel: enough to shrink an image by 2, or to turn it
+constexpr Shape kUsualShape = {480, 640};
 
-// Rough cycles, only to compare tilings.
+// Rough cycles and words, only to compare tilings and sweeps.
+constexpr double kToStartSweep = 500;
 constexpr double kToStartLoop = 40;
 constexpr double kToStartPlane = 30;
+constexpr double kToFetchInEachPe = 25;
+constexpr double kToFetchWord = 6;  // of a program that is too long for control memory
+constexpr int kWordsForPlane = 40;
+constexpr int kWordsForSink = 12;
+constexpr int kWordsForWindow = 120;
 
-Tiling tiling_of(const Pipeline& pipeline, int block, int rows, int spilled_words) {
-  Tiling tiling{block, rows};
-  for (const int result : pipeline.results) {
-    tiling.reach_left = std::max(tiling.reach_left, pipeline.steps[result].reach_left);
-    tiling.reach_right = std::max(tiling.reach_right, pipeline.steps[result].reach_right);
-  }
-  const auto place = [&](Tiling::Rows& shape, bool of_inputs) {
-    const auto belongs = [&](int step) { return pipeline.steps[step].is(Operation::kInput) == of_inputs; };
-    int right_halo = 0;
-    for (const auto& [step, plane] : pipeline.planes) {
-      shape.left_halo = std::max(shape.left_halo, belongs(step) ? plane.left_halo : 0);
-      right_halo = std::max(right_halo, belongs(step) ? plane.right_halo : 0);
+class Tiler {
+ public:
+  Tiler(const Sweep& sweep, const Geometry& geometry, const Table<Code>& codes, int spilled_words)
+      : sweep_(sweep),
+        pes_(geometry.pes()),
+        room_(std::min(geometry.local_words, kAddressable)),
+        spilled_words_(spilled_words) {
+    int words = kWordsForPlane * static_cast<int>(sweep.planes.size()) + kWordsForSink * sweep.sinks.count() +
+                kWordsForWindow * sweep.windows.count();
+    for (const Code& code : codes) {
+      instructions_ += code.size();
+      loops_ += code.size() > 0 ? 1 : 0;
+      words += code.size() * (code.size() > kLongestOverlapped ? 1 : 2);
     }
-    shape.pitch = (shape.left_halo + block + right_halo + 1) / 2 * 2;  // rows are copied two words at a time
-    for (const auto& [step, plane] : pipeline.planes) {
-      for (int digit = 0; belongs(step) && digit < pipeline.steps[step].range().words(); ++digit) {
-        tiling.planes[step].push_back(tiling.words);
-        tiling.words += (plane.history + rows) * shape.pitch;
+    missed_words_ = words > geometry.control_words ? words : 0;
+    for (const Load& load : sweep.loads) streams_ += load.column_words();
+    for (const Sink& sink : sweep.sinks) streams_ += sweep.column_words(sink);
+  }
+
+  [[nodiscard]] Tiling lay_out(int block, int rows) const {
+    Tiling tiling{block, rows};
+    int end = 0;
+    const auto take = [&](int words) { return (end += words) - words; };
+    const auto place_planes = [&](Tiling::Rows& shape, bool of_inputs) {
+      Reach halos;
+      for (const auto& [step, plane] : sweep_.planes)
+        halos.include(plane.is_input() == of_inputs ? plane.reach : Reach{});
+      shape = {(halos.left + block + halos.right + 1) / 2 * 2, halos.left};  // rows are copied two words at a time
+      for (const auto& [step, plane] : sweep_.planes) {
+        if (plane.is_input() == of_inputs)
+          tiling.planes[step] = take(plane.words * (plane.history + rows) * shape.pitch);
       }
+    };
+    place_planes(tiling.inputs, true);
+    for (const Load& load : sweep_.loads)
+      tiling.loads.push_back(take(load.plane < 0 ? rows * block * load.column_words() : 0));
+    for (const Sink& sink : sweep_.sinks) tiling.outputs.push_back(take(rows * block * sweep_.column_words(sink)));
+    tiling.side_words = end;
+    end *= 2;
+    place_planes(tiling.stages, false);
+    for (const Sink& sink : sweep_.sinks) {
+      tiling.totals.push_back(take(sink.kind == Sink::kCount      ? sweep_.bins(sink)
+                                   : sink.kind == Sink::kGreatest ? sweep_.column_words(sink)
+                                                                  : 0));
     }
-  };
-  place(tiling.inputs, true);
-  for (const int result : pipeline.results) {
-    tiling.results.push_back(tiling.words);
-    tiling.words += rows * block * pipeline.steps[result].range().words();
+    tiling.scalars = take(sweep_.scalar_words);
+    tiling.spilled = take(spilled_words_);
+    for (const Window& window : sweep_.windows) {
+      const auto [above, below, left, right] = window.reach;
+      const int pixels = std::max((above + 1 + below) * (left + 1 + right), kBoxPixels);
+      tiling.boxes.push_back(take(rows * block * pixels * sweep_.home(window.source).pixel_words()));
+    }
+    tiling.boxes.push_back(end);
+    return tiling;
   }
-  tiling.side_words = tiling.words;
-  tiling.words *= 2;
-  place(tiling.stages, false);
-  tiling.spilled = tiling.words;
-  tiling.words += spilled_words;
-  return tiling;
-}
 
-// For each pixel of a PE.
-double estimated_cycles(const Pipeline& pipeline, const Tiling& tiling, int instructions, int pes) {
-  double per_row = 0;
-  int streams = static_cast<int>(pipeline.results.size());
-  for (const auto& [step, plane] : pipeline.planes) {
-    const bool is_input = pipeline.steps[step].is(Operation::kInput);
-    const double per_chunk = kToStartPlane + plane.history * (is_input ? tiling.inputs : tiling.stages).pitch;
-    per_row +=
-        pipeline.steps[step].range().words() * (2 * (plane.left_halo + plane.right_halo) + per_chunk / tiling.rows);
-    streams += is_input ? 1 : 0;
+  [[nodiscard]] int room() const { return room_; }
+
+  // Windows share what is left.
+  void widen_boxes(Tiling& tiling) const {
+    const int share = (room_ - tiling.boxes.back()) / std::max(sweep_.windows.count(), 1);
+    for (int window = 0; window < tiling.boxes.count(); ++window) tiling.boxes[window] += window * share;
   }
-  const double work = instructions + kToStartLoop * pipeline.passes.count() / tiling.rows + per_row / tiling.block;
-  const double width = pes * tiling.block;
-  const double overlap = width / (width - tiling.reach_left - tiling.reach_right - tiling.block / 2.0);
-  return (work + streams * pes / double{kTransferLanes}) * overlap * (1 + 1.0 / tiling.block);
+
+  // For each pixel of a PE.
+  [[nodiscard]] double transfers() const { return streams_ * pes_ / double{kTransferLanes}; }
+  [[nodiscard]] double instructions() const { return instructions_; }
+  [[nodiscard]] double work(const Tiling& tiling, int block) const {
+    double per_row = (kToFetchInEachPe * pes_ * sweep_.windows.count() + kToFetchWord * missed_words_) / tiling.rows;
+    for (const auto& [step, plane] : sweep_.planes) {
+      const double per_chunk = kToStartPlane + plane.history * (plane.is_input() ? tiling.inputs : tiling.stages).pitch;
+      per_row += plane.words * (2 * (plane.reach.left + plane.reach.right) + per_chunk / tiling.rows);
+    }
+    return instructions_ + kToStartLoop * loops_ / tiling.rows + per_row / block;
+  }
+
+  [[nodiscard]] double cycles(const Tiling& tiling, const Shape& shape) const {
+    const int block = std::min(tiling.block, (shape.width + pes_ - 1) / pes_);
+    const double columns = pes_ * block >= shape.width ? block : overlap(block) * shape.width / pes_;
+    const double rows = tiling.rows * std::ceil(double(shape.height + sweep_.passes.back().lag) / tiling.rows);
+    const double busy = work(tiling, block);
+    const double strips = std::ceil(columns / block);
+    // Nothing hides a strip's first load or its last store.
+    return strips * kToStartSweep +
+           columns * (rows * std::max(busy, transfers()) + tiling.rows * std::min(busy, transfers()) +
+                      rows * (busy - instructions_) / 8);
+  }
+
+  // For an image of no known size.
+  [[nodiscard]] double rank(const Tiling& tiling) const {
+    return (work(tiling, tiling.block) + transfers()) * overlap(tiling.block) * (1 + 1.0 / tiling.block);
+  }
+
+ private:
+  [[nodiscard]] double overlap(int block) const {
+    const double width = pes_ * block;
+    return width / (width - sweep_.reach.left - sweep_.reach.right - block / 2.0);
+  }
+
+  const Sweep& sweep_;
+  int pes_;
+  int room_;
+  int spilled_words_;
+  int instructions_ = 0;
+  int loops_ = 0;
+  int missed_words_ = 0;
+  int streams_ = 0;
+};
+
+std::set<int> column_widths(const Sweep& sweep) {
+  std::set<int> widths;
+  for (const Load& load : sweep.loads) {
+    if (load.plane < 0) widths.insert(load.column_words());
+  }
+  for (const Sink& sink : sweep.sinks) widths.insert(sweep.column_words(sink));
+  return widths;
 }
 
 }  // namespace
 
-Tiling choose_tiling(const Pipeline& pipeline, int instructions, int spilled_words, const Geometry& geometry) {
-  const int room = std::min(geometry.local_words, kAddressable);
-  std::optional<Tiling> best;
-  double least = 0;
-  std::optional<Tiling> smallest;
-  for (int block = 1; block <= kWidestBlock; ++block) {
-    for (int rows = 1; rows <= kMostRows; ++rows) {
-      const Tiling tiling = tiling_of(pipeline, block, rows, spilled_words);
-      if (geometry.pes() * block < tiling.reach_left + tiling.reach_right + block) break;
-      if (!smallest) smallest = tiling;
-      if (tiling.words > room) break;
-      const double cycles = estimated_cycles(pipeline, tiling, instructions, geometry.pes());
-      if (best && cycles >= least) continue;
-      best = tiling;
-      least = cycles;
-    }
+Schedule::Schedule(Sweep walk, const Geometry& geometry, bool serves_any_size) : sweep(std::move(walk)) {
+  int spilled_words = 0;
+  for (int pass = 0; pass < sweep.passes.count(); ++pass) {
+    codes.push_back(select_instructions(sweep, pass));
+    spilled_words = std::max(spilled_words, codes.back().spill());
   }
-  if (best) return *best;
-  if (!smallest)
-    throw KernelError(fmt::format("the kernel reaches further across than a strip of {} PEs is wide", geometry.pes()));
-  throw KernelError(fmt::format(
-      "the kernel's {} inputs, stages and results need {} words of local memory for their rows, and a PE has {}: "
-      "use smaller offsets, or split it in two",
-      pipeline.planes.size() + pipeline.results.size(), smallest->words, room));
+  const Tiler tiler(sweep, geometry, codes, spilled_words);
+  const bool has_size = !serves_any_size || sweep.shape.is_scalar();
+  const Shape shape = sweep.shape.is_scalar() ? Shape{1, 1} : has_size ? sweep.shape : kUsualShape;
+  const std::set<int> widths = column_widths(sweep);
+  const int pes = geometry.pes();
+
+  refusal = fmt::format("this reaches further across than a strip of {} PEs is wide", pes);
+  std::optional<double> least;
+  for (int block = 1; block <= kWidestBlock && pes * block * *widths.rbegin() <= kLongestTransfer; ++block) {
+    const bool is_one_strip = has_size && pes * block >= shape.width;
+    if (!is_one_strip && pes * block < sweep.reach.left + sweep.reach.right + block) continue;
+    for (int rows = 1; rows <= kMostRows; ++rows) {
+      Tiling tried = tiler.lay_out(block, rows);
+      if (tried.boxes.back() > tiler.room()) {
+        if (rows > 1 || least) break;
+        refusal = fmt::format("this needs {} words of local memory, and a PE has {}: use smaller offsets or fewer bins",
+                              tried.boxes.back(), tiler.room());
+        return;
+      }
+      const double rank = has_size ? tiler.cycles(tried, shape) : tiler.rank(tried);
+      if (least && rank >= *least) continue;
+      tiling = std::move(tried);
+      least = rank;
+    }
+    if (is_one_strip) break;
+  }
+  if (!least) return;
+  refusal.clear();
+  if (widths.size() > kMostColumnWidths) refusal = "this takes pixels of too many different sizes at once";
+  if (sweep.table_words > geometry.table_words) {
+    refusal = fmt::format("its tables need {} words, and the core's hold {}", sweep.table_words, geometry.table_words);
+  }
+  tiler.widen_boxes(tiling);
+  cycles = tiler.cycles(tiling, shape);
+  const int columns = (shape.width + pes - 1) / pes;
+  least_cycles = kToStartSweep + std::max(tiler.instructions(), tiler.transfers()) * shape.height * columns;
 }
 
 }  // namespace twistor::kernel

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "device/session.hpp"
 #include "support/devices.hpp"
 
 namespace twistor::kernel {
@@ -12,22 +13,75 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-// With many extremes, where a range that is wrong shows.
-Raster noise(Type type, int width, int height, std::minstd_rand& random) {
-  Raster image{type, width, height};
-  for (int byte = 0; byte < width * height * bytes_of(type); ++byte) {
-    constexpr std::array<std::uint8_t, 4> kExtremes = {0, 0xff, 0x80, 0x7f};
-    image.bytes.push_back(random() % 2 == 0 ? kExtremes.at(random() % 4) : static_cast<std::uint8_t>(random()));
+struct Job {
+  Kernel kernel = {.serves_any_size = true};
+  std::vector<Values> inputs = {};
+
+  Expr input(Type type, const Axes& axes, Values values) {
+    inputs.push_back(std::move(values));
+    return kernel.add_input({type, axes}).front();
   }
-  return image;
+
+  // With many extremes, where a range that is wrong shows.
+  Expr noise(Type type, const Axes& axes, std::minstd_rand& random) {
+    const auto [low, high] = range_of(type);
+    Values values(static_cast<std::size_t>(shape_of(axes).size()));
+    for (std::int64_t& value : values) {
+      const std::array<Integer, 4> extremes = {low, high, high / 2, high / 2 + 1};
+      value =
+          static_cast<std::int64_t>(random() % 2 == 0 ? extremes.at(random() % 4) : low + random() % (high - low + 1));
+    }
+    return input(type, axes, values);
+  }
+
+  void give(const Expr& value) {
+    const auto [height, width] = value.shape();
+    kernel.results.push_back({{value}, value.shape().is_scalar() ? Axes{} : Axes{height, width}});
+  }
+
+  [[nodiscard]] std::vector<Values> golden() const { return golden_results(kernel, inputs); }
+};
+
+struct Outcome {
+  std::vector<Values> results;
+  std::uint64_t cycles = 0;
+};
+
+Outcome run_on(Device& device, const Job& job, int side) {
+  Arguments arguments;
+  for (std::size_t number = 0; const Input& input : job.kernel.inputs) {
+    const auto size = static_cast<std::size_t>(bytes_of(input.type));
+    std::vector<std::uint8_t> bytes;
+    for (const std::int64_t value : job.inputs[number]) {
+      for (std::size_t byte = 0; byte < size; ++byte) bytes.push_back(static_cast<std::uint8_t>(value >> (8 * byte)));
+    }
+    arguments.buffers[job.kernel.input_name(number++)] = {
+        {type_name(input.type), size, {input.axes.begin(), input.axes.end()}}, bytes};
+  }
+  Session session(device);
+  const Program program = test::assemble_with_library(assembly_of(job.kernel, {.side = side}), side);
+  const Reply reply = session.run(program, arguments);
+  Outcome outcome{{}, reply.stats.cycles};
+  for (const Result& result : job.kernel.results) {
+    const std::string name = Kernel::result_name(outcome.results.size());
+    const auto take = [&]<typename Element>(Element /*kind*/) {
+      const std::vector<Element> elements = session.read<Element>(reply.buffers.at(name));
+      outcome.results.emplace_back(elements.begin(), elements.end());
+    };
+    if (result.axes.empty()) {
+      outcome.results.push_back({reply.result(name)});
+      continue;
+    }
+    if (result.type() == Type::kU8) take(std::uint8_t{});
+    if (result.type() == Type::kU16) take(std::uint16_t{});
+    if (result.type() == Type::kI16) take(std::int16_t{});
+    if (result.type() == Type::kI32) take(std::int32_t{});
+    if (result.type() == Type::kU32) take(std::uint32_t{});
+  }
+  return outcome;
 }
 
-Measured<std::vector<Output>> run_on(Device& device, const Job& job, int side) {
-  Processor processor(device);
-  return device_outputs(processor, test::assemble_with_library(assembly_of(job.kernel, {.side = side}), side), job, {});
-}
-
-Measured<std::vector<Output>> run_on_model(const Job& job, int side = 8) {
+Outcome run_on_model(const Job& job, int side = 8) {
   IssDevice device({.side = side});
   return run_on(device, job, side);
 }
@@ -39,15 +93,15 @@ class RandomKernel {
   Job job(int widest) {
     const int width = 1 + below(below(2) == 0 ? widest : 40);
     const int height = 1 + below(below(2) == 0 ? 50 : 6);
+    shape_ = {height, width};
     Job made;
-    for (int count = 1 + below(2), number = 0; number < count; ++number) {
-      made.kernel.inputs.push_back(static_cast<Type>(below(3)));
-      made.images.push_back(noise(made.kernel.inputs.back(), width, height, random_));
-      pool_.push_back(input(number, made.kernel.inputs.back()));
+    made.kernel.serves_any_size = serves_any_size_ = below(2) == 0;
+    for (int count = 1 + below(2); count > 0; --count) {
+      pool_.push_back(made.noise(static_cast<Type>(below(4)), {height, width}, random_));
     }
     for (int steps = 3 + below(25); steps > 0; --steps) {
       try {
-        pool_.push_back(operation());
+        pool_.push_back(broadcast(operation(), shape_));
       } catch (const KernelError&) {  // too wide, so another is tried
         ++steps;
       }
@@ -55,7 +109,8 @@ class RandomKernel {
     for (int count = 1 + below(3); count > 0; --count) {
       const Expr value = count == 1 ? pool_.back() : any();
       const bool fits = range_of(Type::kI32).contains(value.range()) || range_of(Type::kU32).contains(value.range());
-      made.kernel.results.push_back({fits ? value : value >> (17 + below(8)), below(5) == 0});
+      const Expr result = fits ? value : value >> (17 + below(8));
+      made.give(below(5) == 0 ? total(result) : result);
     }
     return made;
   }
@@ -66,20 +121,28 @@ class RandomKernel {
     return pool_.rbegin()[below(below(2) == 0 ? std::min<int>(2, static_cast<int>(pool_.size()))
                                               : static_cast<int>(pool_.size()))];
   }
-  int offset() { return below(3) == 0 ? 0 : below(4) == 0 ? below(19) - 9 : below(3) - 1; }
+  int step() { return below(3) == 0 ? 0 : below(4) == 0 ? below(19) - 9 : below(3) - 1; }
 
   std::int64_t number() {
     const std::int64_t power = std::int64_t{1} << below(below(3) == 0 ? 24 : 9);
     return (below(2) == 0 ? power - below(2) : below(static_cast<int>(power))) * (below(4) == 0 ? -1 : 1);
   }
 
+  Border border() { return below(3) == 0 ? Border{static_cast<Border::Mode>(below(4)), number()} : Border{}; }
+  Expr moved(const Expr& a) { return offset(a, step(), step(), border()); }
+
+  Expr of_whole(const Expr& a) {
+    if (below(2) == 0) return scan(a, Fold::kSum, below(2), true);
+    return gather(count(a & 31, 32), broadcast(0, shape_), any() & 31);
+  }
+
   Expr weighted_sum() {
-    Expr total = Operand(number());
+    Expr sum = Operand(number());
     for (int terms = below(14); terms >= 0; --terms) {
-      const Expr term = below(2) == 0 ? any() : pool_.front()(offset(), offset());
-      total = total + (below(4) == 0 ? term * any() : term * (below(2) == 0 ? 1 - 2 * below(2) : number()));
+      const Expr term = below(2) == 0 ? any() : moved(pool_.front());
+      sum = sum + (below(4) == 0 ? term * any() : term * (below(2) == 0 ? 1 - 2 * below(2) : number()));
     }
-    return total;
+    return sum;
   }
 
   Expr looked_up(const Expr& a) {
@@ -93,7 +156,7 @@ class RandomKernel {
     const Expr b = below(3) == 0 ? Operand(number()) : Operand(any());
     const int shift = below(below(2) == 0 ? 9 : 34);
     // clang-format off
-    switch (below(24)) {
+    switch (below(27)) {
       case 0: return a + b;
       case 1: return b - a;
       case 2: return a * b;
@@ -115,103 +178,108 @@ class RandomKernel {
       case 18: return weighted_sum();
       case 19: return below(2) == 0 ? a >> (b & 15) : a << (b & 5);
       case 20: return (a - b) * (a + any()) - 2 * (a * a);
-      default: return a(offset(), offset());
+      case 21: return below(2) == 0 ? a / b : a % b;
+      case 22: return root(abs(a));
+      case 23: return serves_any_size_ ? a - total(abs(a), Fold::kGreatest) : of_whole(a);
+      case 24: return serves_any_size_ ? a : gather(a, coordinate(0, shape_) + (b & 3), coordinate(1, shape_) * step(), border());
+      default: return moved(a);
     }
     // clang-format on
   }
 
   std::minstd_rand random_;
   std::vector<Expr> pool_;
+  Shape shape_;
+  bool serves_any_size_ = false;
 };
 
 TEST_CASE("Random kernels give the golden model's results on images of any size") {
   const char* wanted = std::getenv("KERNEL_SEEDS");
   const auto seeds = static_cast<std::uint32_t>(wanted == nullptr ? 40 : std::stoul(wanted));
-  std::uint32_t refused = 0;
   for (std::uint32_t seed = 1; seed <= seeds; ++seed) {
     const Job job = RandomKernel(seed).job(400);
-    CAPTURE(seed, job.images[0].width, job.images[0].height);
-    try {
-      CHECK((run_on_model(job, 4).result == golden_outputs(job)));
-    } catch (const KernelError& error) {
-      CHECK_THAT(error.what(), ContainsSubstring("local memory"));
-      ++refused;
-    }
+    CAPTURE(seed, job.kernel.inputs[0].axes);
+    CHECK((run_on_model(job, seed % 8 == 0 ? 16 : 4).results == job.golden()));
   }
-  CHECK(refused <= seeds / 10);
 }
 
 TEST_CASE("The RTL runs random kernels too") {
   for (const std::uint32_t seed : {101U, 102U}) {
     const Job job = RandomKernel(seed).job(90);
-    CHECK((run_on(*make_rtl_device({}), job, TWISTOR_SIDE).result == golden_outputs(job)));
+    CHECK((run_on(*make_rtl_device({}), job, TWISTOR_SIDE).results == job.golden()));
   }
 }
 
 TEST_CASE("Each stage repeats its own edge, and arithmetic is that of exact integers") {
-  const Expr p = input(0, Type::kU8);
-  const Expr slope = p(0, 1) - p;
-  const Job job{{{Type::kU8}, {{slope(0, -1) + 100}, {(p - 40) / 7 + 10}, {p * p * p, true}}},
-                {{Type::kU8, 4, 1, {10, 20, 50, 40}}}};
-  const std::vector<Output> expected = {{{Type::kI16, 4, 1, {110, 0, 110, 0, 130, 0, 90, 0}}},
-                                        {{Type::kU8, 4, 1, {5, 7, 11, 10}}},
-                                        {.sum = 1000 + 8000 + 125000 + 64000}};
-  CHECK((golden_outputs(job) == expected));
-  for (const int side : {4, 8, 16}) CHECK((run_on_model(job, side).result == expected));
+  Job job;
+  const Expr p = job.input(Type::kU8, {1, 4}, {10, 20, 50, 40});
+  const Expr slope = offset(p, 0, 1) - p;
+  for (const Expr& result : {offset(slope, 0, -1) + 100, (p - 40) / 7 + 10, total(p * p * p)}) job.give(result);
+  const std::vector<Values> expected = {{110, 110, 130, 90}, {5, 7, 11, 10}, {1000 + 8000 + 125000 + 64000}};
+  CHECK((job.golden() == expected));
+  for (const int side : {4, 8, 16}) CHECK((run_on_model(job, side).results == expected));
 }
 
 TEST_CASE("What does not fit is refused with its line and its range") {
-  const Expr p = input(0, Type::kU16);
+  Job job;
+  const Expr p = job.input(Type::kU16, {1, 1}, {0});
+  const auto compile = [&](const Expr& result) {
+    Job one = job;
+    one.give(result);
+    return assembly_of(one.kernel, {});
+  };
   CHECK_THROWS_WITH(p * p * p * 2, ContainsSubstring("kernel_test.cpp:") && ContainsSubstring("0..562924184010750"));
   const auto [wide, line] = std::pair(p << 17, __LINE__);
-  CHECK_THROWS_WITH(type_of(wide),
+  CHECK_THROWS_WITH(compile(wide),
                     ContainsSubstring(":" + std::to_string(line) + ": the result has the range 0..8589803520"));
   CHECK_THROWS_WITH(lookup({1, 2, 3}, p & 3), ContainsSubstring("0..3, but the table has 3"));
   CHECK_THROWS_WITH(p >> (p - 1), ContainsSubstring("-1..65534"));
-  CHECK_THROWS_WITH(p / p, ContainsSubstring("positive constant"));
-  CHECK_THROWS_WITH(assembly_of({{Type::kU16}, {{p(200, 0) + p(-200, 200)}}}, {}), ContainsSubstring("local memory"));
+  CHECK_THROWS_WITH(p / 0, ContainsSubstring("by zero"));
+  CHECK_THROWS_WITH(compile(offset(p, 200, 0) + offset(p, -200, 200)), ContainsSubstring("local memory"));
   std::vector<std::int64_t> table(2048);
   table[1] = 1;
-  CHECK_THROWS_WITH(assembly_of({{Type::kU16}, {{lookup(table, p & 2047)}}}, {}),
-                    ContainsSubstring("tables need 2048"));
+  CHECK_THROWS_WITH(compile(lookup(table, p & 2047)), ContainsSubstring("tables need 2048"));
 }
 
 TEST_CASE("More values than registers go to local memory") {
-  const Expr p = input(0, Type::kU8);
+  std::minstd_rand random;
+  Job job;
+  const Expr p = job.noise(Type::kU8, {9, 20}, random);
   std::vector<Expr> values;
   values.reserve(49);
-  for (int n = 0; n < 49; ++n) values.push_back(p(n / 7 - 3, n % 7 - 3) ^ n);
+  for (int n = 0; n < 49; ++n) values.push_back(offset(p, n / 7 - 3, n % 7 - 3) ^ n);
   Expr forward = p;
   for (const Expr& value : values) forward = maximum(forward - 1, value);
   Expr backward = forward;
   std::ranges::reverse(values);
   for (const Expr& value : values) backward = minimum(backward + 1, value);
-  std::minstd_rand random;
-  const Job job{{{Type::kU8}, {{backward}}}, {noise(Type::kU8, 20, 9, random)}};
+  job.give(backward);
   CHECK_THAT(assembly_of(job.kernel, {}), ContainsSubstring("spilled("));
-  CHECK((run_on_model(job, 4).result == golden_outputs(job)));
-}
-
-std::uint64_t vga_cycles(const Expr& result) {
-  std::minstd_rand random;
-  const Job job{{{Type::kU8}, {{result}}}, {noise(Type::kU8, 640, 480, random)}};
-  return run_on_model(job).stats.cycles;
+  CHECK((run_on_model(job, 4).results == job.golden()));
 }
 
 TEST_CASE("A median and a 7x7 filter are as fast as promised") {
-  const Expr p = input(0, Type::kU8);
+  std::minstd_rand random;
+  Job job;
+  const Expr p = job.noise(Type::kU8, {480, 640}, random);
+  const auto vga_cycles = [&](const Expr& result) {
+    job.kernel.results.clear();
+    job.give(result);
+    return run_on_model(job).cycles;
+  };
   const auto middle = [](const Expr& a, const Expr& b, const Expr& c) {
     return maximum(minimum(a, b), minimum(maximum(a, b), c));
   };
-  const Expr low = minimum(minimum(p(-1, 0), p(1, 0)), p);
-  const Expr mid = middle(p(-1, 0), p(1, 0), p);
-  const Expr high = maximum(maximum(p(-1, 0), p(1, 0)), p);
-  CHECK(vga_cycles(middle(maximum(maximum(low(0, -1), low), low(0, 1)), middle(mid(0, -1), mid, mid(0, 1)),
-                          minimum(minimum(high(0, -1), high), high(0, 1)))) <= 220'000);
+  const Expr low = minimum(minimum(offset(p, -1, 0), offset(p, 1, 0)), p);
+  const Expr mid = middle(offset(p, -1, 0), offset(p, 1, 0), p);
+  const Expr high = maximum(maximum(offset(p, -1, 0), offset(p, 1, 0)), p);
+  CHECK(vga_cycles(middle(maximum(maximum(offset(low, 0, -1), low), offset(low, 0, 1)),
+                          middle(offset(mid, 0, -1), mid, offset(mid, 0, 1)),
+                          minimum(minimum(offset(high, 0, -1), high), offset(high, 0, 1)))) <= 220'000);
 
-  Expr total = Operand(0);
-  for (int n = 0; n < 49; ++n) total = total + (3 * n - 70) * p(n / 7 - 3, n % 7 - 3);
-  CHECK(vga_cycles(total >> 6) <= 400'000);
+  Expr sum = Operand(0);
+  for (int n = 0; n < 49; ++n) sum = sum + (3 * n - 70) * offset(p, n / 7 - 3, n % 7 - 3);
+  CHECK(vga_cycles(sum >> 6) <= 400'000);
 }
 
 }  // namespace

@@ -1,0 +1,165 @@
+# Reads at computed places, for the sweeps of stencil.s: from boxes of an image, and from the look-up tables.
+
+.include "stencil.s"
+
+# Each PE of the strip gets its own box at `address`: `rows` rows of `length` words, high:low bytes from `start` on.
+.procedure load_boxes(scalar start, word_bytes, address, vector low, high, rows, length)
+    GROUP = 8                               # PEs, whose four numbers fill the queue of results
+    dmaset RUN, 0
+    dmaset ROW_PE, 0
+    for first, 0, last_pe + 1, GROUP
+        count = min(last_pe + 1 - first, GROUP)
+        for.plain pe, first, first + count
+            vcmp id, pe
+            vmov.eq.u sum, low
+            vmov.eq.u sum, high
+            vmov.eq.u sum, rows
+            vmov.eq.u sum, length
+        end
+        if word_bytes == 1
+            queue_boxes 1
+        else
+            queue_boxes 2
+        end
+    end
+.endprocedure
+
+.macro queue_boxes word_bytes
+    repeat.plain count, 1
+        .scalar part(4)
+        .for k, 0, 4
+            pop part(k)
+        .endfor
+        dmaset ROWS, part(2)
+        dmaset LENGTH, part(3)
+        dmaset ROW_STEP, part(3)
+        load_words word_bytes, start + part(0) + (part(1) << 16), address
+        set address, address + in_pe(1, 0)
+    end
+.endmacro
+
+# The box that holds all reads around the anchors from least(0), least(1) to most(0), most(1), within the image.
+.macro box_around least, most
+    .vector bottom, last
+    vsub.u.us top, least(0), above
+    vsub.u.us first, least(1), before
+    vadd.u.us bottom, most(0), below
+    vadd.u.us last, most(1), after
+    vmin.u bottom, bottom, height - 1
+    vmin.u last, last, width - 1
+    vmov acc, 1
+    vsub.u.mac.us rows, bottom, top, 1
+    vmov acc, words
+    vsub.u.mac.us length, last, first, words
+.endmacro
+
+# Loads that box `offset` words into the boxes. `origin` becomes the offset that the image's first pixel would have.
+.macro load_box offset
+    .vector low, high
+    vmov.u acc, first
+    vmac.u low, top, width
+    vmcc high, v0, 0
+    vmul.u low, low, words * word_bytes
+    vmcc.u high, high, words * word_bytes
+    call load_boxes(lw(buffer), word_bytes, boxes + offset, low, high, rows, length)
+    vmul acc, first, -words
+    vsub.mac acc, v0, top, length
+    vmac origin, offset, 1
+.endmacro
+
+# Fetches what a chunk reads of an image with pixels of `words` words, up to `above`, `below`, `before` and `after` from
+# each pixel's anchor. The planes at `anchor_ys` and `anchor_xs` then hold each pixel's origin and pitch instead.
+#
+# If `room` allows, all pixels of a PE share one box. Otherwise each has its own, which takes about 25 cycles a pixel.
+.macro fetch_boxes buffer, height, width, word_bytes, words, above, below, before, after, y, anchor_ys, anchor_xs, boxes, room
+    .vector least(2), most(2), top, first, rows, length, origin, area
+    .scalar is_scattered
+    inside = rows_inside(y)
+    skipped = rows_above(y) * STAGE_PITCH
+    .function anchor(axis, at) = [(axis == 0 ? anchor_ys : anchor_xs) + at]
+    if inside > 0
+        dmaset STRIDE, width * words * word_bytes
+        .for axis, 0, 2
+            vmov least(axis), 0xffff
+            vmov most(axis), 0
+        .endfor
+        for column, 0, block
+            .scalar at
+            compare_column column, 0, strip_width
+            set at, skipped + column
+            repeat.plain inside, 1
+                .for axis, 0, 2
+                    vmin.u.lt least(axis), least(axis), anchor(axis, at)
+                    vmax.u.lt most(axis), most(axis), anchor(axis, at)
+                .endfor
+                set at, at + STAGE_PITCH
+            end
+        end
+        box_around least, most
+        vmul.u.cu.us area, rows, length
+        vcmp id, last_pe
+        vmov.gt area, 0
+        vcmp.u area, room
+        ors.all.gt
+        pop is_scattered
+        if not is_scattered
+            load_box 0
+            for.plain at, skipped - STAGE_HALO, skipped + inside * STAGE_PITCH - STAGE_HALO
+                vmov anchor(0, at), origin
+                vmov anchor(1, at), length
+            end
+        else
+            .scalar offset
+            set offset, 0
+            for column, 0, block
+                for at, skipped + column, skipped + inside * STAGE_PITCH, STAGE_PITCH
+                    compare_column column, 0, strip_width
+                    .for axis, 0, 2
+                        vsel.ge least(axis), v0, anchor(axis, at)
+                    .endfor
+                    box_around least, least
+                    load_box offset
+                    vmov anchor(0, at), origin
+                    vmov anchor(1, at), length
+                    set offset, offset + (above + 1 + below) * (before + 1 + after) * words
+                end
+            end
+        end
+    end
+.endmacro
+
+# Copies `count` 16-bit values of data memory to the look-up tables, from `entry` on.
+.procedure write_table(scalar entry, values, count)
+    repeat.compact count
+        lutwrite entry, lhu(values)
+        set entry, entry + 1
+        set values, values + 2
+    end
+.endprocedure
+
+# The same for one word of each of `count` elements outside. It overwrites the start of local memory.
+.procedure load_table(scalar entry, start, count, word_bytes, words, word)
+    rectangle count * words, 1, 0
+    deal words, 0, 0
+    if word_bytes == 1
+        dmaload.b start, 0
+    else
+        dmaload start, 0
+    end
+    dmawait 0
+    GROUP = 16                              # entries that are on their way together
+    for first, 0, count, GROUP
+        length = min(count - first, GROUP)
+        address = word + first // PES * words
+        for.plain pe, first % PES, first % PES + length
+            vcmp id, pe
+            vmov.eq sum, [address]
+        end
+        repeat.plain length, 1
+            .scalar number
+            pop number
+            lutwrite entry, number
+            set entry, entry + 1
+        end
+    end
+.endprocedure

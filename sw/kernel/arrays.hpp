@@ -1,0 +1,46 @@
+// The operations that reach beyond one pixel: other places, whole arrays, and loops.
+#pragma once
+
+#include "kernel/expression.hpp"
+
+namespace twistor::kernel {
+
+inline constexpr int kFurthestOffset = 255;
+inline constexpr int kLongestAxis = 0x10000;  // that has coordinates
+
+// A scalar in every pixel. An array of that shape stays as it is.
+Expr broadcast(const Operand& value, Shape shape);
+
+// Each pixel's row for axis 0, or its column.
+Expr coordinate(int axis, Shape shape, const Line& line = {__builtin_FILE(), __builtin_LINE()});
+
+// The value `dy` rows down and `dx` columns to the right.
+Expr offset(const Operand& image, int dy, int dx, Border border = {});
+
+// The view stays inside the array, and its columns go forward.
+Expr viewed(const Operand& array, View view, Shape shape);
+
+// The value at computed places, of which `y` is an array.
+Expr gather(const Operand& image, const Operand& y, const Operand& x, Border border = {});
+
+Expr total(const Operand& array, Fold fold = Fold::kSum);
+
+// The running totals along an axis; or else a list of the last of them.
+Expr scan(const Operand& array, Fold fold, int axis, bool keeps_all);
+
+// A list of how often each value from 0 on occurs.
+Expr count(const Operand& array, int bins);
+
+// A variable of a loop, which only that loop's `next` and `goes_on` may depend on.
+Expr state(Range range, Shape shape, const Line& line = {__builtin_FILE(), __builtin_LINE()});
+
+struct Variable {
+  Expr state;
+  Expr first;
+  Expr next;  // a promise: it is in the state's range in each round that runs
+};
+
+// The variables' values once the scalar `goes_on`, which is tested before each round, is 0.
+std::vector<Expr> loop(const std::vector<Variable>& variables, const Operand& goes_on);
+
+}  // namespace twistor::kernel

@@ -1,0 +1,135 @@
+#include "kernel/splitter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <ranges>
+
+namespace twistor::kernel {
+namespace {
+
+using enum Operation;
+
+constexpr double kBearableOverhead = 1.15;  // two sweeps cannot be much faster than that
+
+struct Halves {
+  std::vector<Sink> first;
+  std::vector<Sink> second;
+};
+
+class Cutter {
+ public:
+  Cutter(const Setting& setting, const std::vector<Sink>& sinks) : setting_(setting), sinks_(sinks) {
+    for (const int step : setting.needed_by(sinks)) {
+      if (!is_work(step)) continue;
+      work_.push_back(step);
+      for (const int operand : setting.operands(step)) last_uses_[behind(operand)] = step;
+    }
+    for (const Sink& sink : sinks) {
+      for (const int value : sink.values) last_uses_[behind(value)] = std::max(last_uses_[behind(value)], end_of(sink));
+    }
+  }
+
+  // In the middle half of the user's program, where the fewest words are live.
+  [[nodiscard]] std::optional<Halves> halves() const {
+    const int count = work_.count();
+    if (count < 2) {
+      const auto middle = sinks_.begin() + std::ssize(sinks_) / 2;
+      if (middle == sinks_.begin()) return {};
+      return Halves{{sinks_.begin(), middle}, {middle, sinks_.end()}};
+    }
+    std::map<int, int> changes;
+    for (const int step : work_) {
+      const int words = setting_.graph->steps[step].range().words();
+      changes[step] += words;
+      changes[last_uses_.at(step)] -= words;
+    }
+    std::optional<std::tuple<int, int, int>> best;
+    int live = 0;
+    auto change = changes.begin();
+    for (int n = std::max(count / 4, 1); n <= std::min(count - count / 4, count - 1); ++n) {
+      for (; change != changes.end() && change->first < work_[n]; ++change) live += change->second;
+      const std::tuple here(live, std::abs(2 * n - count), work_[n]);
+      best = std::min(best.value_or(here), here);
+    }
+    return cut_before(std::get<2>(best.value_or(std::tuple(0, 0, 0))));
+  }
+
+  [[nodiscard]] const std::string& last_line() const {
+    return setting_.graph->steps[work_.empty() ? sinks_.front().values.front() : work_.back()].node->line;
+  }
+
+ private:
+  // A read at an offset is made again wherever it is needed.
+  [[nodiscard]] bool is_work(int step) const {
+    const Step& found = setting_.graph->steps[step];
+    return !setting_.operands(step).empty() && !found.is(kOffset) && !found.is(kBorder);
+  }
+
+  [[nodiscard]] int behind(int step) const {
+    while (!is_work(step) && !setting_.operands(step).empty()) step = setting_.operands(step).front();
+    return step;
+  }
+
+  static int end_of(const Sink& sink) { return std::ranges::max(sink.values); }
+
+  [[nodiscard]] Halves cut_before(int cut) const {
+    Halves parts;
+    for (const Sink& sink : sinks_) (end_of(sink) < cut ? parts.first : parts.second).push_back(sink);
+    for (const int step : work_) {
+      const bool is_kept = std::ranges::count(parts.first, step, &Sink::step) > 0;
+      if (step < cut && last_uses_.at(step) >= cut && !is_kept)
+        parts.first.push_back(scratch_sink(*setting_.graph, step));
+    }
+    return parts;
+  }
+
+  const Setting& setting_;
+  const std::vector<Sink>& sinks_;
+  Table<int> work_;
+  std::map<int, int> last_uses_;
+};
+
+double cycles_of(const std::vector<Schedule>& schedules) {
+  double cycles = 0;
+  for (const Schedule& schedule : schedules) cycles += schedule.cycles;
+  return cycles;
+}
+
+}  // namespace
+
+Sink scratch_sink(const Graph& graph, int step) {
+  const Range& range = graph.steps[step].range();
+  const bool is_scalar = graph.steps[step].shape().is_scalar();
+  const int bytes = Range{0, 0xff}.contains(range) ? 1 : 2 * range.words();
+  return {is_scalar ? Sink::kSum : Sink::kStore, {step}, {fmt::format("scratch{}", step), bytes}, step};
+}
+
+std::vector<Schedule> schedules_for(const Setting& setting, Shape shape, const std::vector<Sink>& sinks,
+                                    bool serves_any_size) {
+  std::vector<Schedule> whole;
+  const Schedule& one = whole.emplace_back(Sweep(setting, shape, sinks), setting.geometry, serves_any_size);
+  if (one.refusal.empty() && one.cycles < kBearableOverhead * one.least_cycles) return whole;
+  const Cutter cutter(setting, sinks);
+  const std::optional<Halves> halves = cutter.halves();
+  if (!halves && one.refusal.empty()) return whole;
+  if (!halves) throw KernelError(fmt::format("{}: {}", cutter.last_line(), one.refusal));
+
+  Setting later = setting;
+  for (const Sink& sink : halves->first) {
+    if (sink.step >= 0) later.homes[sink.step] = sink.place;
+  }
+  // Looking further costs time, and is hopeless if the halves' bare work is no less.
+  const auto least_cycles = [&](const Setting& known, const std::vector<Sink>& part) {
+    return Schedule(Sweep(known, shape, part), setting.geometry, serves_any_size).least_cycles;
+  };
+  if (one.refusal.empty() && least_cycles(setting, halves->first) + least_cycles(later, halves->second) >= one.cycles) {
+    return whole;
+  }
+  std::vector<Schedule> parts = schedules_for(setting, shape, halves->first, serves_any_size);
+  std::ranges::move(schedules_for(later, shape, halves->second, serves_any_size), std::back_inserter(parts));
+  return one.refusal.empty() && one.cycles <= cycles_of(parts) ? std::move(whole) : std::move(parts);
+}
+
+}  // namespace twistor::kernel
