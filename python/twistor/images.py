@@ -52,7 +52,7 @@ def samples(image: ArrayLike) -> NDArray[Any]:
         raise TypeError(f"an image must hold real numbers, not {array.dtype}")
     if array.size == 0 or array.ndim not in (2, 3) or array.shape[2:] > (4,):
         raise ValueError(f"an image has the shape (height, width), or up to 4 channels after those, not {array.shape}")
-    if np.ma.is_masked(image) and array.dtype not in (bool, np.uint8):
+    if isinstance(image, np.ma.MaskedArray) and array.dtype not in (bool, np.uint8):
         array = np.where(np.ma.getmaskarray(image), np.nan, array)  # its word for no data
     return np.atleast_3d(array * np.uint8(255) if array.dtype == bool else array)
 

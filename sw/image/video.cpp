@@ -140,7 +140,7 @@ class VideoDecoder : public Decoder {
     } else if (has_file) {
       throw std::runtime_error("another file follows its last frame: name each file by itself");
     } else {
-      const std::string_view used = std::string_view(tail).substr(0, tail.find_last_not_of("\r\n\0"sv) + 1);
+      const std::string_view used(tail.data(), tail.find_last_not_of("\r\n\0"sv) + 1);
       is_cut_ = is_cut_ || (!used.empty() && (ending->bytes.empty() || !used.ends_with(ending->bytes)));
     }
   }
