@@ -82,12 +82,13 @@ std::vector<LoopSummary> Procedures::summarise(const std::vector<compiler::LoopR
                                                 lines.size() == 1 ? "" : "s", fmt::join(lines, ", "))
                                   : std::string(loop.bound.resource);
     const SourceLine place = origins[loop.origin].line();
-    std::string text = fmt::format("{}:{}: {:g} cycles a pass; at least {}, for {}", printable(place.file), place.line,
-                                   loop.cycles, loop.bound.cycles, cause);
+    const double least = loop.bound.over_passes.value_or(loop.bound.cycles);
+    std::string text = fmt::format("{}:{}: {:g} cycles a pass; at least {:g}, for {}", printable(place.file),
+                                   place.line, loop.cycles, least, cause);
     if (loop.stages > 1) text += fmt::format("; {} stages", loop.stages);
     if (loop.copies > 1) text += fmt::format("; unrolled {} times", loop.copies);
     if (loop.cycles > loop.bound.cycles) text += why_slower(loop, origins);
-    summaries.push_back({loop.cycles, loop.bound.cycles, text});
+    summaries.push_back({loop.cycles, static_cast<int>(least), text});
   }
   return summaries;
 }

@@ -65,7 +65,7 @@ class RunCommand : public Subcommand {
         arguments.repeated({"--stop", "PLACE", "End the run before a LABEL or FILE:LINE; PLACE#3 is its third visit"},
                            into(debug_.stops)),
         arguments.repeated(
-            {"--show", "WHAT[@PLACE]", "Print a named value, v3, v3.u, rr, acc, flags, t0, scalars or [s1+3]"},
+            {"--show", "WHAT[@PLACE]", "Print a name of the program, v3, v3.u, rr, acc, flags, t0, scalars or [s1+3]"},
             into(debug_.shows)),
         arguments.flag("--trace", debug_.trace, "Print each word with its cycle and source line"),
         arguments.text({"--trace-from", "PLACE", "Trace from here on, with the values written"}, debug_.trace_from),

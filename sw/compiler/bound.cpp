@@ -21,13 +21,13 @@ Bound resource_bound(const Graph& graph) {
   return *std::ranges::max_element(bounds, {}, &Bound::cycles);
 }
 
-// The earliest cycle of each node when passes start `interval` apart, and the node that sets it.
+// The earliest cycle of each node when passes start `interval` apart, and the edge that sets it.
 struct Earliest {
   Table<int> cycle;
-  Table<int> cause;
+  Table<Edge> cause;
   int unsettled = -1;  // a node that a circle of dependences keeps pushing
 
-  Earliest(const Graph& graph, int interval) : cycle(graph.nodes.count(), 0), cause(graph.nodes.count(), -1) {
+  Earliest(const Graph& graph, int interval) : cycle(graph.nodes.count(), 0), cause(graph.nodes.count(), {-1}) {
     // A path without a circle takes each edge to a later pass at most once.
     const auto looks_back = [](const Node& node) {
       return std::ranges::any_of(node.before, [](const Edge& edge) { return edge.distance > 0 && edge.latency > 0; });
@@ -39,7 +39,7 @@ struct Earliest {
           const int ready = cycle[edge.node] + edge.latency - edge.distance * interval;
           if (edge.latency == 0 || ready <= cycle[index]) continue;
           cycle[index] = ready;
-          cause[index] = edge.node;
+          cause[index] = edge;
           unsettled = index;
         }
       }
@@ -48,14 +48,21 @@ struct Earliest {
   }
 };
 
-std::vector<int> circle_of(const Graph& graph, const Earliest& earliest) {
+// With one cycle fewer, the circle that sets the bound shows itself.
+Bound circle_bound(const Graph& graph, int cycles) {
+  const Earliest earliest(graph, cycles - 1);
   int first = earliest.unsettled;
-  for (int step = 0; step < graph.nodes.count() && first >= 0; ++step) first = earliest.cause[first];
-  std::vector<int> origins;
-  for (int index = first; index >= 0 && (origins.empty() || index != first); index = earliest.cause[index]) {
-    origins.push_back(graph.ops[index].origin);
+  for (int step = 0; step < graph.nodes.count() && first >= 0; ++step) first = earliest.cause[first].node;
+  Bound bound{cycles};
+  double latency = 0;
+  int passes = 0;
+  for (int index = first; index >= 0 && (bound.circle.empty() || index != first); index = earliest.cause[index].node) {
+    bound.circle.push_back(graph.ops[index].origin);
+    latency += earliest.cause[index].latency;
+    passes += earliest.cause[index].distance;
   }
-  return origins;
+  if (passes > 1) bound.over_passes = latency / passes;
+  return bound;
 }
 
 }  // namespace
@@ -75,7 +82,7 @@ Bound lower_bound(const Graph& graph) {
     const int middle = (too_few + enough) / 2;
     (Earliest(graph, middle).unsettled < 0 ? enough : too_few) = middle;
   }
-  return {enough, {}, circle_of(graph, Earliest(graph, too_few))};
+  return circle_bound(graph, enough);
 }
 
 }  // namespace twistor::compiler

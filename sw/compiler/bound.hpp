@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,9 @@ struct Bound {
   int cycles = 0;
   std::string_view resource = {};  // empty if a dependence sets it
   std::vector<int> circle = {};    // then, in a loop, the origins of the instructions that wait for each other
+
+  // If that circle spans several passes, its cycles for each, which `cycles` rounds up. A Clock sees no such circle.
+  std::optional<double> over_passes = {};
 };
 
 Bound lower_bound(const Graph& graph);

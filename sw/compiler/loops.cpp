@@ -124,7 +124,7 @@ class LoopWriter {
 
   [[nodiscard]] LoopReport report() const {
     const Settled settled = settle(*best_.graph, best_.plan);
-    return {.cycles = settled.cycles / best_.copies,
+    return {.cycles = std::max(settled.cycles / best_.copies, bound_.over_passes.value_or(0)),
             .bound = bound_,
             .stages = best_.plan.stages(),
             .copies = best_.copies,

@@ -254,6 +254,7 @@ TEST_CASE("The listing says what limits each loop") {
   };
   CHECK(text_of("vadd x, x, 1\nvmul x, x, 3") ==
         "<text>:9: 12 cycles a pass; at least 12, for a result that the next pass needs (lines 10, 11)");
+  CHECK_THAT(text_of("vadd x, [p], 1\nvmov [p + 4], x\nset p, p + 1"), ContainsSubstring("at least 3.5, for a result"));
   CHECK(text_of("vmov [p], x\nset p, p + 1\nset q, q + 1") ==
         "<text>:9: 2 cycles a pass; at least 2, for scalar instructions");
   CHECK_THAT(text_of("lut [from + p]\ncdpe [to + p]\nset p, p + 1"),
