@@ -3,6 +3,8 @@
 
 .include "planes.s"
 
+STEEPEST = 16                               # no gradient of a warp reaches this, a power of two
+
 # The pixels that a strip needs along an axis, for a piece of a row whose places change by `along`.
 .function strip_pixels(along, length) = (abs(along) * (length - 1) + 65535 >> 16) + 4
 
@@ -20,7 +22,7 @@
         steep_across = abs(across(axis))
         reach = half * (steep_along + steep_across)
         limit = lw(axis == 0 ? image_width : image_height) - 2
-        set is_in_view, is_in_view & ((steep_along | steep_across) < 2 * 65536)
+        set is_in_view, is_in_view & ((steep_along | steep_across) < STEEPEST * 65536)
         set is_in_view, is_in_view & (centre(axis) - reach >> 16 > 0) & (centre(axis) + reach >> 16 < limit)
     .endfor
     if not is_in_view

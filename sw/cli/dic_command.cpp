@@ -65,14 +65,8 @@ class DicCommand : public Subcommand {
     job_.targets.erase(job_.targets.begin());
     for (std::size_t n = 0; n < job_.targets.size(); ++n) check_size(job_.targets[n], name_of(n));
     if (mask_.empty()) return;
-
-    // Compression leaves a mask's black a little grey.
-    ReadOptions options = images_.as_shown();
-    options.levels.reset();
-    job_.mask = read_image(mask_, options);
+    job_.mask = read_mask(mask_, images_.as_shown());
     check_size(job_.mask, input_name(mask_));
-    const int black = std::ranges::max(job_.mask.pixels) / 8;
-    for (std::uint8_t& pixel : job_.mask.pixels) pixel = pixel > black ? 1 : 0;
   }
 
   void check_size(const auto& image, const std::string& name) const {

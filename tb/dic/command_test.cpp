@@ -43,7 +43,7 @@ TEST_CASE_METHOD(DicFiles, "10-bit samples in 16-bit files give the same field")
 
 TEST_CASE_METHOD(DicFiles, "a series with a mask has numbered rows and pictures, on one scale") {
   Image mask{70, 50, {}};
-  for (int n = 0; n < 70 * 50; ++n) mask.pixels.push_back(n % 70 < 38 ? 255 : 3);
+  for (int n = 0; n < 70 * 50; ++n) mask.pixels.push_back(n % 70 < 38 ? (n < 70 * 30 ? 1 : 9) : 0);  // labels
   write("mask.pgm", encode_pgm(mask));
   write("c.pgm", pgm_of({2.5, -1}));
   output("twistor dic a.pgm b.pgm c.pgm --mask mask.pgm --step 20 -o out.csv --draw u.png --field u --engine golden");

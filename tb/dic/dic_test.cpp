@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "scenes.hpp"
 #include "support/catch.hpp"
@@ -31,6 +32,26 @@ Pattern lattice(double pitch, double degrees) {
 // Left of `edge` one pattern, and right of it the other.
 Pattern joined(const Pattern& left, const Pattern& right, double edge) {
   return [=](double x, double y) { return std::lerp(left(x, y), right(x, y), 1 / (1 + std::exp(edge - x))); };
+}
+
+// Black and white with hard edges, as a camera would show it that takes `samples` by `samples` points in each pixel.
+Pattern sharpened(const Pattern& pattern, int samples) {
+  return [=](double x, double y) {
+    double sum = 0;
+    for (int n = 0; n < samples * samples; ++n) {
+      const auto [row, column] = std::div(n, samples);
+      sum += pattern(x + (column + 0.5) / samples - 0.5, y + (row + 0.5) / samples - 0.5) > 0 ? 95 : -95;
+    }
+    return sum / (samples * samples);
+  };
+}
+
+// A square of the pattern around (64, 64), turned by `degrees`, on a dark ground.
+Pattern patch(const Pattern& pattern, double degrees) {
+  return [pattern, back = turn(-degrees)](double x, double y) {
+    const dic::Motion moved = back.at(x - 64, y - 64);
+    return std::max(std::abs(x - 64 + moved.u), std::abs(y - 64 + moved.v)) < 38 ? pattern(x, y) : -1;
+  };
 }
 
 TEST_CASE("no fraction of a pixel has a bias") {
@@ -112,6 +133,12 @@ TEST_CASE("speckle that is tiled is not taken for a far twin") {
   CHECK(count_of(field, dic::Verdict::Ambiguous) > 0);
 }
 
+TEST_CASE("a move by nearly a whole tile is not taken for a small one") {
+  const auto tiled = [tile = speckle()](double x, double y) { return tile(x - 150 * std::floor(x / 150), y); };
+  const Scene scene{.width = 360, .height = 64, .pattern = tiled, .motion = {146.3, 1}};
+  CHECK(count_of(field_of(scene.job()), dic::Verdict::Converged) == 0);
+}
+
 TEST_CASE("a grid takes its place from speckle beside it") {
   const Scene scene{.height = 96, .pattern = joined(speckle(), lattice(10.3, 20), 50), .motion = {12.3, -1.6}};
   check_all_found(scene, field_of(scene.job()), 0.02);
@@ -144,6 +171,25 @@ TEST_CASE("the jagged edges of sharp stripes are no texture") {
   for (const dic::Field field = field_of(scene.job()); const dic::FieldPoint& point : field.points) {
     if (point.x == 32 || point.x > 80) CHECK(point.converged() == (point.x == 32));
   }
+}
+
+TEST_CASE("the steps in the edges of slanted stripes do not carry a point along them") {
+  const int samples = GENERATE(1, 2, 4);
+  const auto [degrees, noise] = GENERATE(std::pair{4.0, 0.0}, std::pair{1.5, 3.0}, std::pair{43.0, 0.0});
+  CAPTURE(samples, degrees);
+  const Pattern lines = patch(stripes(8, degrees), degrees);
+  const Scene scene{
+      .width = 128, .height = 128, .pattern = sharpened(lines, samples), .motion = {0.5, 0.3}, .noise = noise};
+  dic::Job job = scene.job();
+  job.max_shift = 3;  // so that no point is saved by being ambiguous
+  CHECK(score(scene, field_of(job)).worst < 0.5);
+}
+
+TEST_CASE("hard edges in all directions, and smooth streaks, are texture") {
+  const auto streaks = [blobs = speckle()](double x, double y) { return blobs(0.8 * x + 0.6 * y, 0.2 * y - 0.15 * x); };
+  Scene scene{.width = 112, .height = 112, .pattern = streaks, .motion = {0.5, 0.3}};
+  if (GENERATE(false, true)) scene.pattern = sharpened(speckle(), 1);
+  check_all_found(scene, field_of(scene.job()), 0.15);
 }
 
 TEST_CASE("nothing converges on another picture, not even small subsets of coarse speckle") {
@@ -184,6 +230,35 @@ TEST_CASE("a subset astride a slip of a few pixels does not pass off the mean of
   }
 }
 
+TEST_CASE("a wave that is too short for the subset is not passed off as a lower one") {
+  const Scene scene{.height = 96, .noise = 1};
+  const auto wave = [](double x) { return std::cos(x * std::numbers::pi / 32); };
+  dic::Job job = scene.job();
+  job.targets = {scene.picture([&](double x, double y) { return scene.pattern(x, y - wave(x)); }, 2)};
+  job.step = 8;
+  job.subset = GENERATE(33, 15);
+  const dic::Field field = field_of(job);
+  CHECK((count_of(field, dic::Verdict::Bent) > 0) == (job.subset == 33));
+  for (const dic::FieldPoint& point : field.points) {
+    if (point.converged()) CHECK(std::abs(point.motion.v - wave(point.x)) < 0.35);
+  }
+}
+
+TEST_CASE("a turn has no strain in pixels that are not square") {
+  constexpr double kAspect = 4.0 / 3;
+  Scene scene{.width = 112, .height = 112, .motion = turn(5)};
+  scene.motion.uy /= kAspect;
+  scene.motion.vx *= kAspect;
+  dic::Job job = scene.job();
+  job.reference.pixel_aspect = kAspect;
+  CHECK_THROWS_WITH(field_of(job), Catch::Matchers::ContainsSubstring("times as wide as high"));
+  job.targets[0].pixel_aspect = kAspect;
+  const dic::Field field = field_of(job);
+  check_all_found(scene, field, 0.01);
+  for (const dic::FieldPoint& point : field.points)
+    CHECK(std::hypot(point.strain.xx, point.strain.yy, point.strain.xy) < 0.0003);
+}
+
 TEST_CASE("a mask leaves out points, and keeps subsets off the ground behind the specimen") {
   const Scene scene{.height = 96, .motion = {0, 4.4}};
   const Pattern ground = speckle(1.5, 2);
@@ -197,13 +272,17 @@ TEST_CASE("a mask leaves out points, and keeps subsets off the ground behind the
 }
 
 TEST_CASE("a series follows a stretch that is too large for features") {
-  Scene scene{.width = 128, .height = 128, .pattern = speckle(2)};
+  Scene scene{.width = 208, .height = 96, .pattern = speckle(2)};
   dic::Job job{scene.picture(scene.pattern, 1), {}};
-  for (int n = 1; n <= 7; ++n) {
-    scene.motion = {.ux = 0.11 * n, .vy = -0.05 * n};
+  for (int n = 1; n <= 14; ++n) {
+    scene.motion = {.ux = 0.11 * n, .vy = -0.025 * n};
     job.targets.push_back(scene.picture(scene.moved(), 2));
   }
-  check_all_found(scene, dic::golden_fields(job).back(), 0.02);
+  const dic::Field field = dic::golden_fields(job).back();
+  check_all_found(scene, field, 0.02);
+  for (const dic::FieldPoint& point : field.points) {
+    if (point.converged()) CHECK(std::abs(point.strain.xx - (2.54 * 2.54 - 1) / 2) < 0.003);
+  }
 }
 
 }  // namespace

@@ -70,6 +70,16 @@ TEST_CASE("the largest subset is taken at a slant, in pieces of its rows") {
   CHECK(std::abs(answers.second.at(0).warp[0] - fixed(0.3)) < fixed(0.005));
 }
 
+TEST_CASE("the engines agree on a stretch to five times the length") {
+  const Scene scene{.width = 96, .height = 48, .motion = {0.3, -0.2, 4, 0.5, 0.25}};
+  Tasks tasks = tasks_of(scene.job());
+  tasks.starts = {
+      {{48, 24, 6}, {}, dic::kIterationLimit, {0, 5 * dic::kOne, dic::kOne / 2, 0, dic::kOne / 4, dic::kOne}}};
+  const dic::Fit fit = agreed_answers(tasks).second.at(0);
+  CHECK(fit.outcome == dic::Outcome::Converged);
+  CHECK(std::abs(fit.warp[0] / double{dic::kOne} - 0.3) < 0.05);
+}
+
 TEST_CASE("the engines agree on how a fit fails") {
   const Scene scene{.width = 60, .height = 30, .motion = {5.5}};
   const auto flat_at_right = [&](double x, double y) { return x > 40 ? 0 : scene.pattern(x, y); };

@@ -69,8 +69,15 @@ void check(const Job& job) {
   check_option("the reference's longer side", std::max(reference.width, reference.height), 1, sift::kMaxImageSide);
   check_size(reference, reference, "the reference");
   if (job.targets.empty()) throw std::invalid_argument("there is no target");
-  for (std::size_t n = 0; n < job.targets.size(); ++n)
-    check_size(job.targets[n], reference, job.targets.size() == 1 ? "the target" : fmt::format("target {}", n + 1));
+  for (std::size_t n = 0; n < job.targets.size(); ++n) {
+    const std::string name = job.targets.size() == 1 ? "the target" : fmt::format("target {}", n + 1);
+    check_size(job.targets[n], reference, name);
+    if (const double aspect = job.targets[n].pixel_aspect; std::abs(aspect / reference.pixel_aspect - 1) > 1e-3) {
+      throw std::invalid_argument(
+          fmt::format("the pixels of {} are {:.4g} times as wide as high, but the reference's {:.4g}", name, aspect,
+                      reference.pixel_aspect));
+    }
+  }
   if (grid(job, std::min(reference.width, reference.height)).empty()) {
     throw std::invalid_argument(fmt::format("no subset of side {} fits {}x{} pixels at a multiple of {}", job.subset,
                                             reference.width, reference.height, job.step));

@@ -51,7 +51,7 @@ struct Strain {
   bool operator==(const Strain&) const = default;
 };
 
-enum class Verdict : std::uint8_t { Converged, Poor, Ambiguous, Featureless, OutOfView };
+enum class Verdict : std::uint8_t { Converged, Poor, Ambiguous, Featureless, OutOfView, Bent };
 
 struct FieldPoint {
   int x = 0;

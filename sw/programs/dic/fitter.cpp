@@ -73,16 +73,18 @@ Motion slid(const Motion& motion, const Motion& slide, double pixels) {
 
 double misfit_of(const Estimate& estimate) { return std::max(1 - estimate.zncc, kZnccPrecision); }
 
-// Gives a converged estimate its noise, doubt and verdict. `point` is where its displacement is wanted.
+// Gives a converged estimate its figures and its verdict. `point` is where its displacement is wanted.
 void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const Guess& point) {
   const double pixels = std::pow(2 * estimate.half + 1, 2);
   const double leverage = 1 + 3 * std::pow(std::hypot(point.x - estimate.x, point.y - estimate.y) / estimate.half, 2);
   const double error = std::sqrt(2 * misfit_of(estimate) * weakness.grain * leverage / pixels);
+  estimate.error = error;
+  estimate.slack = std::sqrt(2 * misfit_of(estimate) * weakness.grain);
   estimate.noise = 2 * misfit_of(estimate) * std::ldexp(fit.variance, fit.scale) / (pixels * pixels);
   estimate.doubt = error * std::sqrt(2 * std::numbers::pi * weakness.grain);  // one sample a speckle, not one a pixel
 
   // White noise gives the gradient 0.45 of the residual's variance, and that part fixes nothing.
-  const double true_share = std::max(1 - 0.45 * 2 * misfit_of(estimate) * weakness.grain, 0.25);
+  const double true_share = std::max(1 - 0.45 * estimate.slack * estimate.slack, 0.25);
   if (estimate.zncc < kLeastZncc || error > kLargestError * true_share) {
     const bool is_striped = estimate.zncc >= kLeastZncc && weakness.anisotropy > kStriped;
     estimate.verdict = is_striped ? Verdict::Featureless : Verdict::Poor;
@@ -92,19 +94,13 @@ void judge(Estimate& estimate, const Fit& fit, const Weakness& weakness, const G
   // If the texture is all at one side, the slide pivots on it, and few pixels decide what happens at the centre.
   const Motion& slide = weakness.slide;
   const double pivoting = estimate.half * std::hypot(std::hypot(slide.ux, slide.uy), std::hypot(slide.vx, slide.vy));
-  if (pivoting > 0.9 && estimate.doubt > 1) estimate.verdict = Verdict::Featureless;
+  if (pivoting > 0.9 && estimate.doubt > 0.5) estimate.verdict = Verdict::Featureless;
 }
 
-// Noise has gradients too, and so has the jaggedness of sharp stripes. Either would pass for texture along stripes or
-// an edge. Real texture gives at least this misfit when the subset slides along it. Nothing if there is no such doubt.
-std::optional<double> least_misfit_after_slide(const Estimate& estimate, const Weakness& weakness) {
-  const double misfit = misfit_of(estimate);
-  const double above_noise = 2 * misfit + 10 * kZnccPrecision;
-  if (weakness.anisotropy > kStriped) {
-    const double if_smooth = kSlide * kSlide / (2 * weakness.grain);
-    return std::max(above_noise, std::min(misfit + if_smooth / 3, 0.25));
-  }
-  return 2 * misfit * weakness.grain > 0.4 ? std::optional(above_noise) : std::nullopt;
+// Noise has gradients too, and so have the steps of a sharp edge at a slant. Either would pass for texture along
+// stripes or an edge.
+bool may_lack_texture(const Estimate& estimate, const Weakness& weakness) {
+  return weakness.anisotropy > 2.5 || estimate.slack > 0.6;
 }
 
 }  // namespace
@@ -221,28 +217,47 @@ std::vector<Estimate> Fitter::estimate(const std::vector<Guess>& guesses) {
     estimates.push_back({guess, {}, Verdict::OutOfView});
   }
 
-  std::vector<std::pair<std::size_t, double>> suspects;  // an estimate, and the misfit that its slide must reach
-  std::vector<Guess> slides;
+  std::vector<Suspect> suspects;
   const std::vector<Fit> fits = fit(placed, kIterationLimit);
   for (std::size_t n = 0; n < fits.size(); ++n) {
     const Guess& point = guesses[owners[n]];
     Estimate& estimate = estimates[owners[n]] = estimate_of(placed[n], fits[n]);
     const Weakness weakness = weakness_of(fits[n], point.half);
     if (estimate.converged()) judge(estimate, fits[n], weakness, point);
-    if (const auto least = least_misfit_after_slide(estimate, weakness); least && estimate.converged()) {
-      for (const double pixels : {-kSlide, kSlide}) {
-        suspects.emplace_back(owners[n], *least);
-        slides.push_back({estimate.x, estimate.y, point.half, slid(estimate.motion, weakness.slide, pixels)});
-      }
-    }
+    if (estimate.converged() && may_lack_texture(estimate, weakness)) suspects.push_back({&estimate, weakness.slide});
     static_cast<Guess&>(estimate) = estimate.guess_at(point.x, point.y);
   }
-  const std::vector<Estimate> after_sliding = try_out(slides, 1);
-  for (std::size_t n = 0; n < suspects.size(); ++n) {
-    const auto [owner, least] = suspects[n];
-    if (misfit_of(after_sliding[n]) < least) estimates[owner].verdict = Verdict::Featureless;
-  }
+  drop_sliding(suspects);
   return estimates;
+}
+
+// Real texture spoils the fit when the subset slides, by more than noise or the steps of its edges could.
+void Fitter::drop_sliding(const std::vector<Suspect>& suspects) {
+  // The misfit that each gains when it is moved this far, in the direction that hurts less.
+  const auto costs = [&](double pixels, bool is_across) {
+    std::vector<Guess> moves;
+    for (const auto& [estimate, slide] : suspects) {
+      for (const double sign : {-1, 1}) {
+        Guess& move = moves.emplace_back(estimate->guess_at(estimate->subset.x, estimate->subset.y));
+        move.motion = slid(move.motion, is_across ? Motion{-slide.v, slide.u} : slide, sign * pixels);
+      }
+    }
+    const std::vector<Estimate> moved = try_out(moves, 1);
+    std::vector<double> gains(suspects.size());
+    for (std::size_t n = 0; n < gains.size(); ++n)
+      gains[n] = suspects[n].estimate->zncc - std::max(moved[2 * n].zncc, moved[2 * n + 1].zncc);
+    return gains;
+  };
+  const std::vector<double> along = costs(kSlide, false);
+  const std::vector<double> one_across = costs(1, true);
+  const std::vector<double> two_across = costs(2, true);
+  for (std::size_t n = 0; n < suspects.size(); ++n) {
+    // The cost grows with the square of the move if the texture is smooth, and in proportion if its edges are hard.
+    const double hardness = std::clamp(4 * one_across[n] / std::max(two_across[n], kZnccPrecision) - 1, 0.0, 1.0);
+    const double of_steps = 0.7 * hardness * hardness * one_across[n];
+    Estimate& estimate = *suspects[n].estimate;
+    if (along[n] < misfit_of(estimate) + 10 * kZnccPrecision + of_steps) estimate.verdict = Verdict::Featureless;
+  }
 }
 
 }  // namespace twistor::dic

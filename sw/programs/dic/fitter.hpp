@@ -21,7 +21,9 @@ struct Estimate : Guess {
   Verdict verdict = Verdict::Poor;  // never Ambiguous: a fit by itself does not show that
   double zncc = 0;
   double noise = 0;  // the variance of what the fit leaves unexplained
-  double doubt = 0;  // the error in pixels to expect, if that is not noise but another pattern
+  double error = 0;  // the standard error of the displacement in pixels, if that is noise
+  double doubt = 0;  // the error to expect, if it is another pattern
+  double slack = 0;  // how far the pixels may lie from where the warp has them, if it is all motion
 
   [[nodiscard]] bool converged() const { return verdict == Verdict::Converged; }
 
@@ -60,6 +62,12 @@ class Fitter {
   std::vector<Estimate> try_out(const std::vector<Guess>& guesses, int iteration_limit = kIterationLimit);
 
  private:
+  struct Suspect {
+    Estimate* estimate = nullptr;
+    Motion slide;  // the warp that changes its subset least
+  };
+
+  void drop_sliding(const std::vector<Suspect>& suspects);
   std::vector<Fit> fit(const std::vector<Guess>& guesses, int iteration_limit);
   [[nodiscard]] int pixels_outside(Subset subset) const;
   [[nodiscard]] bool is_in_view(Subset subset, const Motion& motion) const;

@@ -43,6 +43,7 @@ std::string failures(const Field& field) {
   for (const auto& [verdict, words] : {std::pair{Verdict::OutOfView, "out of view"},
                                        {Verdict::Featureless, "without texture in some direction"},
                                        {Verdict::Poor, "with a poor correlation"},
+                                       {Verdict::Bent, "where the motion bends or slips within the subset"},
                                        {Verdict::Ambiguous, "ambiguous, as the pattern repeats"}}) {
     if (const auto count = std::ranges::count(field.points, verdict, &FieldPoint::verdict); count != 0)
       causes += fmt::format("{} {} {}", causes.empty() ? ":" : ";", count, words);

@@ -26,8 +26,9 @@ Neighbours neighbours_of(const Field& field, const FieldPoint& point, int radius
   return neighbours;
 }
 
-// Least squares. Points that lie on one line fix no plane, and then the subset's own gradients stand.
+// Least squares. The subset's own gradients have a tiny weight, so they stand in any direction without neighbours.
 Motion gradients_of(const Neighbours& neighbours, const Motion& own) {
+  constexpr double kOwnWeight = 1e-3;
   const auto count = static_cast<double>(neighbours.size());
   double mean_x = 0;
   double mean_y = 0;
@@ -35,23 +36,22 @@ Motion gradients_of(const Neighbours& neighbours, const Motion& own) {
     mean_x += each->x / count;
     mean_y += each->y / count;
   }
-  double xx = 0;
+  double xx = kOwnWeight;
   double xy = 0;
-  double yy = 0;
-  Motion sums;
+  double yy = kOwnWeight;
+  Motion sums{.ux = xx * own.ux, .uy = yy * own.uy, .vx = xx * own.vx, .vy = yy * own.vy};
   for (const FieldPoint* each : neighbours) {
     const double x = each->x - mean_x;
     const double y = each->y - mean_y;
     xx += x * x;
     xy += x * y;
     yy += y * y;
-    sums.ux += x * each->motion.u;
-    sums.uy += y * each->motion.u;
-    sums.vx += x * each->motion.v;
-    sums.vy += y * each->motion.v;
+    sums.ux += x * (each->motion.u - own.u);
+    sums.uy += y * (each->motion.u - own.u);
+    sums.vx += x * (each->motion.v - own.v);
+    sums.vy += y * (each->motion.v - own.v);
   }
   const double determinant = xx * yy - xy * xy;
-  if (determinant <= 1e-6 * (xx + yy) * (xx + yy) + 1e-6) return own;
   return {.ux = (yy * sums.ux - xy * sums.uy) / determinant,
           .uy = (xx * sums.uy - xy * sums.ux) / determinant,
           .vx = (yy * sums.vx - xy * sums.vy) / determinant,
@@ -64,7 +64,11 @@ void add_strain(const Job& job, Field& field) {
   const int radius = job.strain_radius != 0 ? job.strain_radius : std::max(2 * job.step, job.subset / 2);
   for (FieldPoint& point : field.points) {
     if (!point.converged()) continue;
-    const auto [u, v, ux, uy, vx, vy] = gradients_of(neighbours_of(field, point, radius, job.step), point.motion);
+    auto [u, v, ux, uy, vx, vy] = gradients_of(neighbours_of(field, point, radius, job.step), point.motion);
+
+    // Strain is of lengths, and a pixel may be wider than it is high.
+    uy *= job.reference.pixel_aspect;
+    vx /= job.reference.pixel_aspect;
     point.strain = {ux + (ux * ux + vx * vx) / 2, vy + (uy * uy + vy * vy) / 2, (uy + vx + ux * uy + vx * vy) / 2};
   }
 }

@@ -181,24 +181,31 @@ std::vector<Tracker::Site*> Tracker::predict_around(std::vector<Site*> front) {
   return reached;
 }
 
-// A subset astride a slip correlates well with a warp that is true of neither side. Its middle then wants another.
-// This comes last, when what is usual is best known, and after such points have led the way across the slip.
+// A subset astride a slip or a bend correlates well with a warp that is true of no part. Its middle then wants another.
+// This comes last, when what is usual is best known, and after such points have led the way across a slip.
 void Tracker::drop_bent() {
-  constexpr double kMostMiss = 0.25;
+  constexpr double kMostMiss = 0.2;
   const int half = std::max(job_->subset / 4, kMinSubset / 2);
-  std::vector<Site*> suspects;
+  std::vector<Estimate*> suspects;
   std::vector<Guess> middles;
   for (Site& site : sites_) {
-    if (!site.estimate.converged() || is_usual(site.estimate)) continue;
-    suspects.push_back(&site);
+    if (!site.estimate.converged() || site.estimate.slack < 1.5 * kMostMiss) continue;
+    suspects.push_back(&site.estimate);
     middles.push_back({site.estimate.x, site.estimate.y, half, site.estimate.motion});
   }
   const std::vector<Estimate> estimates = fitter_.estimate(middles);
   for (std::size_t n = 0; n < estimates.size(); ++n) {
-    const Motion& middle = estimates[n].motion;
-    const Motion& whole = middles[n].motion;
-    const double miss = std::max(distance(middle, whole), half * bend(middle, whole));
-    if (!estimates[n].converged() || miss > kMostMiss) suspects[n]->estimate.verdict = Verdict::Poor;
+    const Estimate& middle = estimates[n];
+    Estimate& whole = *suspects[n];
+    const auto misses = [&](double error) {
+      return distance(middle.motion, whole.motion) > std::max(kMostMiss, 6 * error) ||
+             half * bend(middle.motion, whole.motion) > std::max(kMostMiss, 10 * error);
+    };
+
+    // If the residual may be noise, the point has the benefit of the doubt.
+    const bool is_bent =
+        is_usual(whole) ? middle.converged() && misses(middle.error) : !middle.converged() || misses(0);
+    if (is_bent) whole.verdict = Verdict::Bent;
   }
 }
 

@@ -30,10 +30,6 @@ bool is_turned(const Motion& motion) {
   return std::abs(std::atan2(motion.vx - motion.uy, 2 + motion.ux + motion.vy)) > kRadians;
 }
 
-bool is_far(const Motion& motion) {
-  return is_turned(motion) || std::max(std::abs(motion.u), std::abs(motion.v)) > kMaxRange + 1;
-}
-
 // Four rectangles lie round a square as the sails of a windmill do. They are cut into tiles that a search can take.
 void add_ring(std::vector<std::pair<Shift, Shift>>& tiles, int hole, int reach) {
   const int rows = reach > kFarReach ? 256 : kMaxSearchColumns;
@@ -78,17 +74,17 @@ Verdict Verifier::verify_with(const Estimate& match, int half, bool is_near) {
   if (!confirmed && (witness.zncc < 0.9 || (!is_near && is_turned(match.motion)))) return Verdict::Poor;
   if (failures_left_ == 0) return Verdict::Ambiguous;
 
-  // A match far away was picked from the whole target, so it must be unique in the whole reference. On a lattice it
-  // may also be a symmetry, or the one repeat that falls on the pixels alike.
-  const bool is_any_place = !is_near && is_far(match.motion);
+  // On a lattice, a match that no neighbour supports may be a symmetry, or the one repeat that falls on the pixels
+  // alike.
+  const double alike = (is_near ? 0.9 : 0.6) * witness.zncc;
   const auto is_too_close = [&](const Rival& each) { return is_close(each.zncc, witness.zncc, confirmed); };
   std::vector<Rival> rivals = rivals_within(witness, {kPeakRadius, kInnerReach, is_near ? kNearReach : kFarReach});
-  bool is_unique = std::ranges::none_of(rivals, is_too_close) &&
-                   !is_on_lattice(witness, rivals, (is_any_place ? 0.6 : 0.9) * witness.zncc);
-  if (is_unique && is_any_place) {
+  bool is_unique = std::ranges::none_of(rivals, is_too_close) && !is_on_lattice(witness, rivals, alike);
+  if (is_unique && !is_near) {
     const DeepImage& reference = fitter_->job().reference;
     rivals = rivals_within(witness, {kFarReach, std::max({reference.width, reference.height, kFarReach})});
-    is_unique = std::ranges::none_of(rivals, is_too_close);
+    is_unique = std::ranges::none_of(rivals, is_too_close) &&
+                !(is_turned(match.motion) && is_close(best_unturned(witness), witness.zncc, confirmed));
   }
   if (is_unique) return Verdict::Converged;
 
@@ -117,6 +113,15 @@ bool Verifier::is_confirmed(const Estimate& match) {
     const Estimate beside = fitter_->estimate({guess}).front();
     return beside.converged() && continues(beside.motion, guess.motion, side);
   });
+}
+
+// How well the subset fits near its own place without a turn, as a symmetric pattern would.
+double Verifier::best_unturned(const Estimate& match) {
+  const std::optional<Search> search =
+      fitter_->clipped({match.subset, {-kMaxRange, -kMaxRange}, {kMaxRange, kMaxRange}}, kGradientMargin);
+  if (!search) return 0;
+  const auto [dx, dy] = fitter_->correlator().search({*search}).front();
+  return fitter_->try_out({{match.subset.x, match.subset.y, match.half, {1.0 * dx, 1.0 * dy}}}).front().zncc;
 }
 
 // On a grid, this saves a search for every point.

@@ -25,6 +25,7 @@ class Verifier {
 
   Verdict verify_with(const Estimate& match, int half, bool is_near);
   bool is_confirmed(const Estimate& match);
+  double best_unturned(const Estimate& match);
   bool repeats_as_before(const Estimate& match);
   bool is_on_lattice(const Estimate& match, const std::vector<Rival>& rivals, double alike);
   void remember(const std::vector<Rival>& rivals);

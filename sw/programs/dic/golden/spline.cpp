@@ -38,7 +38,7 @@ struct Coordinate {
   int half;
 
   [[nodiscard]] Wide at(int x, int y) const { return centre + along * x + across * y; }
-  [[nodiscard]] bool is_reasonable() const { return std::max(std::abs(along), std::abs(across)) < 2 * 65536; }
+  [[nodiscard]] bool is_reasonable() const { return std::max(std::abs(along), std::abs(across)) < 16 * 65536; }
 
   // The spline needs one pixel before a place, and two after.
   [[nodiscard]] bool stays_within(int side) const {
