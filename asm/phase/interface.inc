@@ -32,5 +32,6 @@ FLICKER = 7
     out u32 iterations
     out u32 least_range
     out u32 stray                           # the frame that does not fit, from 1
+    out u32 phase_noise                     # twice the variance of the phase at the RMS modulation, in single precision
     out u32 shifts(2 * MAX_FRAMES)          # as starting_shifts
 .endsignature

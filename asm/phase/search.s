@@ -12,9 +12,10 @@ MOST_NOISE = real(0.12)                     # twice the variance of the phase
     end
 .endprocedure
 
-# The frames differ by one pattern, and by no second that stands out from rounding or from the noise.
-.procedure has_one_pattern -> scalar answer
-    set answer, lw(weaker) < times(lw(patterns), real(0.05))
+# The frames differ by one pattern, and by no second that stands out from rounding, or has both this share and more
+# than noise would give it.
+.procedure has_one_pattern(scalar least_share) -> scalar answer
+    set answer, lw(weaker) < times(lw(patterns), least_share)
     set answer, answer & (lw(weaker) < times(lw(noise), real(5)))
     set answer, answer | (lw(weaker) < times(lw(patterns), real(4e-4)))
 .endprocedure
@@ -47,13 +48,63 @@ MOST_NOISE = real(0.12)                     # twice the variance of the phase
     end
 .endprocedure
 
-# Whether the fit explains the frames.
+# Out: `scatter`, the covariance of (p, q) less the slow changes. Gives about its smaller eigenvalue.
+.procedure measure_swing -> scalar least
+    sw plus(feature(P, P), real(1e-6)), scatter
+    sw feature(P, Q), scatter + 4
+    sw plus(feature(Q, Q), real(1e-6)), scatter + 8
+    set least, max(0, times(determinant(scatter), reciprocal(trace(scatter))))
+.endprocedure
+
+# From 1, a frame that varies far less than fringes do at any shift, as a black one does; or 0.
+.procedure blank_frame -> scalar found
+    bound = times(measure_swing(), real(0.3))
+    for frame, 0, 3
+        .scalar shift(2), pull(2)
+        load_vector shift, centred + VECTOR_BYTES * frame
+        call shift, added(shift, x_at(mean_shift), y_at(mean_shift))
+        call pull, applied(scatter, shift)
+        call pull, added(pull, feature(P, A), feature(Q, A))
+        call pull, added(pull, feature(P, A), feature(Q, A))
+        variance = plus(dot(shift, pull), feature(A, A))
+        set found, frame + 1
+        if plus(variance, real(1e-4)) < bound
+            return
+        end
+    end
+    set found, 0
+.endprocedure
+
+# A frame that is too bright or too dark moves the circle of (p, q) off its centre, so that B follows the phase.
+.procedure is_off_centre -> scalar answer
+    .scalar pull(2)
+    set answer, measure_swing() > real(0.06)
+    call invert(inverse, scatter)
+    call pull, applied(inverse, feature(P, B), feature(Q, B))
+    set answer, answer & (dot(feature(P, B), feature(Q, B), pull) > real(0.022))
+.endprocedure
+
+# Whether the fit explains the frames. Three leave no misfit, so there the look of the light must stand in for it.
 .procedure judge_fit(scalar most_noise, most_print) -> scalar verdict
-    sw stray_frame(), stray
+    is_exact = lw(frame_count) == 3
+    if is_exact
+        sw blank_frame(), stray
+        set most_noise, times(most_noise, real(0.83))
+    else
+        sw stray_frame(), stray
+    end
     if lw(stray) != 0
         set verdict, STRAY_FRAME
-    elif times(trace(fit_noise), lw(noise)) > most_noise
+        return
+    end
+    own_noise = times(trace(fit_noise), lw(noise))
+    if not lw(are_given) or lw(iterations) == 1
+        sw own_noise, phase_noise
+    end
+    if own_noise > most_noise
         set verdict, NO_FRINGES
+    elif is_exact and is_off_centre()
+        set verdict, FLICKER
     elif lw(print) > real(0.6) and times(lw(print), lw(doubt)) > most_print
         set verdict, NO_FRINGES
     else
@@ -63,7 +114,7 @@ MOST_NOISE = real(0.12)                     # twice the variance of the phase
 
 # Whether the frames also fix the shifts.
 .procedure judge_shifts -> scalar verdict
-    if has_one_pattern() or lw(coverage) < LEAST_COVERAGE
+    if has_one_pattern(real(0.05)) or lw(coverage) < LEAST_COVERAGE
         set verdict, TOO_FEW_SHIFTS
         return
     end
@@ -158,16 +209,11 @@ MOST_NOISE = real(0.12)                     # twice the variance of the phase
     if is_flat
         sw $zero, print
     end
-    .scalar most_noise
-    set most_noise, MOST_NOISE
-    if lw(frame_count) == 3
-        set most_noise, real(0.18)
-    end
-    set verdict, judge_fit(most_noise, real(0.12))
+    set verdict, judge_fit(MOST_NOISE, real(0.12))
     if verdict != GOOD
         return
     elif is_flat
-        if lw(is_faint) and has_one_pattern()
+        if lw(is_faint) and has_one_pattern(real(1))
             set verdict, FLICKER
         end
         return

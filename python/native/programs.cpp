@@ -71,7 +71,7 @@ void bind_crop_resize(py::module_& module) {
 void bind_phase(py::module_& module) {
   using namespace phase;
   module.def("phase", [](Call& call, std::vector<DeepImage> frames, std::vector<double> shifts, double tolerance,
-                         std::uint32_t iterations, bool unwraps) {
+                         std::uint32_t iterations, bool unwraps, bool keeps_every_region) {
     const Job job{.frames = std::move(frames),
                   .shifts = std::move(shifts),
                   .tolerance = tolerance,
@@ -80,11 +80,12 @@ void bind_phase(py::module_& module) {
     const Result result = call.run([&](Session& session) {
       Result found = session.compute(job, golden_phases, device_phases);
       require_good(job, found);
-      phases = unwraps ? unwrap(found, job.frames.front().width) : Unwrapped{phase_radians(found)};
+      phases = unwraps ? unwrap(found, job.frames.front().width, keeps_every_region) : Unwrapped{phase_radians(found)};
       return found;
     });
     return py::make_tuple(to_array(phases.radians), to_array(modulation_levels(result, job.frames.front().span)),
-                          to_array(result.mask), to_array(shift_radians(job, result)), phases.islands, phases.breaks);
+                          to_array(result.mask), to_array(shift_radians(job, result)), to_array(phases.regions),
+                          phases.region_count, phases.breaks);
   });
 }
 

@@ -124,6 +124,19 @@ def test_phase():
         tw.phase([frames[0]] * 4)
 
 
+def test_phase_leaves_unknown_turns_unknown():
+    y, x = np.indices((30, 60))
+    truth = 0.9 * x + 0.2 * y
+    shifts = np.array([0, 1.3, 2.9, 4.4])
+    frames = np.uint8(128.5 + 100 * (abs(x - 20) > 4) * np.cos(truth + shifts[:, None, None]))
+    with pytest.warns(UserWarning, match="2 separate regions"):
+        largest = tw.phase(frames, shifts=shifts, unwrap=True)
+    assert np.array_equal(np.isnan(largest.phase), x < 25)
+    each = tw.phase(frames, shifts=shifts, unwrap="regions")
+    assert np.array_equal(each.regions, (x > 24) + 2 * (x < 16))
+    assert np.ptp((each.phase - truth)[x < 16]) < 0.05
+
+
 def test_dic(random):
     speckle = cv2.normalize(
         cv2.GaussianBlur(random.random((100, 110)), (0, 0), 1.5), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,7 @@ class Phase:
     modulation: NDArray[np.float32]  # in the frames' own units
     mask: NDArray[np.bool_]  # where there are fringes
     shifts: NDArray[np.float64]
+    regions: NDArray[np.uint32] | None  # if unwrapped: each pixel's, from 1 for the largest; 0 where the phase is NaN
     stats: Stats = field(repr=False)
 
 
@@ -43,7 +44,7 @@ def phase(
     frames: Iterable[ArrayLike],
     *,
     shifts: Iterable[float] | None = None,
-    unwrap: bool = False,
+    unwrap: bool | Literal["regions"] = False,
     tolerance: float = 1e-4,
     iterations: int = 100,
     levels: Levels | None = None,
@@ -52,19 +53,25 @@ def phase(
 ) -> Phase:
     """The phase of 3 to 16 frames, whose shifts in radians are found unless given.
 
-    Raises RuntimeError, with the cause, for frames that fix no phase.
+    An unwrapped phase is NaN outside the largest region of fringes, as the turns there cannot be known. With
+    `unwrap="regions"`, each region is unwrapped by itself. Raises RuntimeError, with the cause, for frames that fix no
+    phase.
     """
+    if isinstance(unwrap, str) and unwrap != "regions":
+        raise ValueError(f'unwrap must be True, False or "regions", not {unwrap!r}')
     arrays = [np.asarray(frame) for frame in frames]
     given = [] if shifts is None else [float(shift) for shift in shifts]
-    options = (given, float(tolerance), whole("iterations", iterations, 1), bool(unwrap))
+    options = (given, float(tolerance), whole("iterations", iterations, 1), bool(unwrap), unwrap == "regions")
     results, stats = call(_native.phase, engine, port, measurement(arrays, levels), *options)
-    radians, modulation, mask, found, islands, breaks = results
-    if islands > 1:
-        warnings.warn(f"the whole turns between {islands} separate regions of fringes are a guess", stacklevel=2)
+    radians, modulation, mask, found, regions, count, breaks = results
+    if count > 1 and unwrap != "regions":
+        cause = f"the whole turns between {count} separate regions of fringes cannot be known"
+        warnings.warn(f'{cause}: all but the largest are NaN (unwrap="regions" keeps them)', stacklevel=2)
     if breaks:
         warnings.warn(f"the unwrapped phase still jumps between {breaks} pairs of neighbours", stacklevel=2)
     shape = arrays[0].shape[:2]
-    return Phase(radians.reshape(shape), modulation.reshape(shape), mask.reshape(shape) != 0, found, stats)
+    regions = regions.reshape(shape) if unwrap else None
+    return Phase(radians.reshape(shape), modulation.reshape(shape), mask.reshape(shape) != 0, found, regions, stats)
 
 
 @overload

@@ -34,8 +34,13 @@ class PhaseCommand : public Subcommand {
   explicit PhaseCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
-    engine_.check_files(
-        {{kStandardStream, ""}, {output_, ".npy"}, {modulation_, ".npy"}, {mask_, ".png"}, {drawing_, ".png"}}, files_);
+    engine_.check_files({{kStandardStream, ""},
+                         {output_, ".npy"},
+                         {modulation_, ".npy"},
+                         {regions_, ".npy"},
+                         {mask_, ".png"},
+                         {drawing_, ".png"}},
+                        files_);
     read_frames();
     // Halfway between two 8-bit levels.
     if (least_range_ != 0) job_.least_range = 257 * least_range_ - 128;
@@ -60,7 +65,11 @@ class PhaseCommand : public Subcommand {
     arguments.path({"-o,--output", "FILE", "Write the phase in radians, as NumPy's .npy"}, output_).required();
     const Option shifts =
         arguments.once({"--shifts", "A,B,...", "The frames' shifts in radians; found if not given"}, read_shifts);
-    arguments.flag("--unwrap", unwraps_, "Add whole turns to the phase, so that it is continuous");
+    const Option unwrap =
+        arguments.flag("--unwrap", unwraps_, "Add whole turns to the phase; NaN where they cannot be known");
+    arguments
+        .path({"--regions", "FILE", "Unwrap each separate region by itself, and write their numbers as .npy"}, regions_)
+        .needs(unwrap);
     arguments.path({"--modulation", "FILE", "Write the fringes' amplitude in the frames' levels, as .npy"},
                    modulation_);
     arguments.path({"--draw", "FILE", "Draw the wrapped phase as a PNG"}, drawing_);
@@ -83,17 +92,17 @@ class PhaseCommand : public Subcommand {
     if (files_.size() == job_.frames.size()) std::ranges::transform(files_, std::back_inserter(job_.names), input_name);
   }
 
-  [[nodiscard]] std::vector<float> unwrapped(const phase::Result& result) const {
-    phase::Unwrapped phases = unwrap(result, job_.frames.front().width);
-    if (phases.islands > 1) {
-      say(fmt::format("twistor: the fringes lie in {} separate regions; the whole turns between them are a guess",
-                      phases.islands));
+  [[nodiscard]] phase::Unwrapped unwrapped(const phase::Result& result) const {
+    phase::Unwrapped phases = unwrap(result, job_.frames.front().width, !regions_.empty());
+    if (phases.region_count > 1 && regions_.empty()) {
+      say(
+          fmt::format("twistor: the fringes lie in {} separate regions, between which the whole turns cannot be known: "
+                      "all but the largest are NaN (--regions keeps them)",
+                      phases.region_count));
     }
-    if (phases.breaks > 0) {
-      say(fmt::format("twistor: the unwrapped phase still jumps between {} pairs of neighbours with fringes",
-                      phases.breaks));
-    }
-    return std::move(phases.radians);
+    if (phases.breaks > 0)
+      say(fmt::format("twistor: the unwrapped phase still jumps between {} pairs of neighbours", phases.breaks));
+    return phases;
   }
 
   [[nodiscard]] std::vector<OutputFile> outputs(const phase::Result& result) const {
@@ -104,7 +113,10 @@ class PhaseCommand : public Subcommand {
 
     std::vector<OutputFile> files;
     files.push_back({kStandardStream, shifts});
-    files.push_back({output_, encode_npy(shape, unwraps_ ? unwrapped(result) : phase_radians(result))});
+    const phase::Unwrapped phases = unwraps_ ? unwrapped(result) : phase::Unwrapped{phase_radians(result)};
+    files.push_back({output_, encode_npy(shape, phases.radians)});
+    if (!regions_.empty())
+      files.push_back({regions_, encode_npy("<u4", shape, std::as_bytes(std::span(phases.regions)))});
     if (!modulation_.empty()) files.push_back({modulation_, encode_npy(shape, modulation_levels(result, first.span))});
     if (!mask_.empty()) {
       Image mask{first.width, first.height, result.mask};
@@ -118,6 +130,7 @@ class PhaseCommand : public Subcommand {
   std::vector<std::filesystem::path> files_;
   std::filesystem::path output_;
   std::filesystem::path modulation_;
+  std::filesystem::path regions_;
   std::filesystem::path drawing_;
   std::filesystem::path mask_;
   bool unwraps_ = false;

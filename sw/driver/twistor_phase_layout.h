@@ -37,6 +37,7 @@ struct twistor_phase_findings {
   uint32_t iterations;
   uint32_t least_range;
   uint32_t stray; /* the frame that does not fit, from 1 */
+  uint32_t phase_noise; /* twice the variance of the phase at the RMS modulation, in single precision */
   uint32_t shifts[32]; /* as starting_shifts */
 };
 
@@ -63,7 +64,7 @@ static inline enum twistor_error twistor_phase_parameters_submit(const struct tw
 
 static inline enum twistor_error twistor_phase_findings_read(const struct twistor_core* core, struct twistor_phase_findings* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 168, &results->status, 144);
+  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 168, &results->status, 148);
   return error;
 }
 

@@ -32,7 +32,8 @@ phase::Job Fringes::job() const {
     DeepImage& frame = job.frames.emplace_back(DeepImage{size.width, size.height, {}, 1.0 * white});
     const double gain = 1 + flicker * normal(random);
     for (int pixel = 0; pixel < size.width * size.height; ++pixel) {
-      double light = gain * (background + amplitude * std::cos(truth(pixel) + shift));
+      const bool is_gap = pads != 0 && std::max(pixel % size.width % pads, pixel / size.width % pads) >= pads - 4;
+      double light = gain * (background + (is_gap ? 0 : amplitude) * std::cos(truth(pixel) + shift));
       if (beam != 0) light *= std::exp(-squared_distance(size, pixel, 0.5, 0.5) / (2 * beam * beam));
       if (glare != 0) light += glare * std::exp(-3 * squared_distance(size, pixel, 0.8, 0.3));
       if (gamma != 1) light = std::pow(light, gamma);

@@ -28,6 +28,7 @@ struct Fringes {
   double beam = 0;     // the deviation of a Gaussian that multiplies the light; 0 for none
   double glare = 0;    // the height of a hill of light without fringes
   int blank = 0;       // columns on the left that have only noise
+  int pads = 0;        // the pitch of square pads, with four pixels without fringes between them; 0 for none
   bool is_round = false;
   double density = 1;  // about three fringes each way
   std::vector<double> shifts = {0, 1.1, 2.9, 3.8, 5.5};

@@ -159,7 +159,7 @@ TEST_CASE("frames that fix no phase are refused, with the cause") {
 
 TEST_CASE("given shifts do not make a phase of flickering light") {
   const auto frames = static_cast<std::size_t>(GENERATE(3, 4, 5));
-  Fringes still{.size = kSmall, .amplitude = 0, .noise = 0.002, .flicker = 0.03, .beam = 0.5};
+  Fringes still{.size = kSmall, .amplitude = 0, .noise = GENERATE(0.002, 0.003), .flicker = 0.03, .beam = 0.5};
   still.shifts = even_shifts(frames, kTurn / 4);
   phase::Job job = still.job();
   job.shifts = still.shifts;
@@ -188,6 +188,27 @@ TEST_CASE("given shifts do not excuse a frame of other fringes") {
       CHECK((foreign == 0 ? modelled_phases(job) : phase::golden_phases(job)).status != Status::kGood);
     }
   }
+}
+
+TEST_CASE("three frames with given shifts are refused if one is blank, too bright or dark, or of other fringes") {
+  const Fringes fringes{
+      .amplitude = 0.3, .noise = 0.004, .beam = GENERATE(0.0, 0.5), .shifts = even_shifts(3, kTurn / 3)};
+  phase::Job sound = fringes.job();
+  sound.shifts = fringes.shifts;
+  CHECK(modelled_phases(sound).status == Status::kGood);
+  const auto spoilt = [&](std::size_t frame, double gain) {
+    phase::Job job = sound;
+    for (std::uint16_t& pixel : job.frames[frame].pixels) pixel = static_cast<std::uint16_t>(gain * pixel);
+    return modelled_phases(job);
+  };
+  CHECK(spoilt(1, 0).stray_frame == 2);
+  CHECK(spoilt(2, 0.7).status == Status::kFlicker);
+  CHECK(spoilt(0, 0.97).status == Status::kGood);
+
+  Fringes other = fringes;
+  other.density = 2.3;
+  sound.frames[1] = other.job().frames[1];
+  CHECK(modelled_phases(sound).status == Status::kNoFringes);
 }
 
 TEST_CASE("the other refusals are reported") {
@@ -251,18 +272,54 @@ TEST_CASE("unwrapping goes round a patch of noise, and counts what it cannot men
   blot(40);
   phase::Result result = phase::golden_phases(job);
   const phase::Unwrapped unwrapped = unwrap(result, width);
-  CHECK(unwrapped.islands == 1);
+  CHECK(unwrapped.region_count == 1);
   CHECK(unwrapped.breaks == 0);
   const double turns = std::round((unwrapped.radians[0] - fringes.truth(0)) / kTurn);
   for (int pixel = 0; pixel < std::ssize(result.mask); ++pixel) {
-    if (result.mask.begin()[pixel] == 0) continue;
-    REQUIRE(std::abs(unwrapped.radians.begin()[pixel] - fringes.truth(pixel) - turns * kTurn) < 0.3);
+    const float radians = unwrapped.radians.begin()[pixel];
+    REQUIRE((result.mask.begin()[pixel] == 0 ? std::isnan(radians)
+                                             : std::abs(radians - fringes.truth(pixel) - turns * kTurn) < 0.3));
   }
 
   blot(fringes.size.height);
-  CHECK(unwrap(phase::golden_phases(job), width).islands == 2);
+  CHECK(unwrap(phase::golden_phases(job), width).region_count == 2);
   result = {.phases = {0, 16384, -16384, -32768}, .modulations = {9, 9, 9, 9}, .mask = {1, 1, 1, 1}};
   CHECK(unwrap(result, 2).breaks == 1);
+}
+
+// The most that two known pixels of a region differ in their error.
+double spread_of_errors(const Fringes& fringes, const phase::Unwrapped& unwrapped, std::uint32_t region) {
+  std::vector<double> errors;
+  for (int pixel = 0; pixel < std::ssize(unwrapped.radians); ++pixel) {
+    if (unwrapped.regions.begin()[pixel] == region)
+      errors.push_back(unwrapped.radians.begin()[pixel] - fringes.truth(pixel));
+  }
+  REQUIRE(!errors.empty());
+  return std::ranges::max(errors) - std::ranges::min(errors);
+}
+
+TEST_CASE("the turns between separate pads are not guessed, however small the pads") {
+  const Fringes fringes{.size = {132, 132}, .noise = GENERATE(0.0, 0.03), .flicker = 0.005, .pads = 12, .density = 6};
+  phase::Job job = fringes.job();
+  job.shifts = fringes.shifts;
+  const phase::Result result = phase::golden_phases(job);
+  const phase::Unwrapped largest = unwrap(result, fringes.size.width);
+  CHECK(largest.region_count == 121);
+  CHECK(std::ranges::count_if(largest.radians, [](float radians) { return !std::isnan(radians); }) == 8 * 8);
+
+  const phase::Unwrapped each = unwrap(result, fringes.size.width, true);
+  for (std::uint32_t region = 1; region <= 121; ++region) REQUIRE(spread_of_errors(fringes, each, region) < 0.5);
+}
+
+TEST_CASE("dim fringes are unwrapped as far as they stand clear of the noise") {
+  const Fringes fringes{.noise = 0.003, .beam = 0.35};
+  phase::Job job = fringes.job();
+  job.shifts = fringes.shifts;
+  const phase::Result result = phase::golden_phases(job);
+  const phase::Unwrapped unwrapped = unwrap(result, fringes.size.width);
+  CHECK(std::ranges::count(result.mask, 0) > 200);
+  CHECK(std::ranges::count(unwrapped.regions, 0U) == 0);
+  CHECK(spread_of_errors(fringes, unwrapped, 1) < 0.5);
 }
 
 class PhaseFolder : public Scratch {
@@ -306,9 +363,23 @@ TEST_CASE_METHOD(PhaseFolder, "ten bits in a 16-bit file give their phase, unwra
   CHECK(std::abs(values("b.npy").at(100) - 1023 * fringes.amplitude) < 1);
 }
 
+TEST_CASE_METHOD(PhaseFolder, "the phase command keeps separate regions only where it can number them") {
+  write_frames({.pads = 31});
+  const std::string command = "twistor phase f?.pgm -o out.npy --unwrap --engine golden ";
+  const auto known = [&] {
+    return std::ranges::count_if(values("out.npy"), [](float each) { return !std::isnan(each); });
+  };
+  CHECK(output(command + "2>&1").find("4 separate regions") != std::string::npos);
+  CHECK(known() == 27 * 27);
+  output(command + "--regions regions.npy");
+  CHECK(known() == (27 + 27) * (27 + 16));
+  CHECK(read("regions.npy").find("'<u4'") != std::string::npos);
+}
+
 TEST_CASE_METHOD(PhaseFolder, "the phase command names what is wrong, and destroys nothing") {
   write_frames({.shifts = even_shifts(8, 0.8)});
-  write("out.npy", "before");
+  output("twistor phase --engine golden -o out.npy f?.pgm");
+  const std::string before = read("out.npy");
   write("small.pgm", encode_pgm({1, 1, {0}}));
   write("grey.pgm", encode_pgm({61, 47, std::vector<std::uint8_t>(61 * 47, 128)}));
   const std::string command = "twistor phase --engine golden -o out.npy ";
@@ -321,7 +392,7 @@ TEST_CASE_METHOD(PhaseFolder, "the phase command names what is wrong, and destro
   check_fails(command + "f?.pgm grey.pgm", 1, "grey.pgm does not fit");
   check_fails(command + "f?.pgm --iterations 1", 1, "did not converge");
   check_fails(command + "f?.pgm --shifts 0,.7,1.4,2.1,2.8,3.5,4.2,4.9", 1, "but 0.00,0.80,1.60");
-  CHECK(read("out.npy") == "before");
+  CHECK(read("out.npy") == before);
 
   const std::string frame = read("f0.pgm");
   check_fails("twistor phase -o f?.pgm", 2, "f0.pgm");

@@ -63,7 +63,7 @@ Result device_phases(Session& session, const Job& job) {
 
   const auto findings = reply.block<twistor_phase_findings>(TWISTOR_PHASE_FINDINGS_ADDRESS);
   Result result{static_cast<Status>(findings.status), findings.iterations, static_cast<int>(findings.least_range),
-                findings.stray};
+                findings.stray, std::bit_cast<float>(findings.phase_noise)};
   for (std::size_t n = 0; n < job.frames.size(); ++n) {
     result.shifts.push_back(
         {std::bit_cast<float>(findings.shifts[2 * n]), std::bit_cast<float>(findings.shifts[2 * n + 1])});

@@ -44,7 +44,7 @@ std::string cause(const Job& job, const Result& result) {
       return fmt::format("the frames do not fit the given shifts, but {:.2f}",
                          fmt::join(angles_of(result.shifts), ","));
     case Status::kFlicker:
-      return "the frames differ only in brightness, and so little that the light may have flickered: no fringes show";
+      return "the light may have flickered: the frames differ in brightness, and no fringes explain that";
     default:
       if (are_given) return "the frames have no fringes above the noise, or do not fit the given shifts in radians";
       return "the frames have no fringes above the noise, or do not all show the same ones";

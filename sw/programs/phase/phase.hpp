@@ -49,6 +49,7 @@ struct Result {
   std::uint32_t iterations = 0;
   int least_range = 0;
   std::uint32_t stray_frame = 0;    // from 1, with kStrayFrame
+  float phase_noise = 0;            // twice the variance of the phase, at the RMS modulation of the pixels with fringes
   std::vector<Vector> shifts = {};  // the last that were tried, unless the status is kGood
 
   // For each pixel, with kGood.
@@ -88,13 +89,15 @@ std::vector<float> phase_radians(const Result& result);
 // In units of which `span` lie between black and white.
 std::vector<float> modulation_levels(const Result& result, double span);
 
+// A region is a connected set of pixels whose phase stands clear of the noise. Between two, the turns cannot be known.
 struct Unwrapped {
-  std::vector<float> radians;
-  std::size_t breaks = 0;   // pairs of neighbours with fringes that are left more than pi apart
-  std::size_t islands = 0;  // separate regions of fringes, between which the whole turns are a guess
+  std::vector<float> radians;               // NaN outside the regions that are kept
+  std::vector<std::uint32_t> regions = {};  // each pixel's, from 1 for the largest; 0 where the phase is NaN
+  std::size_t region_count = 0;             // kept or not
+  std::size_t breaks = 0;                   // pairs of neighbours that are left more than pi apart
 };
 
-// Adds whole turns to the phases so that they are continuous. This runs on the host.
-Unwrapped unwrap(const Result& result, int width);
+// Adds whole turns to the phases so that they are continuous, in the largest region or in each. This runs on the host.
+Unwrapped unwrap(const Result& result, int width, bool keeps_every_region = false);
 
 }  // namespace twistor::phase

@@ -9,10 +9,11 @@ constexpr std::uint32_t kPatience = 8;  // iterations, after which a search that
 constexpr float kLeastCoverage = 0.25F;
 constexpr float kMostNoise = 0.12F;  // twice the variance of the phase; a foreign frame gives a little more
 
-// The frames differ by one pattern, and by no second that stands out from rounding or from the noise.
-bool has_one_pattern(const Evidence& evidence) {
+// The frames differ by one pattern, and by no second that stands out from rounding, or has both this share and more
+// than noise would give it.
+bool has_one_pattern(const Evidence& evidence, float share) {
   return evidence.weaker < evidence.patterns * 4e-4F ||
-         (evidence.weaker < evidence.patterns * 0.05F && evidence.weaker < evidence.noise * 5);
+         (evidence.weaker < evidence.patterns * share && evidence.weaker < evidence.noise * 5);
 }
 
 // From 1, a frame whose misfit is over 0.25 B, and 2.5 times that of the others; or 0. The fit follows a frame more
@@ -32,6 +33,36 @@ std::uint32_t stray_frame(const Evidence& evidence, const Fit& fit) {
     }
   }
   return worst * static_cast<float>(frames - 4) > (evidence.misfit - worst) * 6.25F ? stray : 0;
+}
+
+// The covariance of (p, q), less the slow changes. A little more on the diagonal outweighs rounding.
+Symmetric swing_of(const Evidence& evidence) {
+  const Matrix& features = evidence.features;
+  return {features[kP][kP] + 1e-6F, features[kP][kQ], features[kQ][kQ] + 1e-6F};
+}
+
+// About the smaller eigenvalue: 0.25 for whole fringes.
+float least_of(const Symmetric& swing) { return std::max(0.0F, determinant(swing) * reciprocal(trace(swing))); }
+
+// From 1, a frame that varies far less than fringes do at any shift, as a black one does; or 0.
+std::uint32_t blank_frame(const Evidence& evidence, const Fit& fit) {
+  const Matrix& features = evidence.features;
+  const Symmetric swing = swing_of(evidence);
+  const Vector with_a{features[kP][kA], features[kQ][kA]};
+  for (std::uint32_t n = 0; n < fit.centred.size(); ++n) {
+    const Vector shift = fit.centred[n] + fit.mean;
+    const float variance = features[kA][kA] + dot(shift, swing * shift + with_a + with_a);
+    if (variance + 1e-4F < least_of(swing) * 0.3F) return n + 1;
+  }
+  return 0;
+}
+
+// A frame that is too bright or too dark moves the circle of (p, q) off its centre, so that B follows the phase. It
+// takes whole fringes to tell that from a B that is uneven.
+bool is_off_centre(const Evidence& evidence) {
+  const Symmetric swing = swing_of(evidence);
+  const Vector with_b{evidence.features[kP][kB], evidence.features[kQ][kB]};
+  return least_of(swing) > 0.06F && dot(with_b, inverse(swing) * with_b) > 0.022F;
 }
 
 // The square of the furthest that a shift lies from its counterpart.
@@ -58,11 +89,10 @@ class Search {
     if (status != Status::kGood) return status;
     const bool is_flat = evidence_.coverage < kLeastCoverage;
     if (is_flat) step_.print = 0;
-    // Three frames leave no misfit, and their `noise` also holds the texture of the light.
-    status = judge_fit(start_.size() == 3 ? 0.18F : kMostNoise, 0.12F);
+    status = judge_fit(kMostNoise, 0.12F);
     if (status != Status::kGood) return status;
     // A lamp that flickers on a still scene looks just like faint fringes with one phase everywhere.
-    if (is_flat) return ranges_.is_faint && has_one_pattern(evidence_) ? Status::kFlicker : Status::kGood;
+    if (is_flat) return ranges_.is_faint && has_one_pattern(evidence_, 1) ? Status::kFlicker : Status::kGood;
 
     const float given_noise = evidence_.noise;
     if (iterate() != Status::kGood || evidence_.noise * 4 >= given_noise) return Status::kGood;
@@ -108,18 +138,23 @@ class Search {
     }
   }
 
-  // Whether the fit explains the frames. Fringes that are left in A or B say no, however small the misfit.
+  // Whether the fit explains the frames. Fringes that are left in A or B say no, however small the misfit. Three frames
+  // leave no misfit at all, so there the look of the light stands in for it, and understates the error.
   Status judge_fit(float most_noise, float most_print) {
-    result_.stray_frame = stray_frame(evidence_, fit_);
+    const bool is_exact = start_.size() == 3;
+    result_.stray_frame = is_exact ? blank_frame(evidence_, fit_) : stray_frame(evidence_, fit_);
     if (result_.stray_frame != 0) return Status::kStrayFrame;
-    if (evidence_.noise * trace(fit_.noise) > most_noise) return Status::kNoFringes;
+    const float phase_noise = evidence_.noise * trace(fit_.noise);
+    if (job_.shifts.empty() || result_.iterations == 1) result_.phase_noise = phase_noise;
+    if (phase_noise > (is_exact ? most_noise * 0.83F : most_noise)) return Status::kNoFringes;
+    if (is_exact && is_off_centre(evidence_)) return Status::kFlicker;
     return step_.print > 0.6F && step_.print * step_.doubt > most_print ? Status::kNoFringes : Status::kGood;
   }
 
   // Whether the frames also fix the shifts.
   Status judge_shifts() {
     const float coverage = evidence_.coverage;
-    if (has_one_pattern(evidence_) || coverage < kLeastCoverage) return Status::kTooFewShifts;
+    if (has_one_pattern(evidence_, 0.05F) || coverage < kLeastCoverage) return Status::kTooFewShifts;
     const Status status = judge_fit(coverage * kMostNoise, 0.005F);
     return status == Status::kGood && step_.doubt > coverage * coverage * coverage * 0.16F ? Status::kUncertain
                                                                                            : status;
