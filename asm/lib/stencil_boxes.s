@@ -67,53 +67,67 @@
     vmac origin, offset, 1
 .endmacro
 
-# Fetches what a chunk reads of an image with pixels of `words` words, up to `above`, `below`, `before` and `after` from
-# each pixel's anchor. The planes at `anchor_ys` and `anchor_xs` then hold each pixel's origin and pitch instead.
-#
-# If `room` allows, all pixels of a PE share one box. Otherwise each has its own, which takes about 25 cycles a pixel.
-.macro fetch_boxes buffer, height, width, word_bytes, words, above, below, before, after, y, anchor_ys, anchor_xs, boxes, room
-    .vector least(2), most(2), top, first, rows, length, origin, area
-    .scalar is_scattered
-    inside = rows_inside(y)
-    skipped = rows_above(y) * STAGE_PITCH
-    .function anchor(axis, at) = [(axis == 0 ? anchor_ys : anchor_xs) + at]
-    if inside > 0
-        dmaset STRIDE, width * words * word_bytes
-        .for axis, 0, 2
-            vmov least(axis), 0xffff
-            vmov most(axis), 0
-        .endfor
-        for column, 0, block
+# Gives the pixels of `count` columns one box in each PE, if it fits in `room` words of all.
+.macro try_columns first_column, count, offset, room, is_scattered
+    .vector area
+    .for axis, 0, 2
+        vmov least(axis), 0xffff
+        vmov most(axis), 0
+    .endfor
+    for column, first_column, first_column + count
+        .scalar at
+        compare_column column, 0, strip_width
+        set at, skipped + column
+        repeat.plain inside, 1
+            .for axis, 0, 2
+                vmin.u.lt least(axis), least(axis), anchor(axis, at)
+                vmax.u.lt most(axis), most(axis), anchor(axis, at)
+            .endfor
+            set at, at + STAGE_PITCH
+        end
+    end
+    .for axis, 0, 2
+        vmin.u least(axis), least(axis), most(axis)     # for a PE that has none of the image's pixels
+    .endfor
+    box_around least, most
+    vmul.u.cu.us area, rows, length
+    vcmp.u area, room
+    ors.all.gt
+    pop is_scattered
+    if not is_scattered
+        load_box offset
+        for column, first_column, first_column + count
             .scalar at
-            compare_column column, 0, strip_width
             set at, skipped + column
             repeat.plain inside, 1
-                .for axis, 0, 2
-                    vmin.u.lt least(axis), least(axis), anchor(axis, at)
-                    vmax.u.lt most(axis), most(axis), anchor(axis, at)
-                .endfor
+                vmov anchor(0, at), origin
+                vmov anchor(1, at), length
                 set at, at + STAGE_PITCH
             end
         end
-        box_around least, most
-        vmul.u.cu.us area, rows, length
-        vcmp id, last_pe
-        vmov.gt area, 0
-        vcmp.u area, room
-        ors.all.gt
-        pop is_scattered
-        if not is_scattered
-            load_box 0
-            for.plain at, skipped - STAGE_HALO, skipped + inside * STAGE_PITCH - STAGE_HALO
-                vmov anchor(0, at), origin
-                vmov anchor(1, at), length
-            end
-        else
+    end
+.endmacro
+
+# Fetches what a chunk reads of an image with pixels of `words` words, up to `above`, `below`, `before` and `after` from
+# each pixel's anchor. The planes at `anchor_ys` and `anchor_xs` then hold each pixel's origin and pitch instead.
+#
+# As `room` allows, a box serves all pixels of a PE, or a column of them, or one. A box takes about 25 cycles.
+.macro fetch_boxes buffer, height, width, word_bytes, words, above, below, before, after, y, anchor_ys, anchor_xs, boxes, room
+    .vector least(2), most(2), top, first, rows, length, origin
+    .scalar is_scattered
+    .function anchor(axis, at) = [(axis == 0 ? anchor_ys : anchor_xs) + at]
+    inside = rows_inside(y)
+    skipped = rows_above(y) * STAGE_PITCH
+    if inside > 0
+        dmaset STRIDE, width * words * word_bytes
+        try_columns 0, block, 0, room, is_scattered
+        for each, 0, is_scattered * block
             .scalar offset
-            set offset, 0
-            for column, 0, block
-                for at, skipped + column, skipped + inside * STAGE_PITCH, STAGE_PITCH
-                    compare_column column, 0, strip_width
+            set offset, each * (room // BLOCK)
+            try_columns each, 1, offset, room // BLOCK, is_scattered
+            if is_scattered
+                for at, skipped + each, skipped + inside * STAGE_PITCH, STAGE_PITCH
+                    compare_column each, 0, strip_width
                     .for axis, 0, 2
                         vsel.ge least(axis), v0, anchor(axis, at)
                     .endfor

@@ -2,6 +2,7 @@ import contextlib
 import functools
 import operator
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,19 @@ def test_paths_need_not_be_utf8(picture):
 def test_any_strides_and_byte_order(picture):
     view = picture.astype(">u2")[::-9, ::7].T
     np.testing.assert_array_equal(edges(view), edges(np.array(view, np.uint16, order="C")))
+
+
+def test_a_kernel_pickles(picture):
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(edges))(picture[:2]), edges(picture[:2]))
+
+
+@pytest.mark.parametrize("engine", ["iss", "golden"])
+def test_kernels_are_stages_of_a_pipeline(engine, picture):
+    bright = tw.kernel(lambda p, level: p[::2, ::-1] > level + np.arange(70))
+    grown = tw.kernel(lambda m: (tw.iterate(lambda e: e | e[0, 1], ~m, 3), tw.sum(m), tw.any(m)))
+    chained = tw.pipeline(lambda frame: grown(bright(edges(frame), 9)))
+    for frame in (picture[100:110, 50:120], picture[:10, :70]):
+        np.testing.assert_equal(chained(frame, engine=engine), grown(bright(edges(frame), 9)))
 
 
 def test_threads_can_share_a_kernel():

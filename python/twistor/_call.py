@@ -1,8 +1,10 @@
 """How every function reaches the library."""
 
+import contextlib
 import json
 import operator
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -76,3 +78,11 @@ def whole(name: str, value: int, least: int = 0, most: int = 2**31 - 1) -> int:
     if not least <= number <= most:
         raise ValueError(f"{name} must be in {least}..{most}, but is {number}")
     return number
+
+
+def picklable(wrapper: object, function: Callable[..., Any]) -> Callable[..., Any]:
+    """pickle finds a function by its name, which a decorator has given to `wrapper`."""
+    with contextlib.suppress(AttributeError, KeyError):
+        if operator.attrgetter(function.__qualname__)(sys.modules[function.__module__]) is wrapper:
+            function.__qualname__ += ".__wrapped__"
+    return function

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._call import Engine, Session, Stats, call, whole
+from ._call import Engine, Session, Stats, call, picklable, session_of, whole
+from ._chain import Chain, DeviceArray, Later, chain_of
 from ._tracing import TRACE, Shape, Trace, dtype_for, printable, range_of
 from .assembly import LIBRARY, execute, to_buffer
 from .expression import Expr, Operand
@@ -23,19 +24,19 @@ _INPUT_DTYPES = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32")
 _USUAL_SHAPE = 480, 640
 
 
-class Form(NamedTuple):
+class _Form(NamedTuple):
     dtype: np.dtype[Any]
     shape: Shape  # () for a scalar
 
 
 @dataclass(frozen=True, eq=False)
-class Traced:
+class _Traced:
     """A kernel for certain arguments. The keys are the names in its signature."""
 
     source: str
     inputs: dict[str, np.dtype[Any]]  # the arguments and then the arrays, each with the dtype that the device takes
     arrays: dict[str, NDArray[Any]]  # those that the function closes over
-    results: dict[str, Form]
+    results: dict[str, _Form]
     is_tuple: bool
     serves_any_size: bool
     native: object
@@ -46,17 +47,33 @@ def _assembled(source: str) -> object:
     return _native.Program(source, True, [os.fsencode(LIBRARY)], {})
 
 
-def _argument(given: object) -> NDArray[Any]:
+def _argument(given: object) -> NDArray[Any] | DeviceArray:
+    if isinstance(given, Later):
+        raise TypeError("a number cannot go from one stage to another: call both from one kernel")
     if isinstance(given, int | np.int64) and not isinstance(given, bool):
         given = np.int32(whole("a kernel's number", int(given), -(2**31)))
-    array = np.asarray(given)
+    array = given if isinstance(given, DeviceArray) else np.asarray(given)
     if array.dtype.name not in _INPUT_DTYPES:
         raise TypeError(f"a kernel's arguments must be one of {', '.join(_INPUT_DTYPES)}, not {array.dtype}")
-    if array.ndim > 3 or array.size == 0:
-        raise ValueError(
-            f"a kernel's arrays have up to three axes, none of them empty, and not the shape {array.shape}"
-        )
+    if isinstance(array, DeviceArray) and array.dtype.name == "int8":
+        raise TypeError("in a pipeline, a kernel takes int16 in place of int8")
+    if array.ndim > 3 or 0 in array.shape:
+        raise ValueError(f"a kernel's arrays have up to three axes, none of them empty, not the shape {array.shape}")
     return array
+
+
+def _buffers_and_values(traced: _Traced, inputs: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
+    buffers = {
+        name: each if isinstance(each, DeviceArray) else each.astype(traced.inputs[name], copy=False)
+        for name, each in inputs.items()
+        if each.ndim
+    }
+    return buffers, {name: int(np.asarray(each)) for name, each in inputs.items() if not each.ndim}
+
+
+def _result(output: object, form: _Form) -> Any:
+    array = np.asarray(output).astype(form.dtype, copy=False).reshape(form.shape)
+    return array if form.shape else array[()] if form.dtype.kind == "b" else int(array)
 
 
 class Kernel:
@@ -73,7 +90,7 @@ class Kernel:
         self._line = f"{printable(code.co_filename)}:{code.co_firstlineno}" if code else self.name
 
     def __call__(
-        self, *arguments: Operand, engine: Engine = "iss", port: str | None = None, **constants: object
+        self, *arguments: Operand | DeviceArray, engine: Engine = "iss", port: str | None = None, **constants: object
     ) -> Any:
         """Runs it on arrays and numbers. Keyword arguments go to the function as they are.
 
@@ -84,26 +101,25 @@ class Kernel:
         if any(isinstance(each, Expr) for each in (*arguments, *constants.values())):
             results, is_tuple = self._results(arguments, constants)
             return tuple(results) if is_tuple else results[0]
-        arrays = [_argument(each) for each in arguments]
-        traced = self.trace([Form(array.dtype, array.shape) for array in arrays], constants)
-        inputs = dict(zip(traced.inputs, [*arrays, *traced.arrays.values()], strict=True))
-        if (engine.engine if isinstance(engine, Session) else engine) == "golden":
-            outputs, self.stats = call(_native.golden_kernel, engine, port, traced.native, list(inputs.values()))
+        given = [_argument(each) for each in arguments]
+        traced = self._trace([_Form(each.dtype, each.shape) for each in given], constants)
+        inputs = dict(zip(traced.inputs, [*given, *traced.arrays.values()], strict=True))
+        if chain := chain_of(given):
+            values = self._as_stage(traced, inputs, chain)
         else:
-            outputs = self._run(traced, inputs, engine, port)
-        shaped = [
-            np.asarray(output).astype(dtype, copy=False).reshape(shape)
-            for output, (dtype, shape) in zip(outputs, traced.results.values(), strict=True)
-        ]
-        values = [each if each.ndim else each[()] if each.dtype.kind == "b" else int(each) for each in shaped]
+            outputs = self._run(traced, inputs, session_of(engine, port))
+            values = [_result(output, form) for output, form in zip(outputs, traced.results.values(), strict=True)]
         return tuple(values) if traced.is_tuple else values[0]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (picklable(self, self._function),)
 
     @property
     def assembly(self) -> str:
         if not self._source:
             parameters = self._signature.parameters.values()
             count = sum(each.default is each.empty and each.kind is not each.KEYWORD_ONLY for each in parameters)
-            if not self.trace([Form(np.dtype(np.uint8), _USUAL_SHAPE)] * count, {}).serves_any_size:
+            if not self._trace([_Form(np.dtype(np.uint8), _USUAL_SHAPE)] * count, {}).serves_any_size:
                 self._source = ""
                 raise _native.KernelError(f"{self._line}: the kernel depends on its arrays' sizes, so call it first")
         return self._source
@@ -117,7 +133,7 @@ class Kernel:
         """C that defines the program `name` for the driver's twistor_load(), and its parameters' addresses."""
         return str(_native.Program.c_source(self._program(self.assembly), name))
 
-    def trace(self, forms: Sequence[Form], constants: Mapping[str, object]) -> Traced:
+    def _trace(self, forms: Sequence[_Form], constants: Mapping[str, object]) -> _Traced:
         """Each call traces anew, so that a value that the function reads from outside is never stale."""
         trace = Trace(_native.Kernel(self.name, self._line))
         trace.image_shape = next((shape[:2] for _, shape in forms if shape), ())
@@ -132,7 +148,7 @@ class Kernel:
         finally:
             TRACE.reset(token)
         results = {
-            trace.native.add_result(each._channels, each._shape): Form(
+            trace.native.add_result(each._channels, each._shape): _Form(
                 np.dtype(bool) if each._is_mask else dtype_for(*each._bounds()), each._shape
             )
             for each in values
@@ -140,7 +156,7 @@ class Kernel:
         sizes = {each._shape[:2] for each in (*inputs, *values) if each.ndim}
         serves_any_size = not trace.depends_on_sizes and sizes == {trace.image_shape} and len(trace.image_shape) == 2
         source = self._source = trace.native.assembly(serves_any_size)
-        return Traced(source, trace.inputs, trace.arrays, results, is_tuple, serves_any_size, trace.native)
+        return _Traced(source, trace.inputs, trace.arrays, results, is_tuple, serves_any_size, trace.native)
 
     def _results(self, inputs: Iterable[object], constants: Mapping[str, object]) -> tuple[list[Expr], bool]:
         returned = self._function(*inputs, **constants)
@@ -155,16 +171,24 @@ class Kernel:
             cause = str(error).splitlines()[0].partition("error: ")[2]
             raise _native.KernelError(f"{self._line}: the kernel does not fit the core: {cause}") from None
 
-    def _run(self, traced: Traced, inputs: dict[str, NDArray[Any]], engine: Engine, port: str | None) -> list[Any]:
-        buffers = {
-            name: to_buffer(array.astype(traced.inputs[name], copy=False))
-            for name, array in inputs.items()
-            if array.ndim
-        }
-        values = {name: array for name, array in inputs.items() if not array.ndim}
+    def _run(self, traced: _Traced, inputs: Mapping[str, Any], session: Session) -> list[Any]:
+        if session.engine == "golden":
+            outputs, self.stats = call(_native.golden_kernel, session, None, traced.native, list(inputs.values()))
+            return list(outputs)
+        given, values = _buffers_and_values(traced, inputs)
+        buffers = {name: to_buffer(array) for name, array in given.items()}
         wanted = [name for name, form in traced.results.items() if form.shape]
-        arrays, scalars, self.stats = execute(self._program(traced.source), buffers, values, wanted, engine, port)
+        arrays, scalars, self.stats = execute(self._program(traced.source), buffers, values, wanted, session, None)
         return [arrays[name] if name in arrays else scalars[name] for name in traced.results]
+
+    def _as_stage(self, traced: _Traced, inputs: Mapping[str, Any], chain: Chain) -> list[Any]:
+        self._program(traced.source)  # so that what does not fit is refused at the kernel's line
+        stage = chain.stage(self.name, traced.source, *_buffers_and_values(traced, inputs))
+
+        def later(name: str, form: _Form) -> Later:
+            return stage.later(lambda results, _: _result(results[name], form))
+
+        return [stage.array(name, *form) if form.shape else later(name, form) for name, form in traced.results.items()]
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

@@ -87,7 +87,9 @@ class ProgramWriter : Text {
     int bins = 0;
     for (const Sink& sink : schedule.sweep.sinks) bins += sink.kind == Sink::kCount ? schedule.sweep.bins(sink) : 0;
     most_bins_ = std::max(most_bins_, bins);
-    add_procedure("sweep", sweep_body(schedule, kernel_.serves_any_size, tables_));
+    add_procedure("sweep", fmt::format("    # An estimated {:.0f} cycles{}.\n{}", schedule.cycles,
+                                       kernel_.serves_any_size ? " at 640x480" : "",
+                                       sweep_body(schedule, kernel_.serves_any_size, tables_)));
   }
 
   void add(const Scan& scan) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "isa/names.hpp"
+#include "isa/timing.hpp"
 
 namespace twistor::kernel {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 // The rest of the registers are left for the scheduler to overlap with.
 constexpr std::size_t kMostLive = 24;
 constexpr std::size_t kMultiplier = 2;
+constexpr int kMostCopies = 4;
+constexpr int kShortestCopied = 32;  // the scheduler overlaps a shorter loop well enough
 
 // Operand a cannot be a constant, but `v0` reads as 0.
 std::string spelt(const Digit& operand, const compiler::Table<std::string>& names, bool is_first) {
@@ -96,6 +99,28 @@ int Code::spill() {
     }
   }
   return words;
+}
+
+int Code::copies() const {
+  const compiler::Table<int> last = last_uses();
+  compiler::Table<int> starts(size(), 0);
+  std::vector<int> live;
+  int longest = 0;
+  std::size_t most_live = 0;
+  for (int index = 0; index < size(); ++index) {
+    const auto& [opcode, operands, has_result, stored_in] = instructions_[index];
+    if (opcode.start > Start::kMultiply || opcode.alu == Alu::kSelect) starts[index] = starts[index - 1] + 1;
+    for (const Digit& operand : operands) {
+      if (operand.temporary >= 0) starts[index] = std::max(starts[index], starts[operand.temporary] + kRegisterLatency);
+    }
+    if (stored_in.starts_with("spilled")) return 1;
+    longest = std::max(longest, starts[index]);
+    live.push_back(index);
+    std::erase_if(live, [&](int temporary) { return last[temporary] <= index; });
+    most_live = std::max(most_live, live.size());
+  }
+  if (size() < kShortestCopied || longest < 2 * size()) return 1;
+  return most_live * kMostCopies <= kMostLive ? kMostCopies : most_live * 2 <= kMostLive ? 2 : 1;
 }
 
 std::vector<std::string> Code::lines() const {

@@ -76,6 +76,10 @@ class Code {
   int spill();
 
   [[nodiscard]] int size() const { return instructions_.count(); }
+
+  // How many pixels to work on at once, so that each fills the waits of the others. A power of two.
+  [[nodiscard]] int copies() const;
+
   [[nodiscard]] std::vector<std::string> lines() const;
 
  private:

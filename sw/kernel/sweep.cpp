@@ -80,6 +80,7 @@ Sweep::Sweep(Setting setting, Shape domain, const std::vector<Sink>& ends)
       if (second_of_pair(plane.pass) == pass) plane.lag = lag;
     }
   }
+  drop_needless_planes();
   for (int pass = 0; pass < passes.count(); ++pass) settle_reads(pass);
 }
 
@@ -237,6 +238,18 @@ void Sweep::count_use(int pass, int step) {
   for (const int operand : operands | std::views::drop(is_fetched(step) ? kPlaceY - kAnchorY : 0)) {
     count_use(pass, operand);
   }
+}
+
+// An input that is read at one lag and no offset needs neither halos nor history.
+void Sweep::drop_needless_planes() {
+  std::erase_if(loads, [&](const Load& load) {
+    std::set<int> lags;
+    for (const Pass& pass : passes) {
+      if (pass.uses.contains(load.plane)) lags.insert(pass.lag);
+    }
+    const auto [above, below, left, right] = planes.at(load.plane).reach;
+    return above + below + left + right == 0 && lags.size() == 1 && planes.erase(load.plane) > 0;
+  });
 }
 
 void Sweep::settle_reads(int pass) {

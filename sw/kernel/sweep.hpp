@@ -59,7 +59,7 @@ struct Plane {
   [[nodiscard]] std::string digit_name(int digit) const;
 };
 
-// Rows of a buffer. With one word to a column they go to a plane, and otherwise they land as they are for one lag.
+// Rows of a buffer. They go to a plane, with one word to a column, or else land as they are for one lag.
 struct Load {
   Place place;
   View view;
@@ -136,6 +136,7 @@ class Sweep {
   std::map<int, int> find_earliest_passes(const std::set<int>& needed);
   void assign_passes(const std::set<int>& needed);
   void count_use(int pass, int step);
+  void drop_needless_planes();
   void settle_reads(int pass);
 
   Setting setting_;

@@ -1,6 +1,7 @@
 #include "kernel/sweep_writer.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <set>
 
@@ -290,9 +291,12 @@ class SweepWriter : Text {
           "            .vector pixel_x\n            vmul acc, id, block\n            vmac pixel_x, strip_x + column, "
           "1");
     }
-    line("            repeat{} ROWS", codes_[pass].size() > kLongestOverlapped ? ".plain" : "");
+    const int copies = std::gcd(codes_[pass].copies(), tiling_.rows);
+    line("            repeat{} ROWS / {}", copies * codes_[pass].size() > kLongestOverlapped ? ".plain" : "", copies);
+    if (copies > 1) line("            .for copy, 0, {}", copies);
     for (const std::string& instruction : codes_[pass].lines()) line("                {}", instruction);
     for (const auto& [pointer, walk] : pointers) line("                set {0}, {0} + {1}", pointer, walk.second);
+    if (copies > 1) line("            .endfor");
     line("            end\n        end");
   }
 

@@ -152,9 +152,11 @@ std::set<int> column_widths(const Sweep& sweep) {
 
 Schedule::Schedule(Sweep walk, const Geometry& geometry, bool serves_any_size) : sweep(std::move(walk)) {
   int spilled_words = 0;
+  int copies = 1;
   for (int pass = 0; pass < sweep.passes.count(); ++pass) {
     codes.push_back(select_instructions(sweep, pass));
     spilled_words = std::max(spilled_words, codes.back().spill());
+    copies = std::max(copies, codes.back().copies());
   }
   const Tiler tiler(sweep, geometry, codes, spilled_words);
   const bool has_size = !serves_any_size || sweep.shape.is_scalar();
@@ -175,6 +177,7 @@ Schedule::Schedule(Sweep walk, const Geometry& geometry, bool serves_any_size) :
                               tried.boxes.back(), tiler.room());
         return;
       }
+      if (rows > copies && rows % copies != 0) continue;
       const double rank = has_size ? tiler.cycles(tried, shape) : tiler.rank(tried);
       if (least && rank >= *least) continue;
       tiling = std::move(tried);
