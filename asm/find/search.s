@@ -12,7 +12,7 @@ MAX_OCTAVES = 11
 .assert sift.feature.descriptor == HEAD_WORDS, "a feature arrives whole"
 .assert probe.x == OWN - SPREAD and 2 * CHUNK_BYTES == SCRATCH_BYTES, "a query opens with its probe"
 
-BIAS_UNIT = TAGS / 4                        # so the last two bits of a bias change no distance
+BIAS_UNIT = TAGS / 4                        # of a hash of two bits, which so changes no distance
 TAKEN = 0x2000                              # in the upper word of a spread: further than any of SIFT's descriptors
 .assert BIAS_UNIT > TAG_MASK, "a bias must lie above the tag"
 
@@ -44,20 +44,24 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
     call prepare_queries(at)
 .endprocedure
 
-# A probe's spread has a bias, which decides between identical copies of a feature, whatever their order.
+# A probe's spread has a bias, which decides between identical copies of a feature, whatever their order. If copies
+# are sought, a ramp across the frame gives most features to the same one.
 .procedure make_probes
     stage prepare
     .scalar source, target, rest
     set source, lw(sift.results_address) + sift.summary.BYTES
     set target, lw(probes_address)
     set rest, lw(features)
-    bias_mask = 3 + 252 * (lw(copies) > 1)
+    slope = TAGS * (lw(copies) > 1)
     do
-        .vector bias
+        .vector hash, ramp
         call load_features(source, rest, lw(frame_shift), QUERIES)
         vmul acc, [QUERIES + probe.x], 40503
-        vmac.m bias, [QUERIES + probe.y], 28657
-        vand.mul acc, bias, bias_mask, BIAS_UNIT
+        vmac.m hash, [QUERIES + probe.y], 28657
+        vmul acc, [QUERIES + probe.x], 197
+        vmac.h ramp, [QUERIES + probe.y], 315
+        vand.mul acc, hash, 3, BIAS_UNIT
+        vmac acc, ramp, slope
         vmac.u [QUERIES + SPREAD], [QUERIES + SPREAD], 1
         vmcc [QUERIES + SPREAD + 1], [QUERIES + SPREAD + 1], 1
         call shape_batch(rest, probe.WORDS)

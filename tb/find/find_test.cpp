@@ -303,7 +303,10 @@ TEST_CASE("a step in the surface does not bend the fit") {
   const auto plain = [](Point at) { return Point{at.x + 9, at.y + 9}; };
   const auto stepped = [](Point at) { return Point{at.x + (at.y > 135 ? 13 : 9), at.y + 9}; };
   const find::Object object = noisy_object({260, 200, sift::golden_features(frame, {})}, stepped, 0.5, 1);
-  CHECK(corner_error(agreed({object}, {frame})[0], plain, 260, 200) < 1.5);
+  const find::Outcome outcome = agreed({object}, {frame})[0];
+  CHECK(corner_error(outcome, plain, 260, 200) < 1.5);
+  const auto is_on_step = [](const twistor_find_pair& pair) { return pair.frame_y > 137 * 64; };
+  CHECK(std::ranges::count_if(outcome.searches[0].inliers, is_on_step) < 10);
 }
 
 TEST_CASE("a miss has its reason") {
@@ -374,6 +377,16 @@ TEST_CASE("each of several objects is found as often as it is there, even in ide
   }
   CHECK(found == std::multiset<std::array<long, 3>>{{0, 32, 32}, {0, 96, 32}, {0, 32, 96}, {2, 96, 96}});
   CHECK(first(agreed({objects[0]}, {frame}, {4})[0]).found == 1);
+}
+
+TEST_CASE("a dozen identical copies of an object of few features are all found") {
+  const Image picture = textured_image(96, 96);
+  Image frame{384, 288, {}};
+  for (std::size_t n = 0; n < std::size_t{384} * 288; ++n)
+    frame.pixels.push_back(picture.pixels[n / 384 % 96 * 96 + n % 96]);
+  const Objects objects{{96, 96, sift::golden_features(picture, {})}};
+  const find::Outcome outcome = agreed(objects, {frame}, {}, {.fit = {.copies = 20}})[0];
+  CHECK(outcome.searches.size() == 13);
 }
 
 TEST_CASE("without an object each frame is sought in the next, through a change of size or of buffers") {

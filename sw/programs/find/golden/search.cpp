@@ -19,10 +19,12 @@ Probe probe_of(const sift::Feature& feature, std::uint32_t shift) {
           static_cast<std::uint16_t>((feature.angle & 0xff00) + size)};
 }
 
-// Decides between identical copies of a feature, whatever their order. For one copy it changes no distance.
+// Decides between identical copies of a feature, whatever their order. The hash changes no distance. If
+// copies are sought, a ramp across the frame gives most features to the same one.
 Wide bias_of(const Probe& probe, const Job& job) {
   const Wide hash = (Wide{probe.x} * 40503 + Wide{probe.y} * 28657) >> 8;
-  return hash & (job.copies > 1 ? 255 : (1 << kBiasFraction) - 1);
+  const Wide ramp = job.copies > 1 ? (Wide{probe.x} * 197 + Wide{probe.y} * 315) >> 16 : 0;
+  return (ramp << kBiasFraction) + (hash & ((1 << kBiasFraction) - 1));
 }
 
 Wide squared_distance(const sift::Feature& one, const sift::Feature& other) {
