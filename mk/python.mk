@@ -1,6 +1,5 @@
 # The Python package. pip reaches this through setup.py.
 
-PYTHON ?= python3
 PYTHON_BUILD := $(OUT)/python
 NATIVE_SOURCES := $(wildcard python/native/*.cpp)
 
@@ -31,16 +30,24 @@ python-parts:
 endif
 
 PYTHON_TOOLS := $(PYTHON_BUILD)/venv
+WHEEL_TOOLS := $(PYTHON_BUILD)/wheel-tools
 $(PYTHON_TOOLS)/installed: python/tests/requirements.txt
-	$(call announce,PIP,$<)
-	@mk/install-packages python
-	$(Q)$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+	$(install_requirements)
+$(WHEEL_TOOLS)/installed: mk/wheel-requirements.txt
+	$(install_requirements)
 
-.PHONY: wheel test-python
-wheel: $(PYTHON_TOOLS)/installed ## Build the Python package's wheel in build/python/dist
-	@rm -rf $(PYTHON_BUILD)/dist $(BUILD)/python/setuptools
-	+$(Q)WERROR='$(WERROR)' $(PYTHON_TOOLS)/bin/pip wheel --quiet --disable-pip-version-check --no-deps -w $(PYTHON_BUILD)/dist .
+WHEEL := $(PYTHON_BUILD)/dist/*.whl
+.PHONY: wheel test-python check-wheel
+wheel: $(WHEEL_TOOLS)/installed ## Build the Python package's wheel, with the libraries that it needs, in build/python/dist
+	@mk/install-packages build python
+	@rm -rf $(PYTHON_BUILD)/{dist,unrepaired} $(BUILD)/python/setuptools
+	+$(Q)WERROR='$(WERROR)' $(WHEEL_TOOLS)/bin/pip wheel --quiet --disable-pip-version-check --no-deps -w $(PYTHON_BUILD)/unrepaired .
+	$(Q)PATH="$(abspath $(WHEEL_TOOLS))/bin:$$PATH" auditwheel repair -w $(PYTHON_BUILD)/dist $(PYTHON_BUILD)/unrepaired/*.whl
 
-test-python: wheel ## Install that wheel, and test it and the Python examples; ARGS goes to pytest
-	$(Q)$(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(PYTHON_BUILD)/dist/*.whl
+test-python: wheel $(PYTHON_TOOLS)/installed ## Install that wheel, and test it and the Python examples; ARGS goes to pytest
+	$(Q)$(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(WHEEL)
 	$(Q)PYTHONDONTWRITEBYTECODE=1 $(PYTHON_TOOLS)/bin/pytest -q python/tests $(ARGS)
+
+check-wheel: wheel ## Try that wheel on a new system that has only Python; this needs root
+	@mk/install-packages chroot
+	$(Q)tb/install/check-wheel $(BUILD)/bare-system $(WHEEL_TOOLS)/bin/pip $(WHEEL)

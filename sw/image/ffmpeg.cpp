@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <libavutil/ffversion.h>
 
 #include <array>
 #include <stdexcept>
@@ -13,8 +14,11 @@ using Libraries = std::array<void*, 2>;
 
 void* load_library(const char* name) {
   void* library = dlopen(name, RTLD_LAZY);
-  if (library == nullptr) throw std::runtime_error(fmt::format("cannot load FFmpeg: {}", dlerror()));
-  return library;
+  if (library != nullptr) return library;
+  throw std::runtime_error(
+      fmt::format("this kind of file needs the libraries of FFmpeg {}, or another release of that major version ({}). "
+                  "Install those, or build Twistor on this system, or convert the file to PNG or TIFF",
+                  FFMPEG_VERSION, dlerror()));
 }
 
 // libavformat brings libavcodec and libavutil. The versions are those of the headers.
