@@ -60,7 +60,7 @@ std::string op_text(const Module& module, Op op) {
 }
 
 std::string exit_text(const Module& module, const compiler::Block& block) {
-  const std::string last = op_text(module, block.last);
+  std::string last = op_text(module, block.last);
   std::vector<std::string> arguments;
   for (const Source argument : block.arguments) arguments.push_back(source_text(module, argument));
   // clang-format off

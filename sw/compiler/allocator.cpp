@@ -35,19 +35,18 @@ Mask mask_of(const auto& regs) {
 // programs name, while these avoid only the registers that carry something from one call to another.
 Table<Mask> reserved_registers(const Module& module, const Liveness& liveness) {
   Table<Mask> reserved(module.procedures.size());
-  const std::vector<int>& order = liveness.procedures();
-  for (auto procedure = order.rbegin(); procedure != order.rend(); ++procedure) {
-    const Table<Block>& blocks = module.procedures[*procedure].blocks;
+  for (const int procedure : callees_first(module)) {
+    const Table<Block>& blocks = module.procedures[procedure].blocks;
     for (int index = 0; index < blocks.count(); ++index) {
       const Block& block = blocks[index];
-      Mask& named = reserved[*procedure] |= mask_of(block.last.regs);
+      Mask& named = reserved[procedure] |= mask_of(block.last.regs);
       for (const Op& op : block.ops) named |= mask_of(op.regs);
       if (block.exit != Exit::kCall) continue;
-      named |= module.procedures[block.target].is_linked_main ? mask_of(liveness.registers_after(*procedure, index))
+      named |= module.procedures[block.target].is_linked_main ? mask_of(liveness.registers_after(procedure, index))
                                                               : reserved[block.target];
     }
   }
-  for (const int procedure : order) {
+  for (const int procedure : liveness.procedures()) {
     for (const Block& block : module.procedures[procedure].blocks) {
       if (block.exit == Exit::kCall) reserved[block.target] |= reserved[procedure];
     }

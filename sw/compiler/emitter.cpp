@@ -76,20 +76,23 @@ class Emitter {
     }
     Table<Halves> words;
     for (int index = 0; index < block.ops.count(); ++index) {
-      const Op op = allocated(block.ops[index]);
-      if (op.is_copy && op.regs[kSlotD] == op.regs[op.is_array() ? kSlotB : kSlotA]) continue;
-      if (!op.is_barrier()) {
-        if (op.is_array() || !has_scalar_slot(words, words.count())) words.push_back({.live = live_before[index]});
-        (op.is_array() ? words.back().array : words.back().scalar) = op;
-      }
-      if (op.is_array()) words.back().use.regions = op.regions;
-      if (op.orders_local_memory()) (words.empty() ? is_separated_ : words.back().use.separates_after) = true;
+      add_op(words, allocated(block.ops[index]), live_before[index]);
     }
     if (block.exit == Exit::kRepeat && words.empty()) words.emplace_back();
     if (block.exit != Exit::kFall && block.exit != Exit::kRepeat) add_exit(words, block, live.out);
     if (block.last.is(ScalarOp::kJal) || block.last.is(ScalarOp::kJr)) words.back().use.separates_after = true;
     if (!words.empty()) words.front().use.separates_before = std::exchange(is_separated_, false);
     return words;
+  }
+
+  void add_op(Table<Halves>& words, const Op& op, const RegSet& live) {
+    if (op.is_copy && op.regs[kSlotD] == op.regs[op.is_array() ? kSlotB : kSlotA]) return;
+    if (!op.is_barrier()) {
+      if (op.is_array() || !has_scalar_slot(words, words.count())) words.push_back({.live = live});
+      (op.is_array() ? words.back().array : words.back().scalar) = op;
+    }
+    if (op.is_array()) words.back().use.regions = op.regions;
+    if (op.orders_local_memory()) (words.empty() ? is_separated_ : words.back().use.separates_after) = true;
   }
 
   // Of the word before `place`.

@@ -43,12 +43,13 @@ void check_call(const Module& module, const Block& call) {
 // For each procedure, the `main`s that may be the last one started when it runs.
 Table<std::set<int>> running_mains(const Module& module) {
   Table<std::set<int>> mains(module.procedures.size());
-  const std::vector<int> order = callees_first(module);
-  for (auto procedure = order.rbegin(); procedure != order.rend(); ++procedure) {
-    const Procedure& code = module.procedures[*procedure];
-    if (*procedure == module.entry || code.is_linked_main) mains[*procedure] = {*procedure};
+  std::vector<int> order = callees_first(module);
+  std::ranges::reverse(order);
+  for (const int procedure : order) {
+    const Procedure& code = module.procedures[procedure];
+    if (procedure == module.entry || code.is_linked_main) mains[procedure] = {procedure};
     for (const Block& block : code.blocks) {
-      if (block.exit == Exit::kCall) mains[block.target].insert(mains[*procedure].begin(), mains[*procedure].end());
+      if (block.exit == Exit::kCall) mains[block.target].insert(mains[procedure].begin(), mains[procedure].end());
     }
   }
   return mains;
@@ -61,6 +62,16 @@ int procedure_left(const Module& module, int procedure, const Block& block, cons
   throw CompileError(block.last.origin,
                      fmt::format("`halt` ends the `main` that is running, but that may be `{}` or `{}`: use `return`",
                                  module.procedures[*mains.begin()].name, module.procedures[*mains.rbegin()].name));
+}
+
+void spell_out_call(const Module& module, const Block& call, Builder& out) {
+  check_call(module, call);
+  const Procedure& callee = module.procedures[call.target];
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) out.assign_any(callee.parameters[i], call.arguments[i]);
+  out.call(call.target, {}, {});
+  for (std::size_t i = 0; i < call.results.size(); ++i) {
+    if (call.results[i] != kNoReg) out.assign_any(call.results[i], {callee.results[i]});
+  }
 }
 
 // Nothing recurses, so a parameter is one value for all calls, and a return address has a fixed place.
@@ -79,13 +90,7 @@ void spell_out_calls(Module& module, int procedure, const std::set<int>& mains) 
     }
     out.append({.label = block.label, .ops = block.ops});
     if (block.exit == Exit::kCall) {
-      check_call(module, block);
-      const Procedure& callee = module.procedures[block.target];
-      for (std::size_t i = 0; i < block.arguments.size(); ++i) out.assign_any(callee.parameters[i], block.arguments[i]);
-      out.call(block.target, {}, {});
-      for (std::size_t i = 0; i < block.results.size(); ++i) {
-        if (block.results[i] != kNoReg) out.assign_any(block.results[i], {callee.results[i]});
-      }
+      spell_out_call(module, block, out);
     } else if (const int left = procedure_left(module, procedure, block, mains); left == module.entry) {
       out.halt();
     } else {
