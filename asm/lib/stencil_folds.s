@@ -126,6 +126,7 @@ BINS_IN_GROUP = 16
 .macro count_rows totals, bins, count, y, address
     .region pixels, 0
     .region tallies, bins
+    .barrier
     .vector one
     vmov one, 1
     rows = rows_inside(y)

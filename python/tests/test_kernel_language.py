@@ -126,6 +126,7 @@ def test_channels():
             xp.stack([rgb[..., 2] - 9, grey], axis=-1),
             xp.where(grey[..., None] > 99, rgb * gains, 0),
             rgb[np.array([[1, 4]]), np.array([[7], [69]])],
+            rgb[0, :, :][grey & 63],
             xp.max(rgb, axis=(0, 1)),
             xp.argmax(rgb, axis=2),
             xp.cumsum(rgb, 0),
@@ -290,7 +291,13 @@ def test_random_mixtures_equal_numpy(seed, engine):
         expected[:] = [value >> 16 if e.dtype == np.int64 else value for e, value in pool[-3:]]
         return [e >> 16 if e.dtype == np.int64 else e for e, _ in pool[-3:]]
 
-    check(function, images, expected, ["golden", engine])
+    kernel = check(function, images, expected, ["golden", engine])
+    if seed < 4:  # `run` also checks for races with transfers, undefined state and broken promises about regions
+        names = ("image", "image2")
+        tw.run(
+            kernel.assembly,
+            {n: p.astype(np.int16) if p.dtype == np.int8 else p for n, p in zip(names, images, strict=True)},
+        )
 
 
 def leak(p):
@@ -317,6 +324,8 @@ def leak(p):
         (lambda p: tw.iterate(lambda e: e + 1, p), "more than 48 bits"),
         (lambda p: list(range(tw.max(p))), "by keyword"),
         (lambda p: p * np.ones(9), "not float64"),
+        (lambda p: np.where(p, 1, 2), "twistor's function of the same name"),
+        (lambda p: np.arange(256)[p], "twistor.lookup"),
     ],
 )
 def test_mistakes_are_refused_at_their_line(function, cause):
@@ -334,5 +343,15 @@ def test_a_program_takes_any_size_unless_it_depends_on_one():
     source = kernel.assembly
     kernel(noise(0, (1, 1)))
     assert kernel.assembly == source
-    with pytest.raises(tw.KernelError, match="call it first"):
-        _ = tw.kernel(lambda p: p > tw.sum(p) >> 9).assembly
+    for function in (lambda p: p > tw.sum(p) >> 9, lambda p: p[:480, :], lambda p: p + p.shape[0]):
+        with pytest.raises(tw.KernelError, match="call it first"):
+            _ = tw.kernel(function).assembly
+
+
+def test_an_array_is_an_image_to_a_nested_kernel_too():
+    add, first, second = tw.kernel(lambda p, q: p + q[0, 1]), noise(0, (3, 4)), noise(1, (3, 4))
+    check(lambda p: [add(p, second)], [first], [add(first, second)])
+
+
+def test_a_histogram_counts_beyond_a_word():
+    check(lambda p: [tw.bincount(p)], [np.ones((66000, 1), bool)], [[0, 66000]])

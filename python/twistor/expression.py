@@ -121,6 +121,9 @@ class Expr:
     def __iter__(self) -> NoReturn:
         refuse("Python cannot step through an array here: use twistor.sum, twistor.iterate, or an index")
 
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        refuse("numpy cannot compute with this: use twistor's function of the same name, or twistor.lookup")
+
     def __bool__(self) -> NoReturn:
         refuse("pixels differ, so Python cannot decide on one: use twistor.where, minimum or maximum, and & | ~")
 
@@ -280,9 +283,15 @@ def _spread(plane: Expr, shape: Shape) -> object:
     return plane.ravel()[indices(shape)[0]]._channels[0]
 
 
+def _shape_of(operand: object) -> Shape:
+    if isinstance(operand, list | tuple) and operand:
+        return len(operand), *_shape_of(operand[0])
+    return operand._shape if isinstance(operand, Expr) else np.asarray(operand).shape
+
+
 def aligned(operands: Sequence[Operand]) -> list[Expr]:
     """Broadcast to one shape, as numpy does."""
-    shapes = [each._shape if isinstance(each, Expr) else np.shape(np.asarray(each, object)) for each in operands]
+    shapes = [_shape_of(each) for each in operands]
     try:
         shape = np.broadcast_shapes(*shapes)
     except ValueError:

@@ -50,7 +50,7 @@ def _sliced(plane: Expr, keys: Sequence[Any]) -> Expr:
     height, width = extent(plane._shape)
     rows, columns = _picked(keys[0], height), _picked(keys[1], width)
     kept = [isinstance(key, slice) for key in keys]
-    if all(kept) and (rows, columns) == (range(height), range(width)):
+    if list(keys) == [_ALL, _ALL]:
         return plane
     shape = checked_shape(len(axis) for axis, is_kept in zip((rows, columns), kept, strict=True) if is_kept) or (1,)
     step = 1 if shape[-1] == 1 else columns.step if kept[1] else rows.step * width
@@ -78,6 +78,8 @@ def _read(plane: Expr, given: Sequence[Any]) -> Expr:
     keys = [0, *keys][-2:]
     if not any(isinstance(key, Expr) for key in keys):
         return _sliced(plane, keys)
+    if isinstance(keys[0], Expr) and keys[0].ndim == 2 and isinstance(keys[1], slice):  # as of a palette
+        return stack(_gathered(plane, keys[0], n) for n in _picked(keys[1], plane.shape[1]))
     places: list[Any] = []
     for key, size in zip(keys, extent(plane._shape), strict=True):
         axis = None if isinstance(key, Expr) else _picked(key, size)

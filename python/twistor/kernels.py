@@ -17,7 +17,7 @@ from ._call import Engine, Session, Stats, call, picklable, session_of, whole
 from ._chain import Chain, DeviceArray, Later, chain_of
 from ._tracing import TRACE, Shape, Trace, dtype_for, printable, range_of
 from .assembly import LIBRARY, execute, to_buffer
-from .expression import Expr, Operand
+from .expression import Expr, Operand, asarray
 from .reductions import in_each_pixel
 
 _INPUT_DTYPES = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32")
@@ -99,7 +99,8 @@ class Kernel:
         if not arguments:
             raise TypeError("a kernel takes at least one argument")
         if any(isinstance(each, Expr) for each in (*arguments, *constants.values())):
-            results, is_tuple = self._results(arguments, constants)
+            staged = [asarray(each) if isinstance(each, np.ndarray) else each for each in arguments]
+            results, is_tuple = self._results(staged, constants)
             return tuple(results) if is_tuple else results[0]
         given = [_argument(each) for each in arguments]
         traced = self._trace([_Form(each.dtype, each.shape) for each in given], constants)
