@@ -59,8 +59,8 @@ module tw_host_registers
 
   // First cycle: what the address names, and whether that allows the access.
 
-  logic is_counter, is_stage, is_data, is_control, allowed;
-  logic request_q, allowed_q, is_register_q, is_data_q, is_control_q;
+  logic is_counter, is_stage, is_data, is_control, allowed, bad_value;
+  logic request_q, allowed_q, bad_value_q, is_register_q, is_data_q, is_control_q;
 
   assign is_counter = in_block(address_i, REG_COUNTERS, 64) && address_i[5:2] < 4'(NumCounters);
   assign is_stage = in_block(address_i, REG_STAGE_CYCLES, 4 * NumStages);
@@ -76,12 +76,7 @@ module tw_host_registers
       allowed = !write_i;
       REG_COMMAND: allowed = write_i;
       REG_IRQ_ENABLE, REG_WATCHDOG: allowed = 1'b1;
-      REG_WINDOW_BASE: allowed = !busy_i && (!write_i || wdata_i[PageBits-1:0] == '0);
-      REG_WINDOW_SIZE: allowed = !busy_i;
-      REG_TEXT_ADDRESS: allowed = !busy_i && (!write_i || wdata_i[TextAlignBits-1:0] == '0);
-      REG_TEXT_WORDS: begin
-        allowed = !busy_i && (!write_i || wdata_i[31:TextBits] == '0 || wdata_i == 2 ** TextBits);
-      end
+      REG_WINDOW_BASE, REG_WINDOW_SIZE, REG_TEXT_ADDRESS, REG_TEXT_WORDS: allowed = !busy_i;
       default: begin
         allowed = ((is_counter || is_stage) && !write_i) ||
             ((is_data || (is_control && write_i)) && !busy_i);
@@ -89,10 +84,21 @@ module tw_host_registers
     endcase
   end
 
+  // It has a register of its own, as one test of both address and value would be too deep.
+  always_comb begin
+    case (address_i)
+      REG_WINDOW_BASE: bad_value = wdata_i[PageBits-1:0] != '0;
+      REG_TEXT_ADDRESS: bad_value = wdata_i[TextAlignBits-1:0] != '0;
+      REG_TEXT_WORDS: bad_value = wdata_i[31:TextBits] != '0 && wdata_i != 2 ** TextBits;
+      default: bad_value = 1'b0;
+    endcase
+  end
+
   always_ff @(posedge clk_i) begin
     request_q <= rst_ni && request_i;
     if (request_i) begin
       allowed_q <= allowed && !partial_i && address_i[1:0] == '0;
+      bad_value_q <= write_i && bad_value;
       is_register_q <= in_block(address_i, REG_ID, 128);
       read_stage_o <= is_stage;
       is_data_q <= is_data;
@@ -100,14 +106,14 @@ module tw_host_registers
     end
   end
 
-  assign error_o = !allowed_q;
+  assign error_o = !allowed_q || bad_value_q;
 
   // Second cycle: write.
 
   logic writes, writes_register, irq_enable_q;
   address_t register;
 
-  assign writes = request_q && allowed_q && write_i;
+  assign writes = request_q && !error_o && write_i;
   assign writes_register = writes && is_register_q;
   assign register = address_t'({address_i[6:2], 2'b00});
 

@@ -45,7 +45,7 @@ module tw_run_control
 
   phase_e phase_d;
   fault_e interruption_q;
-  logic abort_q, expired_q, idle_q, settled, starts, active;
+  logic interrupted_q, abort_q, expired_q, idle_q, settled, starts, active;
 
   // The idle signals lag behind the last word or a clear, by less than this.
   assign settled = age_o[3];
@@ -57,12 +57,12 @@ module tw_run_control
     abort_q <= phase_d != PHASE_IDLE && (abort_q || abort_i);
     expired_q <= watchdog_i != '0 && cycles_i >= watchdog_i;
 
+    interrupted_q <= range_fault_i || bus_fault_i || text_fault_i || expired_q || abort_q;
     if (range_fault_i) interruption_q <= FAULT_TRANSFER_RANGE;
     else if (bus_fault_i) interruption_q <= FAULT_BUS_ERROR;
     else if (text_fault_i) interruption_q <= FAULT_TEXT_RANGE;
     else if (expired_q) interruption_q <= FAULT_WATCHDOG;
-    else if (abort_q) interruption_q <= FAULT_ABORTED;
-    else interruption_q <= FAULT_NONE;
+    else interruption_q <= FAULT_ABORTED;
   end
 
   always_comb begin
@@ -75,7 +75,7 @@ module tw_run_control
       PHASE_CLEARING: if (settled) phase_d = PHASE_LEAVING;
       default: if (settled && idle_q) phase_d = PHASE_IDLE;
     endcase
-    if (active && interruption_q != FAULT_NONE) phase_d = PHASE_CLEARING;
+    if (active && interrupted_q) phase_d = PHASE_CLEARING;
     if (!rst_ni) phase_d = PHASE_IDLE;
   end
 
@@ -94,7 +94,7 @@ module tw_run_control
       fault_pc_o <= '0;
     end else begin
       done_o <= (busy_o && phase_d == PHASE_IDLE) || (done_o && !clear_done_i);
-      if (active && interruption_q != FAULT_NONE) fault_o <= interruption_q;
+      if (active && interrupted_q) fault_o <= interruption_q;
       else if (run_o && stopped_i) fault_o <= cu_fault_i;
       if (run_o) fault_pc_o <= position_i;
     end
