@@ -11,7 +11,7 @@ soak: ## Run SOAK_WORDS random words in lock step, and SIFT 100 times with rando
 	$(call test_program,sift) '[soak]'
 
 PROOFS := $(patsubst tb/formal/%_proof.sv,%,$(wildcard tb/formal/*_proof.sv))
-formal: ## Prove the AXI ports, the queue, the window and the torus; formal-NAME does one
+formal: ## Prove the AXI ports, the queue, the window, the fetch, the pager and the torus; formal-NAME does one
 	@mk/install-packages formal
 	@$(MAKE) $(PROOFS:%=formal-%)
 
