@@ -70,9 +70,14 @@ void LockStep::write_register(std::uint32_t address, std::uint32_t value) {
 }
 
 std::uint32_t LockStep::allocate(std::uint32_t bytes) {
-  window_bytes_ = bytes;
+  const std::uint32_t kept = std::min(std::exchange(window_bytes_, bytes), bytes);
   model_base_ = model_.allocate(bytes);
-  return rtl_.allocate(bytes);
+  const std::uint32_t base = rtl_.allocate(bytes);
+  // Both get the same noise, so that bytes which nobody writes compare equal.
+  std::vector<std::uint8_t> noise(bytes - kept);
+  rtl_.read_memory(base + kept, noise);
+  model_.write_memory(model_base_ + kept, noise);
+  return base;
 }
 
 void LockStep::read_memory(std::uint32_t bus_address, std::span<std::uint8_t> bytes) {

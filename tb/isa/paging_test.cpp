@@ -133,6 +133,21 @@ TEST_CASE("A call and a loop are right when their pages displace each other") {
   });
 }
 
+TEST_CASE("Loops, branches and calls reach through the longest text") {
+  constexpr std::uint32_t kCarry = 1 << 16;  // a loop's end is compared in 16 bits
+  constexpr std::uint32_t kLast = kMaxTextWords - 1;
+  Patchwork text;
+  text.put(0, "li $t0, 3" + jump_to(kCarry - 2) + "li $v0, 0");
+  text.put(kCarry - 2, "loop $t0, end\naddiu $v0, $v0, 1\naddiu $v0, $v0, 1\nend:" + jump_to(kLast - 3) + "nop");
+  text.put(kLast - 5, "jr $ra\nsw $ra, 4\n.raw 0x0411fffd\nnop\nsw $v0, 0\nnop");  // bal to this piece's start
+  RtlCore rtl;
+  const DrivenCore core(rtl, kText + kMaxTextWords * kTextWordBytes);
+  core.load(text.program, kText);
+  CHECK(core.run() == fmt::format("address at {}", 4 * kMaxTextWords));
+  CHECK(core.data(0) == 6);
+  CHECK(core.data(4) == 4 * (kLast - 1));
+}
+
 TEST_CASE("Pages stay from run to run, until another program is loaded") {
   const auto storing = [](int value) {
     Patchwork text;

@@ -113,10 +113,10 @@ TEST_CASE("a difference is reported with its cycle, line, PE and register") {
                         ContainsSubstring(fmt::format("in PE {}, rr is 0x55 in the RTL and 0x0", TWISTOR_SIDE + 2)));
 }
 
-TEST_CASE_METHOD(Scratch, "the command repeats a random program in lock step, with a waveform") {
+TEST_CASE_METHOD(Scratch, "the command repeats a long random program in lock step, with a waveform") {
   RtlOptions options;
-  options.seed = 100;
-  output(repeating_command(random_program(built_geometry(), 100, 1), options) +
+  options.seed = 99;
+  output(repeating_command(random_program(built_geometry(), 99, 1), options) +
          " --wave difference.fst --wave-from 900 --wave-cycles 200");
   CHECK(read("difference.fst").size() > 1000);
   write("fault.s", "li $t0, 1\nlw $t0, 0($t0)\nhalt");

@@ -39,7 +39,8 @@ constexpr std::string_view kPrologue = R"(
     dmaset STRIDE, $t0
     li $t0, 1
     dmaset ROW_PE, $t0
-    dmaload $zero, $zero
+    lw $t0, memory
+    dmaload $t0, $zero
     li $t1, TABLE_WORDS
     li $t2, 0
     loop $t1, filled
@@ -268,6 +269,8 @@ class Generator {
     const int internal =
         to_data ? kCuDataBytes + 2 * below(600) : below(256) << 16 | (geometry_.local_words * 5 / 8 + below(200));
     load(kTemporary, static_cast<std::uint32_t>(4096 + unit * below(one_in(2) ? 20000 : 100)));
+    plain(ScalarOp::kLw, kOtherTemporary, 0, 0);  // `memory`, which no random store reaches
+    plain(ScalarOp::kAddu, kOtherTemporary, kTemporary, static_cast<int>(kRdField.put(kTemporary)));
     load(kOtherTemporary, static_cast<std::uint32_t>(internal));
     mixed(bits(one_in(2) ? ScalarOp::kDmaload : ScalarOp::kDmastore, kOtherTemporary, kTemporary) |
           kShiftField.put(mode));
