@@ -36,6 +36,15 @@ $(PYTHON_TOOLS)/installed: python/tests/requirements.txt
 $(WHEEL_TOOLS)/installed: mk/wheel-requirements.txt
 	$(install_requirements)
 
+# Runs the C that a test exports, on the RTL.
+C_HOST := $(PYTHON_BUILD)/c_host
+$(PYTHON_BUILD)/c_host.o: private OBJECT_FLAGS := -O0 -Isim -Isw/driver
+$(PYTHON_BUILD)/c_host.o: python/tests/c_host.cpp
+	$(compile)
+$(C_HOST): $(PYTHON_BUILD)/c_host.o $(RTL_DEVICE) $(SIM_LIBRARY) $(LIBRARY)
+	$(link)
+-include $(PYTHON_BUILD)/c_host.d
+
 WHEEL := $(PYTHON_BUILD)/dist/*.whl
 .PHONY: wheel test-python check-wheel
 wheel: $(WHEEL_TOOLS)/installed ## Build the Python package's wheel, with the libraries that it needs, in build/python/dist
@@ -46,7 +55,8 @@ wheel: $(WHEEL_TOOLS)/installed ## Build the Python package's wheel, with the li
 
 test-python: wheel $(PYTHON_TOOLS)/installed ## Install that wheel, and test it and the Python examples; ARGS goes to pytest
 	$(Q)$(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps $(WHEEL)
-	$(Q)PYTHONDONTWRITEBYTECODE=1 $(PYTHON_TOOLS)/bin/pytest -q python/tests $(ARGS)
+	@$(MAKE) $(C_HOST)
+	$(Q)TWISTOR_C_HOST=$(abspath $(C_HOST)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON_TOOLS)/bin/pytest -q python/tests $(ARGS)
 
 check-wheel: wheel ## Try that wheel on a new system that has only Python; this needs root
 	@mk/install-packages chroot

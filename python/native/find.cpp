@@ -55,6 +55,39 @@ py::dict fields_of(const Sighting& sighting) {
   return fields;
 }
 
+py::list fields_of(const FrameSightings& seen) {
+  py::list sightings;
+  for (const Sighting& sighting : seen.sightings) sightings.append(fields_of(sighting));
+  return sightings;
+}
+
+// The buffers, with a record as a row of bytes, and the values.
+py::tuple find_arguments(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height) {
+  const Arguments arguments = locate_arguments(objects, options, width, height);
+  py::dict buffers;
+  py::dict values;
+  for (const auto& [name, buffer] : arguments.buffers) {
+    const auto& bytes = buffer.given_bytes();
+    if (bytes)
+      buffers[name.c_str()] = to_array(*bytes).attr("reshape")(buffer.form().shape.front(), bytes->empty() ? 0 : -1);
+  }
+  for (const auto& [name, numbers] : arguments.values) values[name.c_str()] = numbers.front();
+  return py::make_tuple(buffers, values);
+}
+
+template <typename Record>
+std::vector<Record> to_records(const Array<std::uint8_t>& bytes) {
+  std::vector<Record> records(static_cast<std::size_t>(bytes.size()) / sizeof(Record));
+  std::copy_n(bytes.data(), records.size() * sizeof(Record), reinterpret_cast<std::uint8_t*>(records.data()));
+  return records;
+}
+
+py::list find_outcome(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height,
+                      const Array<std::uint8_t>& results, const Array<std::uint8_t>& pairs) {
+  return fields_of(located(objects, options, width, height, to_records<twistor_find_result>(results),
+                           to_records<twistor_find_pair>(pairs)));
+}
+
 // For each frame, its sightings and its stats.
 py::list find_call(Call& call, const std::vector<KnownObject>& objects, std::vector<Image> frames,
                    const LocateOptions& options) {
@@ -69,9 +102,7 @@ py::list find_call(Call& call, const std::vector<KnownObject>& objects, std::vec
   };
   py::list results;
   for (const FrameSightings& seen : call.run(work)) {
-    py::list sightings;
-    for (const Sighting& sighting : seen.sightings) sightings.append(fields_of(sighting));
-    results.append(py::make_tuple(sightings, stats_json(Stats{{}, seen.run})));
+    results.append(py::make_tuple(fields_of(seen), stats_json(Stats{{}, seen.run})));
   }
   return results;
 }
@@ -81,7 +112,7 @@ py::list find_call(Call& call, const std::vector<KnownObject>& objects, std::vec
 void bind_find(py::module_& module) {
   py::class_<KnownObject>(module, "KnownObject").def(py::init(&known_object));
   py::class_<LocateOptions>(module, "LocateOptions").def(py::init(&locate_options));
-  module.def("find", find_call);
+  module.def("find", find_call).def("find_arguments", find_arguments).def("find_outcome", find_outcome);
 }
 
 }  // namespace twistor::python

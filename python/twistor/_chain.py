@@ -13,8 +13,11 @@ from numpy.typing import NDArray
 from .assembly import device_type
 
 _COUNTED_STAGES = 16
+# By the assembler, the pipeline's own file, and C, in which an argument is a field.
 _RESERVED = re.compile(
-    r"v\d+|id|rr|left|right|up|down|acc|sum|columns|and|or|not|main|in|out|inout|work|option|[A-Z_]+"
+    r"v\d+|id|rr|left|right|up|down|acc|sum|columns|and|or|not|main|in|out|inout|work|option|[A-Z_]+|pipeline|parameters"
+    r"|auto|bool|case|char|const|default|do|double|enum|extern|float|goto|inline|int|long|register|restrict|short|signed"
+    r"|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile"
 )
 
 Results = Mapping[str, list[int]]
@@ -75,6 +78,11 @@ class Chain:
         self._stages: list[str] = []
 
     def argument(self, name: str, array: NDArray[Any]) -> DeviceArray:
+        if array.ndim == 0 or array.dtype.kind not in "bui":
+            raise TypeError(
+                f"a pipeline takes arrays of whole numbers, and other values by keyword, "
+                f"but {name} is {array.dtype} of the shape {array.shape}"
+            )
         name = self._unique(name)
         self._signature.append(f"in {device_type(array.dtype)} {name}[{', '.join(map(str, array.shape))}]")
         return DeviceArray(self, name, array.dtype, array.shape)
@@ -91,11 +99,11 @@ class Chain:
         self._stages.append(name)
         for buffer, array in buffers.items():
             if not isinstance(array, DeviceArray):
-                self.constants[f"{name}_{buffer}".replace(".", "_")] = array
-            elif array.chain is self:
-                self._signature.append(f"{name}.{buffer} = {array.name}")
-            else:
+                content, array = array, self.argument("constant", array)
+                self.constants[array.name] = content
+            if array.chain is not self:
                 raise ValueError("an array of one pipeline cannot be kept for another, or for its next call")
+            self._signature.append(f"{name}.{buffer} = {array.name}")
         self._signature += [f"{name}.{value} = {float(number)!r}" for value, number in values.items()]
         return Stage(self, name)
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._call import Engine, Stats, call, session_of, whole
+from ._chain import DeviceArray
 from .features import Features, checked_descriptors, hundredths, sift, sift_options
 from .images import Levels, planes
 
@@ -55,11 +56,28 @@ def _known(features: Features, real_size: RealSize | None) -> Any:
     return _native.KnownObject(geometry, descriptors, *features.shape[::-1], *[*sides, 0, 0][:2])
 
 
+def _as_stage(objects: list[object], frame: DeviceArray, options: object, pick: Callable[[Any], Any]) -> Any:
+    if frame.dtype != np.uint8 or frame.ndim != 2:
+        raise TypeError(f"in a pipeline, find takes a grey uint8 frame, not {frame.dtype} of the shape {frame.shape}")
+    quest = objects, options, *frame.shape[::-1]
+    buffers, values = _native.find_arguments(*quest)
+    buffers = {name: array for name, array in buffers.items() if array.size} | {"sift_image_address": frame}
+
+    def conclude(_: object, arrays: Mapping[str, object]) -> Any:
+        sightings = _native.find_outcome(*quest, arrays["results_address"], arrays["pairs_address"])
+        return pick([[Sighting(stats={}, **fields) for fields in sightings]])
+
+    return frame.chain.stage("find", "find/main.s", buffers, values).later(
+        conclude, ["results_address", "pairs_address"]
+    )
+
+
 def _search(
     objects: Sequence[Sought],
-    frames: Sequence[Frame],
+    frames: Sequence[Frame | DeviceArray],
     real_sizes: Sequence[RealSize] | None,
     copies: int,
+    pick: Callable[[list[list[Sighting]]], Any],
     /,
     *,
     model: Literal["similarity", "affine", "homography"] = "homography",
@@ -76,7 +94,7 @@ def _search(
     engine: Engine = "iss",
     port: str | None = None,
     **keywords: Any,
-) -> list[list[Sighting]]:
+) -> Any:
     if (focal_length is None) != (real_sizes is None) or (real_sizes is not None and len(real_sizes) != len(objects)):
         raise ValueError("a pose needs a focal length, and a real size for each object")
     options = _native.LocateOptions(
@@ -91,15 +109,23 @@ def _search(
         0 if focal_length is None else _positive("focal_length", focal_length),
         principal_point,
     )
-    greys = [planes(frame, levels, for_features=True)[0] for frame in frames]
+    staged = next((frame for frame in frames if isinstance(frame, DeviceArray)), None)
+    if staged is not None:
+        if len(frames) > 1 or levels or max_image_size:
+            raise ValueError("in a pipeline, find takes one frame, and neither levels nor max_image_size")
+        if not objects or not all(isinstance(sought, Features) for sought in objects):
+            raise TypeError("in a pipeline, give an object as its features, from a call of sift outside it")
+    greys = [planes(frame, levels, for_features=True)[0] for frame in frames if not isinstance(frame, DeviceArray)]
     session = session_of(engine, port)
     known = []
     for number, sought in enumerate(objects):
         if not isinstance(sought, Features):
             sought = sift(sought, max_image_size=max_image_size, levels=levels, engine=session, **keywords)
         known.append(_known(sought, None if real_sizes is None else real_sizes[number]))
+    if staged is not None:
+        return _as_stage(known, staged, options, pick)
     results, _ = call(_native.find, session, None, known, greys, options)
-    return [[Sighting(stats=json.loads(stats), **fields) for fields in sightings] for sightings, stats in results]
+    return pick([[Sighting(stats=json.loads(stats), **fields) for fields in sightings] for sightings, stats in results])
 
 
 @overload
@@ -110,7 +136,7 @@ def find(
 ) -> list[Sighting]: ...
 def find(
     sought: Sought | None, frames: Frame | Sequence[Frame], *, real_size: RealSize | None = None, **options: Any
-) -> Sighting | list[Sighting]:
+) -> Any:
     """Seeks an object, given as its image or its features, in a frame or in each of a list of them.
 
     With None for the object, each frame is sought in the next. The options are the command's: `model`, `ratio`,
@@ -119,9 +145,9 @@ def find(
     """
     objects = [] if sought is None else [sought]
     real_sizes = None if real_size is None else [real_size]
-    if isinstance(frames, np.ndarray):
-        return _search(objects, [frames], real_sizes, 1, **options)[0][0]
-    return [sightings[0] for sightings in _search(objects, frames, real_sizes, 1, **options)]
+    if isinstance(frames, np.ndarray | DeviceArray):
+        return _search(objects, [frames], real_sizes, 1, lambda seen: seen[0][0], **options)
+    return _search(objects, frames, real_sizes, 1, lambda seen: [sightings[0] for sightings in seen], **options)
 
 
 @overload
@@ -149,13 +175,13 @@ def find_all(
     copies: int = 1,
     real_sizes: Sequence[RealSize] | None = None,
     **options: Any,
-) -> list[Sighting] | list[list[Sighting]]:
+) -> Any:
     """As `find`, for up to `copies` copies of each of several objects, with SIFT run once for a frame.
 
     A frame gets a sighting for each copy that is found, and a miss for each object that has none.
     """
     if not isinstance(objects, Sequence) or not objects:
         raise TypeError("find_all takes a list of one or more objects")
-    if isinstance(frames, np.ndarray):
-        return _search(objects, [frames], real_sizes, copies, **options)[0]
-    return _search(objects, frames, real_sizes, copies, **options)
+    if isinstance(frames, np.ndarray | DeviceArray):
+        return _search(objects, [frames], real_sizes, copies, lambda seen: seen[0], **options)
+    return _search(objects, frames, real_sizes, copies, lambda seen: seen, **options)

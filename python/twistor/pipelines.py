@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._call import PINNED, Engine, Session, Stats, session_of
+from ._call import PINNED, Engine, Session, Stats, picklable, session_of
 from ._chain import Chain, DeviceArray, Later
 from .assembly import LIBRARY, execute, raw_bytes, to_buffer
 
@@ -47,6 +48,7 @@ class Pipeline:
         self._function = function
         self._sessions: dict[tuple[Engine, str | None], Session] = {}
         self._sources: dict[str, str] = {}
+        self._lock = threading.Lock()
         self._program: Any = None
         self._constants: dict[str, tuple[NDArray[Any], object]] = {}
         self.stats: Stats = {}
@@ -55,9 +57,10 @@ class Pipeline:
         """Keyword arguments go to the function as they are. Inside another pipeline, its stages join that one's."""
         if PINNED.get() or any(isinstance(each, DeviceArray) for each in arrays):
             return self._function(*arrays, **constants)
-        if (engine, port) not in self._sessions or isinstance(engine, Session):
-            self._sessions = {(engine, port): session_of(engine, port)}
-        session = self._sessions[engine, port]
+        session = self._sessions.get((engine, port))
+        if session is None or isinstance(engine, Session):
+            session = session_of(engine, port)
+            self._sessions = {(engine, port): session}
         given = [np.asarray(each) for each in arrays]
         if session.engine == "golden":
             return self._in_turn(session, given, constants)
@@ -67,14 +70,13 @@ class Pipeline:
         names = [*inspect.signature(self._function).parameters, *["array"] * len(given)]
         arguments = [chain.argument(name, array) for name, array in zip(names, given, strict=False)]
         returned = self._function(*arguments, **constants)
-        self._keep(chain)
-        buffers = {name: buffer for name, (_, buffer) in self._constants.items()}
+        program, buffers = self._keep(chain)
         buffers |= {argument.name: to_buffer(array) for argument, array in zip(arguments, given, strict=True)}
         wanted = [each.name.replace(".", "_") for each in _leaves(returned) if isinstance(each, DeviceArray)]
         wanted += [
             f"{each.stage}_{name}" for each in _leaves(returned) if isinstance(each, Later) for name in each.wanted
         ]
-        outputs, results, self.stats = execute(self._program, buffers, {}, wanted, session, None)
+        outputs, results, self.stats = execute(program, buffers, {}, wanted, session, None)
 
         def known(each: object) -> object:
             if isinstance(each, Later):
@@ -84,6 +86,9 @@ class Pipeline:
             return each
 
         return _mapped(returned, known)
+
+    def __reduce__(self) -> tuple[type["Pipeline"], tuple[object]]:
+        return type(self), (picklable(self, self._function),)
 
     @property
     def assembly(self) -> str:
@@ -139,17 +144,19 @@ class Pipeline:
             PINNED.reset(token)
 
     # What has not changed since the last call is neither assembled nor sent again.
-    def _keep(self, chain: Chain) -> None:
+    def _keep(self, chain: Chain) -> tuple[object, dict[str, object]]:
         sources = {**chain.sources, _MAIN: chain.assembly()}
-        if sources != self._sources:
-            self._program = _native.Program(_MAIN, False, [os.fsencode(LIBRARY)], {}, sources)
-            self._sources = sources
-        kept = {}
-        for name, array in chain.constants.items():
-            old = self._constants.get(name)
-            is_same = old is not None and old[0].dtype == array.dtype and np.array_equal(old[0], array)
-            kept[name] = old if old is not None and is_same else (array.copy(), to_buffer(array))
-        self._constants = kept
+        with self._lock:
+            if sources != self._sources:
+                self._program = _native.Program(_MAIN, False, [os.fsencode(LIBRARY)], {}, sources)
+                self._sources = sources
+            kept = {}
+            for name, array in chain.constants.items():
+                old = self._constants.get(name)
+                is_same = old is not None and old[0].dtype == array.dtype and np.array_equal(old[0], array)
+                kept[name] = old if old is not None and is_same else (array.copy(), to_buffer(array))
+            self._constants = kept
+            return self._program, {name: buffer for name, (_, buffer) in kept.items()}
 
 
 def pipeline(function: Callable[..., Any]) -> Pipeline:

@@ -42,7 +42,8 @@ std::string c_header(const Interface& interface, std::string_view prefix) {
                         value < 0 ? fmt::format("({})", number) : number, c_comment(comment));
   }
   for (const Layout& layout : interface.layouts) text += c_struct(layout, prefix);
-  if (!interface.signature.empty()) text += c_functions(interface, prefix);
+  if (!interface.signature.empty())
+    text += "\n/* NOLINTBEGIN: this is C */" + c_functions(interface, prefix) + "/* NOLINTEND */\n";
   return text + "\n#endif\n";
 }
 

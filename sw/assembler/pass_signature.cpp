@@ -112,11 +112,14 @@ void Pass::define_parameter(const Statement& line, const Context& context) {
   if (parameter.value.empty() && (parameter.kind == Kind::kOption || !parameter.address)) {
     fail(declared.where, "an option, an `int` or a `real` needs a default");
   }
+  if (parameter.kind == Kind::kOption && has_parameter(values.front(), context)) {
+    fail(values.front().where, "an option's default must be a number");
+  }
   for (const Expr& target : targets) {
     const Parameter* capacity = named_parameter(target, context);
     if (parameter.kind == Kind::kResult && capacity != nullptr && capacity->is_value()) {
       parameter.capacities.push_back(capacity->name);
-    } else if (parameter.is_value() && parameter.address && targets.size() == 1) {
+    } else if (parameter.is_value() && parameter.address && parameter.count == 1 && targets.size() == 1) {
       parameter.stored = formula(target, context);
     } else {
       fail(target.where, "`->` takes what is stored for a value, or the capacities that a result must not exceed");
@@ -129,11 +132,15 @@ void Pass::connect_buffer(const Statement& line, Parameter& buffer, const Parame
   if (source == nullptr || !source->is_buffer() || source == &buffer) {
     fail(line.operands[0].where, "expected another buffer, which is not itself given one");
   }
-  if (source->type != buffer.type || source->shape.size() != buffer.shape.size()) {
+  std::vector<Formula> given = source->shape;
+  for (; buffer.shape.size() == 1 && given.size() > 1; given.pop_back()) given.front() += given.back() + "* ";
+  const bool takes_bytes =
+      source->type == "u8" && given.size() == 1 && find_named(kNumberTypes, buffer.type) == nullptr;
+  if (takes_bytes) given.front() += fmt::format("{} // ", buffer.element_bytes);
+  if ((source->type != buffer.type && !takes_bytes) || given.size() != buffer.shape.size()) {
     fail(line.where, fmt::format("`{}` has {} axes of {}, and is given {} of {}", line.name, buffer.shape.size(),
                                  buffer.type, source->shape.size(), source->type));
   }
-  const std::vector<Formula> given = source->shape;
   const std::vector<Formula> wanted = buffer.shape;
   const std::string mismatch = fmt::format("{} does not have the shape that {} needs", source->name, buffer.name);
   buffer = {.name = buffer.name, .address = buffer.address, .value = source->name + ' '};

@@ -20,6 +20,13 @@ constexpr int kDeepestConstants = 16;
 bool is_argument(const Parameter& each) { return each.address && each.kind != Kind::kResult; }
 bool is_result(const Parameter& each) { return each.kind == Kind::kResult; }
 
+std::string element(const Parameter& each) { return "job->" + each.name + (each.count == 1 ? "" : "[n]"); }
+
+std::string for_each_element(const Parameter& each, const std::string& statement) {
+  return fmt::format("  {}{}\n", each.count == 1 ? "" : fmt::format("for (int n = 0; n < {}; ++n) ", each.count),
+                     statement);
+}
+
 // C has no floating point here, so it sees options in their stored form, and the host's own at their defaults.
 class CWriter {
  public:
@@ -31,7 +38,7 @@ class CWriter {
     std::vector<std::string> defaults;
     for (const Parameter& each : interface_->signature) {
       if (const auto number = default_of(each); number.value_or(0) != 0) {
-        defaults.push_back(fmt::format("  job->{} = {};\n", each.name, whole(*number)));
+        defaults.push_back(for_each_element(each, fmt::format("{} = {};", element(each), whole(number.value_or(0)))));
       }
     }
     for (const Parameter& each : interface_->signature) compute(each);
@@ -89,25 +96,12 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
     return fmt::format("{}_{}", prefix_, own == interface_->layouts.end() ? layout.name : own->name);
   }
 
-  // Neighbours in data memory are neighbours in the struct, unless either has padding between them.
   std::string copies(bool (*is_member)(const Parameter&), std::string_view verb, std::string_view variable) const {
-    struct Stretch {
-      const Parameter* first;
-      std::uint32_t bytes;
-    };
-    std::vector<Stretch> stretches;
+    std::string text;
     for (const Parameter& each : interface_->signature) {
       if (!is_member(each)) continue;
-      const std::uint32_t unit = each.is_buffer() ? 4 : each.element_bytes;
-      const bool follows = !stretches.empty() && unit <= 4 &&
-                           stretches.back().first->address.value_or(0) + stretches.back().bytes == each.address;
-      if (!follows) stretches.push_back({&each, 0});
-      stretches.back().bytes += unit * each.count;
-    }
-    std::string text;
-    for (const auto& [first, bytes] : stretches) {
-      text += fmt::format("  if (error == TWISTOR_OK) error = twistor_{}_bytes(core, {}, &{}->{}, {});\n", verb,
-                          first->address.value_or(0), variable, first->name, bytes);
+      text += fmt::format("  if (!error) error = twistor_{0}_bytes(core, {1}, &{2}->{3}, sizeof {2}->{3});\n", verb,
+                          each.address.value_or(0), variable, each.name);
     }
     return text;
   }
@@ -131,8 +125,8 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
   }
 
   [[nodiscard]] std::optional<double> default_of(const Parameter& each) const {
-    if (!each.address || !each.is_value() || each.count != 1) return std::nullopt;
-    const double number = constant(each.stored.empty() ? each.value : each.stored);
+    if (!each.address || !each.is_value()) return std::nullopt;
+    const double number = std::round(constant(each.stored.empty() ? each.value : each.stored));
     return std::isnan(number) ? std::nullopt : std::optional(number);
   }
 
@@ -146,7 +140,7 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
       if (!each.stored.empty())
         throw std::runtime_error(each.name + " is converted, so C needs a number as its default");
       compute(each);
-      return each.address ? "(int64_t)job->" + each.name : each.name;
+      return each.address ? "(int64_t)job->" + each.name : "its_" + each.name;
     };
     return fold(formula, leaf, [](const FormulaOperator& known, std::span<std::string> operands) {
       if (known.in_c.empty()) throw std::runtime_error("C cannot work out `/` of a parameter: write `//`");
@@ -156,7 +150,7 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
   }
 
   void compute(const Parameter& each) {
-    if (is_result(each) || each.count != 1 || !computed_.insert(&each).second) return;
+    if (is_result(each) || !computed_.insert(&each).second) return;
     if (each.kind == Kind::kCheck) {
       const std::string holds = expression(each.value);
       steps_ += fmt::format("  if ({} == 0) return 0; /* {} */\n", holds, each.help);
@@ -171,24 +165,32 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
 
   // A field with a range is the caller's to choose, so its formula only takes the place of a 0.
   void compute_value(const Parameter& each) {
+    const std::string held = each.address ? "(int64_t)" + element(each) : "its_" + each.name;
     if (!each.value.empty() && !default_of(each)) {
       const std::string value = expression(each.stored.empty() ? each.value : each.stored);
-      steps_ += !each.address ? fmt::format("  const int64_t {0} = {1};\n  (void){0};\n", each.name, value)
-                              : fmt::format("  {}job->{} = ({}){};\n",
-                                            each.least.empty() ? "" : fmt::format("if (job->{} == 0) ", each.name),
-                                            each.name, find_named(kNumberTypes, each.type)->c_name, value);
+      steps_ += fmt::format("  const int64_t its_{0} = {1};\n", each.name, value);
+      if (const NumberType* type = find_named(kNumberTypes, each.type)) {
+        const std::string test = each.least.empty() ? "" : fmt::format("if ({} == 0) ", element(each));
+        steps_ += fmt::format("  if ((int64_t)({1})its_{0} != its_{0}) return 0;\n", each.name, type->c_name);
+        steps_ +=
+            for_each_element(each, fmt::format("{}{} = ({})its_{};", test, element(each), type->c_name, each.name));
+      } else {
+        steps_ += fmt::format("  (void)its_{};\n", each.name);
+      }
     }
     if (each.least.empty()) return;
     const auto bound = [&](const Formula& limit) {
       Formula stored;
       for (const std::string_view term : terms_of(each.stored))
         stored += term == each.name ? limit : Formula(term) + ' ';
-      return expression(each.stored.empty() ? limit : stored);
+      return expression(each.stored.empty() ? limit : stored + "round() ");
     };
     const std::string least = bound(each.least);
     const std::string most = bound(each.most);
-    steps_ += fmt::format("  if (!twistor_within({}{}, {}, {})) return 0;\n", each.address ? "(int64_t)job->" : "",
-                          each.name, least, most);
+    // A conversion may turn the range round.
+    const auto limits = each.stored.empty() ? "{0}, {1}" : "twistor_min({0}, {1}), twistor_max({0}, {1})";
+    steps_ += for_each_element(each, fmt::format("if (!twistor_within({}, {})) return 0;", held,
+                                                 fmt::format(fmt::runtime(limits), least, most)));
   }
 
   const Interface* interface_;

@@ -16,10 +16,14 @@ using Kind = Parameter::Kind;
 
 constexpr int kDeepestFormulas = 1000;
 
-// Numbers keep their type, and bytes or records become whatever is declared. One axis takes any shape.
+// Also those that no signature has, as f32.
+bool is_number_type(std::string_view type) { return type.size() > 1 && std::ranges::all_of(type.substr(1), is_digit); }
+
+// Numbers keep their type, though records may come as u8. Raw bytes become whatever is declared. One axis takes any
+// shape.
 std::vector<std::size_t> shape_as_declared(const Parameter& declared, const Form& given) {
-  const bool are_numbers =
-      find_named(kNumberTypes, declared.type) != nullptr && find_named(kNumberTypes, given.type) != nullptr;
+  const bool is_raw = !is_number_type(given.type) || declared.type == "bytes";
+  const bool are_numbers = !is_raw && (given.type != "u8" || find_named(kNumberTypes, declared.type) != nullptr);
   if (are_numbers ? given.type != declared.type : given.bytes() % declared.element_bytes != 0) {
     throw UsageError(fmt::format("{} must be of {}, and is {}", declared.name, declared.type, given.text()));
   }
@@ -130,7 +134,7 @@ void Binding::check(const Parameter& parameter) {
     if (const NumberType* type = find_named(kNumberTypes, parameter.type)) {
       // Beyond 53 bits, a number may have been rounded on its way here.
       const double end = std::exp2(std::min(8 * type->bytes - (type->is_signed() ? 1 : 0), 53));
-      check_range(parameter.name, parameter.stored.empty() ? value : worked_out(parameter.stored),
+      check_range(parameter.name, parameter.stored.empty() ? value : std::round(worked_out(parameter.stored)),
                   type->is_signed() ? -end : 0, end - 1);
     }
   }
@@ -141,10 +145,10 @@ std::map<std::uint32_t, std::uint32_t> Binding::words(const std::map<std::string
   for (const std::string& name : std::exchange(defaults_, {})) values_.erase(name);
   std::map<std::uint32_t, std::uint32_t> words;
   for (const Parameter& each : *signature_) {
-    if (!each.address || each.kind == Kind::kResult) continue;
-    Numbers values = each.is_buffer() ? Numbers(value(each.name)) : numbers(each);
-    if (!each.stored.empty()) values = worked_out(each.stored);
-    values.resize(each.count);
+    if (!each.address) continue;
+    Numbers values = each.is_buffer() ? Numbers(value(each.name)) : each.is_value() ? numbers(each) : Numbers();
+    if (!each.stored.empty()) values = std::round(worked_out(each.stored));
+    values.resize(each.count, values.size() == each.count || each.value.empty() ? 0 : worked_out(each.value));
     for (std::uint32_t at = *each.address; const double number : values) {
       auto bits = static_cast<std::int64_t>(number);
       for (std::uint32_t byte = 0; byte < (each.is_buffer() ? 4 : each.element_bytes); ++byte, ++at, bits >>= 8) {

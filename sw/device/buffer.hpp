@@ -45,6 +45,7 @@ class Buffer {
   }
 
   [[nodiscard]] const Form& form() const { return form_; }
+  [[nodiscard]] const std::optional<std::vector<std::uint8_t>>& given_bytes() const { return content_->bytes; }
 
   // Some of the same bytes. Throws std::out_of_range unless they are all there.
   [[nodiscard]] Buffer part(std::size_t offset, Form form) const;

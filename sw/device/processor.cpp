@@ -208,10 +208,6 @@ void Processor::write_data(std::string_view label, std::uint32_t value, std::uin
   check(twistor_write_data(&core_, data_address(label, index), value), fmt::format("write '{}'", label));
 }
 
-void Processor::write_data(std::initializer_list<std::pair<std::string_view, std::int64_t>> words) {
-  for (const auto& [label, value] : words) write_data(label, static_cast<std::uint32_t>(value));
-}
-
 std::uint32_t Processor::read_data(std::string_view label, std::uint32_t index) {
   std::uint32_t value = 0;
   check(twistor_read_data(&core_, data_address(label, index), &value), fmt::format("read '{}'", label));

@@ -41,13 +41,6 @@ struct RunStats {
   [[nodiscard]] std::uint64_t stage(std::string_view name) const;
 };
 
-// What a program's host code gives back.
-template <typename Result>
-struct Measured {
-  Result result;
-  RunStats stats;
-};
-
 // A run that ended with a fault. The message names the cause and the source line.
 class FaultError : public std::runtime_error {
  public:
@@ -85,7 +78,6 @@ class Processor {
 
   // The 32-bit word number `index` from a data label of the loaded program on.
   void write_data(std::string_view label, std::uint32_t value, std::uint32_t index = 0);
-  void write_data(std::initializer_list<std::pair<std::string_view, std::int64_t>> words);
   std::uint32_t read_data(std::string_view label, std::uint32_t index = 0);
 
   // The same by address. Reading several at once saves round trips.

@@ -27,9 +27,13 @@ bool enlarge(const Signature& signature, const Reply& reply, Arguments& argument
   for (const Parameter& each : signature) {
     const double needed = each.capacities.empty() ? 0 : static_cast<double>(reply.result(each.name));
     if (std::ranges::all_of(each.capacities, [&](const auto& name) { return needed <= binding.value(name); })) continue;
-    // A run that stopped early may need more than it has seen.
     for (const std::string& name : each.capacities) {
-      arguments.values[name] = std::max(binding.value(name), std::floor(1.5 * needed));
+      // A run that stopped early may need more than it has seen.
+      double room = std::floor(1.5 * needed);
+      if (const Formula& most = binding.parameter(name, false).most; !most.empty()) {
+        room = std::min(room, evaluate(most, [&](std::string_view other) { return binding.value(other); }));
+      }
+      arguments.values[name] = std::max({binding.value(name), room, needed});
     }
     has_grown = true;
   }
@@ -113,13 +117,41 @@ Reply Session::run(const Program& program, Arguments arguments) {
   for (bool has_made_room = false;;) {
     try {
       Reply reply = run_once(program, arguments);
-      if (enlarge(program.signature, reply, arguments)) continue;
+      if (enlarge(program.signature, reply, arguments)) {
+        start_anew(program.signature, arguments);
+        continue;
+      }
       spent = spent.value_or(RunStats{}) += reply.stats;
       return reply;
     } catch (const OutOfMemory&) {
       if (!make_room_ || std::exchange(has_made_room, true)) throw;
       make_room_();
     }
+  }
+}
+
+// Undoes a run that lacked room. An output that the caller gave starts as zeros, at its new size.
+void Session::start_anew(const Signature& signature, Arguments& arguments) {
+  is_loaded_ = false;
+  std::vector<const Parameter*> outputs;
+  for (const Parameter& each : signature) {
+    const auto given = arguments.buffers.find(each.name);
+    if (given == arguments.buffers.end() || each.kind == Parameter::Kind::kIn) continue;
+    Buffer::Content& content = *given->second.content_;
+    if (each.kind != Parameter::Kind::kInOut) {
+      outputs.push_back(&each);
+      arguments.buffers.erase(given);
+    } else if (content.bytes) {
+      content.place.reset();
+    } else {
+      throw UsageError(fmt::format("the run needs more room, but has changed {}: give larger capacities", each.name));
+    }
+  }
+  Binding binding(signature, arguments);
+  for (const Parameter* each : outputs) {
+    const Form form = binding.form(*each);
+    if (form.bytes() <= kMaxWindowBytes)
+      arguments.buffers[each->name] = {form, std::vector<std::uint8_t>(form.bytes())};
   }
 }
 

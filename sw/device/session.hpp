@@ -97,6 +97,7 @@ class Session {
   friend class Buffer;
   struct Window;
 
+  void start_anew(const Signature& signature, Arguments& arguments);
   Reply run_once(const Program& program, const Arguments& arguments);
   void read_results(const Signature& signature, Reply& reply);
 

@@ -32,6 +32,7 @@ struct twistor_crop_resize_parameters {
   uint32_t extrapolation; /* grey levels / 256 */
 };
 
+/* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_crop_resize_parameters_defaults(struct twistor_crop_resize_parameters* job) {
   job->channels = 1;
@@ -54,8 +55,17 @@ static inline uint32_t twistor_crop_resize_parameters_place(struct twistor_crop_
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_crop_resize_parameters_submit(const struct twistor_core* core, const struct twistor_crop_resize_parameters* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->boxes, 36);
+  if (!error) error = twistor_write_bytes(core, 0, &job->boxes, sizeof job->boxes);
+  if (!error) error = twistor_write_bytes(core, 4, &job->box_count, sizeof job->box_count);
+  if (!error) error = twistor_write_bytes(core, 8, &job->channels, sizeof job->channels);
+  if (!error) error = twistor_write_bytes(core, 12, &job->crops, sizeof job->crops);
+  if (!error) error = twistor_write_bytes(core, 16, &job->crop_width, sizeof job->crop_width);
+  if (!error) error = twistor_write_bytes(core, 20, &job->crop_height, sizeof job->crop_height);
+  if (!error) error = twistor_write_bytes(core, 24, &job->sampling, sizeof job->sampling);
+  if (!error) error = twistor_write_bytes(core, 28, &job->nearest, sizeof job->nearest);
+  if (!error) error = twistor_write_bytes(core, 32, &job->extrapolation, sizeof job->extrapolation);
   return error;
 }
+/* NOLINTEND */
 
 #endif

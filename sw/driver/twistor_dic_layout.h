@@ -59,6 +59,7 @@ struct twistor_dic_parameters {
   uint32_t results; /* the shifts, then the fits */
 };
 
+/* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_dic_parameters_defaults(struct twistor_dic_parameters* job) {
   (void)job;
@@ -80,8 +81,18 @@ static inline uint32_t twistor_dic_parameters_place(struct twistor_dic_parameter
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_dic_parameters_submit(const struct twistor_core* core, const struct twistor_dic_parameters* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->image_width, 40);
+  if (!error) error = twistor_write_bytes(core, 0, &job->image_width, sizeof job->image_width);
+  if (!error) error = twistor_write_bytes(core, 4, &job->image_height, sizeof job->image_height);
+  if (!error) error = twistor_write_bytes(core, 8, &job->reference, sizeof job->reference);
+  if (!error) error = twistor_write_bytes(core, 12, &job->spline, sizeof job->spline);
+  if (!error) error = twistor_write_bytes(core, 16, &job->transposed, sizeof job->transposed);
+  if (!error) error = twistor_write_bytes(core, 20, &job->target_is_new, sizeof job->target_is_new);
+  if (!error) error = twistor_write_bytes(core, 24, &job->search_count, sizeof job->search_count);
+  if (!error) error = twistor_write_bytes(core, 28, &job->fit_count, sizeof job->fit_count);
+  if (!error) error = twistor_write_bytes(core, 32, &job->tasks, sizeof job->tasks);
+  if (!error) error = twistor_write_bytes(core, 36, &job->results, sizeof job->results);
   return error;
 }
+/* NOLINTEND */
 
 #endif

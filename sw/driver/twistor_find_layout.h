@@ -94,6 +94,7 @@ struct twistor_find_probe { /* What the search needs of a frame's feature, besid
   uint16_t spare;
 };
 
+/* NOLINTBEGIN: this is C */
 struct twistor_find_arguments { /* With those of linked programs. */
   uint32_t object_address; /* those of one object after another, each's in any order */
   uint32_t all_features;
@@ -174,42 +175,58 @@ static inline void twistor_find_arguments_defaults(struct twistor_find_arguments
 static inline uint32_t twistor_find_arguments_place(struct twistor_find_arguments* job) {
   uint64_t end = 0;
   job->object_address = twistor_take(&end, (uint64_t)(152 * (int64_t)job->all_features));
-  if (job->object_count == 0) job->object_count = (uint32_t)(int64_t)job->all_features;
+  const int64_t its_object_count = (int64_t)job->all_features;
+  if ((int64_t)(uint32_t)its_object_count != its_object_count) return 0;
+  if (job->object_count == 0) job->object_count = (uint32_t)its_object_count;
   if (!twistor_within((int64_t)job->object_count, 0, twistor_min((int64_t)job->all_features, 65535))) return 0;
   if (!twistor_within((int64_t)job->object_width, 1, 8192)) return 0;
   if (!twistor_within((int64_t)job->object_height, 1, 8192)) return 0;
   job->objects_address = twistor_take(&end, (uint64_t)(12 * (int64_t)job->further_objects));
   if (!twistor_within((int64_t)job->copies, 1, 64)) return 0;
   if (!twistor_within((int64_t)job->motion, 4, 8)) return 0;
-  if (job->sift_image_width == 0) job->sift_image_width = (uint32_t)(int64_t)job->sift_image_stride;
+  const int64_t its_sift_image_width = (int64_t)job->sift_image_stride;
+  if ((int64_t)(uint32_t)its_sift_image_width != its_sift_image_width) return 0;
+  if (job->sift_image_width == 0) job->sift_image_width = (uint32_t)its_sift_image_width;
   if (!twistor_within((int64_t)job->sift_image_width, 1, twistor_min((int64_t)job->sift_image_stride, 8192))) return 0;
   if (!twistor_within((int64_t)job->sift_image_height, 1, 8192)) return 0;
-  const int64_t side = twistor_max((int64_t)job->sift_image_width, (int64_t)job->sift_image_height);
-  (void)side;
-  job->frame_shift = (uint32_t)((((2 + (side <= 4096)) + (side <= 2048)) + (side <= 1024)) + (side <= 512));
+  const int64_t its_side = twistor_max((int64_t)job->sift_image_width, (int64_t)job->sift_image_height);
+  (void)its_side;
+  const int64_t its_frame_shift = ((((2 + (its_side <= 4096)) + (its_side <= 2048)) + (its_side <= 1024)) + (its_side <= 512));
+  if ((int64_t)(uint32_t)its_frame_shift != its_frame_shift) return 0;
+  job->frame_shift = (uint32_t)its_frame_shift;
   if (!twistor_within((int64_t)job->ratio, 1, 100)) return 0;
-  if (job->tolerance == 0) job->tolerance = (uint32_t)((int64_t)3 << (int64_t)job->frame_shift);
+  const int64_t its_tolerance = ((int64_t)3 << (int64_t)job->frame_shift);
+  if ((int64_t)(uint32_t)its_tolerance != its_tolerance) return 0;
+  if (job->tolerance == 0) job->tolerance = (uint32_t)its_tolerance;
   if (!twistor_within((int64_t)job->tolerance, 1, 512)) return 0;
-  if (job->max_error == 0) job->max_error = (uint32_t)((int64_t)8 << (int64_t)job->frame_shift);
+  const int64_t its_max_error = ((int64_t)8 << (int64_t)job->frame_shift);
+  if ((int64_t)(uint32_t)its_max_error != its_max_error) return 0;
+  if (job->max_error == 0) job->max_error = (uint32_t)its_max_error;
   if (!twistor_within((int64_t)job->max_error, 1, 2147483647)) return 0;
   if (!twistor_within((int64_t)job->max_trials, 1, 16384)) return 0;
   if (!twistor_within((int64_t)job->seed, 0, 65535)) return 0;
   if (!twistor_within((int64_t)job->sift_doubling, 0, 1)) return 0;
-  const int64_t sift_first_width = (((int64_t)(int64_t)job->sift_image_width << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
-  (void)sift_first_width;
-  const int64_t sift_first_height = (((int64_t)(int64_t)job->sift_image_height << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
-  (void)sift_first_height;
-  if (job->sift_results_capacity == 0) job->sift_results_capacity = (uint32_t)(twistor_quotient((sift_first_width * sift_first_height), 64) + 256);
+  const int64_t its_sift_first_width = (((int64_t)(int64_t)job->sift_image_width << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
+  (void)its_sift_first_width;
+  const int64_t its_sift_first_height = (((int64_t)(int64_t)job->sift_image_height << (int64_t)job->sift_doubling) - (int64_t)job->sift_doubling);
+  (void)its_sift_first_height;
+  const int64_t its_sift_results_capacity = (twistor_quotient((its_sift_first_width * its_sift_first_height), 64) + 256);
+  if ((int64_t)(uint32_t)its_sift_results_capacity != its_sift_results_capacity) return 0;
+  if (job->sift_results_capacity == 0) job->sift_results_capacity = (uint32_t)its_sift_results_capacity;
   if (!twistor_within((int64_t)job->sift_results_capacity, 1, 4294967295)) return 0;
   job->probes_address = twistor_take(&end, (uint64_t)(12 * (int64_t)job->sift_results_capacity));
   job->pairs_address = twistor_take(&end, (uint64_t)(16 * (((int64_t)job->all_features * (int64_t)job->copies) + 256)));
   job->results_address = twistor_take(&end, (uint64_t)(132 * ((int64_t)job->further_objects + 1) * (int64_t)job->copies));
   job->sift_image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->sift_image_height * (int64_t)job->sift_image_stride));
-  if (!twistor_within((int64_t)job->sift_contrast_threshold, 0, 32640)) return 0;
+  if (!twistor_within((int64_t)job->sift_contrast_threshold, twistor_min(0, 32640), twistor_max(0, 32640))) return 0;
   if (!twistor_within((int64_t)job->sift_max_features, 0, 4294967295)) return 0;
-  job->sift_map_pitch = (uint32_t)(twistor_quotient((sift_first_width + 7), 8) * 8);
-  job->sift_maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (sift_first_height + 110)) + 56) * (int64_t)job->sift_map_pitch));
-  if (job->sift_list_capacity == 0) job->sift_list_capacity = (uint32_t)(twistor_quotient((sift_first_width * sift_first_height), 24) + 256);
+  const int64_t its_sift_map_pitch = (twistor_quotient((its_sift_first_width + 7), 8) * 8);
+  if ((int64_t)(uint32_t)its_sift_map_pitch != its_sift_map_pitch) return 0;
+  job->sift_map_pitch = (uint32_t)its_sift_map_pitch;
+  job->sift_maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (its_sift_first_height + 110)) + 56) * (int64_t)job->sift_map_pitch));
+  const int64_t its_sift_list_capacity = (twistor_quotient((its_sift_first_width * its_sift_first_height), 24) + 256);
+  if ((int64_t)(uint32_t)its_sift_list_capacity != its_sift_list_capacity) return 0;
+  if (job->sift_list_capacity == 0) job->sift_list_capacity = (uint32_t)its_sift_list_capacity;
   if (!twistor_within((int64_t)job->sift_list_capacity, 1, 4294967295)) return 0;
   job->sift_first_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->sift_list_capacity));
   job->sift_second_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->sift_list_capacity));
@@ -224,16 +241,70 @@ static inline uint32_t twistor_find_arguments_place(struct twistor_find_argument
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_find_arguments_submit(const struct twistor_core* core, const struct twistor_find_arguments* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->object_address, 72);
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 208, &job->sift_image_address, 80);
+  if (!error) error = twistor_write_bytes(core, 0, &job->object_address, sizeof job->object_address);
+  if (!error) error = twistor_write_bytes(core, 4, &job->all_features, sizeof job->all_features);
+  if (!error) error = twistor_write_bytes(core, 8, &job->object_count, sizeof job->object_count);
+  if (!error) error = twistor_write_bytes(core, 12, &job->object_width, sizeof job->object_width);
+  if (!error) error = twistor_write_bytes(core, 16, &job->object_height, sizeof job->object_height);
+  if (!error) error = twistor_write_bytes(core, 20, &job->objects_address, sizeof job->objects_address);
+  if (!error) error = twistor_write_bytes(core, 24, &job->further_objects, sizeof job->further_objects);
+  if (!error) error = twistor_write_bytes(core, 28, &job->copies, sizeof job->copies);
+  if (!error) error = twistor_write_bytes(core, 32, &job->motion, sizeof job->motion);
+  if (!error) error = twistor_write_bytes(core, 36, &job->frame_shift, sizeof job->frame_shift);
+  if (!error) error = twistor_write_bytes(core, 40, &job->ratio, sizeof job->ratio);
+  if (!error) error = twistor_write_bytes(core, 44, &job->tolerance, sizeof job->tolerance);
+  if (!error) error = twistor_write_bytes(core, 48, &job->max_error, sizeof job->max_error);
+  if (!error) error = twistor_write_bytes(core, 52, &job->max_trials, sizeof job->max_trials);
+  if (!error) error = twistor_write_bytes(core, 56, &job->seed, sizeof job->seed);
+  if (!error) error = twistor_write_bytes(core, 60, &job->probes_address, sizeof job->probes_address);
+  if (!error) error = twistor_write_bytes(core, 64, &job->pairs_address, sizeof job->pairs_address);
+  if (!error) error = twistor_write_bytes(core, 68, &job->results_address, sizeof job->results_address);
+  if (!error) error = twistor_write_bytes(core, 208, &job->sift_image_address, sizeof job->sift_image_address);
+  if (!error) error = twistor_write_bytes(core, 212, &job->sift_image_stride, sizeof job->sift_image_stride);
+  if (!error) error = twistor_write_bytes(core, 216, &job->sift_image_width, sizeof job->sift_image_width);
+  if (!error) error = twistor_write_bytes(core, 220, &job->sift_image_height, sizeof job->sift_image_height);
+  if (!error) error = twistor_write_bytes(core, 224, &job->sift_doubling, sizeof job->sift_doubling);
+  if (!error) error = twistor_write_bytes(core, 228, &job->sift_candidate_threshold, sizeof job->sift_candidate_threshold);
+  if (!error) error = twistor_write_bytes(core, 232, &job->sift_contrast_threshold, sizeof job->sift_contrast_threshold);
+  if (!error) error = twistor_write_bytes(core, 236, &job->sift_edge_threshold, sizeof job->sift_edge_threshold);
+  if (!error) error = twistor_write_bytes(core, 240, &job->sift_max_features, sizeof job->sift_max_features);
+  if (!error) error = twistor_write_bytes(core, 244, &job->sift_maps_address, sizeof job->sift_maps_address);
+  if (!error) error = twistor_write_bytes(core, 248, &job->sift_map_pitch, sizeof job->sift_map_pitch);
+  if (!error) error = twistor_write_bytes(core, 252, &job->sift_first_list, sizeof job->sift_first_list);
+  if (!error) error = twistor_write_bytes(core, 256, &job->sift_second_list, sizeof job->sift_second_list);
+  if (!error) error = twistor_write_bytes(core, 260, &job->sift_list_capacity, sizeof job->sift_list_capacity);
+  if (!error) error = twistor_write_bytes(core, 264, &job->sift_results_address, sizeof job->sift_results_address);
+  if (!error) error = twistor_write_bytes(core, 268, &job->sift_results_capacity, sizeof job->sift_results_capacity);
+  if (!error) error = twistor_write_bytes(core, 272, &job->sift_root_sift, sizeof job->sift_root_sift);
+  if (!error) error = twistor_write_bytes(core, 276, &job->sift_upright, sizeof job->sift_upright);
+  if (!error) error = twistor_write_bytes(core, 280, &job->sift_mask_address, sizeof job->sift_mask_address);
+  if (!error) error = twistor_write_bytes(core, 284, &job->sift_mask_stride, sizeof job->sift_mask_stride);
   return error;
 }
 
 static inline enum twistor_error twistor_find_results_read(const struct twistor_core* core, struct twistor_find_results* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 72, &results->status, 132);
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 288, &results->sift_version, 16);
+  if (!error) error = twistor_read_bytes(core, 72, &results->status, sizeof results->status);
+  if (!error) error = twistor_read_bytes(core, 76, &results->needed, sizeof results->needed);
+  if (!error) error = twistor_read_bytes(core, 80, &results->features, sizeof results->features);
+  if (!error) error = twistor_read_bytes(core, 84, &results->matches, sizeof results->matches);
+  if (!error) error = twistor_read_bytes(core, 88, &results->trials, sizeof results->trials);
+  if (!error) error = twistor_read_bytes(core, 92, &results->inliers, sizeof results->inliers);
+  if (!error) error = twistor_read_bytes(core, 96, &results->reason, sizeof results->reason);
+  if (!error) error = twistor_read_bytes(core, 100, &results->found, sizeof results->found);
+  if (!error) error = twistor_read_bytes(core, 104, &results->model, sizeof results->model);
+  if (!error) error = twistor_read_bytes(core, 140, &results->origin, sizeof results->origin);
+  if (!error) error = twistor_read_bytes(core, 156, &results->corners, sizeof results->corners);
+  if (!error) error = twistor_read_bytes(core, 188, &results->error, sizeof results->error);
+  if (!error) error = twistor_read_bytes(core, 192, &results->visible, sizeof results->visible);
+  if (!error) error = twistor_read_bytes(core, 196, &results->model_shift, sizeof results->model_shift);
+  if (!error) error = twistor_read_bytes(core, 200, &results->first_pair, sizeof results->first_pair);
+  if (!error) error = twistor_read_bytes(core, 288, &results->sift_version, sizeof results->sift_version);
+  if (!error) error = twistor_read_bytes(core, 292, &results->sift_status, sizeof results->sift_status);
+  if (!error) error = twistor_read_bytes(core, 296, &results->sift_count, sizeof results->sift_count);
+  if (!error) error = twistor_read_bytes(core, 300, &results->sift_needed, sizeof results->sift_needed);
   return error;
 }
+/* NOLINTEND */
 
 #endif

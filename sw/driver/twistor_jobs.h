@@ -11,6 +11,7 @@ struct twistor_option {
   const char* help;
 };
 
+/* NOLINTBEGIN(*-cstyle-cast,*-casting): this is C */
 static inline int64_t twistor_min(int64_t one, int64_t other) { return one < other ? one : other; }
 static inline int64_t twistor_max(int64_t one, int64_t other) { return one > other ? one : other; }
 static inline bool twistor_within(int64_t value, int64_t least, int64_t most) {
@@ -57,5 +58,6 @@ static inline enum twistor_error twistor_read_bytes(const struct twistor_core* c
   }
   return error;
 }
+/* NOLINTEND(*-cstyle-cast,*-casting) */
 
 #endif

@@ -24,6 +24,7 @@ struct twistor_match_result {
   uint32_t squared_distance;
 };
 
+/* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_match_job_defaults(struct twistor_match_job* job) {
   job->ratio = 60;
@@ -49,8 +50,17 @@ static inline uint32_t twistor_match_job_place(struct twistor_match_job* job) {
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_match_job_submit(const struct twistor_core* core, const struct twistor_match_job* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->queries, 36);
+  if (!error) error = twistor_write_bytes(core, 0, &job->queries, sizeof job->queries);
+  if (!error) error = twistor_write_bytes(core, 4, &job->query_count, sizeof job->query_count);
+  if (!error) error = twistor_write_bytes(core, 8, &job->descriptors, sizeof job->descriptors);
+  if (!error) error = twistor_write_bytes(core, 12, &job->descriptor_count, sizeof job->descriptor_count);
+  if (!error) error = twistor_write_bytes(core, 16, &job->norms, sizeof job->norms);
+  if (!error) error = twistor_write_bytes(core, 20, &job->results, sizeof job->results);
+  if (!error) error = twistor_write_bytes(core, 24, &job->ratio, sizeof job->ratio);
+  if (!error) error = twistor_write_bytes(core, 28, &job->query_stride, sizeof job->query_stride);
+  if (!error) error = twistor_write_bytes(core, 32, &job->descriptor_stride, sizeof job->descriptor_stride);
   return error;
 }
+/* NOLINTEND */
 
 #endif

@@ -41,6 +41,7 @@ struct twistor_phase_findings {
   uint32_t shifts[32]; /* as starting_shifts */
 };
 
+/* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_phase_parameters_defaults(struct twistor_phase_parameters* job) {
   (void)job;
@@ -58,14 +59,30 @@ static inline uint32_t twistor_phase_parameters_place(struct twistor_phase_param
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_phase_parameters_submit(const struct twistor_core* core, const struct twistor_phase_parameters* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->frames, 168);
+  if (!error) error = twistor_write_bytes(core, 0, &job->frames, sizeof job->frames);
+  if (!error) error = twistor_write_bytes(core, 4, &job->frame_count, sizeof job->frame_count);
+  if (!error) error = twistor_write_bytes(core, 8, &job->frame_bytes, sizeof job->frame_bytes);
+  if (!error) error = twistor_write_bytes(core, 12, &job->width, sizeof job->width);
+  if (!error) error = twistor_write_bytes(core, 16, &job->height, sizeof job->height);
+  if (!error) error = twistor_write_bytes(core, 20, &job->given_range, sizeof job->given_range);
+  if (!error) error = twistor_write_bytes(core, 24, &job->faintest_range, sizeof job->faintest_range);
+  if (!error) error = twistor_write_bytes(core, 28, &job->are_given, sizeof job->are_given);
+  if (!error) error = twistor_write_bytes(core, 32, &job->squared_tolerance, sizeof job->squared_tolerance);
+  if (!error) error = twistor_write_bytes(core, 36, &job->iteration_limit, sizeof job->iteration_limit);
+  if (!error) error = twistor_write_bytes(core, 40, &job->starting_shifts, sizeof job->starting_shifts);
   return error;
 }
 
 static inline enum twistor_error twistor_phase_findings_read(const struct twistor_core* core, struct twistor_phase_findings* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 168, &results->status, 148);
+  if (!error) error = twistor_read_bytes(core, 168, &results->status, sizeof results->status);
+  if (!error) error = twistor_read_bytes(core, 172, &results->iterations, sizeof results->iterations);
+  if (!error) error = twistor_read_bytes(core, 176, &results->least_range, sizeof results->least_range);
+  if (!error) error = twistor_read_bytes(core, 180, &results->stray, sizeof results->stray);
+  if (!error) error = twistor_read_bytes(core, 184, &results->phase_noise, sizeof results->phase_noise);
+  if (!error) error = twistor_read_bytes(core, 188, &results->shifts, sizeof results->shifts);
   return error;
 }
+/* NOLINTEND */
 
 #endif

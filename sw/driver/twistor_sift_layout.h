@@ -79,6 +79,7 @@ struct twistor_sift_point { /* What the lists hold after refinement. It opens as
   uint16_t spare;
 };
 
+/* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_sift_job_defaults(struct twistor_sift_job* job) {
   job->doubling = 1;
@@ -93,22 +94,30 @@ static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
   uint64_t end = 0;
   if (!twistor_within((int64_t)job->image_height, 1, 8192)) return 0;
   job->image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->image_height * (int64_t)job->image_stride));
-  if (job->image_width == 0) job->image_width = (uint32_t)(int64_t)job->image_stride;
+  const int64_t its_image_width = (int64_t)job->image_stride;
+  if ((int64_t)(uint32_t)its_image_width != its_image_width) return 0;
+  if (job->image_width == 0) job->image_width = (uint32_t)its_image_width;
   if (!twistor_within((int64_t)job->image_width, 1, twistor_min((int64_t)job->image_stride, 8192))) return 0;
   if (!twistor_within((int64_t)job->doubling, 0, 1)) return 0;
-  if (!twistor_within((int64_t)job->contrast_threshold, 0, 32640)) return 0;
+  if (!twistor_within((int64_t)job->contrast_threshold, twistor_min(0, 32640), twistor_max(0, 32640))) return 0;
   if (!twistor_within((int64_t)job->max_features, 0, 4294967295)) return 0;
-  const int64_t first_width = (((int64_t)(int64_t)job->image_width << (int64_t)job->doubling) - (int64_t)job->doubling);
-  (void)first_width;
-  const int64_t first_height = (((int64_t)(int64_t)job->image_height << (int64_t)job->doubling) - (int64_t)job->doubling);
-  (void)first_height;
-  job->map_pitch = (uint32_t)(twistor_quotient((first_width + 7), 8) * 8);
-  job->maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (first_height + 110)) + 56) * (int64_t)job->map_pitch));
-  if (job->list_capacity == 0) job->list_capacity = (uint32_t)(twistor_quotient((first_width * first_height), 24) + 256);
+  const int64_t its_first_width = (((int64_t)(int64_t)job->image_width << (int64_t)job->doubling) - (int64_t)job->doubling);
+  (void)its_first_width;
+  const int64_t its_first_height = (((int64_t)(int64_t)job->image_height << (int64_t)job->doubling) - (int64_t)job->doubling);
+  (void)its_first_height;
+  const int64_t its_map_pitch = (twistor_quotient((its_first_width + 7), 8) * 8);
+  if ((int64_t)(uint32_t)its_map_pitch != its_map_pitch) return 0;
+  job->map_pitch = (uint32_t)its_map_pitch;
+  job->maps_address = twistor_take(&end, (uint64_t)(1 * ((4 * (its_first_height + 110)) + 56) * (int64_t)job->map_pitch));
+  const int64_t its_list_capacity = (twistor_quotient((its_first_width * its_first_height), 24) + 256);
+  if ((int64_t)(uint32_t)its_list_capacity != its_list_capacity) return 0;
+  if (job->list_capacity == 0) job->list_capacity = (uint32_t)its_list_capacity;
   if (!twistor_within((int64_t)job->list_capacity, 1, 4294967295)) return 0;
   job->first_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->list_capacity));
   job->second_list = twistor_take(&end, (uint64_t)(32 * (int64_t)job->list_capacity));
-  if (job->results_capacity == 0) job->results_capacity = (uint32_t)(twistor_quotient((first_width * first_height), 64) + 256);
+  const int64_t its_results_capacity = (twistor_quotient((its_first_width * its_first_height), 64) + 256);
+  if ((int64_t)(uint32_t)its_results_capacity != its_results_capacity) return 0;
+  if (job->results_capacity == 0) job->results_capacity = (uint32_t)its_results_capacity;
   if (!twistor_within((int64_t)job->results_capacity, 1, 4294967295)) return 0;
   job->results_address = twistor_take(&end, (uint64_t)(1 * (16 + ((int64_t)job->results_capacity * 152))));
   if (!twistor_within((int64_t)job->root_sift, 0, 1)) return 0;
@@ -121,13 +130,35 @@ static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_sift_job_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_write_bytes(core, 0, &job->image_address, 80);
+  if (!error) error = twistor_write_bytes(core, 0, &job->image_address, sizeof job->image_address);
+  if (!error) error = twistor_write_bytes(core, 4, &job->image_stride, sizeof job->image_stride);
+  if (!error) error = twistor_write_bytes(core, 8, &job->image_width, sizeof job->image_width);
+  if (!error) error = twistor_write_bytes(core, 12, &job->image_height, sizeof job->image_height);
+  if (!error) error = twistor_write_bytes(core, 16, &job->doubling, sizeof job->doubling);
+  if (!error) error = twistor_write_bytes(core, 20, &job->candidate_threshold, sizeof job->candidate_threshold);
+  if (!error) error = twistor_write_bytes(core, 24, &job->contrast_threshold, sizeof job->contrast_threshold);
+  if (!error) error = twistor_write_bytes(core, 28, &job->edge_threshold, sizeof job->edge_threshold);
+  if (!error) error = twistor_write_bytes(core, 32, &job->max_features, sizeof job->max_features);
+  if (!error) error = twistor_write_bytes(core, 36, &job->maps_address, sizeof job->maps_address);
+  if (!error) error = twistor_write_bytes(core, 40, &job->map_pitch, sizeof job->map_pitch);
+  if (!error) error = twistor_write_bytes(core, 44, &job->first_list, sizeof job->first_list);
+  if (!error) error = twistor_write_bytes(core, 48, &job->second_list, sizeof job->second_list);
+  if (!error) error = twistor_write_bytes(core, 52, &job->list_capacity, sizeof job->list_capacity);
+  if (!error) error = twistor_write_bytes(core, 56, &job->results_address, sizeof job->results_address);
+  if (!error) error = twistor_write_bytes(core, 60, &job->results_capacity, sizeof job->results_capacity);
+  if (!error) error = twistor_write_bytes(core, 64, &job->root_sift, sizeof job->root_sift);
+  if (!error) error = twistor_write_bytes(core, 68, &job->upright, sizeof job->upright);
+  if (!error) error = twistor_write_bytes(core, 72, &job->mask_address, sizeof job->mask_address);
+  if (!error) error = twistor_write_bytes(core, 76, &job->mask_stride, sizeof job->mask_stride);
   return error;
 }
 
 static inline enum twistor_error twistor_sift_summary_read(const struct twistor_core* core, struct twistor_sift_summary* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (error == TWISTOR_OK) error = twistor_read_bytes(core, 80, &results->version, 16);
+  if (!error) error = twistor_read_bytes(core, 80, &results->version, sizeof results->version);
+  if (!error) error = twistor_read_bytes(core, 84, &results->status, sizeof results->status);
+  if (!error) error = twistor_read_bytes(core, 88, &results->count, sizeof results->count);
+  if (!error) error = twistor_read_bytes(core, 92, &results->needed, sizeof results->needed);
   return error;
 }
 
@@ -151,5 +182,6 @@ struct twistor_sift_options {
   }
 };
 #endif
+/* NOLINTEND */
 
 #endif

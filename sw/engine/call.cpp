@@ -29,6 +29,7 @@ Call::Call(Program program, Request request)
     if (form.bytes() > Session::kMaxWindowBytes) throw UsageError(fmt::format("the buffer \"{}\" is too large", name));
     arguments_.buffers.emplace(name, Buffer(form, std::vector<std::uint8_t>(form.bytes())));
   }
+  for (const auto& [name, buffer] : arguments_.buffers) forms_[name] = buffer.form();
 }
 
 std::uint32_t Call::words_at(const std::string& label, std::size_t count) const {
@@ -72,12 +73,13 @@ void Call::add_value(const std::string& name, Numbers numbers) {
 
 Answer Call::perform(Session& session) {
   session.load(program_);
-  places_.clear();
   for (const Request::Given& given : request_.buffers) session.address(given.buffer);
-  for (const auto& [name, buffer] : arguments_.buffers) {
+  const Reply reply = session.run(program_, arguments_);
+  places_.clear();
+  for (const auto& [name, buffer] : reply.buffers) {
+    forms_[name] = buffer.form();
     if (buffer.form().bytes() != 0) places_[session.address(buffer)] = name;
   }
-  const Reply reply = session.run(program_, arguments_);
   Answer answer;
   for (const std::string& name : request_.outputs) answer.outputs[name] = session.read(reply.buffers.at(name));
   for (const auto& [name, count] : request_.readings) {

@@ -38,7 +38,9 @@ class Call {
 
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Request& request() const { return request_; }
-  [[nodiscard]] const Form& form(const std::string& buffer) const { return arguments_.buffers.at(buffer).form(); }
+  [[nodiscard]] const Form& form(const std::string& buffer) const {
+    return forms_.at(buffer);
+  }  // a retry may enlarge it
 
   // Each time from the program's own data, and the request's buffers as they were given.
   Answer perform(Session& session);
@@ -57,6 +59,7 @@ class Call {
   bool has_signature_;  // of its own
   Request request_;
   Arguments arguments_;
+  std::map<std::string, Form> forms_;
   std::map<std::uint32_t, std::string> places_;
 };
 

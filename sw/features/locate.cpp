@@ -162,20 +162,30 @@ FrameSightings to_sightings(const find::Outcome& outcome, const std::vector<Sizi
   return seen;
 }
 
+// The objects and the options as the device takes them.
+struct Quest {
+  Quest(const std::vector<KnownObject>& objects, const LocateOptions& options)
+      : settings{options.fit, options.extract.sift, working_mask(options.extract)} {
+    for (const KnownObject& object : objects)
+      working.push_back(working_object(object, sought.emplace_back(sizing_of(object))));
+    settings.fit.lists_inliers |= options.focal_length > 0;
+  }
+
+  find::Options settings;
+  std::vector<Sizing> sought;
+  std::vector<find::Object> working;
+};
+
 }  // namespace
 
 void locate(Session& session, const std::vector<KnownObject>& objects, const LocateOptions& options,
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image&, const FrameSightings&)>& report) {
-  std::vector<Sizing> sought;
-  std::vector<find::Object> working;
-  for (const KnownObject& object : objects)
-    working.push_back(working_object(object, sought.emplace_back(sizing_of(object))));
+  Quest quest(objects, options);
+  std::vector<Sizing>& sought = quest.sought;
   if (objects.empty()) sought.emplace_back();
-  find::Options settings{options.fit, options.extract.sift, working_mask(options.extract)};
-  settings.fit.lists_inliers |= options.focal_length > 0;
-  const auto finder =
-      session.is_golden() ? find::golden_finder(working, settings) : find::device_finder(session, working, settings);
+  const auto finder = session.is_golden() ? find::golden_finder(quest.working, quest.settings)
+                                          : find::device_finder(session, quest.working, quest.settings);
   session.run_series([&](const auto& hand_over) {
     while (std::optional<Image> given = next_frame()) {
       Image small = working_image(*given, options.extract);
@@ -191,6 +201,19 @@ void locate(Session& session, const std::vector<KnownObject>& objects, const Loc
       hand_over({{pixels}, [&, frame, pixels] { frame->outcome = finder->find(frame->small, pixels); }, conclude});
     }
   });
+}
+
+Arguments locate_arguments(const std::vector<KnownObject>& objects, const LocateOptions& options, int width,
+                           int height) {
+  const Quest quest(objects, options);
+  return find::stage_arguments(quest.working, quest.settings, {width, height, {}});
+}
+
+FrameSightings located(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height,
+                       std::span<const twistor_find_result> results, std::span<const twistor_find_pair> pairs) {
+  const Quest quest(objects, options);
+  return to_sightings(find::stage_outcome(quest.working, quest.settings, {width, height, {}}, results, pairs),
+                      quest.sought, {width, height}, options);
 }
 
 }  // namespace twistor

@@ -60,6 +60,12 @@ void locate(Session& session, const std::vector<KnownObject>& objects, const Loc
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image& frame, const FrameSightings& seen)>& report);
 
+// The same for one frame of this size in a program that links `find`, as find::stage_arguments() and stage_outcome().
+Arguments locate_arguments(const std::vector<KnownObject>& objects, const LocateOptions& options, int width,
+                           int height);
+FrameSightings located(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height,
+                       std::span<const twistor_find_result> results, std::span<const twistor_find_pair> pairs);
+
 // The frame, with the outline, the inliers and the axes of whatever was found. It needs the sightings' pairs.
 Canvas draw_sightings(const Image& frame, const FrameSightings& seen);
 

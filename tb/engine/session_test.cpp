@@ -126,6 +126,7 @@ TEST_CASE_METHOD(Picker, "arguments that the signature forbids are refused by na
       {{}, "the program needs the buffer words"},
       {{{{"word", ramp(2, 2)}}}, "no buffer \"word\", but only: words, picked"},
       {{{{"words", Buffer::of(std::vector<std::uint8_t>(4), {2, 2})}}}, "words must be of i16, and is u8[2, 2]"},
+      {{{{"words", Buffer({"f16", 2, {2, 2}})}}}, "words must be of i16, and is f16[2, 2]"},
       {{{{"words", Buffer::of(Words(4))}}}, "words must have 2 axes, and is i16[4]"},
       {{{{"words", ramp(2, 101)}}}, "width is 101, and must be 1 to 100"},
       {{{{"words", ramp(3, 3)}}}, "the count is odd"},
@@ -136,6 +137,43 @@ TEST_CASE_METHOD(Picker, "arguments that the signature forbids are refused by na
   };
   for (const auto& each : cases) CHECK_THROWS_WITH(session.run(program, each.first), ContainsSubstring(each.second));
   CHECK(device.starts == 0);
+}
+
+TEST_CASE_METHOD(Picker,
+                 "a retry starts from the program's data and the caller's buffers, within the capacity's range") {
+  const Program counter = assemble_with_library(R"(.include "lib/transfers.inc"
+.signature
+    inout u16 tally[1]
+    u32 room = 4, 1, 100
+    u8 gain = 0.29 -> 100 * gain
+    u8 steps(3) = 7
+    out u32 found -> room
+    out u32 seen(3)
+.endsignature
+.data
+runs: .word 0
+word: .word 0
+.text
+.procedure main
+    rectangle 1, 1, 0
+    dmaload.c lw(tally), word
+    dmawait 0
+    sh lh(word) + 1, word
+    dmastore.c lw(tally), word
+    sw lw(runs) + 1, runs
+    sw lw(found) + 80, found
+    sw lw(runs), seen
+    sw lw(room), seen + 4
+    sw lw(gain), seen + 8
+.endprocedure
+)",
+                                                4);
+  const Buffer tally = Buffer::of(std::vector<std::uint16_t>{5});
+  const Reply reply = session.run(counter, {{{"tally", tally}}, {{"steps", 1}}});
+  CHECK(reply.result("found") == 80);
+  CHECK(reply.results.at("seen") == std::vector<std::int64_t>{1, 100, 0x0707011d});
+  CHECK(session.read<std::uint16_t>(tally).front() == 6);
+  CHECK(session.run(counter, {{{"tally", tally}}, {{"room", 80}}}).result("found") == 80);
 }
 
 TEST_CASE("a signature that makes no sense is an error at its line") {
@@ -190,6 +228,8 @@ TEST_CASE_METHOD(Scratch, "the command and the C header follow the signature") {
   const std::string run = "twistor run picker.s --engine iss --in-raw words=words.raw --set height=1 --set width=";
   CHECK(output(run + "4 --set level=3 --set gain=1.5 --print found --out-raw picked=picked.raw") == "found = 1\n");
   CHECK(read("picked.raw") == std::string("\6\0", 2));
+  CHECK(output(run + "4 --print found --out-raw picked=all.raw") == "found = 4\n");
+  CHECK(read("all.raw") == read("words.raw") + std::string(4, '\0'));
   check_fails(run + "6", 2, "words must be i16[1, 6]");
 
   write("host.c", R"(#include <stdio.h>

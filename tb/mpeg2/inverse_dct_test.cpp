@@ -4,9 +4,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "device/window.hpp"
 #include "programs/mpeg2/mpeg2.hpp"
 #include "support/devices.hpp"
+#include "support/driver_jobs.hpp"
 
 namespace twistor::test {
 namespace {
@@ -49,7 +49,7 @@ std::vector<Block> microcode_inverse_dct(std::vector<Block> blocks) {
   processor.load(assemble_with_library(std::string(kTransformer)));
   processor.allocate(static_cast<std::uint32_t>(sizeof(Block) * blocks.size()));
   write_records(processor, 0, blocks);
-  processor.write_data({{"batches", blocks.size() / batch}});
+  processor.write_data("batches", static_cast<std::uint32_t>(blocks.size() / batch));
   processor.run();
 
   const auto samples = read_records<std::int16_t>(processor, 0, 64 * blocks.size());

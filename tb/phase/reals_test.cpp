@@ -43,7 +43,8 @@ TEST_CASE("the control unit's reals round as the host's do") {
   for (int trial = 0; trial < 3000; ++trial) {
     const std::uint32_t a_bits = draw(trial % 2 == 0 ? 60 : 2);
     const std::uint32_t b_bits = draw(2);
-    processor.write_data({{"a", a_bits}, {"b", b_bits}});
+    processor.write_data("a", a_bits);
+    processor.write_data("b", b_bits);
     processor.run();
     const auto a = std::bit_cast<float>(a_bits);
     const auto b = std::bit_cast<float>(b_bits);

@@ -10,6 +10,12 @@
 
 namespace twistor::test {
 
+template <typename Result>
+struct Measured {
+  Result result;
+  RunStats stats;
+};
+
 // asm/NAME/main.s, assembled once for each side.
 const Program& library_program(const std::string& name, int side = TWISTOR_SIDE);
 

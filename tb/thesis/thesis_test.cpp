@@ -6,8 +6,8 @@
 #include <numbers>
 #include <random>
 
-#include "device/window.hpp"
 #include "support/devices.hpp"
+#include "support/driver_jobs.hpp"
 
 #if TWISTOR_SIDE <= 8  // a larger window's sums need more than 16 bits
 namespace twistor::test {
@@ -88,7 +88,10 @@ std::uint64_t steady_cycles(const Kernel& kernel, bool is_plain) {
   write_records(processor, 0, input);
   std::vector<std::uint64_t> cycles;
   for (const int count : {kCount, 2 * kCount}) {
-    processor.write_data({{"input", 0}, {"output", bytes}, {"count", count}, {"plain", is_plain}});
+    processor.write_data("input", 0);
+    processor.write_data("output", static_cast<std::uint32_t>(bytes));
+    processor.write_data("count", static_cast<std::uint32_t>(count));
+    processor.write_data("plain", is_plain ? 1 : 0);
     cycles.push_back(processor.run().stage("kernel"));
     const Words expected = kernel.reference(input, count);
     CHECK((read_records<std::uint16_t>(processor, bytes, expected.size()) == expected));

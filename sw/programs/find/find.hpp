@@ -76,4 +76,10 @@ std::unique_ptr<Finder> golden_finder(std::vector<Object> objects, const Options
 
 std::unique_ptr<Finder> device_finder(Session& session, const std::vector<Object>& objects, const Options& options);
 
+// For a program that links `find`: its arguments but the frame, of which only the size counts here, and what to make of
+// the buffers of results and pairs that it leaves.
+Arguments stage_arguments(const std::vector<Object>& objects, const Options& options, const Image& frame);
+Outcome stage_outcome(const std::vector<Object>& objects, const Options& options, const Image& frame,
+                      std::span<const twistor_find_result> results, std::span<const twistor_find_pair> pairs);
+
 }  // namespace twistor::find
