@@ -5,6 +5,7 @@ import argparse
 import importlib
 import importlib.util
 import json
+import resource
 import subprocess
 import tempfile
 import time
@@ -64,16 +65,26 @@ def milliseconds_of(work: Callable[[], object]) -> float:
     return 1000 * min(timeit.repeat(work, timer=time.process_time, number=1, repeat=10))
 
 
-def time_opencv_sift(image: Path) -> None:
-    """OpenCV's defaults are Twistor's, and it always doubles the image. Reading the file is not counted."""
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_sift_in_software(bench: Bench, image: Path) -> None:
+    """OpenCV's defaults are Twistor's, and it always doubles the image. Only Twistor's times include the files."""
+
+    def row(name: str, engine: str) -> list[str]:
+        command = [bench.twistor, "sift", image, "--engine", engine, "-o", bench.scratch / "timed.key"]
+        seconds = min(timeit.repeat(lambda: subprocess.run(command, check=True), timer=children_seconds, number=1))
+        return [name, f"{1000 * seconds:.0f}"]
+
+    rows = [row("The golden model", "golden"), row("The instruction-set model", "iss")]
     if opencv := single_threaded_opencv():
         grey = opencv.imread(str(image), opencv.IMREAD_GRAYSCALE)
         detector = opencv.SIFT_create()
         spent = milliseconds_of(lambda: detector.detectAndCompute(grey, None))
-        print(
-            f"OpenCV {opencv.__version__} on one thread, doubled: {len(detector.detect(grey)):,} keypoints "
-            f"in {spent:.1f} ms, or {1000 / spent:.1f} frames a second.\n"
-        )
+        rows.append([f"OpenCV {opencv.__version__}", f"{spent:.0f}"])
+    print_table([f"{image.name}, doubled, on one thread", "CPU milliseconds"], rows)
 
 
 def time_opencv_match(image: Path, count: int) -> None:
@@ -104,7 +115,7 @@ def sift(bench: Bench, image: Path) -> None:
             *(counted("counters", name) for name in runs[0]["counters"] if name not in ("cycles", "words")),
         ],
     )
-    time_opencv_sift(image)
+    time_sift_in_software(bench, image)
 
 
 def memory(bench: Bench, image: Path) -> None:

@@ -78,7 +78,7 @@ MASK_WORDS = ceil(PES / 32)
 
 # The pixel's column, row and level in the octave.
 .macro decode_place x, y, level, place
-    LEVEL_ROWS = (tested_offset(1, 0) - tested_offset(2, 0)) / ROW
+    LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     .for each, 1, SCALES + 1
         .for row, 0, BAND
             rows = (tested_offset(each, row) - tested_offset(SCALES, 0)) / ROW

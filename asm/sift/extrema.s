@@ -3,6 +3,14 @@
 # About one pixel in 40 is beyond its four nearest neighbours. Each PE chains those of its own into a list. Then all PEs
 # walk their lists together, each at its own address, and chain again those that are beyond 14 more neighbours.
 #
+# golden/extrema.cpp tests each pixel against all 26. The passes test some of those, and never more strictly, so they
+# drop no pixel that it keeps. A digit is the first pass that looks at that neighbour:
+#
+#      finer       same level     coarser
+#      3 2 3         2 1 2         3 2 3
+#      2 2 2         1 . 1         2 2 2          pass 2 also tests the threshold, and pass 3 everything
+#      3 2 3         2 1 2         3 2 3
+#
 # Of equal neighbours the first wins, so a pixel must pass a later one that is equal. Both passes therefore compare a
 # nudged value: one that is slightly further from zero if it is beyond the threshold.
 
@@ -33,15 +41,17 @@ LINK_ROWS = 65536 / LOCAL_WORDS
     set nudge, 65536 + nudge_excess
 .endmacro
 
-# Gives the new rows of the planes from `first` up to `after` their neighbours' nearest columns.
+# Gives the new rows of the planes from `first` up to `after` their neighbours' nearest columns. The strip's first
+# column gets its own copy, to which it loses, or it would often be listed.
 .macro exchange_differences first, after
     .function start_of(n) = [ring + plane_row(first + n // BAND, n % BAND)]
     .function end_of(n) = [ring_end + plane_row(first + n // BAND, n % BAND)]
     rows = (after - first) * BAND
+    vcmp strip_side, 0
     route [end_of(0) - 1]
     .for n, 0, rows
-        vmov [start_of(n) - 1], left        || route start_of(n)
-        vmov end_of(n), right               || route [end_of(min(n + 1, rows - 1)) - 1]
+        vsel.lt [start_of(n) - 1], start_of(n), left    || route start_of(n)
+        vmov end_of(n), right                           || route [end_of(min(n + 1, rows - 1)) - 1]
     .endfor
 .endmacro
 
@@ -59,16 +69,17 @@ LINK_ROWS = 65536 / LOCAL_WORDS
 .macro scan_level level, list
     .vector even(BAND), odd(BAND)           # nudged: the column in work, and the one beside it
     .scalar column, sample, x
+    factor = nudge & ((extremum_lag(level) + 1 - BAND - top) >> 31)    # 0 lists none of the stale rows above the octave
     set column, ring
     set sample, ring
     set x, 0
     vmov [ring + in_lists + slot_of(level, 0)], list
     .for row, 0, BAND
-        vmul.r.h odd(row), [ring + tested_row(level, row) - 1], nudge
-        vmul.r.h even(row), [ring + tested_row(level, row)], nudge
+        vmul.r.h odd(row), [ring + tested_row(level, row) - 1], factor
+        vmul.r.h even(row), [ring + tested_row(level, row)], factor
     .endfor
 
-    repeat.plain block >> 1, 1
+    repeat.plain pairs, 1
         .for row, 0, 2
             take_gradient [sample + output_row(level - 1, row)], [column + gradient_row(level, row)]
             .if level == SCALES
@@ -82,7 +93,7 @@ LINK_ROWS = 65536 / LOCAL_WORDS
                 here = [column + tested_row(level, row) + k]
                 following_slot = [column + in_lists + slot_of(level, (row + 1) % BAND) + k + (row + 1) // BAND]
                 smdslgt centre(row), beside(row)
-                vpassb.ands.mul.r.h beside(row), centre(row), [here + 1], nudge
+                vpassb.ands.mul.r.h beside(row), centre(row), [here + 1], factor
                 ands centre(row), row == 0 ? [here - ROW] : centre(row - 1)
                 ands centre(row), [here + ROW]
                 vsel.eq list:following_slot, list, x + ((link_of(level, row) + k + 32768) % 65536 - 32768)

@@ -1,15 +1,22 @@
-# The taps of the pyramid's filters, as in golden/filters.cpp. Weights are / 65536, and add up to exactly 1.
+# The taps of the pyramid's filters, as in golden/filters.cpp. Weights are / 65536.
 #
 # A filter is a few terms. A term is two samples of one weight, or the middle sample alone.
 
 CAMERA_SIGMA = 0.5
 IMAGE_RADIUS = 4
-LAST_LEVEL = SCALES + 2
+LAST_LEVEL = SCALES + 2                     # it is never made: its filters take one difference to the next
 
 # The filters have numbers. Those from 1 to LAST_LEVEL make that level from the one below.
 IMAGE_FILTER = 0
 ON_PIXEL = -1                               # level 0 of the doubled image, at a pixel of the image
 HALFWAY = -2                                # and halfway to the next
+
+# From level 2 on, a row is filtered across from its even columns alone: by one filter for each parity of column.
+.function across(level, parity) = level == 1 ? 1 : level + 8 * (1 + parity)
+.function level_of(filter) = filter % 8
+.function has_even_columns(filter) = filter > 8
+.function is_halfway(filter) = filter == HALFWAY or filter > 16
+.function is_difference(filter) = filter > 0 and level_of(filter) == LAST_LEVEL
 
 .function level_sigma(level) = BASE_SIGMA * pow(2, level / SCALES)
 .function blur_between(before, after) = sqrt(after * after - before * before)
@@ -26,48 +33,73 @@ HALFWAY = -2                                # and halfway to the next
 
 # Between levels: a few taps, whose response is the Gaussian's at 0 and at frequencies spread over the band that the
 # level below still holds. Each hexadecimal digit, from the right, is the distance of a term's two taps.
-.function tap_digits(level) = level == 1 ? 0x3210 : level == 2 ? 0x420 : level == 3 ? 0x531 : level == 4 ? 0x630 : 0x730
-.function tap_offset(level, n) = tap_digits(level) >> 4 * n & 15
-.function terms(filter) = filter == IMAGE_FILTER ? IMAGE_RADIUS + 1 : filter == 1 ? 4 : 3
+.function down_digits(level) = level == 1 ? 0x3210 : level == 3 ? 0x531 : level == 4 ? 0x630 : 0x420
+.function even_digits(level) = level == 3 or level == 4 ? 0x6420 : 0x420
+.function odd_digits(level) = level == 4 ? 0x7531 : 0x531
+.function across_digits(filter) = is_halfway(filter) ? odd_digits(level_of(filter)) : even_digits(level_of(filter))
+.function tap_digits(filter) = has_even_columns(filter) ? across_digits(filter) : down_digits(filter)
+.function tap_offset(filter, n) = tap_digits(filter) >> 4 * n & 15
+.function terms(filter) = filter > 0 ? ceil(log2(tap_digits(filter)) / 4) : filter < 0 ? 3 : IMAGE_RADIUS + 1
+
+# A difference is nearly the one below, blurred by half a level less than its upper level, and scaled by the ratio of
+# their variances.
+.function level_blur(level) = blur_between(level_sigma(level - 1), level_sigma(level))
+.function blur(filter) = level_blur(level_of(filter) - is_difference(filter) / 2)
+.function gain(filter) = pow(2, is_difference(filter) / SCALES)
+.function level_frequency(level, i) = (i - 1 / 8) / level_sigma(level - 1)
+.function frequency(filter, i) = is_difference(filter) ? i / level_sigma(SCALES) : level_frequency(level_of(filter), i)
 
 # Equation i is for one frequency. Cramer's rule solves for the terms from 1 on, with `wanted` in the column of term t.
-# An unused fourth term gets a row of the identity.
-.function level_blur(level) = blur_between(level_sigma(level - 1), level_sigma(level))
-.function frequency(level, i) = (i - 1 / 8) / level_sigma(level - 1)
-.function response(level, i, n) = cos(tap_offset(level, n) * frequency(level, i))
-.function wanted(level, i) = exp(-pow(level_blur(level) * frequency(level, i), 2) / 2)
-.function beyond_term_0(level, t, i, n) = (n == t ? wanted(level, i) : response(level, i, n)) - response(level, i, 0)
-.function element(level, t, i, n) = max(i, n) < terms(level) ? beyond_term_0(level, t, i, n) : i == n
-.function slant(level, t, n, by) = element(level, t, 2, 1 + (n + by) % 3) * element(level, t, 3, 1 + (n - by) % 3)
-.function cofactor(level, t, n) = slant(level, t, n, 1) - slant(level, t, n, -1)
-.function cramer(level, t) = series(n, 0, 3, element(level, t, 1, n + 1) * cofactor(level, t, n))
-.function level_weight(level, t) = cramer(level, t) / cramer(level, 0) / 2
+# An unused term gets a row of the identity.
+.function response(filter, i, n) = cos(tap_offset(filter, n) * frequency(filter, i))
+.function wanted(filter, i) = exp(-pow(blur(filter) * frequency(filter, i), 2) / 2)
+.function entry_of(filter, t, i, n) = n == t ? wanted(filter, i) : response(filter, i, n)
+.function beyond_term_0(filter, t, i, n) = entry_of(filter, t, i, n) - response(filter, i, 0)
+.function element(filter, t, i, n) = max(i, n) < terms(filter) ? beyond_term_0(filter, t, i, n) : i == n
+.function slant(filter, t, n, by) = element(filter, t, 2, 1 + (n + by) % 3) * element(filter, t, 3, 1 + (n - by) % 3)
+.function cofactor(filter, t, n) = slant(filter, t, n, 1) - slant(filter, t, n, -1)
+.function cramer(filter, t) = series(n, 0, 3, element(filter, t, 1, n + 1) * cofactor(filter, t, n))
+.function level_weight(filter, t) = gain(filter) * cramer(filter, t) / cramer(filter, 0) / 2
 
 # Term n has a sample tap_before before the middle, and one tap_after after it. Term 0 takes what the others leave.
-.function tap_before(filter, n) = filter > 0 ? tap_offset(filter, n) : n
-.function tap_after(filter, n) = tap_before(filter, n) + (filter == HALFWAY)
+.function tap_before(filter, n) = filter > 0 ? tap_offset(filter, n) >> has_even_columns(filter) : n
+.function tap_after(filter, n) = tap_before(filter, n) + is_halfway(filter)
 .function base_weight(filter, n) = filter == 0 ? image_weight(n) : doubling_weight(2 * n + (filter == HALFWAY))
 .function outer_weight(filter, n) = round(65536 * (filter > 0 ? level_weight(filter, n) : base_weight(filter, n)))
-.function weight_left(filter) = 65536 - 2 * series(n, 1, terms(filter), outer_weight(filter, n))
+.function weight_left(filter) = 2 * (round(32768 * gain(filter)) - series(n, 1, terms(filter), outer_weight(filter, n)))
 .function tap_weight(filter, n) = n > 0 ? outer_weight(filter, n) : weight_left(filter) / (1 + tap_after(filter, 0))
 .function reach(filter) = tap_after(filter, terms(filter) - 1)
 
+# Of the last level but one only the difference is wanted, so its filters add to a sum that starts with the level below.
+.function adds_to_acc(filter) = has_even_columns(filter) and level_of(filter) == LAST_LEVEL - 1
+
 # result = the filter over sample(k), a function that the caller defines, rounded and shifted right by 16 bits, or by 8
-# if the samples are bytes. One cycle a term. The middle sample needs no port b: it is term number `middle_place`.
-.macro apply_filter result, filter, is_bytes, middle_place
+# if the samples are bytes. One cycle a term.
+#
+# Stores take port b, so each filter has a term that does without it, as its number `free_place`: the middle sample.
+# A halfway filter has none. It must follow its twin, which leaves that sample in rr, and both must start with it.
+.macro apply_filter result, filter, is_bytes, free_place
     .for place, 0, terms(filter)
-        n = (place - middle_place) % terms(filter)
+        n = (place - free_place) % terms(filter)
         target = place == terms(filter) - 1 ? result : acc
-        before = sample(-tap_before(filter, n))
-        after = tap_after(filter, n) == 0 ? v0 : sample(tap_after(filter, n))
+        takes_rr = is_halfway(filter) and n == 0
+        a = sample(takes_rr ? 1 : -tap_before(filter, n))
+        b = takes_rr ? rr : tap_after(filter, n) == 0 ? v0 : sample(tap_after(filter, n))
+        weight = tap_weight(filter, n)
         .if is_bytes and place == 0
-            vadd.mul.r.u.m target, before, after, tap_weight(filter, n)
+            vadd.mul.r.u.m target, a, b, weight     || route a
         .elif is_bytes
-            vadd.mac.u.m target, before, after, tap_weight(filter, n)
+            vadd.mac.u.m target, a, b, weight
+        .elif is_difference(filter) and place == 0
+            vadd.mul.r.h target, a, b, weight       || route a
+        .elif is_difference(filter)
+            vadd.mac.h target, a, b, weight
+        .elif adds_to_acc(filter) and place == 0
+            vadd.mac.u.h target, a, b, weight       || route a
         .elif place == 0
-            vadd.mul.r.u.h target, before, after, tap_weight(filter, n)
+            vadd.mul.r.u.h target, a, b, weight     || route a
         .else
-            vadd.mac.u.h target, before, after, tap_weight(filter, n)
+            vadd.mac.u.h target, a, b, weight
         .endif
     .endfor
 .endmacro

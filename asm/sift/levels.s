@@ -1,7 +1,13 @@
 # One step of the Gaussian levels and their differences, as in golden/pyramid.cpp. Levels are in grey levels / 256.
 #
 # A band is filtered down the columns, gets its neighbours' columns, and is filtered across. The vectors
-# last_column(row) carry the block's last column from the first of these to the second.
+# last_column(row) carry the block's last column from the first of these to the second. From level 2 on, only the even
+# columns are filtered down and exchanged, and they lie side by side:
+#
+#   the level below     a . b . c . d . e . f
+#   filtered down       A   B   C   D   E   F           kept as A B C D E F
+#   an even column      A---B---C---D---E               the middle sample, and pairs around it
+#   the odd one next    A---B---C-+-D---E---F           pairs alone: a halfway filter
 
 .include "ring.inc"
 
@@ -23,20 +29,24 @@
     end
 .endmacro
 
-# Extends such a band by `count` columns each way. Beyond the strip's edges the last pixel repeats. A block that is
-# narrower than `count` passes on what it has just received.
-.macro exchange_columns level, block_end, count
+# Extends such a band by as many columns as the filters of its even and odd pixels reach. Beyond the strip's edges the
+# last pixel repeats. A block that is narrower than that passes on what it has just received.
+.macro exchange_columns level, block_end, even_filter, odd_filter
     .function left_of(row, k) = [ring + between_row(level, row) - k]
     .function right_of(row, k) = [block_end + between_row(level, row) - 1 + k]
+    .function goes_both_ways(k) = k <= reach(even_filter)       # else it is wanted only on the right
+    .function first_sent(row, k) = goes_both_ways(k) ? right_of(row, 1 - k) : left_of(row, 1 - k)
     .vector first_column(BAND)
     vcmp strip_side, 0
-    route right_of(0, 0)
-    .for k, 1, count + 1
+    route first_sent(0, 1)
+    .for k, 1, reach(odd_filter) + 1
         .for row, 0, BAND
-            edge = k == 1 ? left_of(row, 0) : first_column(row)
-            following = right_of((row + 1) % BAND, 1 - k - (row + 1) // BAND)
-            vsel.lt first_column(row):left_of(row, k), edge, left   || route left_of(row, 1 - k)
-            vsel.gt right_of(row, k), last_column(row), right       || route following
+            .if goes_both_ways(k)
+                edge = k == 1 ? left_of(row, 0) : first_column(row)
+                vsel.lt first_column(row):left_of(row, k), edge, left   || route left_of(row, 1 - k)
+            .endif
+            following = first_sent((row + 1) % BAND, k + (row + 1) // BAND)
+            vsel.gt right_of(row, k), last_column(row), right           || route following
         .endfor
     .endfor
 .endmacro
@@ -53,7 +63,7 @@
         set column, column + 1
     end
     pad_columns 0, ring_end, padding
-    exchange_columns 0, ring_end, IMAGE_RADIUS
+    exchange_columns 0, ring_end, IMAGE_FILTER, IMAGE_FILTER
     set column, ring
     repeat.plain block, 1
         .for row, 0, BAND
@@ -68,25 +78,22 @@
 .macro double_and_blur_image
     .function phase(place) = place % 2 == 0 ? ON_PIXEL : HALFWAY
     .scalar column, doubled
-    pixels = block >> 1
     set column, ring
-    repeat.plain pixels, 1
+    repeat.plain pairs, 1
         .for row, 0, BAND
             .function sample(k) = [column + source_row(2 * (row // 2 - reach(HALFWAY) + k))]
-            apply_filter last_column(row):[column + between_row(0, row)], phase(row), 1, 1
+            apply_filter last_column(row):[column + between_row(0, row)], phase(row), 1, 0
         .endfor
         set column, column + 1
     end
-    pixels_end = ring + pixels
-    unused = padding >> 1
-    pad_columns 0, pixels_end, unused
-    exchange_columns 0, pixels_end, reach(HALFWAY)
+    pad_columns 0, pairs_end, padding >> 1
+    exchange_columns 0, pairs_end, ON_PIXEL, HALFWAY
     set column, ring
     set doubled, ring
-    repeat.plain pixels, 1
+    repeat.plain pairs, 1
         .for row, 0, BAND
             .function sample(k) = [column + between_row(0, row) + k]
-            apply_filter [doubled + level_row(0, row)], phase(0), 0, 1
+            apply_filter [doubled + level_row(0, row)], phase(0), 0, 0
             apply_filter [doubled + level_row(0, row) + 1], phase(1), 0, 0
         .endfor
         set column, column + 1
@@ -94,51 +101,70 @@
     end
 .endmacro
 
-# One column of a level's band, filtered down. below(row) gives the level below.
-.macro column_down level, column
+# What a level's filters take: the level below, or for the last one the difference below that.
+.function input_row(level, row) = level < LAST_LEVEL ? level_row(level - 1, row) : plane_row(level - 2, row)
+.function input_offset(level, row) = level < LAST_LEVEL ? level_offset(level - 1, row) : plane_offset(level - 2, row)
+
+# One column of a level's band, filtered down from below(row).
+.macro column_down level, place, free_place
     .for row, 0, BAND
         .function sample(k) = below(row - reach(level) + k)
-        apply_filter last_column(row):[column + between_row(level, row)], level, 0, middle_place(row)
+        apply_filter last_column(row):[place + between_row(level, row)], level, 0, free_place
     .endfor
 .endmacro
 
 .macro band_down level
-    .scalar column
-    .function below(row) = [column + level_row(level - 1, row)]
+    .scalar column, place
+    .function below(row) = [column + input_row(level, row)]
     set column, ring
-    repeat.plain block, 1
-        .function middle_place(row) = level == 1 ? 2 : 0
-        column_down level, column
-        set column, column + 1
+    set place, ring
+    repeat.plain level == 1 ? block : pairs, 1
+        column_down level, place, 1
+        set column, column + (level == 1 ? 1 : 2)
+        set place, place + 1
     end
+.endmacro
+
+# One pixel of a level and of the difference below it, from sample(k). `made` gets what the next filter takes of them.
+.macro pixel_across made, level, row, column, parity
+    filter = across(level, parity)
+    difference = [column + plane_row(level - 1, row) + parity]
+    .if level == LAST_LEVEL
+        apply_filter difference, filter, 0, 0
+    .else
+        finer = [column + level_row(level - 1, row - reach(level)) + parity]
+        .if level <= SCALES
+            apply_filter made:[column + level_row(level, row) + parity], filter, 0, level == 1 ? 1 : 0
+            vsub.u.mul difference, finer, made, -1
+        .else
+            vmul.r.u.h acc, finer, -65536
+            apply_filter made:difference, filter, 0, 0
+        .endif
+    .endif
 .endmacro
 
 # Finishes a level's band and the differences below it. The same loop filters the next level's band down, which then
 # finds its newest samples in registers.
 .macro band_across level
-    .scalar column
-    exchange_columns level, ring_end, reach(level)
+    .scalar column, pair
+    exchange_columns level, level == 1 ? ring_end : pairs_end, across(level, 0), across(level, 1)
     set column, ring
-    repeat.plain block, 1
-        .vector made(BAND)
+    set pair, ring
+    repeat.plain pairs, 1
+        .vector even(BAND), odd(BAND)
         .for row, 0, BAND
-            .function sample(k) = [column + between_row(level, row) + k]
-            finer = [column + level_row(level - 1, row - reach(level))]
-            difference = [column + plane_row(level - 1, row)]
-            .if level < LAST_LEVEL
-                apply_filter made(row):[column + level_row(level, row)], level, 0, -3
-                vsub.u.mul difference, finer, made(row), -1
-            .else
-                apply_filter acc, level, 0, -1
-                vmac.u.h difference, finer, -65536
-            .endif
+            .for parity, 0, 2
+                middle = level == 1 ? [column + between_row(level, row) + parity] : [pair + between_row(level, row)]
+                .function sample(k) = [middle + k]
+                pixel_across parity == 0 ? even(row) : odd(row), level, row, column, parity
+            .endfor
         .endfor
         .if level < LAST_LEVEL
-            .function below(row) = row >= 0 ? made(row) : [column + level_row(level, row)]
-            .function middle_place(row) = -1 - row
-            column_down level + 1, column
+            .function below(row) = row >= 0 ? even(row) : [column + input_row(level + 1, row)]
+            column_down level + 1, pair, 2
         .endif
-        set column, column + 1
+        set column, column + 2
+        set pair, pair + 1
     end
 .endmacro
 
@@ -174,7 +200,7 @@
     y = top - lag(level)
     test_band is_needed, lag(level), reach(level + 1)
     if is_needed and (y <= 0 or y > octave_height - BAND)
-        call repeat_edge_row(ring + level_offset(level, 0), y, reach(level + 1))
+        call repeat_edge_row(ring + input_offset(level + 1, 0), y, reach(level + 1))
         .if level > 0
             band_down level + 1
         .endif
@@ -196,7 +222,7 @@
                     end
                 end
                 .if level > 1
-                    pad_columns level, ring_end, padding
+                    pad_columns level, pairs_end, padding >> 1
                 .endif
             end
             .if level == 1

@@ -24,14 +24,13 @@ PLANES = LAST_LEVEL                         # plane p is level p + 1 less level 
 
 # Bands that have been filtered down, with room for the neighbours' columns on both sides. Levels take turns at two
 # places, since one is read while the next is written. The lists of extrema use the same words later in the step.
-.function between_reach(level) = reach(LAST_LEVEL - (LAST_LEVEL - level) % 2)
-.function between_pitch(level) = MAX_BLOCK + 2 * between_reach(level)
-.function between_start(level) = level % 2 * BAND * between_pitch(0) + between_reach(level)
-.function between_offset(level, row) = between_start(level) + row * between_pitch(level)
-SCRATCH_WORDS = BAND * (between_pitch(0) + between_pitch(1))
+BETWEEN_PITCH = MAX_BLOCK + 2 * IMAGE_RADIUS
+.function between_offset(level, row) = (level % 2 * BAND + row) * BETWEEN_PITCH + IMAGE_RADIUS
+SCRATCH_WORDS = max(2 * BAND * BETWEEN_PITCH, (SCALES * BAND + 2) * ROW)
 
 # The differences, coarsest first. The same pixel of the next plane is always PLANE words away.
-PLANE_ROWS = reach(LAST_LEVEL) + BAND + 2
+PLANE_ROWS = 13
+.assert PLANE_ROWS >= reach(LAST_LEVEL - 1) + BAND + 2, "a plane's band would replace rows that are still tested"
 PLANE = -PLANE_ROWS * ROW
 COARSEST_PLANE = SCRATCH_WORDS + 2 * ROW + 1
 .function plane_start(plane) = COARSEST_PLANE + (plane + 1 - PLANES) * PLANE
@@ -39,19 +38,20 @@ COARSEST_PLANE = SCRATCH_WORDS + 2 * ROW + 1
 .function tested_offset(level, row) = plane_offset(level, lag(level + 1) - extremum_lag(level) + row)
 
 # Between the two coarsest planes: two places for a candidate's record, above those that the last step is still sending.
+# They and ZERO_WORD may lie on the rows of the finer plane that only the last filter has needed.
 RECORDS = plane_offset(PLANES - 1, BAND) - 1 + STEP_WORDS
 ZERO_WORD = tested_offset(SCALES, -1) - 2
 .assert RECORDS + 2 * RECORD_WORDS <= ZERO_WORD, "the candidates' records do not fit"
 
-# Two rows of each map, above those that the last step is still sending. They replace the oldest rows of level 4.
+# Two rows of each map, above those that the last step is still sending. They replace the oldest rows of level 3.
 OUTPUTS = plane_offset(0, BAND) - 1 + STEP_WORDS
 OUTPUT_PITCH = ROW / 2
 .function output_offset(map, row) = OUTPUTS + (MAPS * row + map) * OUTPUT_PITCH
 
 # The levels, coarsest first. A level keeps the rows that the next one's filter needs. Once those are filtered, the next
-# level's band replaces the oldest of them.
+# level's band replaces the oldest of them. Of the level above these, only the difference is kept.
 .function kept_rows(level) = max(2 * reach(level + 1), reach(level + 1) + BAND)
-.function level_offset(level, row) = OUTPUTS + 1 + (series(n, level, LAST_LEVEL, kept_rows(n)) + row) * ROW
+.function level_offset(level, row) = OUTPUTS + 1 + (series(n, level, SCALES + 1, kept_rows(n)) + row) * ROW
 
 # The image, in the same way, and then the band that is on its way. An image that is doubled has every second row.
 SOURCE_KEPT_ROWS = 2 * (reach(ON_PIXEL) + reach(HALFWAY))
@@ -73,6 +73,7 @@ SOURCE_KEPT_ROWS = 2 * (reach(ON_PIXEL) + reach(HALFWAY))
 
 # The state of the walk.
 .scalar ring, ring_end                      # the base, and the base + block
+.scalar pairs, pairs_end                    # block / 2, and the base + that
 .scalar top                                 # the first row of level 0's band
 .scalar octave_height, block, padding       # the last are the unused columns of the strip's last PE
 .vector strip_side                          # -1 in the first PE, 1 from the last one on, else 0

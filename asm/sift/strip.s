@@ -5,10 +5,10 @@
 .include "levels.s"
 .include "candidates.s"
 
-# An extremum looks one column further than the filters. The doubled image's filter reaches further to the right.
-LEFT_MARGIN = IMAGE_RADIUS + lag(LAST_LEVEL) + 1
-RIGHT_MARGIN = LEFT_MARGIN + 2
-.assert LEFT_MARGIN % 2 == 0, "a strip must start at an even column"
+# A false edge spreads through the even columns of each level, then to the odd ones of the last, and to their extrema.
+# The doubled image's filter reaches one column further to the right, and the last 1 covers that.
+MARGIN = IMAGE_RADIUS + reach(1) + series(level, 2, LAST_LEVEL + 1, 2 * reach(across(level, 0))) + 2 + 1
+.assert MARGIN % 2 == 0, "a strip must start at an even column"
 
 # Each step stores two rows of every map, so a map's row 0 is gradient_lag / 2 rows after its start.
 .assert MAP_SPARE_ROWS >= gradient_lag(SCALES) / 2 + 2, "the maps need more spare rows"
@@ -30,14 +30,14 @@ output_place:       .word 0                 # the first PE outside the margin, i
         set block, block + 2
         set margin_pes, 0
         if start
-            set margin_pes, (LEFT_MARGIN + block - 1) // block
+            set margin_pes, (MARGIN + block - 1) // block
         end
         set first_x, start - margin_pes * block
     until full_width - first_x <= block * PES or block == MAX_BLOCK
     width = min(full_width - first_x, block * PES)
     set after, first_x + width
     if after < full_width
-        set after, after - RIGHT_MARGIN
+        set after, after - MARGIN
     end
 
     last_pe = (width - 1) // block
@@ -66,6 +66,8 @@ output_place:       .word 0                 # the first PE outside the margin, i
     sw margin_pes << 16, output_place
     call open_source(first_x, width)
     set ring_end, ring + block
+    set pairs, block >> 1
+    set pairs_end, ring + pairs
 .endprocedure
 
 # Queues the last step's rows of the maps, if they had any row of the octave.
@@ -75,7 +77,7 @@ output_place:       .word 0                 # the first PE outside the margin, i
     pitch = lw(map_pitch)
     sltu has_rows, top - BAND, octave_height + gradient_lag(SCALES)
     rectangle lw(output_length), has_rows * MAPS, lw(map_bytes)
-    dmaset RUN, block >> 1
+    dmaset RUN, pairs
     dmaset ROW_STEP, OUTPUT_PITCH
     sw address + 2 * pitch, output_address
     .for row, 0, 2
@@ -130,6 +132,7 @@ output_place:       .word 0                 # the first PE outside the margin, i
 
         set ring, ring + STEP_WORDS
         set ring_end, ring_end + STEP_WORDS
+        set pairs_end, pairs_end + STEP_WORDS
         set top, top + BAND
     until is_last
 .endprocedure

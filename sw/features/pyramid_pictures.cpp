@@ -31,11 +31,15 @@ Image picture_of(const golden::Octave& octave, Value value_at) {
 void draw_pyramid(const Image& image, int first_octave, const PictureSink& sink) {
   for (golden::Octave octave = golden::first_octave(image, first_octave);
        std::min(octave.width(), octave.height()) >= golden::kMinOctaveSide; octave = next_octave(octave)) {
-    for (int level = 0; level < golden::kLevels; ++level) {
-      const auto blurred = [&](int x, int y) { return octave.level(level).at(x, y); };
+    for (int level = 0; level <= golden::kLevels; ++level) {
+      // The level above those that are made shows what its difference stands for.
+      const auto blurred = [&](int x, int y) {
+        if (level < golden::kLevels) return octave.level(level).at(x, y);
+        return octave.level(level - 1).at(x, y) + octave.difference(x, y, level - 1);
+      };
       sink(fmt::format("octave{}-level{}", octave.number, level), picture_of(octave, blurred));
     }
-    for (int level = 0; level + 1 < golden::kLevels; ++level) {
+    for (int level = 0; level < golden::kLevels; ++level) {
       const auto shown = [&](int x, int y) {
         return 128 * kGreyLevel + kDifferenceGain * octave.difference(x, y, level);
       };

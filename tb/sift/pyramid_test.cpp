@@ -61,14 +61,32 @@ TEST_CASE("level 0 is the Gaussian of the image, or of its linear interpolation"
 }
 
 TEST_CASE("every level is the Gaussian of the one below, and nearly so where an edge repeats") {
-  const golden::Octave octave = golden::first_octave(black_and_white_noise(40, 50), 0);
+  // At an even width, the column that repeats is the last but one.
+  const auto [width, edge_error] = GENERATE(table<int, double>({{41, 2}, {40, 12}}));
+  const golden::Octave octave = golden::first_octave(black_and_white_noise(width, 50), 0);
   const auto variance = [](int level) { return std::pow(1.6 * std::exp2(level / 3.0), 2); };
   for (int level = 1; level < golden::kLevels; ++level) {
     CAPTURE(level);
     const double sigma = std::sqrt(variance(level) - variance(level - 1));
     CHECK(worst_error(octave.level(level), octave.level(level - 1), sigma, 8) < 0.07);
-    CHECK(worst_error(octave.level(level), octave.level(level - 1), sigma, 0) < 2);
+    CHECK(worst_error(octave.level(level), octave.level(level - 1), sigma, 0) < edge_error);
   }
+}
+
+TEST_CASE("the last difference is that of the level that is never made") {
+  const golden::Octave octave = golden::first_octave(black_and_white_noise(64, 64), 0);
+  const golden::Plane& below = octave.levels.back();
+  const double sigma = 1.6 * std::sqrt(std::exp2(10 / 3.0) - std::exp2(8 / 3.0));
+  double worst = 0;
+  double largest = 0;
+  for (int y = 16; y < 48; ++y) {
+    for (int x = 16; x < 48; ++x) {
+      const double exact = exactly_blurred(below, sigma, x, y) - below.at(x, y);
+      worst = std::max(worst, std::abs(octave.last_difference.at(x, y) - exact));
+      largest = std::max(largest, std::abs(exact));
+    }
+  }
+  CHECK(worst < 0.06 * largest);
 }
 
 TEST_CASE("a gradient has the angle and length of the central differences") {

@@ -1,6 +1,8 @@
 #include "programs/sift/golden/filters.hpp"
 
+#include <map>
 #include <numbers>
+#include <utility>
 
 #include "programs/sift/golden/fixed.hpp"
 #include "programs/sift/golden/stages.hpp"
@@ -18,12 +20,12 @@ struct Pair {
   double weight = 0;
 };
 
-// Rounds the weights. The first pair takes what the others leave of 1.
-Filter rounded_taps(const std::vector<Pair>& pairs) {
+// Rounds the weights. The first pair takes what the others leave of the gain.
+Filter rounded_taps(const std::vector<Pair>& pairs, double gain = 1) {
   Filter filter;
-  int left = 65536;
+  int left = 2 * nearest(32768 * gain);
   for (std::size_t n = 1; n < pairs.size(); ++n) {
-    const int weight = nearest(65536 * pairs[n].weight);
+    const int weight = nearest(65536 * gain * pairs[n].weight);
     filter.push_back({pairs[n].before, pairs[n].after, weight});
     left -= 2 * weight;
   }
@@ -58,9 +60,55 @@ void eliminate(std::vector<std::vector<double>>& rows) {
   }
 }
 
-}  // namespace
+// For a row of the even samples alone, which must be all that the filter uses.
+Filter halved(Filter filter) {
+  for (Term& term : filter) {
+    term.before = -(-term.before / 2);
+    term.after = (term.after + 1) / 2;
+  }
+  return filter;
+}
 
-double level_sigma(int level) { return kBaseSigma * std::exp2(static_cast<double>(level) / kScales); }
+// Linear interpolation and the Gaussian as one filter. `k` is a pixel's distance in the doubled image.
+Filter doubled_image_filter(int nearest_pixel) {
+  const double sigma = blur_between(2 * kCameraSigma, kBaseSigma);
+  std::vector<Pair> pairs;
+  for (int k = nearest_pixel; k <= kImageRadius + 1; k += 2) {
+    pairs.push_back({-k, k, cut_bell(k, sigma) + (cut_bell(k - 1, sigma) + cut_bell(k + 1, sigma)) / 2});
+  }
+  return rounded_taps(pairs);
+}
+
+double level_sigma(double level) { return kBaseSigma * std::exp2(level / kScales); }
+
+// The level below is smooth: it holds next to nothing above a frequency of 3 / sigma. So a few taps are as good as all,
+// if their response is the Gaussian's at 0 and at frequencies that are spread over that band.
+//
+// A difference is nearly the one below, blurred by half a level less than its upper level, and scaled by the ratio of
+// their variances.
+Filter fitted_filter(int level, const std::vector<int>& offsets) {
+  const bool is_difference = level == kLevels;
+  const double reached = is_difference ? level - 0.5 : level;
+  const double sigma = blur_between(level_sigma(reached - 1), level_sigma(reached));
+
+  std::vector<std::vector<double>> equations;
+  for (int n = 0; std::cmp_less(n, offsets.size()); ++n) {
+    const double frequency =
+        is_difference ? n / level_sigma(level - 2) : std::max(0.0, n - 0.125) / level_sigma(level - 1);
+    std::vector<double>& equation = equations.emplace_back();
+    for (const int offset : offsets) equation.push_back(2 * std::cos(offset * frequency));
+    equation.push_back(std::exp(-std::pow(sigma * frequency, 2) / 2));
+  }
+  eliminate(equations);
+
+  std::vector<Pair> pairs;
+  for (std::size_t n = 0; n < offsets.size(); ++n) pairs.push_back({-offsets[n], offsets[n], equations[n].back()});
+  return rounded_taps(pairs, is_difference ? std::exp2(1.0 / kScales) : 1);
+}
+
+using OffsetsByLevel = std::map<int, std::vector<int>>;
+
+}  // namespace
 
 Filter image_filter() {
   std::vector<Pair> pairs;
@@ -68,36 +116,17 @@ Filter image_filter() {
   return rounded_taps(pairs);
 }
 
-// Linear interpolation and the Gaussian as one filter. `k` is a pixel's distance in the doubled image.
-Filter doubling_filter(bool is_halfway) {
-  const double sigma = blur_between(2 * kCameraSigma, kBaseSigma);
-  std::vector<Pair> pairs;
-  for (int k = is_halfway ? 1 : 0; k <= kImageRadius + 1; k += 2) {
-    pairs.push_back(
-        {-(k / 2), (k + 1) / 2, cut_bell(k, sigma) + (cut_bell(k - 1, sigma) + cut_bell(k + 1, sigma)) / 2});
-  }
-  return rounded_taps(pairs);
+DoublingFilter doubling_filter() { return {halved(doubled_image_filter(0)), halved(doubled_image_filter(1))}; }
+
+Filter level_filter(int level) {
+  const OffsetsByLevel offsets{{1, {0, 1, 2, 3}}, {2, {0, 2, 4}}, {3, {1, 3, 5}}, {4, {0, 3, 6}}, {5, {0, 2, 4}}};
+  return fitted_filter(level, offsets.at(level));
 }
 
-// The level below is smooth: it holds next to nothing above a frequency of 3 / sigma. So a few taps are as good as all,
-// if their response is the Gaussian's at 0 and at frequencies that are spread over that band.
-Filter level_filter(int level) {
-  const std::array<std::vector<int>, kLevels - 1> offsets_by_level{
-      {{0, 1, 2, 3}, {0, 2, 4}, {1, 3, 5}, {0, 3, 6}, {0, 3, 7}}};
-  const std::vector<int>& offsets = offsets_by_level.at(static_cast<std::size_t>(level - 1));
-  const double sigma = blur_between(level_sigma(level - 1), level_sigma(level));
-
-  std::vector<std::vector<double>> equations(offsets.size());
-  for (std::size_t n = 0; n < offsets.size(); ++n) {
-    const double frequency = n == 0 ? 0 : (static_cast<double>(n) - 0.125) / level_sigma(level - 1);
-    for (const int offset : offsets) equations[n].push_back(2 * std::cos(offset * frequency));
-    equations[n].push_back(std::exp(-std::pow(sigma * frequency, 2) / 2));
-  }
-  eliminate(equations);
-
-  std::vector<Pair> pairs;
-  for (std::size_t n = 0; n < offsets.size(); ++n) pairs.push_back({-offsets[n], offsets[n], equations[n].back()});
-  return rounded_taps(pairs);
+DoublingFilter even_column_filter(int level) {
+  const OffsetsByLevel even{{2, {0, 2, 4}}, {3, {0, 2, 4, 6}}, {4, {0, 2, 4, 6}}, {5, {0, 2, 4}}};
+  const OffsetsByLevel odd{{2, {1, 3, 5}}, {3, {1, 3, 5}}, {4, {1, 3, 5, 7}}, {5, {1, 3, 5}}};
+  return {halved(fitted_filter(level, even.at(level))), halved(fitted_filter(level, odd.at(level)))};
 }
 
 }  // namespace twistor::sift::golden

@@ -15,21 +15,22 @@ namespace twistor::sift::golden {
 
 inline constexpr double kBaseSigma = 1.6;
 inline constexpr int kScales = 3;
-inline constexpr int kLevels = kScales + 3;
+inline constexpr int kLevels = kScales + 2;  // the one above them is never made, only its difference
 inline constexpr int kMinOctaveSide = 12;
 
-using Row = std::span<const std::uint16_t>;
-
-class Plane {
+template <typename Sample>
+class Grid {
  public:
-  Plane() = default;
-  Plane(int width, int height) : width_(width), height_(height), values_(index(0, height)) {}
+  using Row = std::span<const Sample>;
+
+  Grid() = default;
+  Grid(int width, int height) : width_(width), height_(height), values_(index(0, height)) {}
 
   [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] int height() const { return height_; }
   [[nodiscard]] int at(int x, int y) const { return values_[index(x, y)]; }
   [[nodiscard]] Row row(int y) const { return Row(values_).subspan(index(0, y), index(0, 1)); }
-  void set(int x, int y, int value) { values_[index(x, y)] = static_cast<std::uint16_t>(value); }
+  void set(int x, int y, int value) { values_[index(x, y)] = static_cast<Sample>(value); }
   void set_row(int y, Row row) { std::ranges::copy(row, &values_[index(0, y)]); }
 
  private:
@@ -39,18 +40,22 @@ class Plane {
 
   int width_ = 0;
   int height_ = 0;
-  std::vector<std::uint16_t> values_;
+  std::vector<Sample> values_;
 };
+
+using Plane = Grid<std::uint16_t>;
+using SignedPlane = Grid<std::int16_t>;
 
 struct Octave {
   int number = 0;
   std::array<Plane, kLevels> levels;
+  SignedPlane last_difference = {};
 
   [[nodiscard]] const Plane& level(int index) const { return levels.at(static_cast<std::size_t>(index)); }
   [[nodiscard]] int width() const { return levels[0].width(); }
   [[nodiscard]] int height() const { return levels[0].height(); }
   [[nodiscard]] int difference(int x, int y, int index) const {
-    return level(index + 1).at(x, y) - level(index).at(x, y);
+    return index + 1 == kLevels ? last_difference.at(x, y) : level(index + 1).at(x, y) - level(index).at(x, y);
   }
 };
 
