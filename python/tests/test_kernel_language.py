@@ -246,6 +246,22 @@ def test_fusing_is_no_slower_than_running_in_turn():
     assert check(lambda p: [steps(p)], [image], [expected], ["iss"]).stats["cycles"] < sum(cycles)
 
 
+def test_a_stage_after_a_warp_is_no_slower_than_in_turn():
+    @tw.kernel
+    def warp(p):
+        y, x = tw.indices(p.shape)
+        return p[(y * 31 + x) >> 5, (x * 30 + y) >> 5]
+
+    @tw.kernel
+    def blur(p):
+        down = sum(p[dy, 0] for dy in range(-9, 10))
+        return sum(down[0, dx] for dx in range(-9, 10)) >> 9
+
+    image = noise(16, (120, 640))
+    fused = check(lambda p: [blur(warp(p))], [image], [blur(warp(image))], ["iss"])
+    assert fused.stats["cycles"] <= warp.stats["cycles"] + blur.stats["cycles"]
+
+
 def random_step(choose, pool):
     """Does one random thing to both an image and its value in numpy."""
     a, x = choose.choice(pool[-3:] if choose.random() < 0.7 else pool)

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
-#include <ranges>
 
 namespace twistor::kernel {
 namespace {
@@ -12,16 +12,25 @@ namespace {
 using enum Operation;
 
 constexpr double kBearableOverhead = 1.15;  // two sweeps cannot be much faster than that
+constexpr std::size_t kMostChoices = 5;
 
 struct Halves {
   std::vector<Sink> first;
   std::vector<Sink> second;
+
+  [[nodiscard]] Setting between(Setting setting) const {
+    for (const Sink& sink : first) {
+      if (sink.step >= 0) setting.homes[sink.step] = sink.place;
+    }
+    return setting;
+  }
 };
 
 class Cutter {
  public:
   Cutter(const Setting& setting, const std::vector<Sink>& sinks) : setting_(setting), sinks_(sinks) {
     for (const int step : setting.needed_by(sinks)) {
+      if (setting.graph->steps[step].is(kOffset)) stages_.insert(behind(step));
       if (!is_work(step)) continue;
       work_.push_back(step);
       for (const int operand : setting.operands(step)) last_uses_[behind(operand)] = step;
@@ -31,13 +40,14 @@ class Cutter {
     }
   }
 
-  // In the middle half of the user's program, where the fewest words are live.
-  [[nodiscard]] std::optional<Halves> halves() const {
+  // The first is in the middle half of the user's program, where the fewest words are live. The others are the
+  // narrowest at which a stage ends.
+  [[nodiscard]] std::vector<Halves> choices() const {
     const int count = work_.count();
     if (count < 2) {
       const auto middle = sinks_.begin() + std::ssize(sinks_) / 2;
       if (middle == sinks_.begin()) return {};
-      return Halves{{sinks_.begin(), middle}, {middle, sinks_.end()}};
+      return {{{sinks_.begin(), middle}, {middle, sinks_.end()}}};
     }
     std::map<int, int> changes;
     for (const int step : work_) {
@@ -45,15 +55,23 @@ class Cutter {
       changes[step] += words;
       changes[last_uses_.at(step)] -= words;
     }
-    std::optional<std::tuple<int, int, int>> best;
+    using Cut = std::tuple<int, int, int>;  // live words, distance from the middle, and the step that follows
+    std::set<Cut> central;
+    std::set<Cut> after_stages;
     int live = 0;
     auto change = changes.begin();
-    for (int n = std::max(count / 4, 1); n <= std::min(count - count / 4, count - 1); ++n) {
+    for (int n = 1; n < count; ++n) {
       for (; change != changes.end() && change->first < work_[n]; ++change) live += change->second;
-      const std::tuple here(live, std::abs(2 * n - count), work_[n]);
-      best = std::min(best.value_or(here), here);
+      const Cut cut(live, std::abs(2 * n - count), work_[n]);
+      if (2 * std::abs(2 * n - count) <= count) central.insert(cut);
+      if (stages_.contains(work_[n - 1])) after_stages.insert(cut);
     }
-    return cut_before(std::get<2>(best.value_or(std::tuple(0, 0, 0))));
+    after_stages.erase(*central.begin());
+    std::vector<Halves> all = {cut_before(std::get<2>(*central.begin()))};
+    for (const Cut& cut : after_stages) {
+      if (all.size() < kMostChoices) all.push_back(cut_before(std::get<2>(cut)));
+    }
+    return all;
   }
 
   [[nodiscard]] const std::string& last_line() const {
@@ -88,6 +106,7 @@ class Cutter {
   const Setting& setting_;
   const std::vector<Sink>& sinks_;
   Table<int> work_;
+  std::set<int> stages_;  // what is read at an offset
   std::map<int, int> last_uses_;
 };
 
@@ -112,23 +131,25 @@ std::vector<Schedule> schedules_for(const Setting& setting, Shape shape, const s
   const Schedule& one = whole.emplace_back(Sweep(setting, shape, sinks), setting.geometry, serves_any_size);
   if (one.refusal.empty() && one.cycles < kBearableOverhead * one.least_cycles) return whole;
   const Cutter cutter(setting, sinks);
-  const std::optional<Halves> halves = cutter.halves();
-  if (!halves && one.refusal.empty()) return whole;
-  if (!halves) throw KernelError(fmt::format("{}: {}", cutter.last_line(), one.refusal));
+  const std::vector<Halves> choices = cutter.choices();
+  if (choices.empty() && !one.refusal.empty())
+    throw KernelError(fmt::format("{}: {}", cutter.last_line(), one.refusal));
 
-  Setting later = setting;
-  for (const Sink& sink : halves->first) {
-    if (sink.step >= 0) later.homes[sink.step] = sink.place;
+  // A cut is judged by its two halves as they are. It is hopeless if their bare work is no less than the whole.
+  const Halves* best = one.refusal.empty() ? nullptr : &choices.front();
+  double least = HUGE_VAL;
+  for (const Halves& halves : choices) {
+    const Schedule first(Sweep(setting, shape, halves.first), setting.geometry, serves_any_size);
+    const Schedule second(Sweep(halves.between(setting), shape, halves.second), setting.geometry, serves_any_size);
+    if (!first.refusal.empty() || !second.refusal.empty() || first.cycles + second.cycles >= least) continue;
+    if (one.refusal.empty() && first.least_cycles + second.least_cycles >= one.cycles) continue;
+    best = &halves;
+    least = first.cycles + second.cycles;
   }
-  // Looking further costs time, and is hopeless if the halves' bare work is no less.
-  const auto least_cycles = [&](const Setting& known, const std::vector<Sink>& part) {
-    return Schedule(Sweep(known, shape, part), setting.geometry, serves_any_size).least_cycles;
-  };
-  if (one.refusal.empty() && least_cycles(setting, halves->first) + least_cycles(later, halves->second) >= one.cycles) {
-    return whole;
-  }
-  std::vector<Schedule> parts = schedules_for(setting, shape, halves->first, serves_any_size);
-  std::ranges::move(schedules_for(later, shape, halves->second, serves_any_size), std::back_inserter(parts));
+  if (best == nullptr) return whole;
+  std::vector<Schedule> parts = schedules_for(setting, shape, best->first, serves_any_size);
+  std::ranges::move(schedules_for(best->between(setting), shape, best->second, serves_any_size),
+                    std::back_inserter(parts));
   return one.refusal.empty() && one.cycles <= cycles_of(parts) ? std::move(whole) : std::move(parts);
 }
 

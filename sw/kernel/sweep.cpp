@@ -13,7 +13,7 @@ using enum Operation;
 constexpr int kBinsInGroup = 16;
 
 // A value of more steps than this is kept for later passes, rather than computed again.
-constexpr int kMostRecomputed = 6;
+constexpr int kMostRepeated = 6;
 
 int second_of_pair(int pass) { return pass | 1; }
 
@@ -193,10 +193,10 @@ void Sweep::assign_passes(const std::set<int>& needed) {
   }
   std::map<int, int> costs;
   for (const int step : needed) {
-    int cost = is_fetched(step) ? kMostRecomputed : 0;
+    int cost = is_fetched(step) ? kMostRepeated : 0;
     for (const int operand : setting_.operands(step)) cost += costs[operand];
     const bool is_free = setting_.operands(step).empty() || is_offset(step) || shifted.contains(step);
-    costs[step] = is_free ? 0 : std::min(cost, kMostRecomputed) + 1;
+    costs[step] = is_free ? 0 : std::min(cost, kMostRepeated) + 1;
   }
 
   std::map<int, std::set<int>> wanted;  // in which passes
@@ -210,7 +210,7 @@ void Sweep::assign_passes(const std::set<int>& needed) {
       add_plane(step, second_of_pair(earliest.at(step)));
     } else if (!in.empty()) {
       const int first = is_fetched(step) ? second_of_pair(*in.begin() - 1) : *in.begin();
-      if (*in.rbegin() != first && costs[step] > kMostRecomputed) add_plane(step, first);
+      if (*in.rbegin() != first && costs[step] > kMostRepeated) add_plane(step, first);
     }
     if (planes.contains(step)) in.erase(std::next(in.insert(planes[step].pass).first), in.end());
     if (is_offset(step)) continue;

@@ -25,6 +25,8 @@ constexpr double kToStartSweep = 500;
 constexpr double kToStartLoop = 40;
 constexpr double kToStartPlane = 30;
 constexpr double kToFetchInEachPe = 25;
+constexpr double kToBoundPixel = 10;
+constexpr int kBoxSlant = 2;
 constexpr double kToFetchWord = 6;  // of a program that is too long for control memory
 constexpr int kWordsForPlane = 40;
 constexpr int kWordsForSink = 12;
@@ -98,7 +100,14 @@ class Tiler {
   [[nodiscard]] double transfers() const { return streams_ * pes_ / double{kTransferLanes}; }
   [[nodiscard]] double instructions() const { return instructions_; }
   [[nodiscard]] double work(const Tiling& tiling, int block) const {
-    double per_row = (kToFetchInEachPe * pes_ * sweep_.windows.count() + kToFetchWord * missed_words_) / tiling.rows;
+    double per_row = kToFetchWord * missed_words_ / tiling.rows;
+    for (const auto& [source, anchor_y, anchor_x, pass, plane, reach] : sweep_.windows) {
+      const int box =
+          (tiling.rows + reach.above + reach.below + kBoxSlant) * (block + reach.left + reach.right + kBoxSlant);
+      const double in_each_pe =
+          std::max(kToFetchInEachPe, box * sweep_.home(source).pixel_words() / double{kTransferLanes});
+      per_row += (in_each_pe * pes_ + 2 * kToStartLoop * block) / tiling.rows + kToBoundPixel * block;
+    }
     for (const auto& [step, plane] : sweep_.planes) {
       const double per_chunk = kToStartPlane + plane.history * (plane.is_input() ? tiling.inputs : tiling.stages).pitch;
       per_row += plane.words * (2 * (plane.reach.left + plane.reach.right) + per_chunk / tiling.rows);
