@@ -70,7 +70,7 @@ TEST_CASE("An image has the manual's layout") {
   program.data = {6, 0, 0, 0};
   const std::string image = write_program_image(program);
   std::string expected = "\x89TWISTOR";
-  for (const int number : {1, 1, 8, 2048, 4096, 16384, 1024, 1, 1, 2, 3, 4, 5, 4, 6, 0, 0, 0, 0, 0}) {
+  for (const int number : {2, 2, 8, 2048, 4096, 16384, 1024, 1, 1, 2, 3, 4, 5, 4, 6, 0, 0, 0, 0, 0, 0}) {
     expected.append(4, '\0');
     put_number(expected, expected.size() - 4, static_cast<std::uint64_t>(number));
   }
@@ -90,12 +90,13 @@ TEST_CASE("A damaged image is refused") {
   CHECK_THROWS_WITH(read_program_image(sample_with(16, 0)), ContainsSubstring("SIDE is 0"));
   CHECK_THROWS_WITH(read_program_image(sample_with(36, 0xffffffff)), ContainsSubstring("the number of words"));
   CHECK_THROWS_WITH(read_program_image(sample_with(36, 100)), ContainsSubstring("ends too early"));
-  CHECK_THROWS_WITH(read_program_image(sample_with(image.size() - 8, 9)), ContainsSubstring("unknown file or routine"));
+  CHECK_THROWS_WITH(read_program_image(sample_with(image.size() - 12, 9)),
+                    ContainsSubstring("unknown file or routine"));
 }
 
 TEST_CASE("An image of another version says so") {
-  CHECK_THROWS_WITH(read_program_image(sample_with(8, 2)),
-                    ContainsSubstring("version 2 of the file format") && ContainsSubstring("newer Twistor"));
+  CHECK_THROWS_WITH(read_program_image(sample_with(8, 3)),
+                    ContainsSubstring("version 3 of the file format") && ContainsSubstring("newer Twistor"));
   CHECK_THROWS_WITH(read_program_image(sample_with(12, 0)),
                     ContainsSubstring("version 0 of the instruction set") && ContainsSubstring("assemble it again"));
 }
