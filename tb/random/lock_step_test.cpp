@@ -3,13 +3,15 @@
 #include <cstdlib>
 #include <set>
 
+#include "assembler/assembler.hpp"
+#include "device/processor.hpp"
 #include "files/output.hpp"
 #include "isa/builtin.hpp"
 #include "isa/program_image.hpp"
 #include "random/random_program.hpp"
 #include "rtl_lock_step.hpp"
 #include "rtl_probe.hpp"
-#include "support/devices.hpp"
+#include "support/catch.hpp"
 #include "support/driven_core.hpp"
 #include "support/paths.hpp"
 #include "support/scratch.hpp"
@@ -105,7 +107,7 @@ TEST_CASE("$SOAK_WORDS random words run alike, from $SOAK_SEED on", "[.soak]") {
 TEST_CASE("a difference is reported with its cycle, line, PE and register") {
   LockStep device(built_geometry(), {});
   Processor processor(device);
-  processor.load(assemble_with_library("vmov v1, 7\nvmov acc, 0\nvmov v3, rr\nhalt"));
+  processor.load(assemble_text("vmov v1, 7\nvmov acc, 0\nvmov v3, rr\nhalt", {built_geometry()}));
   const std::string scope = "u_array.u_grid.g_row[1].g_column[2].u_pe";
   probe<std::uint16_t>(device.rtl().context(), scope, "rr_o")[0] = 0x55;
   CHECK_THROWS_WITH(processor.run(),
