@@ -47,6 +47,11 @@ constexpr std::string_view kPicture = "a picture";
 constexpr std::string_view kFeatures = "features";
 constexpr std::string_view kText = "text";
 constexpr std::string_view kData = "binary data";
+constexpr std::string_view kDisassembly = "a disassembly";
+
+bool looks_like_disassembly(std::string_view start) {
+  return start.substr(0, start.find('\n')).find("\"this was assembled for a side of ") != std::string_view::npos;
+}
 
 struct Kind {
   std::string_view name;
@@ -61,12 +66,14 @@ constexpr auto kKinds = std::to_array<Kind>({
     {"a NumPy archive", ".npz", looks_like_npz},
     {"a video", ".y4m", [](std::string_view bytes) { return bytes.starts_with("YUV4MPEG2"); }},
     {"a program image", ".img .bin", is_program_image},
+    {kDisassembly, ".s", looks_like_disassembly},
     {kData, ".raw .fst", [](std::string_view bytes) { return bytes.find('\0') != std::string_view::npos; }},
 });
 
 std::string_view kind_written(const Output& output) {
   if (output.holds_features) return kFeatures;
   if (lists(output.extensions, ".raw")) return kData;
+  if (lists(output.extensions, ".s")) return kDisassembly;
   std::string extension = extension_of(output.path);
   if (!lists(output.extensions, extension)) extension = output.extensions.substr(0, output.extensions.find(' '));
   const auto* kind = std::ranges::find_if(kKinds, [&](const Kind& each) { return lists(each.extensions, extension); });

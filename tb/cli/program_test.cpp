@@ -211,6 +211,8 @@ TEST_CASE_METHOD(KernelFolder, "a forgotten output's name destroys no program") 
   output("cp invert.s 1.asm; cp invert.s 2.asm; twistor asm 1.asm -o 1.bin; cp 1.bin 2.bin");
   check_fails("twistor asm -o *.asm", 2, "1.asm holds text");
   check_fails("twistor disasm -o *.bin", 2, "1.bin holds a program image");
+  check_fails("twistor disasm -o *.asm", 2, "1.asm holds text");
+  output("twistor disasm 1.bin -o again.inc && twistor disasm 2.bin -o again.inc");
   CHECK(read("1.asm") == read("2.asm"));
   CHECK(read("1.bin") == read("2.bin"));
 }
