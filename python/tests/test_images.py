@@ -30,6 +30,20 @@ def test_neither_the_peak_nor_hot_or_masked_pixels_change_the_features(picture):
         assert len(features(form)) == pytest.approx(expected, rel=0.2)
 
 
+@pytest.mark.parametrize("engine", ["golden", "iss"])
+def test_phase_tells_flicker_from_a_flat_phase_at_any_depth(engine, random):
+    shifts = np.arange(4) * np.pi / 2
+
+    def frames(level, swing):
+        light = level * (1 + swing * np.cos(1 + shifts))
+        return np.uint16(light[:, None, None] + random.normal(0, 2, (4, 24, 24)))
+
+    for level in (2000, 30000):
+        with pytest.raises(RuntimeError, match="flickered"):
+            tw.phase(frames(level, 0.1), shifts=shifts, engine=engine)
+        np.testing.assert_allclose(tw.phase(frames(level, 0.2), shifts=shifts, engine=engine).phase, 1, atol=0.03)
+
+
 def test_a_mask_is_written_under_any_name():
     name = os.fsdecode(b"caf\xe9.png")
     tw.imwrite(name, np.array([[True, False]]))

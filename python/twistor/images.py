@@ -54,7 +54,9 @@ def samples(image: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"an image has the shape (height, width), or up to 4 channels after those, not {array.shape}")
     if isinstance(image, np.ma.MaskedArray) and array.dtype not in (bool, np.uint8):
         array = np.where(np.ma.getmaskarray(image), np.nan, array)  # its word for no data
-    return np.atleast_3d(array * np.uint8(255) if array.dtype == bool else array)
+    if array.dtype == bool:
+        array = array.astype(np.uint8) * np.uint8(255)
+    return np.atleast_3d(array)
 
 
 def _checked(levels: Levels | None) -> Levels | None:

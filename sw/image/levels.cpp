@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace twistor {
@@ -70,7 +71,29 @@ Levels stretch_of(const StoredImage& image, double margin) {
 
 std::string levels_text(const Levels& levels) { return fmt::format("{:.7g},{:.7g}", levels.black, levels.white); }
 
-ChosenLevels levels_for(std::span<const StoredImage> images, double margin) {
+// A picture that spans `share` of 0..white keeps that scale. From half that share on, it comes gradually closer to it.
+Levels drawn_to_scale(const Levels& picture, double white, double share) {
+  Levels scale{0, white};
+  widen(scale, picture);
+  const double pull = std::clamp(2 * span_of(picture) / (share * span_of(scale)) - 1, 0.0, 1.0);
+  return {std::lerp(picture.black, scale.black, pull), std::lerp(picture.white, scale.white, pull)};
+}
+
+// For the programs that use the values themselves, and not only their contrast.
+Levels keeping_values(const Levels& picture, std::span<const StoredImage> images) {
+  if (images.size() == 1) return drawn_to_scale(drawn_to_scale(picture, 1, 0.125), UINT16_MAX, 0.5);
+  if (picture.black >= 0 && std::ranges::any_of(images, &StoredImage::full_scale)) {
+    // Any stretch would set these images apart from those that state a scale.
+    for (const double white : {1, 255, 1023, 4095, 16383, 65535}) {
+      if (picture.white <= white) return {0, white};
+    }
+  }
+  // `phase` tells flicker from fringes by whether they span a quarter of their level, which this margin preserves.
+  return {std::max(std::min(picture.black, 0.0), picture.black - kWideMargin * span_of(picture)), picture.white};
+}
+
+ChosenLevels levels_for(std::span<const StoredImage> images, bool for_features) {
+  const double margin = for_features ? kFeatureMargin : kWideMargin;
   // One image of a series may look like a copy of 8 bits by chance.
   const auto unstated = std::ranges::find(images, 0, &StoredImage::full_scale);
   const bool are_copies = std::ranges::all_of(images, [&](const StoredImage& image) {
@@ -85,7 +108,9 @@ ChosenLevels levels_for(std::span<const StoredImage> images, double margin) {
   if (span_of(shared) <= 0) {
     shared = {0, UINT16_MAX};  // a flat image is flat at any levels
   } else if (!are_copies) {
-    chosen.note = fmt::format("levels {} are taken as black and white, as no scale is stated", levels_text(shared));
+    if (!for_features) shared = keeping_values(shared, images);
+    if (shared.black != 0 || (shared.white != 1 && shared.white != UINT16_MAX))
+      chosen.note = fmt::format("levels {} are taken as black and white, as no scale is stated", levels_text(shared));
   }
   for (const StoredImage& image : images) {
     chosen.levels.push_back(image.full_scale == 0 ? shared : Levels{0, image.full_scale});
@@ -107,10 +132,10 @@ Result rescaled(const StoredImage& image, const Levels& levels, std::size_t plan
 
 }  // namespace
 
-ChosenLevels choose_levels(std::span<const StoredImage> images) { return levels_for(images, kWideMargin); }
+ChosenLevels choose_levels(std::span<const StoredImage> images) { return levels_for(images, false); }
 
 ChosenLevels choose_contrast_levels(const StoredImage& image) {
-  ChosenLevels chosen = levels_for({&image, 1}, kFeatureMargin);
+  ChosenLevels chosen = levels_for({&image, 1}, true);
   if (image.full_scale <= UINT8_MAX) return chosen;
   // A thermal camera may state 14 bits, and use a few hundred levels of them.
   constexpr double kFaintShare = 0.125;

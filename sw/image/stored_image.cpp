@@ -120,7 +120,8 @@ std::size_t Raster::grow_to(int y, bool has_alpha) {
 StoredImage Raster::take(bool is_wider_than_16_bits) {
   for (std::size_t n = 0; n < kCopiedScales.size(); ++n) {
     const bool fits_type = is_wider_than_16_bits || kCopiedScales[n] == UINT16_MAX;
-    if (is_copy_[n] && fits_type && image_.copied_scale == 0) image_.copied_scale = kCopiedScales[n];
+    const bool is_tiny = peak_ > 0 && peak_ < kCopiedScales[n] / UINT8_MAX / 2;  // all would pass for the byte 0
+    if (is_copy_[n] && fits_type && !is_tiny && image_.copied_scale == 0) image_.copied_scale = kCopiedScales[n];
   }
   if (has_blank_ground(image_, alpha_)) {
     if (image_.copied_scale != 0) image_.copied_scale = std::ranges::max(alpha_);  // black ink fits any scale

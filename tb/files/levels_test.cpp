@@ -68,11 +68,37 @@ class LevelsFixture : public Scratch {
 TEST_CASE_METHOD(LevelsFixture, "a file that states no scale is stretched, whatever its peak, with a note") {
   options.for_features = GENERATE(false, true);
   const int peak = GENERATE(255, 256, 1020, 1030, 4090, 4100, 16380, 16390, 65520);
+  if (peak > 16383) options.for_features = true;
   const std::vector<int> samples = scaled(0, peak);
   for (const std::string& file :
        {deep_png(samples), pnm_file(5, kWidth, kHeight, 65535, samples), deep_tiff(samples, 65535)}) {
     CHECK(pixels(file) == picture.pixels);
     CHECK_THAT(notes, ContainsSubstring("levels 0," + std::to_string(peak) + " "));
+  }
+}
+
+TEST_CASE_METHOD(LevelsFixture, "outside features, an ordinary picture keeps the scale of its type") {
+  const auto fractions = [&](double black, double white) {
+    const std::vector<double> samples = mapped([&](double v) { return std::lerp(black, white, v / 255); });
+    return tiff_file({{kWidth, kHeight, samples, 32, {{TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP}}}});
+  };
+  const auto extremes = [&](const std::string& file) {
+    const auto [low, high] = std::ranges::minmax(pixels(file));
+    return std::pair<int, int>(low, high);
+  };
+  CHECK(extremes(fractions(0.4, 0.6)) == std::pair(102, 153));
+  CHECK(notes.empty());
+  CHECK(extremes(deep_png(scaled(40 * 257, 200 * 257))) == std::pair(40, 200));
+  CHECK(notes.empty());
+  CHECK(extremes(fractions(0.4, 1.01)) == std::pair(101, 255));
+  for (const double peak : {0.02, 1e-4, 1e-9}) CHECK(extremes(fractions(peak / 2, peak)) == std::pair(0, 255));
+  CHECK(extremes(deep_png(scaled(30000, 30510))) == std::pair(0, 255));
+
+  int last = 255;
+  for (int peak = 16000; peak < 34000; peak += peak / 100) {
+    const int brightest = extremes(deep_png(scaled(0, peak))).second;
+    CHECK(std::abs(brightest - last) <= 8);
+    last = brightest;
   }
 }
 
@@ -195,6 +221,7 @@ TEST_CASE_METHOD(LevelsFixture, "floating-point and signed samples give the pict
   std::vector<double> celsius = mapped([](double v) { return 18.5 + v / 7; });
   celsius[300] = std::numeric_limits<double>::quiet_NaN();
   picture.pixels[300] = 0;
+  options.for_features = true;
   CHECK(tiff(64, SAMPLEFORMAT_IEEEFP, celsius) == picture.pixels);
   CHECK_THAT(notes, ContainsSubstring("levels 18.5,54.9"));
 }
@@ -223,13 +250,20 @@ TEST_CASE_METHOD(LevelsFixture, "the images of a measurement share their levels,
   };
   check(scaled(0, 900), scaled(0, 3000), 0, 3000);
   check(scaled(0, 0), scaled(0, 3000), 0, 3000);
-  check(scaled(7000, 7200), scaled(7100, 7400), 7000, 7400);
+  check(scaled(7000, 7200), scaled(7100, 7400), 5400, 7400);
+  check(scaled(500, 900), scaled(600, 3000), 0, 3000);
 
   write("bytes.png", encode_png(picture));
   write("deep.pgm", pnm_file(5, kWidth, kHeight, 4095, scaled(0, 4095)));
   const std::vector<DeepImage> mixed = read_measurement({path("bytes.png"), path("deep.pgm")});
   CHECK(mixed.at(0).pixels == to_deep(picture).pixels);
   CHECK(to_bytes(mixed.at(1)).pixels == picture.pixels);
+
+  for (std::uint8_t& pixel : picture.pixels) pixel = static_cast<std::uint8_t>(60 + pixel / 3);
+  for (const int white : {4095, 65520}) {
+    write("unstated.png", deep_png(scaled(0, white)));
+    CHECK(to_bytes(read_measurement({path("bytes.png"), path("unstated.png")}).at(1)).pixels == picture.pixels);
+  }
 }
 
 }  // namespace
