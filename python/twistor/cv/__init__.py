@@ -1,0 +1,24 @@
+"""OpenCV's functions as kernels. docs/cv.md says what each supports."""
+
+from .colour import cvtColor as cvtColor
+from .constants import *  # noqa: F403
+from .filters import Canny as Canny
+from .filters import GaussianBlur as GaussianBlur
+from .filters import Sobel as Sobel
+from .filters import blur as blur
+from .filters import dilate as dilate
+from .filters import erode as erode
+from .filters import filter2D as filter2D
+from .filters import medianBlur as medianBlur
+from .geometry import pyrDown as pyrDown
+from .geometry import pyrUp as pyrUp
+from .geometry import remap as remap
+from .geometry import resize as resize
+from .geometry import warpAffine as warpAffine
+from .geometry import warpPerspective as warpPerspective
+from .statistics import adaptiveThreshold as adaptiveThreshold
+from .statistics import calcHist as calcHist
+from .statistics import equalizeHist as equalizeHist
+from .statistics import integral as integral
+from .statistics import minMaxLoc as minMaxLoc
+from .statistics import threshold as threshold
