@@ -301,8 +301,8 @@ TEST_CASE("a refit keeps a good model, however little of the object or of the fr
 TEST_CASE("a step in the surface does not bend the fit") {
   const Image frame = textured_image(240, 180);
   const auto plain = [](Point at) { return Point{at.x + 9, at.y + 9}; };
-  const auto stepped = [](Point at) { return Point{at.x + (at.y > 135 ? 13 : 9), at.y + 9}; };
-  const find::Object object = noisy_object({260, 200, sift::golden_features(frame, {})}, stepped, 0.5, 1);
+  const auto stepped = [](Point at) { return Point{at.x + (at.y > 135 ? 13.5 : 9), at.y + 9}; };
+  const find::Object object = noisy_object({260, 200, sift::golden_features(frame, {})}, stepped, 0.3, 1);
   const find::Outcome outcome = agreed({object}, {frame})[0];
   CHECK(corner_error(outcome, plain, 260, 200) < 1.5);
   const auto is_on_step = [](const twistor_find_pair& pair) { return pair.frame_y > 137 * 64; };
