@@ -81,13 +81,12 @@ class Selector {
 
   [[nodiscard]] Digits read(int number) const {
     const Step& step = steps_[number];
-    const bool is_offset = step.is(Operation::kOffset) && !sweep_.is_given(number);
     Digits digits;
     for (int n = 0; n < step.range().words(); ++n) {
       std::string& place = digits.emplace_back(Digit{digit_range(step.range(), n)}).place;
       if (sweep_.is_stored_before(pass_, number)) {
         place = in_plane(number, n);
-      } else if (is_offset) {
+      } else if (sweep_.is_offset(number)) {
         place = in_plane(step.arguments[0], n, step.node->dy, step.node->dx);
       } else if (step.shape().is_scalar()) {
         place = fmt::format("[scalars + {}]", sweep_.scalars.at(number) + n);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace twistor::kernel {
 namespace {
@@ -65,15 +64,7 @@ Sweep::Sweep(Setting setting, Shape domain, const std::vector<Sink>& ends)
     if (plane.name.empty()) plane.name = fmt::format("stage{}", ++number);
   }
   for (int pass = 0; pass < passes.count(); ++pass) {
-    for (const int step : passes[pass].planes) count_use(pass, step);
-    for (const Window& window : windows) {
-      if (window.pass != pass) continue;
-      count_use(pass, window.anchor_y);
-      count_use(pass, window.anchor_x);
-    }
-    for (const Sink& sink : sinks) {
-      for (const int step : pass + 1 == passes.count() ? sink.values : std::vector<int>{}) count_use(pass, step);
-    }
+    count_uses(pass);
     if (pass != second_of_pair(pass)) continue;
     const int lag = passes[pass].lag = passes[pass - 1].lag = std::max(passes[pass].lag, passes[pass - 1].lag);
     for (auto& [step, plane] : planes) {
@@ -99,6 +90,12 @@ int Sweep::bins(const Sink& sink) const {
 
 bool Sweep::is_fetched(int step) const {
   return steps()[step].is(kGather) && !is_given(step) && !setting_.is_table_read(step);
+}
+
+// Its operands but for anchors, which the pass before needs.
+std::vector<int> Sweep::read_in_pass(int step) const {
+  const std::vector<int>& of = steps()[step].arguments;
+  return is_fetched(step) ? std::vector{of[kPlaceY], of[kPlaceX]} : setting_.operands(step);
 }
 
 // A mirror turns a step round.
@@ -182,15 +179,8 @@ std::map<int, int> Sweep::find_earliest_passes(const std::set<int>& needed) {
   return earliest;
 }
 
-// What is read at an offset is computed as early as it can be, and all else when it is first needed.
-void Sweep::assign_passes(const std::set<int>& needed) {
-  const std::map<int, int> earliest = find_earliest_passes(needed);
-  const int last = second_of_pair(std::ranges::max(earliest | std::views::values));
-  passes = Table<Pass>(last + 1, {});
-  std::set<int> shifted;
-  for (const int step : needed) {
-    if (is_offset(step)) shifted.insert(steps()[step].arguments[0]);
-  }
+// Of computing each again, in steps, up to the most that matters.
+std::map<int, int> Sweep::costs_of(const std::set<int>& needed, const std::set<int>& shifted) const {
   std::map<int, int> costs;
   for (const int step : needed) {
     int cost = is_fetched(step) ? kMostRepeated : 0;
@@ -198,29 +188,60 @@ void Sweep::assign_passes(const std::set<int>& needed) {
     const bool is_free = setting_.operands(step).empty() || is_offset(step) || shifted.contains(step);
     costs[step] = is_free ? 0 : std::min(cost, kMostRepeated) + 1;
   }
+  return costs;
+}
+
+// In the passes that compute this step.
+void Sweep::want_operands(int step, std::map<int, std::set<int>>& wanted) {
+  std::set<int>& in = wanted[step];
+  if (planes.contains(step)) in.erase(std::next(in.insert(planes[step].pass).first), in.end());
+  if (is_offset(step)) return;
+  for (const int operand : read_in_pass(step)) wanted[operand].insert(in.begin(), in.end());
+  if (!is_fetched(step)) return;
+  for (const int anchor : {kAnchorY, kAnchorX}) wanted[steps()[step].arguments.begin()[anchor]].insert(*in.begin() - 1);
+  add_to_window(step, *in.begin() - 1);
+}
+
+// What is read at an offset is computed as early as it can be, and all else when it is first needed.
+void Sweep::assign_passes(const std::set<int>& needed) {
+  const std::map<int, int> earliest = find_earliest_passes(needed);
+  int last = 0;
+  for (const auto& [step, pass] : earliest) last = std::max(last, second_of_pair(pass));
+  passes = Table<Pass>(last + 1, {});
+  std::set<int> shifted;
+  for (const int step : needed) {
+    if (is_offset(step)) shifted.insert(steps()[step].arguments[0]);
+  }
+  const std::map<int, int> costs = costs_of(needed, shifted);
 
   std::map<int, std::set<int>> wanted;  // in which passes
   for (const Sink& sink : sinks) {
     for (const int step : sink.values) wanted[step].insert(last);
   }
-  for (const int step : needed | std::views::reverse) {
+  for (const int step : std::vector(needed.rbegin(), needed.rend())) {
     if (planes.contains(step)) continue;
-    std::set<int>& in = wanted[step];
+    const std::set<int>& in = wanted[step];
     if (shifted.contains(step)) {
       add_plane(step, second_of_pair(earliest.at(step)));
     } else if (!in.empty()) {
       const int first = is_fetched(step) ? second_of_pair(*in.begin() - 1) : *in.begin();
-      if (*in.rbegin() != first && costs[step] > kMostRepeated) add_plane(step, first);
+      if (*in.rbegin() != first && costs.at(step) > kMostRepeated) add_plane(step, first);
     }
-    if (planes.contains(step)) in.erase(std::next(in.insert(planes[step].pass).first), in.end());
-    if (is_offset(step)) continue;
-    for (int n = kAnchorY; const int operand : setting_.operands(step)) {
-      const bool is_anchor = is_fetched(step) && n++ < kPlaceY;
-      for (const int pass : in) wanted[operand].insert(is_anchor ? pass - 1 : pass);
-    }
-    if (is_fetched(step)) add_to_window(step, *in.begin() - 1);
+    want_operands(step, wanted);
   }
   for (Pass& pass : passes) std::ranges::sort(pass.planes);
+}
+
+void Sweep::count_uses(int pass) {
+  for (const int step : passes[pass].planes) count_use(pass, step);
+  for (const Window& window : windows) {
+    if (window.pass != pass) continue;
+    count_use(pass, window.anchor_y);
+    count_use(pass, window.anchor_x);
+  }
+  for (const Sink& sink : sinks) {
+    for (const int step : pass + 1 == passes.count() ? sink.values : std::vector<int>{}) count_use(pass, step);
+  }
 }
 
 // Also learns what the pass needs of each plane, apart from its history.
@@ -234,10 +255,7 @@ void Sweep::count_use(int pass, int step) {
     reader.lag = std::max(reader.lag, plane.lag + near.below);
     return;
   }
-  const std::vector<int> operands = setting_.operands(step);
-  for (const int operand : operands | std::views::drop(is_fetched(step) ? kPlaceY - kAnchorY : 0)) {
-    count_use(pass, operand);
-  }
+  for (const int operand : read_in_pass(step)) count_use(pass, operand);
 }
 
 // An input that is read at one lag and no offset needs neither halos nor history.

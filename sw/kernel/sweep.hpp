@@ -30,8 +30,8 @@ struct Setting {
 
   // Whether a sweep takes it from memory, rather than computing it.
   [[nodiscard]] bool is_given(int step) const;
-  [[nodiscard]] bool is_table_read(int step) const;
-  [[nodiscard]] std::vector<int> operands(int step) const;  // what a sweep needs for it at the same pixel, or near it
+  [[nodiscard]] bool is_table_read(int number) const;
+  [[nodiscard]] std::vector<int> operands(int number) const;  // what a sweep needs for it at the same pixel, or near it
   [[nodiscard]] std::set<int> needed_by(const std::vector<Sink>& sinks) const;
 };
 
@@ -103,7 +103,7 @@ class Sweep {
   [[nodiscard]] int plane_read(int pass, int step) const {
     return is_stored_before(pass, step) ? step : steps()[step].arguments[0];
   }
-  [[nodiscard]] int table_length(int step) const;
+  [[nodiscard]] int table_length(int number) const;
   [[nodiscard]] int column_words(const Sink& sink) const;
   [[nodiscard]] int bins(const Sink& sink) const;  // whole groups of them, as lib/stencil_folds.s takes
 
@@ -127,14 +127,18 @@ class Sweep {
 
  private:
   [[nodiscard]] bool is_fetched(int step) const;
-  [[nodiscard]] Reach reach_of_read(int step) const;
-  [[nodiscard]] Load load_of(int step) const;
+  [[nodiscard]] std::vector<int> read_in_pass(int step) const;
+  [[nodiscard]] Reach reach_of_read(int number) const;
+  [[nodiscard]] Load load_of(int number) const;
   void add_leaf(int step);
-  void add_table(int step);
+  void add_table(int number);
   void add_plane(int step, int pass);
   void add_to_window(int step, int pass);
   std::map<int, int> find_earliest_passes(const std::set<int>& needed);
+  [[nodiscard]] std::map<int, int> costs_of(const std::set<int>& needed, const std::set<int>& shifted) const;
+  void want_operands(int step, std::map<int, std::set<int>>& wanted);
   void assign_passes(const std::set<int>& needed);
+  void count_uses(int pass);
   void count_use(int pass, int step);
   void drop_needless_planes();
   void settle_reads(int pass);

@@ -88,6 +88,7 @@ class Tiler {
     return tiling;
   }
 
+  [[nodiscard]] std::optional<Tiling> best(int copies, std::optional<Shape> size, int widest_column) const;
   [[nodiscard]] int room() const { return room_; }
 
   // Windows share what is left.
@@ -118,7 +119,8 @@ class Tiler {
   [[nodiscard]] double cycles(const Tiling& tiling, const Shape& shape) const {
     const int block = std::min(tiling.block, (shape.width + pes_ - 1) / pes_);
     const double columns = pes_ * block >= shape.width ? block : overlap(block) * shape.width / pes_;
-    const double rows = tiling.rows * std::ceil(double(shape.height + sweep_.passes.back().lag) / tiling.rows);
+    const double rows =
+        tiling.rows * std::ceil(static_cast<double>(shape.height + sweep_.passes.back().lag) / tiling.rows);
     const double busy = work(tiling, block);
     const double strips = std::ceil(columns / block);
     // Nothing hides a strip's first load or its last store.
@@ -148,6 +150,27 @@ class Tiler {
   int streams_ = 0;
 };
 
+// Of all that fit, if any does. Otherwise the smallest, if a strip can be wide enough at all.
+std::optional<Tiling> Tiler::best(int copies, std::optional<Shape> size, int widest_column) const {
+  std::optional<Tiling> found;
+  double least = HUGE_VAL;
+  for (int block = 1; block <= kWidestBlock && pes_ * block * widest_column <= kLongestTransfer; ++block) {
+    const bool is_one_strip = size && pes_ * block >= size->width;
+    if (!is_one_strip && pes_ * block < sweep_.reach.left + sweep_.reach.right + block) continue;
+    if (!found) found = lay_out(block, 1);
+    for (int rows = 1; rows <= kMostRows; rows += std::min(rows, copies)) {
+      Tiling tried = lay_out(block, rows);
+      if (tried.boxes.back() > room_) break;
+      const double time = size ? cycles(tried, *size) : rank(tried);
+      if (time >= least) continue;
+      found = std::move(tried);
+      least = time;
+    }
+    if (is_one_strip) break;
+  }
+  return found;
+}
+
 std::set<int> column_widths(const Sweep& sweep) {
   std::set<int> widths;
   for (const Load& load : sweep.loads) {
@@ -168,42 +191,28 @@ Schedule::Schedule(Sweep walk, const Geometry& geometry, bool serves_any_size) :
     copies = std::max(copies, codes.back().copies());
   }
   const Tiler tiler(sweep, geometry, codes, spilled_words);
-  const bool has_size = !serves_any_size || sweep.shape.is_scalar();
-  const Shape shape = sweep.shape.is_scalar() ? Shape{1, 1} : has_size ? sweep.shape : kUsualShape;
+  std::optional<Shape> size;
+  if (!serves_any_size) size = sweep.shape;
+  if (sweep.shape.is_scalar()) size = {1, 1};
   const std::set<int> widths = column_widths(sweep);
-  const int pes = geometry.pes();
-
-  refusal = fmt::format("this reaches further across than a strip of {} PEs is wide", pes);
-  std::optional<double> least;
-  for (int block = 1; block <= kWidestBlock && pes * block * *widths.rbegin() <= kLongestTransfer; ++block) {
-    const bool is_one_strip = has_size && pes * block >= shape.width;
-    if (!is_one_strip && pes * block < sweep.reach.left + sweep.reach.right + block) continue;
-    for (int rows = 1; rows <= kMostRows; ++rows) {
-      Tiling tried = tiler.lay_out(block, rows);
-      if (tried.boxes.back() > tiler.room()) {
-        if (rows > 1 || least) break;
-        refusal = fmt::format("this needs {} words of local memory, and a PE has {}: use smaller offsets or fewer bins",
-                              tried.boxes.back(), tiler.room());
-        return;
-      }
-      if (rows > copies && rows % copies != 0) continue;
-      const double rank = has_size ? tiler.cycles(tried, shape) : tiler.rank(tried);
-      if (least && rank >= *least) continue;
-      tiling = std::move(tried);
-      least = rank;
-    }
-    if (is_one_strip) break;
-  }
-  if (!least) return;
-  refusal.clear();
-  if (widths.size() > kMostColumnWidths) refusal = "this takes pixels of too many different sizes at once";
-  if (sweep.table_words > geometry.table_words) {
+  const std::optional<Tiling> best = tiler.best(copies, size, *widths.rbegin());
+  if (!best) {
+    refusal = fmt::format("this reaches further across than a strip of {} PEs is wide", geometry.pes());
+  } else if (best->boxes.back() > tiler.room()) {
+    refusal = fmt::format("this needs {} words of local memory, and a PE has {}: use smaller offsets or fewer bins",
+                          best->boxes.back(), tiler.room());
+  } else if (widths.size() > kMostColumnWidths) {
+    refusal = "this takes pixels of too many different sizes at once";
+  } else if (sweep.table_words > geometry.table_words) {
     refusal = fmt::format("its tables need {} words, and the core's hold {}", sweep.table_words, geometry.table_words);
+  } else {
+    tiling = *best;
+    tiler.widen_boxes(tiling);
+    const Shape shape = size.value_or(kUsualShape);
+    const int columns = (shape.width + geometry.pes() - 1) / geometry.pes();
+    cycles = tiler.cycles(tiling, shape);
+    least_cycles = kToStartSweep + std::max(tiler.instructions(), tiler.transfers()) * shape.height * columns;
   }
-  tiler.widen_boxes(tiling);
-  cycles = tiler.cycles(tiling, shape);
-  const int columns = (shape.width + pes - 1) / pes;
-  least_cycles = kToStartSweep + std::max(tiler.instructions(), tiler.transfers()) * shape.height * columns;
 }
 
 }  // namespace twistor::kernel
