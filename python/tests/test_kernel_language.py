@@ -229,6 +229,18 @@ def test_what_does_not_fit_is_split():
     check(lambda p: [sum(tw.lookup(each, p) for each in tables)], [image], [sum(t[image].astype(int) for t in tables)])
 
 
+def test_more_values_than_the_assembler_and_the_multiplier_take():
+    def quotients(xp, p):
+        return [sum((p << 24) // (p * (99 + n) + 1) % (p * 300 + n + 1) for n in range(4))]
+
+    def products(xp, p):
+        values = [p ^ n for n in range(40)]
+        return [sum(values[n] * values[(n + step) % 40] for step in (1, 20) for n in range(40))]
+
+    for function in (quotients, products):
+        check_alike(function, noise(17, 64))
+
+
 def test_fusing_is_no_slower_than_running_in_turn():
     weak = tw.kernel(lambda p: tw.isqrt(p * p[0, 1]) > 99)
     grow = tw.kernel(lambda m, allowed: (m[0, 1] | m[0, -1] | m[1, 0] | m[-1, 0]) & allowed)

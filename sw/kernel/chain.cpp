@@ -50,7 +50,7 @@ void Chain::add(const AluResult& value, const Range& range, Integer weight) {
 void Chain::add_product(const std::vector<AluResult>& number, const Digits& multiplier, const Range& range,
                         Integer weight) {
   for (int j = 0; const Digit& digit : multiplier) {
-    const Digit factor = code_->in_register(digit);
+    const Digit factor = code_->as_multiplier(digit);
     for (int i = j++; AluResult x : number) {
       if (weight == -1) x.operation = Alu::kSubtract;
       if (weight == 2) x = {x.b, Alu::kAdd, x.b};

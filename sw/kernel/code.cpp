@@ -15,6 +15,8 @@ namespace {
 // The rest of the registers are left for the scheduler to overlap with.
 constexpr std::size_t kMostLive = 24;
 constexpr std::size_t kMultiplier = 2;
+constexpr std::size_t kMostMultipliers = 14;  // of 15 registers
+constexpr int kLargestGroup = 1024;           // of values that the assembler declares at once
 constexpr int kMostCopies = 4;
 constexpr int kShortestCopied = 32;  // the scheduler overlaps a shorter loop well enough
 
@@ -71,13 +73,34 @@ compiler::Table<int> Code::last_uses() const {
   return last;
 }
 
-int Code::spill() {
-  const compiler::Table<int> last = last_uses();
-  std::set<int> multipliers;  // and indices, which memory cannot be
+std::set<int> Code::restricted() const {
+  std::set<int> multipliers;
   for (const Instruction& instruction : instructions_) {
     if (instruction.operands.size() > kMultiplier) multipliers.insert(instruction.operands[kMultiplier].temporary);
     if (instruction.opcode.alu == Alu::kFetch) multipliers.insert(instruction.operands.back().temporary);
   }
+  multipliers.erase(-1);
+  return multipliers;
+}
+
+bool Code::has_too_many_multipliers() const {
+  const compiler::Table<int> last = last_uses();
+  std::vector<int> live;
+  for (const int multiplier : restricted()) {
+    std::erase_if(live, [&](int temporary) { return last[temporary] <= multiplier; });
+    live.push_back(multiplier);
+    if (live.size() > kMostMultipliers) return true;
+  }
+  return false;
+}
+
+Digit Code::as_multiplier(const Digit& digit) {
+  return copies_multipliers_ ? compute({}, {digit}, digit.range) : in_register(digit);
+}
+
+int Code::spill() {
+  const compiler::Table<int> last = last_uses();
+  const std::set<int> multipliers = restricted();
   int words = 0;
   std::set<int> spilled;
   std::vector<int> live;
@@ -131,7 +154,10 @@ std::vector<std::string> Code::lines() const {
   for (int index = 0; index < size(); ++index) {
     const auto& [opcode, operands, has_result, stored_in] = instructions_[index];
     std::vector<std::string> parts;
-    if (last[index] >= 0) names[index] = fmt::format("t({})", count++);
+    if (last[index] >= 0) {
+      names[index] = fmt::format("t{}({})", count / kLargestGroup, count % kLargestGroup);
+      ++count;
+    }
     if (has_result && stored_in.empty()) parts.push_back(last[index] >= 0 ? names[index] : "acc");
     if (!stored_in.empty())
       parts.push_back(last[index] >= 0 ? fmt::format("{}:{}", names[index], stored_in) : stored_in);
@@ -139,7 +165,10 @@ std::vector<std::string> Code::lines() const {
     if (opcode.alu == Alu::kFetch) parts = {parts[0], fmt::format("[{} + {}]", parts[1], parts[2])};
     text.push_back(fmt::format("{} {}", mnemonic(opcode, operands), fmt::join(parts, ", ")));
   }
-  if (count > 0) text.insert(text.begin(), fmt::format(".vector t({})", count));
+  for (int first = 0; first < count; first += kLargestGroup) {
+    text.insert(text.begin(),
+                fmt::format(".vector t{}({})", first / kLargestGroup, std::min(count - first, kLargestGroup)));
+  }
   return text;
 }
 

@@ -1,6 +1,7 @@
 // The instructions for one pixel, before they are written out.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -65,11 +66,16 @@ struct Opcode {
 
 class Code {
  public:
+  // Only some registers can multiply, and memory cannot. A copy for each use leaves the value itself free.
+  explicit Code(bool copies_multipliers = false) : copies_multipliers_(copies_multipliers) {}
+
   // `result` is the range of the temporary that it makes. A multiplier is the third operand.
   Digit compute(Opcode opcode, Digits operands, const Range& result);
   void run(Opcode opcode, Digits operands);  // with no result
 
   Digit in_register(const Digit& digit);
+  Digit as_multiplier(const Digit& digit);
+  [[nodiscard]] bool has_too_many_multipliers() const;
   void store(const Digit& digit, const std::string& place);
 
   // Sends the values that last longest to `spilled(0)` and on, so that registers are enough. Returns how many words.
@@ -91,7 +97,9 @@ class Code {
   };
 
   [[nodiscard]] compiler::Table<int> last_uses() const;
+  [[nodiscard]] std::set<int> restricted() const;  // the multipliers and indices
 
+  bool copies_multipliers_;
   compiler::Table<Instruction> instructions_;  // a temporary has the number of the one that makes it
 };
 

@@ -25,7 +25,8 @@ constexpr Range kAnyWord = {0, 0xffff};
 
 class Selector {
  public:
-  Selector(const Sweep& sweep, int pass) : sweep_(sweep), steps_(sweep.steps()), pass_(pass) {}
+  Selector(const Sweep& sweep, int pass, bool copies_multipliers)
+      : sweep_(sweep), steps_(sweep.steps()), pass_(pass), code_(copies_multipliers) {}
 
   Code run() {
     const auto store = [&](int step, int plane, int first_digit) {
@@ -338,6 +339,9 @@ class Selector {
 
 }  // namespace
 
-Code select_instructions(const Sweep& sweep, int pass) { return Selector(sweep, pass).run(); }
+Code select_instructions(const Sweep& sweep, int pass) {
+  const Code code = Selector(sweep, pass, false).run();
+  return code.has_too_many_multipliers() ? Selector(sweep, pass, true).run() : code;
+}
 
 }  // namespace twistor::kernel

@@ -15,6 +15,7 @@ namespace {
 constexpr int kWidestBlock = 32;
 constexpr int kMostRows = 32;  // more would only lengthen the first load and the last store, which nothing hides
 constexpr int kAddressable = 1 << (kOffsetBits - 1);
+constexpr int kLongestSweep = 12000;  // words by the estimate, and well within what a procedure may have
 constexpr int kLongestTransfer = 0xffff;
 constexpr std::size_t kMostColumnWidths = 5;  // each takes a base register, as do the inputs and the stages
 constexpr int kBoxPixels = 5;                 // for each pixel: enough to shrink an image by 2, or to turn it
@@ -44,7 +45,7 @@ class Tiler {
     for (const Code& code : codes) {
       instructions_ += code.size();
       loops_ += code.size() > 0 ? 1 : 0;
-      words += code.size() * (code.size() > kLongestOverlapped ? 1 : 2);
+      words += code.size() * std::max(code.copies(), code.size() > kLongestOverlapped ? 1 : 2);
     }
     missed_words_ = words > geometry.control_words ? words : 0;
     for (const Load& load : sweep.loads) streams_ += load.column_words();
@@ -89,6 +90,7 @@ class Tiler {
   }
 
   [[nodiscard]] std::optional<Tiling> best(int copies, std::optional<Shape> size, int widest_column) const;
+  [[nodiscard]] int missed_words() const { return missed_words_; }
   [[nodiscard]] int room() const { return room_; }
 
   // Windows share what is left.
@@ -201,6 +203,8 @@ Schedule::Schedule(Sweep walk, const Geometry& geometry, bool serves_any_size) :
   } else if (best->boxes.back() > tiler.room()) {
     refusal = fmt::format("this needs {} words of local memory, and a PE has {}: use smaller offsets or fewer bins",
                           best->boxes.back(), tiler.room());
+  } else if (tiler.missed_words() > kLongestSweep) {
+    refusal = "this has too many instructions for one sweep";
   } else if (widths.size() > kMostColumnWidths) {
     refusal = "this takes pixels of too many different sizes at once";
   } else if (sweep.table_words > geometry.table_words) {
