@@ -178,6 +178,60 @@ def test_remap_reads_the_border_where_a_map_is_no_number_or_far_away():
     assert (cv.remap(GREY, wild, np.ones_like(wild), cv.INTER_LINEAR, borderValue=7) == 7).all()
 
 
+@pytest.mark.parametrize(
+    ("level", "suppresses", "engine"), [(20, True, "iss"), (0, True, "golden"), (9, False, "golden")]
+)
+def test_fast_lists_opencvs_corners(level, suppresses, engine):
+    theirs = cv2.FastFeatureDetector_create(level, suppresses).detect(SMOOTH)
+    points, responses, count = cv.FAST(SMOOTH, level, suppresses, maxCorners=len(theirs) + 1, engine=engine)
+    assert count == len(theirs) > 5
+    assert points.tolist() == [*(list(each.pt) for each in theirs), [-1, -1]]
+    assert not suppresses or responses.tolist() == [*(each.response for each in theirs), -1]
+
+
+@pytest.mark.parametrize(("shift", "engine"), [(5.5, "iss"), (0, "golden"), (9.25, "golden"), (14, "golden")])
+def test_stereo_finds_a_known_shift_under_another_gain(shift, engine):
+    left = cv2.GaussianBlur(noise(19, 61), (0, 0), 1)
+    right = cv2.warpAffine(left, np.array([[1, 0, -shift], [0, 1, 0.0]]), None, flags=cv2.INTER_CUBIC)
+    found = cv.stereo(left, (0.8 * right + 20).astype(np.uint8), 15, engine=engine)
+    assert found.dtype == np.int16
+    errors = np.abs(found[:, 20:-6] / 16 - shift)
+    assert errors.max() < 1
+    assert errors.mean() < 0.2
+
+
+MOVED = cv2.warpAffine(SMOOTH, np.array([[1, 0.01, 2.3], [0, 1, -1.4]]), None, borderMode=cv.BORDER_DEFAULT)
+
+
+def assert_tracks_as_opencv(ours, before, points, **options):
+    places, status, errors = cv2.calcOpticalFlowPyrLK(before, MOVED, points, None, **options)
+    found = status.ravel() == 1
+    assert_close(ours[1], status)
+    assert_close(ours[0][found], places[found], 0.03)
+    assert_close(ours[2][found], errors[found], 0.1)
+    return found
+
+
+def test_flow_tracks_as_opencv_and_loses_what_is_flat_or_outside():
+    before = SMOOTH.copy()
+    before[28:, 38:] = 99
+    points = np.array([[[13.6, 30.2]], [[17, 3.3]], [[1.5, 20]], [[30.1, 15.9]], [[48, 37]], [[-50, 3]]], np.float32)
+    ours = cv.calcOpticalFlowPyrLK(before, MOVED, points, None, winSize=(11, 8), engine="golden")
+    assert assert_tracks_as_opencv(ours, before, points, winSize=(11, 8)).tolist() == [True] * 4 + [False] * 2
+
+
+def test_a_pipeline_tracks_the_corners_of_another_stage():
+    options = {"winSize": (9, 9), "maxLevel": 0}
+
+    @tw.pipeline
+    def track(before, after):
+        corners = cv.FAST(before, 20, maxCorners=5)[0]
+        return corners, cv.calcOpticalFlowPyrLK(before, after, corners, None, **options)
+
+    corners, ours = track(SMOOTH, MOVED)
+    assert assert_tracks_as_opencv(ours, SMOOTH, corners.astype(np.float32), **options).all()
+
+
 def test_constants_are_opencvs():
     ours = {name: value for name, value in vars(cv.constants).items() if name[0].isupper()}
     assert ours == {name: getattr(cv2, name) for name in ours}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,25 @@ import numpy as np
 import twistor as tw
 
 from .._call import picklable, whole
-from .._chain import DeviceArray
+from .._chain import DeviceArray, Later
 from ..pipelines import _leaves, _mapped
 from .constants import BORDER_CONSTANT, BORDER_ISOLATED, BORDER_REFLECT, BORDER_REFLECT_101, BORDER_REPLICATE
 
 Size = tuple[int, int]  # width and height, or x and y
 
 
+@dataclass(frozen=True)
+class In256ths:
+    """A result that the host gives as float32. A kernel gets it as it is."""
+
+    value: tw.Expr
+
+
 class Function:
     """Runs on arrays, inside a kernel, or as a stage of a pipeline. `stats` are those of its last run on arrays.
 
-    Parameters that are annotated with `Expr` are the kernel's inputs, and the others its constants. One that is
-    annotated `None` only keeps its place in OpenCV's order.
+    Parameters that are annotated with `Expr` are the kernel's inputs, and the others, and floats, its constants.
+    One that is annotated `None` only keeps its place in OpenCV's order.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -39,6 +47,8 @@ class Function:
             annotation = self._signature.parameters[name].annotation
             if annotation == "None" and value is not None:
                 raise ValueError(f"{self._function.__name__} does not support {name}")
+            if "floating" in annotation and isinstance(value, np.ndarray) and value.dtype.kind == "f":
+                continue
             if "Expr" in annotation and (value is not None or "None" not in annotation):
                 for each in value if "Sequence" in annotation else [value]:
                     if not isinstance(each, np.ndarray | tw.Expr | DeviceArray):
@@ -46,7 +56,7 @@ class Function:
                 images[name] = value
         arrays: list[Any] = [each for each in _leaves(images) if each is not None]
         if any(isinstance(each, tw.Expr) for each in arrays):
-            return self._function(**given | _mapped(images, _as_expression))
+            return _mapped(self._function(**given | _mapped(images, _as_expression)), _unwrapped)
         returned = None
 
         @functools.wraps(self._function)
@@ -54,15 +64,32 @@ class Function:
             nonlocal returned
             remaining = iter(inputs)
             returned = self._function(**given | _mapped(images, lambda _: next(remaining)))
-            return [each for each in _leaves(returned) if isinstance(each, tw.Expr)]
+            return [each for each in map(_unwrapped, _leaves(returned)) if isinstance(each, tw.Expr)]
 
         kernel = tw.kernel(flat)
         results = iter(kernel(*arrays, engine=engine, port=port))
         self.stats = kernel.stats
-        return _mapped(returned, lambda each: next(results) if isinstance(each, tw.Expr) else each)
+
+        def known(each: object) -> object:
+            if isinstance(each, In256ths):
+                return _as_floats(next(results))
+            return next(results) if isinstance(each, tw.Expr) else each
+
+        return _mapped(returned, known)
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (picklable(self, self._function),)
+
+
+def _unwrapped(result: object) -> object:
+    return result.value if isinstance(result, In256ths) else result
+
+
+def _as_floats(array: Any) -> object:
+    if isinstance(array, DeviceArray):
+        stage, buffer = array.name.split(".")
+        return Later(stage, (buffer,), lambda _, arrays: _as_floats(arrays[buffer].reshape(array.shape)))
+    return (array / 256).astype(np.float32)
 
 
 def _as_expression(array: Any) -> tw.Expr:
@@ -125,3 +152,13 @@ def rounded(value: tw.Expr, bits: int) -> tw.Expr:
 
 def saturated(value: tw.Expr, dtype: Any = np.uint8) -> tw.Expr:
     return tw.clip(value, np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+
+
+def fraction(part: tw.Expr | int, of: tw.Expr, bits: int) -> tw.Expr:
+    """(part << bits) // of, where part < of. As a loop it is far less code than `//`, and has no wide dividend."""
+
+    def divide(remainder: tw.Expr, quotient: tw.Expr) -> tuple[tw.Expr, tw.Expr]:
+        fits = 2 * remainder >= of
+        return tw.clip(2 * remainder - tw.where(fits, of, 0), 0, of), 2 * quotient + fits
+
+    return tw.asarray(tw.iterate(divide, (part, 0), bits)[1])

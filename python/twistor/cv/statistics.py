@@ -10,7 +10,7 @@ import numpy as np
 import twistor as tw
 
 from .._call import whole
-from ._function import Function, check, check_image, grey, joined, levels, planes, saturated
+from ._function import Function, check, check_image, fraction, grey, joined, levels, planes, saturated
 from .constants import (
     ADAPTIVE_THRESH_GAUSSIAN_C,
     ADAPTIVE_THRESH_MEAN_C,
@@ -38,13 +38,8 @@ def _otsu(p: tw.Expr) -> tw.Expr:
         """total ** 2 / count, with as many bits of fraction as fit. The square itself would not."""
         total, count = tw.maximum(total, 0), tw.maximum(count, 1)
         mean = tw.minimum(total // count, 255)
-        rest, divisor = tw.clip(total - mean * count, 0, size), count << whole_bits
-
-        def divide(remainder: tw.Expr, quotient: tw.Expr) -> tuple[tw.Expr, tw.Expr]:
-            fits = 2 * remainder >= divisor
-            return tw.clip(2 * remainder - tw.where(fits, divisor, 0), 0, divisor), 2 * quotient + fits
-
-        small_part: tw.Expr = tw.iterate(divide, (rest**2, 0), _QUOTIENT_BITS)[1]  # rest ** 2 / count
+        rest = tw.clip(total - mean * count, 0, size)
+        small_part = fraction(rest**2, count << whole_bits, _QUOTIENT_BITS)  # rest ** 2 / count
         return (mean * (total + rest) << _QUOTIENT_BITS - whole_bits) + small_part
 
     spread = weight(sums, counts) + weight(sums[-1] - sums, size - counts)
