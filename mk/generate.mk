@@ -15,3 +15,5 @@ generate: $(GENERATOR) ## Rewrite the files that follow from the tables in sw/is
 check-generated: $(GENERATOR)
 	$(Q)$< --check
 	$(Q)grep -qxF '$(CORE_NAME)' twistor.core || { echo "twistor.core has another version: run make generate" >&2; exit 1; }
+	$(Q)for header in $$($(CXX) -std=c++20 -Isw -MM $$(grep -o '[^ ]*\.cpp$$' twistor.core) | grep -o 'sw/[^ ]*\.hpp'); do \
+	  grep -qF -- "- $$header:" twistor.core || { echo "twistor.core lacks $$header" >&2; exit 1; }; done

@@ -4,7 +4,7 @@ PREFIX := /usr/local
 INSTALLED = $(DESTDIR)$(PREFIX)
 DRIVER_FILES = $(wildcard sw/driver/*.[ch]) $(patsubst %,$(OUT)/generated/twistor_%_program.c,sift match find)
 
-$(OUT)/generated/twistor_%_program.c: $(shell find asm -type f) | all
+$(OUT)/generated/twistor_%_program.c: $(ASM_FILES) | all
 	$(call announce,ASSEMBLE)
 	$(Q)if grep -q "the program '$*' needs" $(OUT)/generated/builtin_images.cpp; \
 	then echo '/* This program needs a core with other sizes of memory. */' >$@; \

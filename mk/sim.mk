@@ -6,7 +6,7 @@ WAVE_ARGS := --wave-from 20000
 SIM_RESULT := $(OUT)/sim/result
 WAVE_LAYOUT := $(firstword $(wildcard sim/*.gtkw))
 
-# The same command with only `sift`, and without FFmpeg. `make` then uses the same objects.
+# The same command with only `sift`, and without FFmpeg.
 SIFT_COMMAND := $(OUT)/sim/twistor
 NEEDS_FFMPEG := 69
 OTHER_FOLDERS := sw/kernel $(filter-out sw/programs/sift,$(patsubst %/,%,$(wildcard sw/programs/*/)))
@@ -14,10 +14,29 @@ OTHER_HEADERS := $(OTHER_FOLDERS:sw/%=%/) image/ffmpeg image/container
 SIFT_SOURCES := $(filter-out $(OTHER_FOLDERS:%=%/%) sw/tools/% %_command.cpp, \
   $(shell grep -LF $(OTHER_HEADERS:%=-e 'include "%') $(call sources_in,sw)))
 
-$(BUILD)/lib/libsift.a: $(call shared_objects,$(SIFT_SOURCES) sw/tools/without_ffmpeg.cpp) $(DRIVER)
+# It takes the whole command's objects if that has been built. Its own are not optimised, which would cost far more time
+# than one image gives back.
+QUICK := $(BUILD)/quick
+SIFT_BUILD := $(if $(wildcard $(TWISTOR)),$(BUILD),$(QUICK))
+QUICK_HEADERS := $(QUICK)/obj/precompiled.hpp
+$(QUICK_HEADERS): sw/precompiled.hpp
+	@mkdir -p $(@D) && cp $< $@
+$(QUICK_HEADERS).gch: private OBJECT_FLAGS := -O0 -x c++-header
+$(QUICK_HEADERS).gch: $(QUICK_HEADERS)
+	$(compile)
+$(QUICK)/obj/%.o: private OBJECT_FLAGS = -O0 -Isim $(CLI_FLAGS) -include $(QUICK_HEADERS) $(if $(CCACHE),-fpch-preprocess)
+$(QUICK)/obj/%.o: %.cpp $(QUICK_HEADERS).gch
+	$(compile)
+-include $(shell find $(QUICK)/obj -name '*.d' 2>/dev/null)
+
+SIFT_LIBRARY := $(SIFT_BUILD)/lib/libsift.a
+$(SIFT_LIBRARY): $(patsubst %.cpp,$(SIFT_BUILD)/obj/%.o,$(SIFT_SOURCES) sw/tools/without_ffmpeg.cpp) $(DRIVER)
 	$(archive)
-$(SIFT_COMMAND): $(RTL_DEVICE) $(OUT)/obj/sift_images.o $(call shared_objects,sw/cli/sift_command.cpp) $(SIM_LIBRARY) \
-    $(BUILD)/lib/libsift.a
+$(QUICK)/tools/embed_programs: $(QUICK)/obj/sw/tools/embed_programs.o $(SIFT_LIBRARY)
+	$(link)
+$(OUT)/generated/sift_images.cpp: $(SIFT_BUILD)/tools/embed_programs $(ASM_FILES)
+	$(call embed,asm/sift/main.s)
+$(SIFT_COMMAND): $(RTL_DEVICE) $(OUT)/obj/sift_images.o $(SIFT_BUILD)/obj/sw/cli/sift_command.o $(SIM_LIBRARY) $(SIFT_LIBRARY)
 	$(link)
 
 .PHONY: sim wave

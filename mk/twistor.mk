@@ -10,10 +10,13 @@ $(ASSEMBLER): $(call shared_objects,$(call sources_in,sw/assembler sw/compiler s
 $(addprefix $(BUILD)/tools/,embed_programs write_layouts write_options): $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(ASSEMBLER)
 	$(link)
 
-# The stem is a folder of asm/, or "builtin" for all of them.
-$(OUT)/generated/%_images.cpp: $(BUILD)/tools/embed_programs $(shell find asm -type f 2>/dev/null)
-	$(call announce,ASSEMBLE)
-	$(Q)$< $@ $(N)-$(MEMORIES) asm $(wildcard asm/$(patsubst builtin,*,$*)/main.s)
+ASM_FILES := $(shell find asm -type f 2>/dev/null)
+define embed
+$(call announce,ASSEMBLE)
+$(Q)$< $@ $(N)-$(MEMORIES) asm $(1)
+endef
+$(OUT)/generated/builtin_images.cpp: $(BUILD)/tools/embed_programs $(ASM_FILES)
+	$(call embed,$(wildcard asm/*/main.s))
 $(OUT)/obj/%_images.o: $(OUT)/generated/%_images.cpp
 	$(compile)
 
