@@ -16,8 +16,11 @@ bool is_well_formed(const Keypoint& keypoint, const Image& image) {
   const double norm = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0));
   // The limit of 255 takes something from a descriptor that has only a few values.
   const bool is_limited = std::ranges::max(values) == 255;
+  // The device rounds the norm down, by up to one step of the values. That shows where the sums were tiny.
+  int step = 255;
+  for (const int value : values) step = value == 0 ? step : std::min(step, value);
   return keypoint.x >= 0 && keypoint.x <= image.width - 1 && keypoint.y >= 0 && keypoint.y <= image.height - 1 &&
-         norm < 516 && (norm > 508 || is_limited);
+         norm < 515 + step && (norm > 508 || is_limited);
 }
 
 }  // namespace
