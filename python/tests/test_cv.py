@@ -47,6 +47,7 @@ CASES = {
         1,
         [case(p, TURN, (29, 17), flags=f) for p in IMAGES for f in (1, 0, 1 | cv.WARP_INVERSE_MAP)],
     ),
+    "warpAffine by halves": (0, [case(GREY, np.array([[1, 0, 1.5], [0, 1, -0.5]]), (35, 21), flags=cv.INTER_NEAREST)]),
     "warpPerspective": (
         1,
         [case(p, TILT, size, borderMode=b) for p in IMAGES for b, size in [(0, (31, 19)), (1, None)]],

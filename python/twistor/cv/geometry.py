@@ -72,6 +72,20 @@ def _matrix(given: ArrayLike, rows: int) -> NDArray[np.float64]:
     return matrix
 
 
+def _maps(src: tw.Expr, matrix: NDArray[Any], dsize: Size | None, flags: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    check_image("src", src)
+    check("flags", flags & ~WARP_INVERSE_MAP, [INTER_NEAREST, INTER_LINEAR])
+    width, height = (0, 0) if dsize is None else size_of("dsize", dsize, 0)
+    if not flags & WARP_INVERSE_MAP:
+        if np.linalg.det(matrix) == 0:
+            raise ValueError("M has no inverse")
+        matrix = np.linalg.inv(matrix)
+    rows, columns = np.indices((height, width) if width and height else src.shape[:2])
+    x, y, w = (a * columns + b * rows + c for a, b, c in matrix)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return x / w, y / w
+
+
 @Function
 def warpPerspective(
     src: tw.Expr,
@@ -83,19 +97,8 @@ def warpPerspective(
     borderValue: ArrayLike = 0,
 ) -> Any:
     """`src` under a homography."""
-    check_image("src", src)
-    check("flags", flags & ~WARP_INVERSE_MAP, [INTER_NEAREST, INTER_LINEAR])
-    width, height = (0, 0) if dsize is None else size_of("dsize", dsize, 0)
-    back = _matrix(M, 3)
-    if not flags & WARP_INVERSE_MAP:
-        if np.linalg.det(back) == 0:
-            raise ValueError("M has no inverse")
-        back = np.asarray(np.linalg.inv(back), float)
-    rows, columns = np.indices((height, width) if width and height else src.shape[:2])
-    x, y, w = (a * columns + b * rows + c for a, b, c in back)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        map_x, map_y = x / w, y / w
-    return remap(src, map_x, map_y, flags & ~WARP_INVERSE_MAP, None, borderMode, borderValue)
+    x, y = _maps(src, _matrix(M, 3), dsize, flags)
+    return remap(src, x, y, flags & ~WARP_INVERSE_MAP, None, borderMode, borderValue)
 
 
 @Function
@@ -109,7 +112,10 @@ def warpAffine(
     borderValue: ArrayLike = 0,
 ) -> Any:
     """`src` under an affine map."""
-    return warpPerspective(src, np.vstack([_matrix(M, 2), [0, 0, 1]]), dsize, None, flags, borderMode, borderValue)
+    x, y = _maps(src, np.vstack([_matrix(M, 2), [0, 0, 1]]), dsize, flags)
+    if flags & ~WARP_INVERSE_MAP == INTER_NEAREST:  # here alone OpenCV rounds halves up, and not to even
+        x, y = np.floor(x + 0.5), np.floor(y + 0.5)
+    return remap(src, x, y, flags & ~WARP_INVERSE_MAP, None, borderMode, borderValue)
 
 
 @Function
