@@ -13,6 +13,7 @@
 .scalar strip_x, strip_width, block
 .scalar last_pe, last_column                # where the strip ends
 .scalar margin_pes, result_width            # the strip gives that many columns, from that PE on
+.scalar last_results                        # of which the last PE has that many
 .scalar side                                # 0 or SIDE_WORDS
 
 .macro walk
@@ -52,6 +53,7 @@
     if strip_x + strip_width < width
         set result_width, result_width - reach_right
     end
+    set last_results, (result_width - 1) % block + 1
 .endprocedure
 
 # Of a chunk that starts at row `y`, the rows that are inside the image.

@@ -3,34 +3,60 @@
 
 .include "stencil.s"
 
+# Adds `count` columns from `top` on to high:low, in the PEs that give results for `first`, and so for all of them.
+.macro add_columns first, count
+    compare_column first, margin_pes, result_width
+    vmov.u acc, low
+    vmac acc, high, 65536
+    .scalar lines, length, line_step, step, line
+    if count > rows                         # the longer way is the hardware's loop
+        set lines, rows
+        set line_step, pitch
+        set length, count
+        set step, words
+    else
+        set lines, count
+        set line_step, words
+        set length, rows
+        set step, pitch
+    end
+    set line, top
+    .for signs, 0, 2
+        if is_signed == signs
+            repeat lines, 1
+                .scalar at
+                set at, line
+                set line, line + line_step
+                repeat.plain length, 1
+                    .if signs
+                        vpassb.mac acc, v0, [at], 1
+                    .else
+                        vpassb.mac.u acc, v0, [at], 1
+                    .endif
+                    set at, at + step
+                end
+            end
+        end
+    .endfor
+    vmac.lt low, v0, 0
+    vmac.h.lt high, v0, 0
+.endmacro
+
 # Adds one word of each of a chunk's numbers to the 64-bit number at `total`.
 .procedure add_rows(scalar total, word, words, pitch, is_signed, y, address)
     .vector low, high
     .scalar top, carry, upper
     rows = rows_inside(y)
+    if rows == 0
+        return
+    end
     set top, address + word + rows_above(y) * pitch
     vmov low, 0
     vmov high, 0
-    for column, 0, block
-        .scalar row
-        compare_column column, margin_pes, result_width
-        vmov.u acc, low
-        vmac acc, high, 65536
-        set row, top
-        set top, top + words
-        if is_signed
-            repeat.plain rows
-                vpassb.mac acc, v0, [row], 1
-                set row, row + pitch
-            end
-        else
-            repeat.plain rows
-                vpassb.mac.u acc, v0, [row], 1
-                set row, row + pitch
-            end
-        end
-        vmac.lt low, v0, 0
-        vmac.h.lt high, v0, 0
+    add_columns 0, last_results
+    if last_results < block
+        set top, top + last_results * words
+        add_columns last_results, block - last_results
     end
     vmov.u sum, low
     vmov sum, high
