@@ -12,8 +12,6 @@
 namespace twistor {
 namespace {
 
-using Kind = Parameter::Kind;
-
 constexpr int kDeepestFormulas = 1000;
 
 // Also those that no signature has, as f32.
@@ -56,27 +54,27 @@ Binding::Binding(const Signature& signature, const Arguments& arguments)
       if (const auto name = bare_name(each.shape[axis++])) values_.try_emplace(*name, size);
     }
   }
-  for (const Parameter& each : signature) {
-    const auto given = arguments.buffers.find(each.name);
-    const bool is_needed = each.kind == Kind::kIn || each.kind == Kind::kInOut;
-    if (given != arguments.buffers.end()) {
-      const Form wanted = form(each);
-      const std::vector<std::size_t> shape = shape_as_declared(each, given->second.form());
-      if (shape.empty() ? given->second.form().bytes() != wanted.bytes() : shape != wanted.shape) {
-        throw UsageError(
-            fmt::format("{} must be {}, and is {}", each.name, wanted.text(), given->second.form().text()));
-      }
-    } else if (is_needed) {
-      const auto is_open = [&](const Formula& axis) {
-        const auto name = bare_name(axis);
-        return name && !values_.contains(*name) && parameter(*name, false).value.empty();
-      };
-      if (std::ranges::any_of(each.shape, is_open) || form(each).bytes() != 0) {
-        throw UsageError(fmt::format("the program needs the buffer {}", each.name));
-      }
+  for (const Parameter& each : signature) check_buffer(each, arguments);
+  for (const Parameter& each : signature) check(each);
+}
+
+void Binding::check_buffer(const Parameter& declared, const Arguments& arguments) {
+  if (const auto found = arguments.buffers.find(declared.name); found != arguments.buffers.end()) {
+    const Form& given = found->second.form();
+    const Form wanted = form(declared);
+    const std::vector<std::size_t> shape = shape_as_declared(declared, given);
+    if (shape.empty() ? given.bytes() != wanted.bytes() : shape != wanted.shape) {
+      throw UsageError(fmt::format("{} must be {}, and is {}", declared.name, wanted.text(), given.text()));
+    }
+  } else if (declared.kind == Parameter::Kind::kIn || declared.kind == Parameter::Kind::kInOut) {
+    const auto is_open = [&](const Formula& axis) {
+      const auto name = bare_name(axis);
+      return name && !values_.contains(*name) && parameter(*name, false).value.empty();
+    };
+    if (std::ranges::any_of(declared.shape, is_open) || form(declared).bytes() != 0) {
+      throw UsageError(fmt::format("the program needs the buffer {}", declared.name));
     }
   }
-  for (const Parameter& each : signature) check(each);
 }
 
 const Parameter& Binding::parameter(std::string_view name, bool is_buffer) const {
@@ -84,7 +82,7 @@ const Parameter& Binding::parameter(std::string_view name, bool is_buffer) const
   if (const Parameter* found = find_parameter(*signature_, name); found != nullptr && is_sought(*found)) return *found;
   std::vector<std::string> names;
   for (const Parameter& each : *signature_) {
-    if (is_sought(each) && each.kind != Kind::kWork) names.push_back(each.name);
+    if (is_sought(each) && each.kind != Parameter::Kind::kWork) names.push_back(each.name);
   }
   throw UsageError(fmt::format("the program has no {} \"{}\", but only: {}", is_buffer ? "buffer" : "value", name,
                                fmt::join(names, ", ")));
@@ -122,7 +120,7 @@ Form Binding::form(const Parameter& buffer) {
 }
 
 void Binding::check(const Parameter& parameter) {
-  if (parameter.kind == Kind::kCheck && worked_out(parameter.value) == 0) throw UsageError(parameter.help);
+  if (parameter.kind == Parameter::Kind::kCheck && worked_out(parameter.value) == 0) throw UsageError(parameter.help);
   if (!parameter.is_value()) return;
   for (const double value : Numbers(numbers(parameter))) {
     if (!parameter.least.empty()) {

@@ -15,12 +15,14 @@
 
 namespace twistor {
 
+template <typename Number>
+concept Arithmetic = std::is_arithmetic_v<Number>;
+
 // A value, or those of an array.
 struct Numbers : std::vector<double> {
   Numbers() = default;
-  template <typename Number>
-  requires std::is_arithmetic_v<Number> Numbers(Number number)
-      : vector{static_cast<double>(number)} {}  // NOLINT(*-explicit-*)
+  template <Arithmetic Number>
+  Numbers(Number number) : vector{static_cast<double>(number)} {}  // NOLINT(*-explicit-*)
   template <std::ranges::range Range>
   Numbers(const Range& numbers) : vector(std::begin(numbers), std::end(numbers)) {}  // NOLINT(*-explicit-*)
 };
@@ -65,6 +67,7 @@ class Binding {
  private:
   double worked_out(const Formula& formula);
   const Numbers& numbers(const Parameter& parameter);
+  void check_buffer(const Parameter& declared, const Arguments& arguments);
   void check(const Parameter& parameter);
 
   const Signature* signature_;

@@ -207,13 +207,22 @@ void Session::read_results(const Signature& signature, Reply& reply) {
 }
 
 void Session::run_series(const FrameSource& source) {
+  if (!is_golden() && device_->runs_by_itself()) return overlap(source);
   // A simulated core's time is the host's, so nothing is gained there.
-  if (is_golden() || !device_->runs_by_itself()) {
-    return source([](const FrameWork& frame) {
-      frame.run();
-      frame.conclude();
-    });
-  }
+  source([](const FrameWork& frame) {
+    frame.run();
+    frame.conclude();
+  });
+}
+
+// What finds no room now is sent by its run.
+void Session::send_ahead(const FrameWork& frame) try {
+  for (const Buffer& input : frame.inputs) address(input);
+} catch (const OutOfMemory&) {
+  return;
+}
+
+void Session::overlap(const FrameSource& source) {
   ReadAhead<FrameWork> reader(source);
   std::optional<FrameWork> last;
   std::optional<FrameWork> present;
@@ -225,11 +234,7 @@ void Session::run_series(const FrameSource& source) {
   meanwhile_ = [&] {
     conclude_last();
     if (!next) next = reader.poll();
-    try {
-      if (next && device_->overlaps_memory()) std::ranges::for_each(next->inputs, [&](auto& each) { address(each); });
-    } catch (const OutOfMemory&) {
-      return;  // its run will send it
-    }
+    if (next && device_->overlaps_memory()) send_ahead(*next);
   };
   make_room_ = [&] {
     conclude_last();

@@ -99,6 +99,8 @@ class Session {
 
   void start_anew(const Signature& signature, Arguments& arguments);
   Reply run_once(const Program& program, const Arguments& arguments);
+  void overlap(const FrameSource& source);
+  void send_ahead(const FrameWork& frame);
   void read_results(const Signature& signature, Reply& reply);
 
   std::shared_ptr<Device> device_;

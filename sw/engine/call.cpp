@@ -9,15 +9,13 @@
 
 namespace twistor::engine {
 
-using Kind = Parameter::Kind;
-
 Call::Call(Program program, Request request)
     : program_(std::move(program)), has_signature_(!program_.signature.empty()), request_(std::move(request)) {
   for (const Request::Given& given : request_.buffers) add_buffer(given);
   for (const auto& [name, numbers] : request_.settings) add_value(name, numbers);
   for (auto& [name, count] : request_.readings) {
     const Parameter* declared = find_parameter(program_.signature, name);
-    const bool is_result = declared != nullptr && declared->kind == Kind::kResult;
+    const bool is_result = declared != nullptr && declared->kind == Parameter::Kind::kResult;
     if (count == 0) count = is_result ? declared->count : 1;
     if (is_result) check_range("the count of " + name, static_cast<double>(count), 1, declared->count);
     if (!is_result) std::ignore = words_at(name, count);
@@ -52,7 +50,8 @@ void Call::add_buffer(const Request::Given& given) {
     throw UsageError(fmt::format("two buffers are named \"{}\"", name));
   if (!may_be_label(name) || find_parameter(program_.signature, name) != nullptr) return;
   const std::size_t bytes = buffer.form().bytes();
-  program_.signature.push_back({name, Kind::kInOut, "bytes", 1, words_at(name, 1), 1, {fmt::format("{} ", bytes)}});
+  program_.signature.push_back(
+      {name, Parameter::Kind::kInOut, "bytes", 1, words_at(name, 1), 1, {fmt::format("{} ", bytes)}});
   for (const auto& [suffix, size] : {std::pair{"_bytes", bytes}, {"_width", width}, {"_height", height}}) {
     const bool has_size = width != 0 || suffix == std::string_view("_bytes");
     if (has_size && program_.data_labels.contains(name + suffix)) add_value(name + suffix, size);
@@ -65,8 +64,8 @@ void Call::add_value(const std::string& name, Numbers numbers) {
   if (is_label) {
     for (const double number : numbers) check_range(name, number, INT32_MIN, UINT32_MAX);
     if (declared != program_.signature.end()) program_.signature.erase(declared);
-    program_.signature.push_back(
-        {name, Kind::kValue, "word", 4, words_at(name, numbers.size()), static_cast<std::uint32_t>(numbers.size())});
+    program_.signature.push_back({name, Parameter::Kind::kValue, "word", 4, words_at(name, numbers.size()),
+                                  static_cast<std::uint32_t>(numbers.size())});
   }
   arguments_.values[name] = std::move(numbers);
 }

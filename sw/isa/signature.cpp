@@ -84,7 +84,7 @@ const FormulaOperator* find_operator(std::string_view name) { return find_named(
 
 std::optional<std::string> bare_name(const Formula& formula) {
   const std::vector<std::string_view> terms = terms_of(formula);
-  return terms.size() == 1 && is_name(terms.front()) ? std::optional(std::string(terms.front())) : std::nullopt;
+  return terms.size() == 1 && is_name(terms.front()) ? std::make_optional<std::string>(terms.front()) : std::nullopt;
 }
 
 std::vector<std::string_view> terms_of(const Formula& formula) {
