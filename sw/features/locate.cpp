@@ -102,8 +102,9 @@ find::Object working_object(const KnownObject& object, const Sizing& sizing) {
 Pose pose_of(const Sighting& sighting, const Sizing& object, const Camera& camera) {
   const Point centre{(object.width - 1) / 2.0, (object.height - 1) / 2.0};
   const auto [across, down] = object.real_pixel;
-  std::vector<PointPair> pairs = sighting.pairs;
-  for (PointPair& pair : pairs) pair.object = {(pair.object.x - centre.x) * across, (pair.object.y - centre.y) * down};
+  std::vector<Correspondence> pairs = sighting.pairs;
+  for (Correspondence& pair : pairs)
+    pair.object = {(pair.object.x - centre.x) * across, (pair.object.y - centre.y) * down};
   const Homography to_pixels{{{1 / across, 0, centre.x}, {0, 1 / down, centre.y}, {0, 0, 1}}};
   return fit_pose(pairs, composed(sighting.homography, to_pixels), camera);
 }

@@ -37,12 +37,12 @@ struct Sighting {
   std::uint32_t matches = 0;
   std::uint32_t trials = 0;
   std::uint32_t inliers = 0;
-  std::string reason{};            // why it is not found
-  Homography homography{};         // from the object to the frame
-  std::array<Point, 4> corners{};  // of the object's corner pixels, clockwise from the top left
-  double error = 0;                // that is to be expected of them
-  double visible = 0;              // the share of the object that the inliers span
-  std::vector<PointPair> pairs{};  // the inliers, if they were asked for or a pose needs them
+  std::string reason{};                 // why it is not found
+  Homography homography{};              // from the object to the frame
+  std::array<Point, 4> corners{};       // of the object's corner pixels, clockwise from the top left
+  double error = 0;                     // that is to be expected of them
+  double visible = 0;                   // the share of the object that the inliers span
+  std::vector<Correspondence> pairs{};  // the inliers, if they were asked for or a pose needs them
   std::optional<Pose> pose{};
 };
 

@@ -80,9 +80,9 @@ std::array<Placement, 2> first_guesses(const Homography& homography, Point middl
 }
 
 // The last cell is the sum of the residuals' squares.
-Normal normal_equations(const Placement& placement, std::span<const PointPair> pairs, const Camera& camera) {
+Normal normal_equations(const Placement& placement, std::span<const Correspondence> pairs, const Camera& camera) {
   Normal normal{};
-  for (const PointPair& pair : pairs) {
+  for (const Correspondence& pair : pairs) {
     const Vector3 arm = placement.across * pair.object.x + placement.down * pair.object.y;
     const Vector3 point = arm + placement.origin;
     const std::array seen{pair.frame.x - camera.principal_point.x, pair.frame.y - camera.principal_point.y};
@@ -129,10 +129,11 @@ Vector3 Camera::ray(const Vector3& point) const {
 
 Vector3 Pose::moved(const Vector3& point) const { return turned(point, rotation) + translation; }
 
-Pose fit_pose(std::span<const PointPair> pairs, const Homography& homography, const Camera& camera) {
+Pose fit_pose(std::span<const Correspondence> pairs, const Homography& homography, const Camera& camera) {
   Point middle{};
   const auto count = static_cast<double>(pairs.size());
-  for (const PointPair& pair : pairs) middle = {middle.x + pair.object.x / count, middle.y + pair.object.y / count};
+  for (const Correspondence& pair : pairs)
+    middle = {middle.x + pair.object.x / count, middle.y + pair.object.y / count};
   Pose best{};
   double least = std::numeric_limits<double>::infinity();
   for (Placement placement : first_guesses(homography, middle, camera)) {

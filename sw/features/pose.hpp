@@ -11,7 +11,7 @@ namespace twistor {
 using Vector3 = std::array<double, 3>;
 using Homography = std::array<Vector3, 3>;
 
-struct PointPair {
+struct Correspondence {
   Point object;
   Point frame;
 };
@@ -35,6 +35,6 @@ struct Pose {
 
 // The pose that shows the object's points, at z = 0, closest to their places by least squares. `homography` is about
 // the same map, and gives the start.
-Pose fit_pose(std::span<const PointPair> pairs, const Homography& homography, const Camera& camera);
+Pose fit_pose(std::span<const Correspondence> pairs, const Homography& homography, const Camera& camera);
 
 }  // namespace twistor

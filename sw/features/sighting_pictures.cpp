@@ -57,7 +57,7 @@ Canvas draw_sightings(const Image& frame, const FrameSightings& seen) {
   canvas.draw_image(frame, 0, 0);
   for (const Sighting& sighting : seen.sightings) {
     if (!sighting.found) continue;
-    for (const PointPair& pair : sighting.pairs) canvas.draw_circle(pair.frame, kInlierRadius, kInlier);
+    for (const Correspondence& pair : sighting.pairs) canvas.draw_circle(pair.frame, kInlierRadius, kInlier);
     draw_outline(canvas, sighting);
     if (sighting.pose) draw_axes(canvas, *sighting.pose, seen.camera);
   }

@@ -152,7 +152,7 @@ TEST_CASE("a pose is found on the right side of the line of sight, at any turn")
   const Camera camera{500, {320, 240}};
   const Pose truth{GENERATE(Vector3{0.5, -0.3, 0.2}, Vector3{-0.5, 0.3, -2}, Vector3{0.1, 0.4, 3.1}), {0.2, -0.1, 1.5}};
   const auto ray = [&](double x, double y) { return camera.ray(truth.moved({x, y, 0})); };
-  std::vector<PointPair> pairs;
+  std::vector<Correspondence> pairs;
   for (const Point at : {Point{0, 0}, Point{0.1, 0}, Point{0, 0.1}, Point{0.1, 0.1}, Point{-0.1, 0.05}}) {
     const auto [u, v, w] = ray(at.x, at.y);
     pairs.push_back({at, {u / w, v / w}});
