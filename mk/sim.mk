@@ -11,32 +11,36 @@ SIFT_COMMAND := $(OUT)/sim/twistor
 NEEDS_FFMPEG := 69
 OTHER_FOLDERS := sw/kernel $(filter-out sw/programs/sift,$(patsubst %/,%,$(wildcard sw/programs/*/)))
 OTHER_HEADERS := $(OTHER_FOLDERS:sw/%=%/) image/ffmpeg image/container
-SIFT_SOURCES := $(filter-out $(OTHER_FOLDERS:%=%/%) sw/tools/% %_command.cpp, \
-  $(shell grep -LF $(OTHER_HEADERS:%=-e 'include "%') $(call sources_in,sw)))
+OTHER_FILES := $(shell grep -rlF $(OTHER_HEADERS:%=-e 'include "%') sw)
+SIFT_SOURCES := $(filter-out $(OTHER_FOLDERS:%=%/%) $(OTHER_FILES:.hpp=.cpp) sw/tools/% %_command.cpp,$(call sources_in,sw))
+SIFT_SOURCES += sw/cli/sift_command.cpp sw/tools/without_ffmpeg.cpp
 
-# It takes the whole command's objects if that has been built. Its own are not optimised, which would cost far more time
-# than one image gives back.
+# It takes the whole command's objects if that has been built. Otherwise each folder is compiled as one file and not
+# optimised, which is several times as quick.
 QUICK := $(BUILD)/quick
-SIFT_BUILD := $(if $(wildcard $(TWISTOR)),$(BUILD),$(QUICK))
-QUICK_HEADERS := $(QUICK)/obj/precompiled.hpp
-$(QUICK_HEADERS): sw/precompiled.hpp
-	@mkdir -p $(@D) && cp $< $@
-$(QUICK_HEADERS).gch: private OBJECT_FLAGS := -O0 -x c++-header
-$(QUICK_HEADERS).gch: $(QUICK_HEADERS)
-	$(compile)
-$(QUICK)/obj/%.o: private OBJECT_FLAGS = -O0 -Isim $(CLI_FLAGS) -include $(QUICK_HEADERS) $(if $(CCACHE),-fpch-preprocess)
-$(QUICK)/obj/%.o: %.cpp $(QUICK_HEADERS).gch
-	$(compile)
--include $(shell find $(QUICK)/obj -name '*.d' 2>/dev/null)
+SIFT_FOLDERS := $(sort $(foreach file,$(SIFT_SOURCES),$(word 2,$(subst /, ,$(file)))))
+ifeq ($(wildcard $(TWISTOR)),)
+SIFT_OBJECTS := $(SIFT_FOLDERS:%=$(QUICK)/%.o)
+SIFT_EMBEDDER := $(QUICK)/embed_programs
+else
+SIFT_OBJECTS := $(call shared_objects,$(SIFT_SOURCES))
+SIFT_EMBEDDER := $(BUILD)/tools/embed_programs
+endif
 
-SIFT_LIBRARY := $(SIFT_BUILD)/lib/libsift.a
-$(SIFT_LIBRARY): $(patsubst %.cpp,$(SIFT_BUILD)/obj/%.o,$(SIFT_SOURCES) sw/tools/without_ffmpeg.cpp) $(DRIVER)
-	$(archive)
-$(QUICK)/tools/embed_programs: $(QUICK)/obj/sw/tools/embed_programs.o $(SIFT_LIBRARY)
+$(foreach folder,$(SIFT_FOLDERS),$(eval $(QUICK)/$(folder).cpp: $(filter sw/$(folder)/%,$(SIFT_SOURCES))))
+$(patsubst %,$(QUICK)/%.cpp,$(SIFT_FOLDERS) embed_programs):
+	@mkdir -p $(@D) && printf '#include "%s"\n' $(^:sw/%=%) >$@
+$(QUICK)/%.o: private OBJECT_FLAGS = -O0 -w -Isim $(CLI_FLAGS)
+$(QUICK)/%.o: $(QUICK)/%.cpp
+	$(compile)
+$(QUICK)/embed_programs.cpp: sw/tools/embed_programs.cpp
+-include $(wildcard $(QUICK)/*.d)
+
+$(QUICK)/embed_programs: $(patsubst %,$(QUICK)/%.o,embed_programs assembler compiler isa files)
 	$(link)
-$(OUT)/generated/sift_images.cpp: $(SIFT_BUILD)/tools/embed_programs $(ASM_FILES)
+$(OUT)/generated/sift_images.cpp: $(SIFT_EMBEDDER) $(ASM_FILES)
 	$(call embed,asm/sift/main.s)
-$(SIFT_COMMAND): $(RTL_DEVICE) $(OUT)/obj/sift_images.o $(SIFT_BUILD)/obj/sw/cli/sift_command.o $(SIM_LIBRARY) $(SIFT_LIBRARY)
+$(SIFT_COMMAND): $(RTL_DEVICE) $(OUT)/obj/sift_images.o $(SIFT_OBJECTS) $(DRIVER) $(SIM_LIBRARY)
 	$(link)
 
 .PHONY: sim wave

@@ -63,7 +63,7 @@ TEST_CASE("the link reaches any bytes of the SDRAM, and nothing beyond it") {
     CHECK((again == bytes));
   }
   CHECK_THROWS_WITH(device.write_memory(32 << 20, bytes), ContainsSubstring("refused a write"));
-  CHECK_THROWS_WITH(device.read_register(0x40), ContainsSubstring("refused a read"));
+  CHECK_THROWS_WITH(device.read_register(0x48), ContainsSubstring("refused a read"));
   CHECK_THROWS_WITH(device.allocate(33 << 20), ContainsSubstring("the board has 32"));
   device.read_memory(1, std::span(bytes).first(1));
   CHECK(bytes[0] == 1);

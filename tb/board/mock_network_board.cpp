@@ -111,7 +111,7 @@ MockNetworkBoard::Words MockNetworkBoard::perform(const Words& request) {
 
 void MockNetworkBoard::write_register(std::uint32_t address, std::uint32_t value) {
   core_.write_register(address, address == kRegWindowBase ? kModelMemory + value : value);
-  if (address == kRegControlMemory) ++programs_loaded;
+  if (address == kRegControlMemory || (address == kRegTextWords && value != 0)) ++programs_loaded;
   if (address == kRegCommand && value == kCommandStart) {
     const int requests = std::exchange(requests_while_idle_, 0);
     if (runs++ > 0) fewest_requests_between_runs = std::min<int>(fewest_requests_between_runs, requests);
