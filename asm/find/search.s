@@ -4,7 +4,7 @@
 
 NOTE_BYTES = probe.BYTES
 LABEL_WORDS = 3
-.function label(number, note, word) = lhu(note + 2 * (probe.x + word))
+.function label(number, note, k, word) = lhu(note + (k * NOTE_BYTES + 2 * (probe.x + word)))
 chunks = scratch
 .include "match/search.s"
 

@@ -19,9 +19,10 @@
 .endrecord
 
 NOTE_BYTES = 4
-CHUNK = min(120, (DATA_BYTES - 256) // (2 * (128 + NOTE_BYTES)))    # as data memory allows
+CHUNK = min(min(120, LOCAL_WORDS / 8), (DATA_BYTES - 256) // (2 * (128 + NOTE_BYTES)) & -4)  # as the memories allow
 LABEL_WORDS = 2
-.function label(number, note, word) = word == 0 ? number : number >> 16
+# No carry: a group's first number is a multiple of its size.
+.function label(number, note, k, word) = word == 0 ? number + k : number >> 16
 .include "search.s"
 
 .data

@@ -7,28 +7,34 @@
 #
 # The first two sums are the `spread` of q and of d, and are computed once. The third takes a `vbytes` for each pair.
 #
+# The set is taken in groups, and only the nearest of each is ranked. That misses the second nearest only if it shares the
+# nearest's group, so that one group is looked at again.
+#
 # A descriptor of the set has a note in external memory, which opens with its spread. The program that includes this
 # file first defines:
 #
-#     NOTE_BYTES                  the size of a note
-#     CHUNK                       how many descriptors a transfer brings into data memory
-#     LABEL_WORDS                 by how many words the result names a descriptor
-#     label(number, note, word)   those, for the one whose note is at `note`
+#     NOTE_BYTES                      the size of a note
+#     CHUNK                           how many descriptors a transfer brings into data memory: whole groups
+#     LABEL_WORDS                     by how many words the result names a descriptor
+#     label(number, note, k, word)    those, for the k-th after the one that has this number and note
 #
 # It also gives `chunks` twice CHUNK_BYTES of data memory: one chunk is read while the other arrives.
 
 .include "lib/transfers.inc"
 
 PAIRS = 64
+GROUP = 4
 CHUNK_NOTES = CHUNK * 2 * PAIRS
 CHUNK_BYTES = CHUNK_NOTES + CHUNK * NOTE_BYTES
 
 # A key orders the set for one query. It is TAGS (|q - d|^2 - the spread of q) plus a tag, in two words. The tag is the
-# descriptor's place in the present chunk, from 1, or else 0. Spreads are held times TAGS too.
+# descriptor's place in the present chunk, from GROUP, or else 0. Spreads are held times TAGS too.
 TAGS = 128
 FAR = 0x4000                                # in a key's upper word: beyond any descriptor
-TAG_MASK = (1 << ceil(log2(CHUNK + 1))) - 1  # a spread may use the bits between this and TAGS
-.assert CHUNK < TAGS, "a chunk's descriptors must have tags"
+KEYS = GROUP + CHUNK
+TAG_MASK = (1 << ceil(log2(KEYS))) - 1      # a spread may use the bits between this and TAGS
+.assert CHUNK % GROUP == 0, "a chunk must be of whole groups"
+.assert KEYS <= TAGS, "a chunk's descriptors must have tags"
 .assert CHUNK > 0, "matching needs more data memory"
 
 # Local memory. A query's words are:
@@ -43,7 +49,8 @@ QUERY_WORDS = SWAPPED + PAIRS
 HEAD_WORDS = 12                             # may arrive in front of a descriptor
 .region arrived, HEAD_WORDS
 .region labels, 0                           # of the present chunk, once all queries have arrived: a word of each at a time
-QUERIES = max(HEAD_WORDS + PAIRS, LABEL_WORDS * CHUNK)
+.region keys, LABEL_WORDS * CHUNK           # likewise, for one batch and by tag. The group of tag 0 is FAR
+QUERIES = max(HEAD_WORDS + PAIRS, LABEL_WORDS * CHUNK + 2 * KEYS)
 RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
 .assert RESIDENT_BATCHES > 0, "matching needs more local memory"
 
@@ -51,12 +58,19 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
 .procedure prepare_queries(scalar at)
     .region query, [at]
     .vector low, high
-    for.plain pair, 0, PAIRS
-        vmul.u.m [query + SWAPPED + pair], [arrived + pair], 0x10001
+    STEP = 8
+    for.plain pair, 0, PAIRS, STEP
+        swapped = [query + SWAPPED + pair]
+        .for k, 0, STEP
+            vmul.u.m [swapped + k], [arrived + pair + k], 0x10001
+        .endfor
     end
     vmov acc, 0
-    for.plain pair, 0, PAIRS
-        vbytes.mac low, [arrived + pair], [query + SWAPPED + pair]
+    for.plain pair, 0, PAIRS, STEP
+        swapped = [query + SWAPPED + pair]
+        .for k, 0, STEP
+            vbytes.mac low, [arrived + pair + k], [swapped + k]
+        .endfor
     end
     vmac.h high, v0, 0
     vmul.u [query + SPREAD], low, -TAGS
@@ -70,72 +84,129 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
     .endfor
 .endprocedure
 
-# Ends the ranking of a key. The upper words of `best` and `loser` are done, and the flags say how best's compared with
-# the key's.
-.macro rank_lower_word best, second, loser, lower
-    vsel.gt loser(0), best(0), lower
-    vmax.u.eq loser(0), best(0), lower
-    vmin.u.eq best(0), best(0), lower
-    vmov.gt best(0), lower
-    vmin.set second(1), second(1), loser(1)
-    vmin.u.eq second(0), second(0), loser(0)
-    vmov.gt second(0), loser(0)
+# Leaves the lower of two keys in the first.
+.macro keep_lower low, high, other_low, other_high
+    vmin.set high, high, other_high
+    vmin.u.eq low, low, other_low
+    vmov.gt low, other_low
 .endmacro
 
-# Shows the `count` descriptors of a chunk to the queries at `at`, in 77 cycles each. The passes are overlapped here,
-# since the compiler would need a second copy of the body: each ends the ranking of the key before, and loads the first
-# words of the next descriptor.
-.macro compare_chunk chunk, count, at
+# Takes in key `k` of a group. The group's lowest is handed on from key to key, and ranked in place of the next first.
+.macro rank_step best, second, low, high, k
+    .if k > 0
+        keep_lower low(k), high(k), low(k - 1), high(k - 1)
+    .else
+        .vector loser(2)
+        LAST = GROUP - 1
+        vmax.set loser(1), best(1), high(LAST)
+        vmin best(1), best(1), high(LAST)
+        vsel.gt loser(0), best(0), low(LAST)
+        vmax.u.eq loser(0), best(0), low(LAST)
+        vmin.u.eq best(0), best(0), low(LAST)
+        vmov.gt best(0), low(LAST)
+        keep_lower second(0), second(1), loser(0), loser(1)
+    .endif
+.endmacro
+
+# Gives `second` the keys that the best has hidden in its group, and stores both with the best's label.
+.macro end_chunk query, best, second
+    .vector tag, nearest(LABEL_WORDS)
+    vand tag, best(0), TAG_MASK
+    .for word, 0, LABEL_WORDS
+        vmov nearest(word), [labels + word * CHUNK - GROUP + tag]
+    .endfor
+    .for k, 1, GROUP
+        .vector other
+        vxor other, tag, k
+        keep_lower second(0), second(1), [keys + other], [keys + KEYS + other]
+    .endfor
+    .barrier                                # a store would hold those reads up
+    vsub [query + BEST], best(0), tag
+    vmov [query + BEST + 1], best(1)
+    vcmp tag, 0
+    .for word, 0, LABEL_WORDS
+        vmov.gt [query + NEAREST + word], nearest(word)
+    .endfor
+    .for half, 0, 2
+        vmov [query + SECOND + half], second(half)
+    .endfor
+.endmacro
+
+# Shows a chunk's groups to the queries at `at`, in 290 cycles each. The passes are overlapped here, since the compiler
+# would need a second copy of the body: a key is taken in while the next is made, and each pass loads the next one's
+# first words.
+.macro compare_chunk chunk, groups, at
     AHEAD = 3
     .region query, [at]
-    .vector best(2), second(2), loser(2), lower, tag
-    .scalar values, note, place, ahead(AHEAD)
+    .vector best(2), second(2), low(GROUP), high(GROUP)
+    .scalar values, note, tag, ahead(AHEAD)
     .for half, 0, 2
         vmov best(half), [query + BEST + half]
         vmov second(half), [query + SECOND + half]
     .endfor
-    vmov lower, 0                           # before the first comes a key that loses
-    vmax.set loser(1), v0, FAR
+    .for k, GROUP - 2, GROUP                # before the first come keys that lose
+        vmov low(k), 0
+        vmov high(k), FAR
+    .endfor
     set values, chunk
     set note, chunk + CHUNK_NOTES
-    set place, 0
-    .for k, 0, AHEAD
-        set ahead(k), lhu(values + 2 * k)
+    set tag, GROUP
+    .for word, 0, AHEAD
+        set ahead(word), lhu(values + 2 * word)
     .endfor
-    repeat.plain count, 1
-        .vector products, upper
-        vbytes acc, [query + SWAPPED], ahead(0)
-        .for k, 1, PAIRS
-            word = k < AHEAD ? ahead(k) : lhu(values + 2 * k)
-            vbytes.mac k == PAIRS - 1 ? products : acc, [query + SWAPPED + k], word
+    repeat.plain groups, 1
+        .for k, 0, GROUP
+            .vector products
+            vbytes acc, [query + SWAPPED], ahead(0)
+            .for pair, 1, PAIRS
+                word = pair < AHEAD ? ahead(pair) : lhu(values + 2 * (k * PAIRS + pair))
+                vbytes.mac pair == PAIRS - 1 ? products : acc, [query + SWAPPED + pair], word
+            .endfor
+            # The key is 256 times the products, plus the spread and the tag.
+            vmac acc, lbu(note + (k * NOTE_BYTES + 1)), 1
+            vmac.m high(k):[keys + KEYS + tag], lhu(note + (k * NOTE_BYTES + 2)), 256
+            rank_step best, second, low, high, (k - 1) % GROUP
+            vmov acc, lhu(note + k * NOTE_BYTES) + tag
+            vmac low(k):[keys + tag], products, 256
+            set tag, tag + 1
+            .for word, 0, AHEAD
+                set ahead(word), lhu(values + 2 * ((k + 1) * PAIRS + word))
+            .endfor
         .endfor
-        # The key is 256 times the products, plus the spread and the tag.
-        vmac acc, lbu(note + 1), 1
-        vmac.m upper, lhu(note + 2), 256
-        rank_lower_word best, second, loser, lower
-        set place, place + 1
-        vmov acc, lhu(note) + place
-        vmac lower, products, 256
-        vmax.set loser(1), best(1), upper
-        vmin best(1), best(1), upper
-
-        set values, values + 2 * PAIRS
-        set note, note + NOTE_BYTES
-        .for k, 0, AHEAD
-            set ahead(k), lhu(values + 2 * k)
-        .endfor
+        set values, values + GROUP * 2 * PAIRS
+        set note, note + GROUP * NOTE_BYTES
     end
-    rank_lower_word best, second, loser, lower
-    vand tag, best(0), TAG_MASK
-    vsub [query + BEST], best(0), tag
-    vmov [query + BEST + 1], best(1)
-    vcmp tag, 0
-    .for half, 0, 2
-        vmov [query + SECOND + half], second(half)
-    .endfor
-    .for word, 0, LABEL_WORDS
-        vmov.gt [query + NEAREST + word], [labels + word * CHUNK - 1 + tag]
-    .endfor
+    rank_step best, second, low, high, GROUP - 1
+    rank_step best, second, low, high, 0
+    end_chunk query, best, second
+.endmacro
+
+# Fills a chunk's last group up with descriptors whose keys are FAR or more.
+.macro pad_chunk chunk, count
+    for place, count, (count + GROUP - 1) & -GROUP
+        sw FAR << 16, 0(chunk + CHUNK_NOTES + place * NOTE_BYTES)
+        values = chunk + place * 2 * PAIRS
+        for.plain word, values, values + 2 * PAIRS, 4
+            sw $zero, 0(word)
+        end
+    end
+.endmacro
+
+.macro write_labels chunk, first, groups
+    .scalar number, note, place
+    set number, first
+    set note, chunk + CHUNK_NOTES
+    set place, 0
+    repeat.plain groups, 1
+        .for k, 0, GROUP
+            .for word, 0, LABEL_WORDS
+                vmov [labels + word * CHUNK + k + place], label(number, note, k, word)
+            .endfor
+        .endfor
+        set note, note + GROUP * NOTE_BYTES
+        set number, number + GROUP
+        set place, place + GROUP
+    end
 .endmacro
 
 # Shows the set to the first `batches` batches of queries. Each pass asks for a chunk, and works on the one before.
@@ -144,6 +215,9 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
     set chunk, chunks
     set first, 0
     set count, 0
+    .for tag, 0, GROUP
+        vmov [keys + KEYS + tag], FAR
+    .endfor
     do
         following = chunk ^ (chunks ^ (chunks + CHUNK_BYTES))
         asked = first + count
@@ -154,17 +228,13 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
         dmaload.c notes + asked * NOTE_BYTES, following + CHUNK_NOTES
         dmawait 2
         if count > 0
-            .scalar note, at
-            set note, chunk + CHUNK_NOTES
-            for.plain place, 0, count
-                .for word, 0, LABEL_WORDS
-                    vmov [labels + word * CHUNK + place], label(first + place, note, word)
-                .endfor
-                set note, note + NOTE_BYTES
-            end
+            .scalar at
+            groups = (count + GROUP - 1) // GROUP
+            pad_chunk chunk, count
+            write_labels chunk, first, groups
             set at, QUERIES
             repeat batches, 1
-                compare_chunk chunk, count, at
+                compare_chunk chunk, groups, at
                 set at, at + QUERY_WORDS
             end
         end
