@@ -34,19 +34,19 @@ ROW_BYTES = 4 * COLUMNS
 NORMAL_END = cell(COLUMNS, 0)
 
 # Local memory
-.region match, 0
-EQUATIONS = pair.WORDS
+.region match, 0                            # two batches of pairs: one is worked on while the other leaves or arrives
+EQUATIONS = 2 * pair.WORDS
 TOTALS = EQUATIONS + 2 * COLUMNS
 .function equation(axis, column) = [EQUATIONS + COLUMNS * axis + column]
 
 .procedure add_equations
     .scalar total
     set total, TOTALS
-    for row, EQUATIONS, EQUATIONS + COLUMNS
+    .for row, 0, COLUMNS
         .vector factor(2)
-        vmov factor(0), [row]
-        vmov factor(1), [row + COLUMNS]
-        for.plain column, row, EQUATIONS + COLUMNS
+        vmov factor(0), equation(0, row)
+        vmov factor(1), equation(1, row)
+        for.plain column, EQUATIONS + row, EQUATIONS + COLUMNS
             vmul.u acc, [total], 1
             vpassb.mac acc, v0, [column], factor(0)  # which leaves the port of operand a to the next batch
             vpassb.mac [total], v0, [column + COLUMNS], factor(1)
@@ -54,7 +54,7 @@ TOTALS = EQUATIONS + 2 * COLUMNS
             vmcc [total + 2], [total + 2], 1
             set total, total + TOTAL_WORDS
         end
-    end
+    .endfor
 .endprocedure
 
 # Starts the totals with two equations in one PE. They say that the plane faces the camera, give or take 45 degrees at
@@ -132,18 +132,18 @@ TOTALS = EQUATIONS + 2 * COLUMNS
 .endmacro
 
 # Writes the batch's states and equations, and adds to the PEs' counts.
-.macro write_equations inlier_count, rival_count, gain
+.macro write_equations batch, inlier_count, rival_count, gain
     .vector at(PLACES), residual(2), depth, weight(1), place(2), extent, side, near, far, gap, is_weak, difference
     .for word, 0, PLACES
-        vsub at(word), [match + word], origin_at(word)
+        vsub at(word), [batch + word], origin_at(word)
     .endfor
     find_residuals residual, depth, at
     find_weight weight, residual, gain
     find_margin near, residual, lw(tolerance)
     find_margin far, residual, REACH * lw(tolerance)
-    vsub difference, [match + pair.shape], lw(origin_shape)
+    vsub difference, [batch + pair.shape], lw(origin_shape)
     shape_gap gap, difference, INLIER_TURNS, INLIER_SIZES
-    vand is_weak, [match + pair.rank], 1
+    vand is_weak, [batch + pair.rank], 1
     vmul depth, depth, -1
     vmov extent, 0
     .for axis, 0, 2
@@ -159,7 +159,7 @@ TOTALS = EQUATIONS + 2 * COLUMNS
 
     vcmp gap, 256                           # a pair that has failed the ratio test must turn and scale as the origin does
     ors is_weak, 1
-    ands [match + pair.rank], NO_RANK
+    ands [batch + pair.rank], NO_RANK
     ands depth, -8
     vmov.ge near, 0
     ands far, 0
@@ -167,8 +167,8 @@ TOTALS = EQUATIONS + 2 * COLUMNS
     ands side, 0
     vmov.ge weight(0), 0
     vcmp near, 0
-    vxor [match + pair.state], is_weak, 1
-    vmov.lt [match + pair.state], PAIR_INLIER
+    vxor [batch + pair.state], is_weak, 1
+    vmov.lt [batch + pair.state], PAIR_INLIER
     vadd.lt inlier_count, inlier_count, 1
     vsub acc, rival_count, is_weak
     vmac.ge rival_count, 1, 1
@@ -192,26 +192,29 @@ TOTALS = EQUATIONS + 2 * COLUMNS
 
 # Marks and counts the model's inliers, and leaves the normal equations in `sums`.
 .procedure sum_equations
-    .scalar source, rest, count(2)
+    BATCH_BYTES = PES * pair.BYTES
+    .scalar source, rest, side, count(2)
     .vector inlier_count, rival_count
     call shape_batch(PES, pair.WORDS)
     set source, lw(its_pairs)
-    dmaload source, 0
-    call start_with_prior
     set rest, sought_word(object.count)
+    dmaload source, 0
+    dmaload source + (-(rest > PES) & BATCH_BYTES), pair.WORDS
+    call start_with_prior
     gain = 65536 // SPREAD_DEVIATIONS // lw(deviation)
     vmov inlier_count, 0
     vmov rival_count, 0
+    set side, 0
+    dmawait 1
     do
-        dmawait 0
-        write_equations inlier_count, rival_count, gain
-        dmastore source, 0
-        set source, source + PES * pair.BYTES
-        set rest, rest - PES
-        if rest > 0
-            dmaload source, 0
-        end
+        dmawait 2
+        write_equations [match + side], inlier_count, rival_count, gain
+        dmastore source, side
+        dmaload source + (-(rest > 2 * PES) & 2 * BATCH_BYTES), side  # past the end, the same again: the wait counts it
         call add_equations
+        set side, side ^ pair.WORDS
+        set source, source + BATCH_BYTES
+        set rest, rest - PES
     until rest <= 0
     vmov sum, inlier_count
     vmov sum, rival_count

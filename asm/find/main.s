@@ -60,10 +60,7 @@ MAX_OBJECT_SHIFT = 9
     end
 .endprocedure
 
-.procedure main
-    sw sift.find_features(), features
-    sw lw(sift.status), status
-    sw lw(sift.needed), needed
+.procedure seek_objects
     call copy_words(sought, object_count, object.BYTES / 4)
     sw lw(object_address), its_features
     for number, 0, lw(further_objects) + 1
@@ -81,4 +78,12 @@ MAX_OBJECT_SHIFT = 9
         call seek_copies(lw(results_address) + number * lw(copies) * result.BYTES)
         sw lw(its_features) + sought_word(object.count) * sift.feature.BYTES, its_features
     end
+.endprocedure
+
+# SIFT's words lie between this and the rest. To come back here for each object would displace a page of the search.
+.procedure main
+    sw sift.find_features(), features
+    sw lw(sift.status), status
+    sw lw(sift.needed), needed
+    call seek_objects
 .endprocedure

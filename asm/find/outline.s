@@ -42,18 +42,29 @@ OUTLINE_END = total + 8
 
 # Adds the squares of what is left of the equation at `row`, over the pivots, to `total`.
 .procedure add_leverage(scalar row)
-    for k, 0, lw(motion)
+    .scalar rest(UNKNOWNS), sum_low, sum_high
+    .for k, 0, UNKNOWNS                     # those beyond the motion's are not used
+        set rest(k), lw(row + 4 * k)
+        .for j, 0, k
+            .scalar known
+            multiply known, rest(j), lw(cell(k, j))
+            set rest(k), rest(k) - known
+        .endfor
+        sw rest(k), (4 * k)(row)
+    .endfor
+    set sum_low, lw(total)
+    set sum_high, lw(total + 4)
+    for.plain at, 0, 4 * lw(motion), 4
         .scalar term, low, high, carry
-        rest = lw(row + 4 * k) - dot(cell(k, 0), row, 4, k)
-        sw rest, row + 4 * k
-        multiply term, rest, lw(scales + 4 * k)
+        multiply term, lw(row + at), lw(scales + at)
         set term, max(min(term, (1 << 26) - 1), -(1 << 26))
         wide_product low, high, term, term
-        sum_low = lw(total) + low
+        set sum_low, sum_low + low
         sltu carry, sum_low, low
-        sw sum_low, total
-        sw lw(total + 4) + high + carry, total + 4
+        set sum_high, sum_high + high + carry
     end
+    sw sum_low, total
+    sw sum_high, total + 4
 .endprocedure
 
 # The root mean square of the errors that the fit's own variance leaves at the corners, in units / 256.

@@ -53,48 +53,51 @@ SOLVE_END = model_before + 36
 
 # Gaussian elimination. It leaves the factors below the diagonal, and what the unknowns cannot explain in the last cell.
 .procedure eliminate
-    .scalar diagonal
-    set diagonal, normal
+    .scalar row, column
+    set row, normal
+    set column, normal
     for k, 0, lw(motion)
-        .scalar inverse(3), above, below, start
-        pivot = max(lw(diagonal), 1)
-        sw pivot, 0(diagonal)
+        .scalar inverse(3), above(COLUMNS)
+        pivot = max(lw(row + 4 * k), 1)
+        sw pivot, 0(row + 4 * k)
         call inverse, invert(pivot)
-        set above, diagonal
-        set below, diagonal
-        set start, diagonal
-        for i, k + 1, COLUMNS
-            .scalar factor, source, target
-            set above, above + 4
-            set below, below + ROW_BYTES
-            set start, start + ROW_BYTES + 4
-            value = lw(above)
-            divide_by factor, value, pivot, inverse
-            sw factor, 0(below)
-            set source, above
-            set target, start
-            repeat.plain COLUMNS - i, 1
-                .scalar step
-                before = lw(target)
-                multiply step, factor, lw(source)
-                sw before - step, 0(target)
-                set source, source + 4
-                set target, target + 4
-            end
+        do
+            .for back, 1, COLUMNS           # from the last row up, as each needs one more of the pivot's row
+                .scalar factor
+                i = COLUMNS - back
+                if k == i
+                    exit
+                end
+                set above(i), lw(row + 4 * i)
+                divide_by factor, above(i), pivot, inverse
+                sw factor, (ROW_BYTES * i)(column)
+                .for j, i, COLUMNS
+                    .scalar step
+                    multiply step, factor, above(j)
+                    sw lw(cell(i, j)) - step, cell(i, j)
+                .endfor
+            .endfor
         end
-        set diagonal, diagonal + ROW_BYTES + 4
+        set row, row + ROW_BYTES
+        set column, column + 4
     end
 .endprocedure
 
 .procedure substitute
-    .scalar k
-    call clear_words(solution, UNKNOWNS)
-    set k, lw(motion)
-    do
-        set k, k - 1
-        known = dot(solution + 4 * k + 4, cell(k + 1, k), ROW_BYTES, lw(motion) - k - 1)
-        sw lw(cell(RESIDUAL, k)) - known, solution + 4 * k
-    until k == 0
+    .scalar unknown(UNKNOWNS)
+    .for back, 1, COLUMNS
+        k = UNKNOWNS - back
+        set unknown(k), lw(cell(RESIDUAL, k))
+        .for i, k + 1, UNKNOWNS
+            .scalar known
+            multiply known, unknown(i), lw(cell(i, k))
+            set unknown(k), unknown(k) - known
+        .endfor
+        .if k >= MOTION_SIMILARITY
+            set unknown(k), unknown(k) & -(k < lw(motion))
+        .endif
+        sw unknown(k), solution + 4 * k
+    .endfor
 .endprocedure
 
 # Follows the model by the small homography of the frame that the solution stands for.
