@@ -1,5 +1,5 @@
 # Tests the listed pixels in full, and sends those that pass to the end of first_list, as in golden/extrema.cpp.
-# A round takes one pixel in every PE, and costs about 140 cycles and 18 for each candidate.
+# A round takes one pixel in every PE, and costs about 135 cycles and 15 for each candidate.
 
 .include "candidate.inc"
 .include "extrema.s"
@@ -8,66 +8,64 @@
 .align 4
 first_inner_x:      .word 0                 # the columns that the strip owns and that have a neighbour on each side
 inner_columns:      .word 0
-
-# The top 5 bits of a power of two times this number differ for every power.
-DE_BRUIJN = 0x077cb531
-pe_of_bit:                                  # in a transfer's upper half
-    .for key, 0, 32
-        .word series(bit, 0, 32, DE_BRUIJN * pow(2, bit) // pow(2, 27) % 32 == key ? bit : 0) << 16
-    .endfor
 .text
 
 .scalar candidate_count
 .vector slot_x                              # the octave's column of the block's column 0, less FIRST_SLOT
 
-# The adder trees tell which PEs have a candidate: each sum is a mask for one group of 16.
+# The adder trees tell which PEs have a candidate: each sum is half of a mask for 32 of them. The top 5 bits of a power
+# of two times DE_BRUIJN differ for every power, and they name the PE that has that bit of the mask.
 .vector pe_group, pe_bit
 MASK_WORDS = ceil(PES / 32)
+DE_BRUIJN = 0x077cb531
 
 .macro prepare_candidates
-    .vector in_group
+    .vector in_word, word
     set candidate_count, 0
-    vsrl pe_group, id, 4
-    vand in_group, id, 15
+    vsrl word, id, 5
+    vand in_word, id, 31
+    vadd pe_group, word, word
     vmov pe_bit, 0
-    for.plain bit, 0, 16
-        vcmp in_group, bit
-        vmov.eq pe_bit, 1 << bit
+    for.plain bit, 0, 32
+        vcmp in_word, (DE_BRUIJN << bit) >> 27 & 31
+        vmov.eq pe_bit, 1 << (bit & 15)
+        vadd.eq pe_group, pe_group, bit >> 4
     end
 .endmacro
 
-# Leaves G or L if the pixel is beyond the threshold and all 26 neighbours, and gathers its derivatives on the way.
-.macro test_extremum at, centre, before, after, twist
-    .function along(axis) = axis == 0 ? 1 : axis == 1 ? ROW : PLANE
-    .vector bound, nudged
-    threshold = lw(candidate_threshold)
-    vmov centre, at
-    vmin bound, centre, threshold
-    vmax bound, bound, -threshold
-    vmin nudged, centre, 1
-    vmov acc, centre
-    vmax.mac nudged, nudged, -1, 1
+.function along(axis) = axis == 0 ? 1 : axis == 1 ? ROW : PLANE
 
-    vpassb.set before(0), centre, [at - along(0)]
-    .for axis, 1, 3
+# The full test leaves G or L if the pixel is beyond the threshold and all 26 neighbours. Its parts also gather the
+# derivatives. Neighbours that come after the pixel are compared with `nudged`.
+.macro test_axis at, centre, nudged, before, after, axis
+    .if axis == 0
+        vpassb.set before(axis), centre, [at - along(axis)]
+    .else
         vpassb.ands before(axis), centre, [at - along(axis)]
-    .endfor
-    .for axis, 0, 3
-        vpassb.ands after(axis), nudged, [at + along(axis)]
-    .endfor
-    .for pair, 0, 3
-        fine = along(pair // 2)
-        coarse = along(min(pair + 1, 2))
-        vpassb.ands acc, centre, [at - coarse - fine]
-        vpassb.ands.mac acc, centre, [at - coarse + fine], -1
-        vpassb.ands.mac acc, nudged, [at + coarse - fine], -1
-        vpassb.ands.mac.s twist(pair), nudged, [at + coarse + fine], 1
-    .endfor
+    .endif
+    vpassb.ands after(axis), nudged, [at + along(axis)]
+.endmacro
+
+.macro test_diagonals at, centre, nudged, twist, fine, coarse
+    vpassb.ands acc, centre, [at - coarse - fine]
+    vpassb.ands.mac acc, centre, [at - coarse + fine], -1
+    vpassb.ands.mac acc, nudged, [at + coarse - fine], -1
+    vpassb.ands.mac.s twist, nudged, [at + coarse + fine], 1
+.endmacro
+
+.macro test_corners at, centre, nudged
     .for corner, 0, 4
         diagonal = (corner % 2 * 2 - 1) + (corner // 2 * 2 - 1) * ROW
         ands centre, [at - PLANE + diagonal]
         ands nudged, [at + PLANE + diagonal]
     .endfor
+.endmacro
+
+.macro test_threshold centre
+    .vector bound
+    threshold = lw(candidate_threshold)
+    vmin bound, centre, threshold
+    vmax bound, bound, -threshold
     ands centre, bound
 .endmacro
 
@@ -107,20 +105,20 @@ MASK_WORDS = ceil(PES / 32)
     vmin.mac.s margin, mean, minus_mean, scaled_mean
 .endmacro
 
-# Moves `source` on by 32 PEs, and queues the records of those that their mask names.
+# Queues the records of those PEs that the next mask names. `source` is that of the first of its 32, and
+# `cursor` is at the list's last record.
 .macro send_masked_records cursor, source, de_bruijn
     .scalar mask, upper_half
-    pop mask
     pop upper_half
-    set source, source + in_pe(32, 0)
+    pop mask
     set mask, mask | upper_half << 16
     while mask
-        .scalar key
+        .scalar pe
         lowest = mask & -mask
-        srl key, lowest * de_bruijn, 27
+        srl pe, lowest * de_bruijn, 27
         set mask, mask ^ lowest
-        dmastore cursor, source + lw(pe_of_bit + 4 * key)
         set cursor, cursor + 2 * RECORD_WORDS
+        dmastore cursor, source + (pe << 16)
     end
 .endmacro
 
@@ -128,21 +126,21 @@ MASK_WORDS = ceil(PES / 32)
 .macro send_records record
     .scalar found, cursor, source, de_bruijn
     set de_bruijn, DE_BRUIJN
+    set cursor, lw(first_list) + ((candidate_count - 1) << log2(2 * RECORD_WORDS))
+    set source, record & (LOCAL_WORDS - 1)
+    room = lw(list_capacity) + 1
     pop found
-    set cursor, lw(first_list) + (candidate_count << log2(2 * RECORD_WORDS))
-    set candidate_count, candidate_count + found
-    set source, (record & (LOCAL_WORDS - 1)) - in_pe(32, 0)
-    dmaset LENGTH, RECORD_WORDS
-    dmaset RUN, 0
-    dmaset ROWS, candidate_count <= lw(list_capacity)
     dmawait 0
+    set candidate_count, candidate_count + found
+    dmaset ROWS, candidate_count < room
     .if MASK_WORDS <= 2
         .for word, 0, MASK_WORDS
-            send_masked_records cursor, source, de_bruijn
+            send_masked_records cursor, source + in_pe(32 * word, 0), de_bruijn
         .endfor
     .else
         repeat MASK_WORDS
             send_masked_records cursor, source, de_bruijn
+            set source, source + in_pe(32, 0)
         end
     .endif
 .endmacro
@@ -153,33 +151,49 @@ MASK_WORDS = ceil(PES / 32)
     set turn, 0
     do
         .vector place, centre, before(3), after(3), twist(3), curvature(2), x, y, level
-        .vector verdict, margin, inner_x, inner_y, bit
+        .vector nudged, margin, inner_x, inner_y, bit
         record = ring + turn + RECORDS
         .function field(word) = [record + in_records + word]
 
         locate_pixel place, hits
         vmov hits, slot_at(hits)
         vmov.u sum, hits
+        at = pixel_at(place)
+        vmov centre, at
+        vmin nudged, centre, 1
+        vmov acc, centre
+        vmax.mac nudged, nudged, -1, 1
         decode_place x, y, level, place
         vsub inner_x, x, lw(first_inner_x)
         vsub inner_y, y, 1
-        test_extremum pixel_at(place), centre, before, after, twist
-        vsel.eq verdict, v0, -1
+
+        # The pixel's own level comes first, so that the other two fill the waits of the test for an edge.
+        .for axis, 0, 2
+            test_axis at, centre, nudged, before, after, axis
+        .endfor
+        test_diagonals at, centre, nudged, twist(0), 1, ROW
         .for axis, 0, 2
             take_curvature curvature(axis), centre, before(axis), after(axis)
         .endfor
         test_edge margin, curvature(0), curvature(1), twist(0)
+        test_axis at, centre, nudged, before, after, 2
+        test_diagonals at, centre, nudged, twist(1), 1, PLANE
+        test_diagonals at, centre, nudged, twist(2), ROW, PLANE
+        test_corners at, centre, nudged
+        test_threshold centre
+        vsel.eq bit, v0, pe_bit
 
-        smdslgt verdict, 0
-        ands.u inner_x, lw(inner_columns)
+        smdslgt.u inner_x, lw(inner_columns)
         ands.u inner_y, octave_height - 2
         ands.u margin, 32768
-        vmov.lt sum, 1
-        vsel.lt bit, pe_bit, 0
+        vmov.ge bit, 0
+        vmin.u sum, bit, 1
         .for group, 0, 2 * MASK_WORDS
-            vcmp pe_group, group
+            vcmp pe_group, group ^ 1        # the upper half first
             vmov.eq.u sum, bit
         .endfor
+        dmaset LENGTH, RECORD_WORDS
+        dmaset RUN, 0
 
         .barrier                            # keeps the record behind the sums, where it fills the wait for them
         vmov field(CANDIDATE_CURVATURE), curvature(0)
@@ -197,7 +211,7 @@ MASK_WORDS = ceil(PES / 32)
         vmov field(CANDIDATE_WIDTH), lw(octave_width)
         vmov field(CANDIDATE_HEIGHT), octave_height
         pop has_more
-        send_records record
         set turn, turn ^ RECORD_WORDS
+        send_records record
     until not has_more
 .endmacro

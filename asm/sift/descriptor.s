@@ -125,11 +125,18 @@ descriptor_shapes:
     add_to_row [all_cells + CELL_ROW_WORDS + bin], below, 1
 .endmacro
 
+# With `skip`, a row starts at the first sample that it keeps.
+.macro plan_row half_width, samples, row, skip
+    set half_width, half_width_of(row)
+    set half_width, half_width - ((half_width + row) & skip)
+    set samples, (2 * half_width >> skip) + 1
+.endmacro
+
 # A sample is added while the next is split, even if that is in another row: rows are too short to pipeline alone.
 .procedure sum_cells(scalar skip, vector along, across, middle_column, middle_row)
     .vector angle, least_weight, column_step, row_step
     .vector minus_above, below, column_fraction, bin, bin_fraction
-    .scalar weights
+    .scalar weights, half_width, samples
     set weights, COLUMN_WEIGHTS + (row_number & 1) * (ODD_ROW_WEIGHTS - COLUMN_WEIGHTS)
     stride = skip + 1
     vmov angle, [this_point + point.angle]
@@ -141,12 +148,12 @@ descriptor_shapes:
     vmov column_fraction, 0
     vmov bin, 0
     vmov bin_fraction, 0
+    plan_row half_width, samples, row_number, skip
     do
         do
             .vector row_weight, cell_row, cell_column
-            .scalar half_width, sample, column
-            open_row row_weight, half_width
-            set half_width, half_width - ((half_width + row_number) & skip)
+            .scalar sample, column
+            weigh_row row_weight
             set sample, row_middle - half_width
             set column, weights - half_width
             set weights, weights ^ (COLUMN_WEIGHTS ^ ODD_ROW_WEIGHTS)
@@ -156,9 +163,11 @@ descriptor_shapes:
             vmov acc, middle_column
             vmac acc, across, row_number
             vsub.mac cell_column, zero, along, half_width
+            next_row
             .region gradient, [sample]
             .region column_weight, [column]
-            repeat.plain (2 * half_width >> skip) + 1
+            repeat.plain samples, 1
+                plan_row half_width, samples, row_number, skip  # the next row, in scalar slots that are idle
                 add_sample
                 split_sample gradient, column_weight
                 vadd cell_row, cell_row, row_step
@@ -166,7 +175,6 @@ descriptor_shapes:
                 set sample, sample + stride
                 set column, column + stride
             end
-            next_row
         until row_number == chunk_end
         call next_chunk
     until row_number > window_radius
@@ -211,7 +219,7 @@ descriptor_shapes:
             call take_roots
         end
 
-        dmawait 0
+        await_last_results
         .for word, 0, feature.descriptor
             vmov [OUTPUT + word], word < feature.reserved ? [this_point + word] : 0
         .endfor
@@ -219,5 +227,6 @@ descriptor_shapes:
         whole_records batch_size, feature.WORDS
         dmastore results, OUTPUT
         set results, results + batch_size * feature.BYTES
+        dmawait 1                           # for the next batch's chunk
     end
 .endprocedure

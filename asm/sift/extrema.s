@@ -73,11 +73,11 @@ LINK_ROWS = 65536 / LOCAL_WORDS
     set column, ring
     set sample, ring
     set x, 0
-    vmov [ring + in_lists + slot_of(level, 0)], list
     .for row, 0, BAND
         vmul.r.h odd(row), [ring + tested_row(level, row) - 1], factor
         vmul.r.h even(row), [ring + tested_row(level, row)], factor
     .endfor
+    vmov [ring + in_lists + slot_of(level, 0)], list
 
     repeat.plain pairs, 1
         .for row, 0, 2
@@ -105,10 +105,10 @@ LINK_ROWS = 65536 / LOCAL_WORDS
     end
 .endmacro
 
-# Whether a level has a row of gradients or of extrema in the next step.
+# Whether a level has a row of gradients or of extrema in this step.
 .macro plan_scans is_scanned
     .for level, 1, SCALES + 1
-        test_band is_scanned(level - 1), gradient_lag(level) + 1 - BAND, extremum_lag(level) - gradient_lag(level) - 2
+        test_band is_scanned(level - 1), gradient_lag(level) + 1, extremum_lag(level) - gradient_lag(level) - 2
     .endfor
 .endmacro
 
@@ -145,9 +145,9 @@ LINK_ROWS = 65536 / LOCAL_WORDS
 .macro sift_list hits, list
     .vector place, centre
     .scalar goes_on
+    locate_pixel place, list
     vmul list, list, is_owned
     vmov hits, 0
-    locate_pixel place, list
     vmul.r.h centre, pixel_at(place), nudge
     do
         .vector second, second_place, second_centre, rest, with_first

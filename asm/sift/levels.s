@@ -9,7 +9,7 @@
 #   an even column      A---B---C---D---E               the middle sample, and pairs around it
 #   the odd one next    A---B---C-+-D---E---F           pairs alone: a halfway filter
 
-.include "ring.inc"
+.include "source.s"
 
 # Repeats the strip's last pixel through the `unused` columns of its PE, in a band that has been filtered down.
 .macro pad_columns level, block_end, unused
@@ -150,6 +150,9 @@
     exchange_columns level, level == 1 ? ring_end : pairs_end, across(level, 0), across(level, 1)
     set column, ring
     set pair, ring
+    .if level == 1
+        request_source_rows                 # the control unit prepares it during the exchange
+    .endif
     repeat.plain pairs, 1
         .vector even(BAND), odd(BAND)
         .for row, 0, BAND

@@ -32,8 +32,9 @@ orientation_shapes:
     do
         do
             .vector row_weight
-            .scalar half_width, sample, column
-            open_row row_weight, half_width
+            .scalar sample, column
+            weigh_row row_weight
+            half_width = half_width_of(row_number)
             set sample, row_middle - half_width
             set column, -half_width
             .region gradient, [sample]
@@ -133,7 +134,7 @@ orientation_shapes:
 
 # Appends a copy of each point for each of its angles to a list of `before` records, or only counts them if it is full.
 .procedure append_features(vector peaks, angle(MAX_PEAKS), scalar list, before) -> scalar after
-    dmawait 0
+    await_last_results
     for.plain word, 0, RECORD_WORDS
         .for k, 0, MAX_PEAKS
             vmov [OUTPUT + k * RECORD_WORDS + word], [this_point + word]
@@ -147,10 +148,11 @@ orientation_shapes:
     .scalar added, cursor, place, one_pe
     vcmp id, batch_size
     vmov.lt sum, peaks
-    vmul words, peaks, RECORD_WORDS
+    vsel.lt.mul words, peaks, 0, RECORD_WORDS
     pop added
     set after, before + added
     if after > lw(list_capacity)
+        dmawait 0
         return
     end
     start_asking words, turn
@@ -158,7 +160,7 @@ orientation_shapes:
     set cursor, list + before * RECORD_BYTES
     set place, OUTPUT
     set one_pe, ONE_PE
-    repeat.compact batch_size, 1
+    repeat.compact PES, PES                 # empty transfers too, as the wait below counts them
         .scalar length
         pop length
         ask_next_pe words, turn
@@ -168,6 +170,7 @@ orientation_shapes:
         set place, place + one_pe
     end
     stop_asking
+    dmawait PES                             # for the next batch's chunk
 .endprocedure
 
 # The features that it leaves at `destination` still lack their descriptors.

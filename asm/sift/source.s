@@ -23,8 +23,8 @@ source_place:       .word 0                 # of the next step's rows, from the 
 source_next_row:    .word 0
 .text
 
-.macro load_source address, place
-    if lw(source_kind) == HALVED_LEVEL
+.macro load_source address, place, is_halved
+    if is_halved
         dmaload address, place
     else
         dmaload.b address, place
@@ -36,7 +36,7 @@ source_next_row:    .word 0
     dmaset ROWS, 1
     for row, first, first + count
         address = lw(source_columns) + max(0, min(row, lw(source_height) - 1)) * lw(source_stride)
-        load_source address, place & (LOCAL_WORDS - 1)
+        load_source address, place & (LOCAL_WORDS - 1), lw(source_kind) == HALVED_LEVEL
         set place, place + lw(source_row_step)
     end
 .endprocedure
@@ -54,8 +54,9 @@ source_next_row:    .word 0
     dmaset ROW_STEP, lw(source_row_step)
     sw first + rows, source_next_row
     sltu is_inside, first, lw(source_height) - rows + 1
+    is_halved = lw(source_kind) == HALVED_LEVEL
     if is_inside
-        load_source address, place
+        load_source address, place, is_halved
     elif top + BAND < octave_height
         call request_edge_rows(first, rows, place)
     end

@@ -86,19 +86,17 @@ output_place:       .word 0                 # the first PE outside the margin, i
     .endfor
 .endmacro
 
-# The filters keep the transfers from local memory, so a step's transfers are queued after them. They run beside the
-# gradients and the lists. The control unit plans the next step while the array starts on the lists.
+# The filters leave the transfers few cycles of local memory. The next step's rows are queued at level 1 to use those,
+# and the maps' rows after the last level. They run beside the gradients and the lists.
 .procedure walk_strip
     .vector last_column(BAND)
-    .scalar is_near_edge, is_irregular, is_scanned(SCALES), kind, is_last
-    .for level, 0, SCALES
-        set is_scanned(level), 0
-    .endfor
+    .scalar is_near_edge, is_irregular, kind, is_last
     set is_near_edge, 1
     set is_irregular, 1
     set kind, lw(source_kind)
     do
         .vector list, hits
+        .scalar is_scanned(SCALES)
         stage pyramid
         if kind == PLAIN_IMAGE
             blur_image
@@ -113,7 +111,7 @@ output_place:       .word 0                 # the first PE outside the margin, i
         send_outputs
         exchange_gradient_rows
         exchange_differences 3, PLANES
-        request_source_rows
+        plan_scans is_scanned
 
         stage gradients
         scan_levels list, is_scanned
@@ -123,13 +121,12 @@ output_place:       .word 0                 # the first PE outside the margin, i
         set is_irregular, is_near_edge | padding
         set kind, kind | (octave_height <= top + BAND) * HALVED_LEVEL   # neither image, once level 0 has ended
         set is_last, octave_height + (extremum_lag(SCALES) - BAND - 2) < top
-        plan_scans is_scanned
-        .for row, 0, BAND
-            vmov last_column(row), 0        # so that it holds no register during the scans
-        .endfor
         sift_list hits, list
         record_candidates hits
 
+        .for row, 0, BAND
+            vmov last_column(row), 0        # so that it holds no register during the scans
+        .endfor
         set ring, ring + STEP_WORDS
         set ring_end, ring_end + STEP_WORDS
         set pairs_end, pairs_end + STEP_WORDS

@@ -5,12 +5,12 @@
 #       call open_window
 #       do                                  the chunks
 #           do                              their rows
-#               open_row, and sum its samples
+#               weigh_row, and sum its samples
 #               next_row
 #           until row_number == chunk_end
 #           call next_chunk
 #       until row_number > window_radius
-#       finish the sums, wait for all transfers, and queue the results
+#       finish the sums, await_last_results, queue the results, and wait for all transfers before them
 #   end
 
 .include "tables.s"
@@ -91,14 +91,25 @@
     vmul.r.h result, peak_weight, round(65536 * exp(-deviations * deviations / 2))
 .endmacro
 
-.macro open_row row_weight, half_width
+# The row after the last may be asked for too, and gives any width.
+.function half_width_of(row) = lbu(window_shape + abs(row) + SHAPE_HALF_WIDTHS)
+
+.macro weigh_row row_weight
     vmul.u.r.h row_weight, [row_number + ROW_WEIGHTS], peak_weight
-    set half_width, lbu(window_shape + abs(row_number) + SHAPE_HALF_WIDTHS)
 .endmacro
 
 .macro next_row
     set row_number, row_number + 1
     set row_middle, row_middle + chunk_width
+.endmacro
+
+# Waits until the results of the batch before have left. The next batch's chunk, which came later, may be on its way.
+.macro await_last_results
+    if has_windows()
+        dmawait PES
+    else
+        dmawait 0
+    end
 .endmacro
 
 # Waits for the window's next chunk, if it has one.

@@ -7,6 +7,10 @@ PLAN_WORDS = 4
 PLAN_BYTES = 2 * PLAN_WORDS
 PLAN_SCALE = 2 * (point.scale - point.address)
 
+# From this radius on, windows take longer to arrive than to sum. A chunk then comes in two halves, each only as wide
+# as its own longest row.
+WIDE_RADIUS = 13
+
 .data
 .align 4
 # The chunk that was requested last.
@@ -54,7 +58,25 @@ plans:              .space 2 * PES * PLAN_BYTES
     call request_plan
 .endprocedure
 
-# Queues one transfer for each PE. The chunk before must have arrived.
+.function longest_row(shape, first_row, rows) = lbu(shape + max(0, first_row, 1 - first_row - rows) + SHAPE_HALF_WIDTHS)
+
+# Queues some rows of the chunk, in one transfer for each PE. `middle` is the place of the first row's middle sample.
+.procedure request_rows(scalar first_row, rows, half_width, middle)
+    .scalar entry, place, one_pe
+    dmaset LENGTH, 2 * half_width + 1
+    dmaset ROWS, rows
+    corner = lw(maps_address) + (APRON_ROWS + first_row) * lw(map_pitch) - 2 * half_width
+    set entry, lw(coming_plan)
+    set place, middle - half_width
+    set one_pe, ONE_PE
+    repeat lw(coming_points)
+        dmaload corner + lw(entry), place
+        set entry, entry + PLAN_BYTES
+        set place, place + one_pe
+    end
+.endprocedure
+
+# Queues the next chunk. The one before must have arrived.
 .procedure request_chunk
     sw lw(coming_buffer) ^ (FIRST_BUFFER ^ (FIRST_BUFFER + BUFFER_WORDS)), coming_buffer
     if lw(coming_end_row) > lbu(lw(coming_shape) + SHAPE_RADIUS)
@@ -64,21 +86,21 @@ plans:              .space 2 * PES * PLAN_BYTES
     radius = lbu(shape + SHAPE_RADIUS)
     first_row = lw(coming_end_row)
     rows = min(lbu(shape + SHAPE_CHUNK_ROWS), radius + 1 - first_row)
-    half_width = lbu(shape + max(0, first_row, 1 - first_row - rows) + SHAPE_HALF_WIDTHS)    # of its longest row
+    half_width = longest_row(shape, first_row, rows)
     sw first_row + rows, coming_end_row
     sw half_width, coming_half_width
 
-    rectangle 2 * half_width + 1, rows, lw(map_pitch)
-    deal 0, 2 * half_width + 1, 0
-    corner = lw(maps_address) + (APRON_ROWS + first_row) * lw(map_pitch) - 2 * half_width
-    .scalar entry, place, one_pe
-    set entry, lw(coming_plan)
-    set place, lw(coming_buffer) + RECORD_WORDS
-    set one_pe, ONE_PE
-    repeat lw(coming_points)
-        dmaload corner + lw(entry), place
-        set entry, entry + PLAN_BYTES
-        set place, place + one_pe
+    width = 2 * half_width + 1
+    middle = lw(coming_buffer) + RECORD_WORDS + half_width
+    dmaset STRIDE, lw(map_pitch)
+    deal 0, width, 0
+    if radius < WIDE_RADIUS
+        call request_rows(first_row, rows, half_width, middle)
+    else
+        upper = rows >> 1
+        call request_rows(first_row, upper, longest_row(shape, first_row, upper), middle)
+        lower_row = first_row + upper
+        call request_rows(lower_row, rows - upper, longest_row(shape, lower_row, rows - upper), middle + upper * width)
     end
 .endprocedure
 
