@@ -74,7 +74,7 @@ def time_sift_in_software(bench: Bench, image: Path) -> None:
     """OpenCV's defaults are Twistor's, and it always doubles the image. Only Twistor's times include the files."""
 
     def row(name: str, engine: str) -> list[str]:
-        command = [bench.twistor, "sift", image, "--engine", engine, "-o", bench.scratch / "timed.key"]
+        command = [str(bench.twistor), "sift", str(image), "--engine", engine, "-o", str(bench.scratch / "timed.key")]
         seconds = min(timeit.repeat(lambda: subprocess.run(command, check=True), timer=children_seconds, number=1))
         return [name, f"{1000 * seconds:.0f}"]
 

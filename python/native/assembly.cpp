@@ -13,12 +13,12 @@ py::tuple to_tuple(const Form& form, const std::vector<std::uint8_t>& bytes) {
   return py::make_tuple(form.type, form.element_bytes, form.shape, to_array(bytes));
 }
 
-using Values = std::map<std::string, std::vector<double>>;
+using NamedNumbers = std::map<std::string, std::vector<double>>;
 
 // A user's program, which the model checks. All its outputs and results come back.
 py::tuple run_call(Call& call, const Program& program,
                    const std::vector<std::tuple<std::string, Buffer, std::size_t, std::size_t>>& buffers,
-                   const Values& settings, const std::map<std::string, std::size_t>& readings) {
+                   const NamedNumbers& settings, const std::map<std::string, std::size_t>& readings) {
   engine::Request request{{}, {settings.begin(), settings.end()}, {}, {readings.begin(), readings.end()}};
   for (const auto& [name, buffer, width, height] : buffers) {
     request.buffers.push_back({name, buffer, width, height});
@@ -44,7 +44,7 @@ py::tuple run_call(Call& call, const Program& program,
 
 // A program that the compiler wrote. Only the buffers that are `wanted` leave the device.
 py::tuple execute(Call& call, const Program& program, const std::map<std::string, Buffer>& buffers,
-                  const Values& values, const std::vector<std::string>& wanted) {
+                  const NamedNumbers& values, const std::vector<std::string>& wanted) {
   std::map<std::string, std::vector<std::uint8_t>> bytes;
   const Reply reply = call.run([&](Session& session) {
     Reply left = session.run(program, {{buffers.begin(), buffers.end()}, {values.begin(), values.end()}});

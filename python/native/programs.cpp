@@ -77,8 +77,8 @@ void bind_phase(py::module_& module) {
                   .tolerance = tolerance,
                   .iteration_limit = iterations};
     Unwrapped phases;
-    const Result result = call.run([&](Session& session) {
-      Result found = session.compute(job, golden_phases, device_phases);
+    const phase::Result result = call.run([&](Session& session) {
+      phase::Result found = session.compute(job, golden_phases, device_phases);
       require_good(job, found);
       phases = unwraps ? unwrap(found, job.frames.front().width, keeps_every_region) : Unwrapped{phase_radians(found)};
       return found;

@@ -231,9 +231,12 @@ void Session::overlap(const FrameSource& source) {
   const auto conclude_last = [&] {
     if (const std::optional<FrameWork> frame = std::exchange(last, std::nullopt)) frame->conclude();
   };
+  const auto look_ahead = [&] {
+    if (!next) next = reader.poll();
+  };
   meanwhile_ = [&] {
     conclude_last();
-    if (!next) next = reader.poll();
+    look_ahead();
     if (next && device_->overlaps_memory()) send_ahead(*next);
   };
   make_room_ = [&] {
@@ -247,7 +250,7 @@ void Session::overlap(const FrameSource& source) {
       present->run();
       conclude_last();
       last = std::exchange(present, std::nullopt);
-      if (!next) next = reader.poll();
+      look_ahead();
       if (!next || !device_->overlaps_memory()) conclude_last();
     }
   } catch (...) {

@@ -90,7 +90,7 @@ std::optional<std::string> bare_name(const Formula& formula) {
 std::vector<std::string_view> terms_of(const Formula& formula) {
   std::vector<std::string_view> terms;
   for (std::size_t start = 0, end = 0; (end = formula.find(' ', start)) != std::string::npos; start = end + 1) {
-    terms.push_back(std::string_view(formula).substr(start, end - start));
+    terms.emplace_back(formula.data() + start, end - start);
   }
   return terms;
 }

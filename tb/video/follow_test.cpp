@@ -32,7 +32,8 @@ Image view_of(const Image& scene, int left, int top) {
 std::vector<twistor_sift_feature> records_of(const Image& image) {
   std::vector<twistor_sift_feature> records;
   for (const sift::Feature& each : sift::golden_features(image, {.first_octave = 0})) {
-    records.push_back({0, each.octave, each.y, each.x, 0, each.angle, each.y_offset, each.x_offset, each.sigma, {}, {}});
+    records.push_back(
+        {0, each.octave, each.y, each.x, 0, each.angle, each.y_offset, each.x_offset, each.sigma, {}, {}});
     std::ranges::copy(each.descriptor, std::begin(records.back().descriptor));
   }
   return records;
