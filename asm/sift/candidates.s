@@ -150,6 +150,7 @@ DE_BRUIJN = 0x077cb531
     .scalar has_more, turn
     set turn, 0
     do
+        .barrier                            # as in sift_list
         .vector place, centre, before(3), after(3), twist(3), curvature(2), x, y, level
         .vector nudged, margin, inner_x, inner_y, bit
         record = ring + turn + RECORDS

@@ -150,6 +150,7 @@ LINK_ROWS = 65536 / LOCAL_WORDS
     vmov hits, 0
     vmul.r.h centre, pixel_at(place), nudge
     do
+        .barrier                            # an empty list's pixel has slots for neighbours, which decide nothing
         .vector second, second_place, second_centre, rest, with_first
         vmov second, slot_at(list)
         vmov rest, slot_at(second)
