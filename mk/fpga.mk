@@ -1,4 +1,4 @@
-# Synthesis, placing and routing. docs/performance.md has the results.
+# Synthesis, placing and routing. docs/use/performance.md has the results.
 #
 # BOARD=NAME reads fpga/NAME/board.mk, which may change the settings below. Its top has the parameters of tw_core,
 # which is its instance FPGA_CORE.

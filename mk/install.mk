@@ -10,8 +10,8 @@ $(OUT)/generated/twistor_%_program.c: $(ASM_FILES) | all
 	then echo '/* This program needs a core with other sizes of memory. */' >$@; \
 	else $(TWISTOR) asm asm/$*/main.s --c-array twistor_$*_program -o $@; fi
 
-MANUAL_PAGES := $(patsubst docs/%,$(OUT)/generated/%,$(wildcard docs/*.1))
-$(OUT)/generated/%.1: docs/%.1
+MANUAL_PAGES := $(patsubst docs/man/%,$(OUT)/generated/%,$(wildcard docs/man/*.1))
+$(OUT)/generated/%.1: docs/man/%.1
 	$(call announce,MAN)
 	$(Q)sed 's/@VERSION@/$(VERSION)/' $< >$@
 

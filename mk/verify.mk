@@ -1,4 +1,4 @@
-# The long checks. docs/verification.md describes them.
+# The long checks. docs/internals/verification.md describes them.
 
 .PHONY: soak formal coverage mutate netlist
 

@@ -1,4 +1,5 @@
-# The RTL as single files of Verilog-2005, for tools that lack SystemVerilog. docs/integration.md describes them.
+# The RTL as single files of Verilog-2005, for tools that lack SystemVerilog.
+# docs/integrate/integration.md describes them.
 
 VERILOG := $(OUT)/twistor.v
 VIDEO_VERILOG := $(BUILD)/twistor_video.v

@@ -1,6 +1,6 @@
 // Twistor: a control unit, an array of Side x Side PEs and an I/O controller, between an AXI4-Lite
-// port for the host and a 64-bit AXI4 master. docs/architecture.md describes the units, and
-// docs/host-interface.md the registers.
+// port for the host and a 64-bit AXI4 master. docs/internals/architecture.md describes the units, and
+// docs/integrate/host-interface.md the registers.
 //
 // There is one clock. The reset is synchronous, must last at least eight cycles, and must also reset
 // whatever answers the master port. It keeps the contents of the memories.

@@ -1,4 +1,4 @@
-// The core in plain Verilog, with the port names that block designs recognise. See docs/integration.md.
+// The core in plain Verilog, with the port names that block designs recognise. See docs/integrate/integration.md.
 module twistor #(
     parameter SIDE          = 8,
     parameter LOCAL_WORDS   = 2048,

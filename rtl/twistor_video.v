@@ -1,4 +1,4 @@
-// The optional video input in plain Verilog. It writes frames to memory. See docs/video.md.
+// The optional video input in plain Verilog. It writes frames to memory. See docs/integrate/video.md.
 module twistor_video (
     input  wire        aclk,
     input  wire        aresetn,

@@ -1,4 +1,4 @@
-# The modes of sampling. docs/crop-resize.md defines them.
+# The modes of sampling. docs/use/crop-resize.md defines them.
 ALIGN_CORNERS = 0
 STRICT_ALIGN_CORNERS = 1
 OFFSET_CORNERS = 2

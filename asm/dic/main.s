@@ -1,5 +1,5 @@
 # Digital image correlation: whole-pixel searches, and fits of an affine warp by inverse-compositional Gauss-Newton.
-# docs/dic.md describes it, and sw/programs/dic/golden has the same steps in C++.
+# docs/use/dic.md describes it, and sw/programs/dic/golden has the same steps in C++.
 
 .include "lib/transfers.inc"
 .include "layout.inc"

@@ -1,4 +1,4 @@
-# What the host exchanges beside SIFT's job. docs/find.md describes the numbers' formats.
+# What the host exchanges beside SIFT's job. docs/use/find.md describes the numbers' formats.
 
 .signature job                              # A place is in units, of which a pixel has 2^shift.
     in sift.feature object_address[all_features]  # those of one object after another, each's in any order

@@ -1,4 +1,4 @@
-# From a frame to the places of objects in it. docs/find.md describes the method, and sw/programs/find/golden has the
+# From a frame to the places of objects in it. docs/use/find.md describes the method, and sw/programs/find/golden has the
 # same steps in C++.
 
 .include "interface.inc"                    # first, so that both jobs have one address at every side

@@ -1,4 +1,4 @@
-# The walk over an image that every sweep of a traced kernel makes. docs/kernel-compiler.md has a drawing.
+# The walk over an image that every sweep of a traced kernel makes. docs/internals/kernel-compiler.md has a drawing.
 #
 # The image is cut into strips, in which each PE owns `block` neighbouring columns, and a strip into chunks of ROWS
 # rows. A plane holds one image's chunk in local memory, below the last rows of the chunk before and between halos of

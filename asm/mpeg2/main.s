@@ -1,4 +1,4 @@
-# Decodes one picture from its parsed macroblocks, a batch of one for each PE at a time. docs/mpeg2.md has the steps.
+# Decodes one picture from its parsed macroblocks, a batch of one for each PE at a time. docs/use/mpeg2.md has the steps.
 
 .include "layout.inc"
 

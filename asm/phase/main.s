@@ -1,4 +1,4 @@
-# The phase of fringes, from frames whose shifts may be unknown. docs/phase.md describes the method, and
+# The phase of fringes, from frames whose shifts may be unknown. docs/use/phase.md describes the method, and
 # sw/programs/phase/golden has the same steps in files of the same names.
 
 .include "interface.inc"

@@ -1,4 +1,4 @@
-# What the host and the stages exchange. docs/sift.md describes the numbers' formats.
+# What the host and the stages exchange. docs/use/sift.md describes the numbers' formats.
 
 MAX_IMAGE_SIDE = 8192
 MAX_OCTAVES = 11

@@ -1,4 +1,4 @@
-# Walks the octaves strip by strip. docs/sift-pyramid.md describes the walk.
+# Walks the octaves strip by strip. docs/internals/sift-pyramid.md describes the walk.
 
 .include "lib/tables.s"
 .include "lib/transfers.inc"

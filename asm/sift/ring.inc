@@ -1,4 +1,4 @@
-# Where the walk down a strip keeps its rows. docs/sift-pyramid.md has drawings.
+# Where the walk down a strip keeps its rows. docs/internals/sift-pyramid.md has drawings.
 #
 # Each PE owns a block of neighbouring columns. A step adds BAND rows to every level, each level as far behind the one
 # below as its filter reaches. All of local memory is one ring whose base moves on by BAND rows a step, so a row of a

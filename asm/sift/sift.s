@@ -1,5 +1,5 @@
-# SIFT, from an 8-bit image in external memory to feature records. docs/sift.md describes the stages and their numbers,
-# and sw/programs/sift/golden has the same steps in C++.
+# SIFT, from an 8-bit image in external memory to feature records. docs/use/sift.md describes the stages and their
+# numbers, and sw/programs/sift/golden has the same steps in C++.
 #
 # A larger program links this file, fills in the job and calls find_features.
 

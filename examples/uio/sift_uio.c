@@ -1,7 +1,7 @@
 /*
  * SIFT from Linux user space, over UIO: sift_uio uio0 WIDTH HEIGHT < frames.gray
  * Prints the number of features in each frame of 8-bit pixels. twistor.dtsi describes the device, and
- * docs/integration.md has the rules for caches and barriers that this follows.
+ * docs/integrate/integration.md has the rules for caches and barriers that this follows.
  */
 #define _POSIX_C_SOURCE 200809L
 

@@ -1,4 +1,4 @@
-// Serves the host's requests over a serial line, one at a time: docs/board.md.
+// Serves the host's requests over a serial line, one at a time: docs/integrate/board.md.
 //
 // A request takes effect only after all of it has passed its CRC. One that fails, or that arrives
 // during another's answer, is ignored, and the host sends it again. A write that is repeated because

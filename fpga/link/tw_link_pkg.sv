@@ -1,4 +1,4 @@
-// The serial link's frames: docs/board.md.
+// The serial link's frames: docs/integrate/board.md.
 package tw_link_pkg;
 
   localparam logic [7:0] End = 8'hc0, Escape = 8'hdb, EscapedEnd = 8'hdc, EscapedEscape = 8'hdd;

@@ -1,4 +1,4 @@
-"""The core and the video input as parts of a LiteX SoC. docs/litex.md shows their use."""
+"""The core and the video input as parts of a LiteX SoC. docs/integrate/litex.md shows their use."""
 
 from typing import TypeAlias
 

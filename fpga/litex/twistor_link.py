@@ -1,4 +1,4 @@
-"""The board's end of the UDP link. docs/ecpix5.md has the packets."""
+"""The board's end of the UDP link. docs/integrate/ecpix5.md has the packets."""
 
 from enum import IntEnum
 from ipaddress import IPv4Interface, IPv4Network

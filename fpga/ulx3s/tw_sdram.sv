@@ -1,5 +1,5 @@
 // A controller for 32 MiB of 16-bit SDRAM at 60 MHz. It moves one 64-bit beat in four cycles, in
-// order, and leaves each bank's row open. docs/board.md lists the timings.
+// order, and leaves each bank's row open. docs/integrate/board.md lists the timings.
 //
 // Its outputs and `data_i` pass through tw_ulx3s_sdram_pins.
 module tw_sdram #(

@@ -71,7 +71,7 @@ def test_colmap_verifies_our_matches(root):
     assert int(inliers) > max(50, 0.7 * int(matches))
 
 
-@pytest.mark.parametrize("page", ["kernels.md", "python.md", "pipelines.md", "cv.md"])
+@pytest.mark.parametrize("page", ["program/kernels.md", "use/python.md", "use/pipelines.md", "use/cv.md"])
 def test_the_manual_runs(root, page, tmp_path):
     shutil.copytree(root / "samples", tmp_path, dirs_exist_ok=True)
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)

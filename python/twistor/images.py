@@ -1,4 +1,4 @@
-"""Arrays as the library's images. docs/images.md has the rule for their black and white."""
+"""Arrays as the library's images. docs/use/images.md has the rule for their black and white."""
 
 import math
 import os

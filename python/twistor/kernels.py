@@ -1,4 +1,4 @@
-"""Functions of images that run on the array. docs/kernels.md describes them."""
+"""Functions of images that run on the array. docs/program/kernels.md describes them."""
 
 from __future__ import annotations
 

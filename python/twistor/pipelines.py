@@ -1,4 +1,4 @@
-"""Chains of kernels and built-in programs that run with one start. docs/pipelines.md describes them."""
+"""Chains of kernels and built-in programs that run with one start. docs/use/pipelines.md describes them."""
 
 import functools
 import inspect

@@ -25,7 +25,7 @@ def crop_resize(
     engine: Engine = "iss",
     port: str | None = None,
 ) -> NDArray[np.float32]:
-    """Resamples each of the (N, 4) boxes to `shape`, which is (height, width). docs/crop-resize.md defines the modes.
+    """Resamples each of the (N, 4) boxes to `shape`, which is (height, width). docs/use/crop-resize.md has the modes.
 
     The result is in grey levels of 0..255, with the shape (N, height, width), and 3 channels after those for colour.
     """

@@ -1,4 +1,4 @@
-"""MPEG-2 and MPEG-1 video. docs/mpeg2.md says what is decoded, and how."""
+"""MPEG-2 and MPEG-1 video. docs/use/mpeg2.md says what is decoded, and how."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-// The queue of array instructions, and the interlocks of "Timing" in docs/instructions.md. It issues
+// The queue of array instructions, and the interlocks of "Timing" in docs/program/instructions.md. It issues
 // one instruction a cycle, each as early as those rules allow. Nothing after it ever waits.
 //
 // Only an instruction's hazards wait in a register. The rest stays in the queue and is read as it

@@ -1,4 +1,4 @@
-// The counters of docs/host-interface.md. They are cleared in the sixteen cycles that start a run.
+// The counters of docs/integrate/host-interface.md. They are cleared in the sixteen cycles that start a run.
 // Each later cycle of the run adds to `cycles`, to one stage, and to either `array_instructions` or
 // one stall; they are up to date three cycles later. After a reset, every counter reads 0.
 module tw_counters

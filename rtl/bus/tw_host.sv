@@ -1,5 +1,5 @@
 // The host's side of the core: its AXI4-Lite port, its registers and counters, and the course of a
-// run. docs/host-interface.md is the contract. Every output comes straight from a register.
+// run. docs/integrate/host-interface.md is the contract. Every output comes straight from a register.
 module tw_host
   import tw_isa_pkg::*;
   import tw_axi_pkg::*;

@@ -1,4 +1,4 @@
-// The address map of docs/host-interface.md, behind tw_axil_port. An access takes effect two cycles
+// The address map of docs/integrate/host-interface.md, behind tw_axil_port. An access takes effect two cycles
 // after `request_i`, unless it is refused. `error_o` and `rdata_o` are ready four cycles after it.
 module tw_host_registers
   import tw_isa_pkg::*;

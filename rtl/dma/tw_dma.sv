@@ -1,4 +1,4 @@
-// The I/O controller: runs transfers (docs/instructions.md) between an AXI4 master port and either
+// The I/O controller: runs transfers (docs/program/instructions.md) between an AXI4 master port and either
 // the PEs' local memories or the CU's data memory. Between transfers, it reads pages of a long program.
 //
 //                                              pages <---------+

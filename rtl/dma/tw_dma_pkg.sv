@@ -1,4 +1,4 @@
-// Types of the I/O controller. docs/instructions.md, "Transfers", says what a transfer does.
+// Types of the I/O controller. docs/program/instructions.md, "Transfers", says what a transfer does.
 package tw_dma_pkg;
 
   // PE i is on lane i % Lanes.

@@ -1,4 +1,4 @@
-// Captures AXI4-Stream video of 8-bit pixels into two buffers in turn. docs/video.md describes it.
+// Captures AXI4-Stream video of 8-bit pixels into two buffers in turn. docs/integrate/video.md describes it.
 //
 // A camera cannot wait, so the stream is always ready. Pixels that find the queue full are lost, and
 // the next one says so.

@@ -1,4 +1,4 @@
-// The video input's registers (docs/video.md), behind a tw_axil_port of latency 2.
+// The video input's registers (docs/integrate/video.md), behind a tw_axil_port of latency 2.
 // A setting is refused while capture is active, and so is a value out of range.
 module tw_video_registers
   import tw_video_pkg::*;

@@ -1,4 +1,4 @@
-// The assembler. docs/assembler.md describes its language.
+// The assembler. docs/program/assembler.md describes its language.
 #pragma once
 
 #include <cstdint>

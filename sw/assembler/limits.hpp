@@ -1,4 +1,4 @@
-// Bounds that make any input end quickly, in little memory and stack. docs/assembler.md lists them.
+// Bounds that make any input end quickly, in little memory and stack. docs/program/assembler.md lists them.
 #pragma once
 
 #include <cstddef>

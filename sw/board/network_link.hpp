@@ -1,4 +1,4 @@
-// The host's end of the UDP link. docs/ecpix5.md has the packets.
+// The host's end of the UDP link. docs/integrate/ecpix5.md has the packets.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,4 @@
-// The host's end of the serial link. docs/board.md has the frames.
+// The host's end of the serial link. docs/integrate/board.md has the frames.
 #pragma once
 
 #include <optional>

@@ -24,7 +24,7 @@ class Compiler {
     void (*run)(Compiler& compiler);
   };
 
-  // docs/compiler.md says what each does. If registers are short, all from "rename" on run again.
+  // docs/internals/compiler.md says what each does. If registers are short, all from "rename" on run again.
   static constexpr auto passes() {
     return std::to_array<Pass>({
         {"source", [](Compiler& it) { drop_unreached(it.module_); }},

@@ -1,4 +1,4 @@
-// The back end: turns a Module into words. docs/compiler.md describes its steps.
+// The back end: turns a Module into words. docs/internals/compiler.md describes its steps.
 #pragma once
 
 #include <functional>

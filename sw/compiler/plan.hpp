@@ -33,8 +33,8 @@ struct Wait {
   std::string_view resource = {};
 };
 
-// Follows "Timing" in docs/instructions.md. A scalar instruction shares the word of an array instruction just before
-// it.
+// Follows "Timing" in docs/program/instructions.md. A scalar instruction shares the word of an array instruction just
+// before it.
 class Clock {
  public:
   explicit Clock(const Graph& graph) : graph_(&graph), times_(graph.nodes.count(), kLongAgo) {}

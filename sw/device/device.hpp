@@ -33,7 +33,7 @@ struct RegisterRange {
   std::uint32_t count;  // 1 to 256
 };
 
-// A core as its host sees it: the registers of docs/host-interface.md and the memory behind its bus master.
+// A core as its host sees it: the registers of docs/integrate/host-interface.md and the memory behind its bus master.
 // A refused access throws std::runtime_error.
 class Device {
  public:

@@ -30,7 +30,7 @@ struct RunStats {
 
   std::uint64_t cycles = 0;
   bool estimated = false;
-  Counts counters;  // in the order of docs/host-interface.md
+  Counts counters;  // in the order of docs/integrate/host-interface.md
   Counts stages;    // cycles, by stage number
 
   // Adds another run. Stages of one name count together.
@@ -47,7 +47,7 @@ class FaultError : public std::runtime_error {
   FaultError(const std::string& message, std::string_view cause, std::uint32_t pc)
       : std::runtime_error(message), cause_(cause), pc_(pc) {}
 
-  [[nodiscard]] std::string_view cause() const { return cause_; }  // as docs/host-interface.md names it
+  [[nodiscard]] std::string_view cause() const { return cause_; }  // as docs/integrate/host-interface.md names it
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
 
  private:

@@ -1,4 +1,4 @@
-// The one way to run a program. docs/library.md has an example.
+// The one way to run a program. docs/program/library.md has an example.
 #pragma once
 
 #include <cstring>

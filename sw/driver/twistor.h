@@ -1,4 +1,5 @@
-/* A freestanding driver for the core: no heap, no operating system. The registers are in docs/host-interface.md. */
+/* A freestanding driver for the core: no heap, no operating system. The registers are in
+ * docs/integrate/host-interface.md. */
 #ifndef TWISTOR_DRIVER_TWISTOR_H
 #define TWISTOR_DRIVER_TWISTOR_H
 

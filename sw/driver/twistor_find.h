@@ -1,4 +1,5 @@
-/* From a frame to an object's place in it, for a freestanding little-endian host. docs/find.md describes the steps. */
+/* From a frame to an object's place in it, for a freestanding little-endian host. docs/use/find.md describes the steps.
+ */
 #ifndef TWISTOR_DRIVER_TWISTOR_FIND_H
 #define TWISTOR_DRIVER_TWISTOR_FIND_H
 

@@ -1,4 +1,4 @@
-/* The exact matcher alone, for a freestanding little-endian host. docs/sift.md describes it. */
+/* The exact matcher alone, for a freestanding little-endian host. docs/use/sift.md describes it. */
 #ifndef TWISTOR_DRIVER_TWISTOR_MATCH_H
 #define TWISTOR_DRIVER_TWISTOR_MATCH_H
 

@@ -1,4 +1,4 @@
-/* The core's registers, for freestanding C. docs/host-interface.md describes them.
+/* The core's registers, for freestanding C. docs/integrate/host-interface.md describes them.
  * Written by `make generate` from the tables in sw/isa. Do not edit. */
 #ifndef TWISTOR_REGISTERS_H
 #define TWISTOR_REGISTERS_H

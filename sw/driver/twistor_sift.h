@@ -1,4 +1,5 @@
-/* What SIFT's microcode takes and gives, for a freestanding little-endian host. docs/sift.md describes the records. */
+/* What SIFT's microcode takes and gives, for a freestanding little-endian host. docs/use/sift.md describes the records.
+ */
 #ifndef TWISTOR_DRIVER_TWISTOR_SIFT_H
 #define TWISTOR_DRIVER_TWISTOR_SIFT_H
 

@@ -1,4 +1,4 @@
-/* The video input's part of the driver. Its registers are in docs/video.md, on a bus of their own. */
+/* The video input's part of the driver. Its registers are in docs/integrate/video.md, on a bus of their own. */
 #ifndef TWISTOR_DRIVER_TWISTOR_VIDEO_H
 #define TWISTOR_DRIVER_TWISTOR_VIDEO_H
 

@@ -1,4 +1,4 @@
-// Looks inside the model as it runs a user's program. docs/debugging.md has the forms of places and views.
+// Looks inside the model as it runs a user's program. docs/program/debugging.md has the forms of places and views.
 #pragma once
 
 #include <cstdint>

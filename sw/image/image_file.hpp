@@ -1,4 +1,4 @@
-// Reads and writes image files; docs/images.md has the formats. "-" is standard input. A reader throws
+// Reads and writes image files; docs/use/images.md has the formats. "-" is standard input. A reader throws
 // std::runtime_error with the name and the cause.
 #pragma once
 

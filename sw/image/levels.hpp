@@ -1,4 +1,4 @@
-// Which samples of a stored image are black and white. docs/images.md has the rule.
+// Which samples of a stored image are black and white. docs/use/images.md has the rule.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// Programs as files. docs/encodings.md has the format.
+// Programs as files. docs/internals/encodings.md has the format.
 #pragma once
 
 #include <string>

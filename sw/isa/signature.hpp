@@ -1,4 +1,4 @@
-// What a program takes and gives. docs/signatures.md describes how it is declared.
+// What a program takes and gives. docs/program/signatures.md describes how it is declared.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// Latencies and queue depths: the figures under "Timing" in docs/instructions.md.
+// Latencies and queue depths: the figures under "Timing" in docs/program/instructions.md.
 #pragma once
 
 #include <array>

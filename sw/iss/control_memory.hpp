@@ -16,7 +16,7 @@ namespace twistor::iss {
 Word word_from_bytes(const std::array<std::uint8_t, kTextWordBytes>& bytes);
 
 // The program's words, by number: those that the host stored, or a cache of a text in the window.
-// See "Long programs" in docs/host-interface.md.
+// See "Long programs" in docs/integrate/host-interface.md.
 class ControlMemory {
  public:
   ControlMemory(const Geometry& geometry, Memories& memories);

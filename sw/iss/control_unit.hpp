@@ -10,7 +10,7 @@
 
 namespace twistor::iss {
 
-// What scalar instructions do, and which word comes next: "Scalar instructions" in docs/instructions.md.
+// What scalar instructions do, and which word comes next: "Scalar instructions" in docs/program/instructions.md.
 class ControlUnit {
  public:
   ControlUnit(Memories& memories, ResultQueue& results, const Garbage& garbage);

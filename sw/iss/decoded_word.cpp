@@ -19,7 +19,7 @@ ScalarPart scalar_part(const ScalarInstruction& instruction, std::uint32_t bits)
           .sources = {register_if(effects.reads_rs, kRsField), register_if(effects.reads_rt, kRtField)}};
 }
 
-// See the end of docs/encodings.md.
+// See the end of docs/internals/encodings.md.
 ArrayOp without_unused_fields(ArrayOp op) {
   if (op.b_kind != BKind::kMemory) op.b_index = 0;
   if (!op.store) op.d_index = 0;

@@ -11,7 +11,7 @@
 
 namespace twistor::iss {
 
-// What array instructions do: "Array instructions" in docs/instructions.md.
+// What array instructions do: "Array instructions" in docs/program/instructions.md.
 // Each step is one plain loop over the PEs, which the compiler vectorises.
 class PeArray {
  public:

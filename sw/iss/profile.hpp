@@ -10,7 +10,7 @@
 
 namespace twistor::iss {
 
-// The counters of docs/host-interface.md, in 64 bits.
+// The counters of docs/integrate/host-interface.md, in 64 bits.
 class Counts {
  public:
   std::uint64_t& operator[](Counter counter) { return values_[static_cast<std::size_t>(counter)]; }

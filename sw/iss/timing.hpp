@@ -13,8 +13,9 @@
 
 namespace twistor::iss {
 
-// Estimates a run's cycles from "Timing" in docs/instructions.md. It follows the words in program order, and works
-// out when each leaves the CU and when the array issues it. Every cycle of the array is charged to a word and a cause.
+// Estimates a run's cycles from "Timing" in docs/program/instructions.md. It follows the words in program order, and
+// works out when each leaves the CU and when the array issues it. Every cycle of the array is charged to a word and a
+// cause.
 class Timing {
  public:
   Timing(const Geometry& geometry, std::size_t text_words);

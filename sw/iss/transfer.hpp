@@ -8,7 +8,7 @@ namespace twistor::iss {
 
 struct Memories;
 
-// A queued transfer, with the transfer registers as they were then. See "Transfers" in docs/instructions.md.
+// A queued transfer, with the transfer registers as they were then. See "Transfers" in docs/program/instructions.md.
 struct Transfer {
   bool is_store = false;
   TransferMode mode = TransferMode::kWords;

@@ -1,4 +1,4 @@
-// Kernels: functions of arrays that are traced into expressions and compiled. docs/kernels.md describes them.
+// Kernels: functions of arrays that are traced into expressions and compiled. docs/program/kernels.md describes them.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// What the PEs, tables and trees compute, against the formulas of docs/instructions.md.
+// What the PEs, tables and trees compute, against the formulas of docs/program/instructions.md.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// When instructions issue ("Timing" in docs/instructions.md), and how they share the array with transfers.
+// When instructions issue ("Timing" in docs/program/instructions.md), and how they share the array with transfers.
 #include <fmt/format.h>
 
 #include "array/array_bench.hpp"

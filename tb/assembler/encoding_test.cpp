@@ -23,7 +23,7 @@ Word word_of(const std::string& line) {
   return program.text.front();
 }
 
-// The fields that are not zero, in the words of docs/encodings.md.
+// The fields that are not zero, in the words of docs/internals/encodings.md.
 std::string fields_of(const std::string& line) {
   const ArrayOp op = decode(word_of(line));
   std::string text;

@@ -1,4 +1,4 @@
-// The language of docs/assembler.md. Most cases pair a source with the plain one that it must equal.
+// The language of docs/program/assembler.md. Most cases pair a source with the plain one that it must equal.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -222,7 +222,8 @@ TEST_CASE("The manual's example assembles") {
   const test::Scratch scratch;
   std::filesystem::create_directories(scratch.path("lib"));
   scratch.write("lib/example.inc", "");
-  scratch.output("awk '/^```/ { if (n++) exit; next } n' '" + test::source_dir() + "/docs/assembler.md' > example.s");
+  scratch.output("awk '/^```/ { if (n++) exit; next } n' '" + test::source_dir() +
+                 "/docs/program/assembler.md' > example.s");
   const Program program = assemble_file(scratch.path("example.s"));
   REQUIRE(program.text.size() == 9);
   CHECK(program.text[2] == assemble_text("vadd.mac.u.m v3, [$s1 - 1], [$s1 + 1], 155").text[0]);

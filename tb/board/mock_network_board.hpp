@@ -13,8 +13,8 @@
 
 namespace twistor::test {
 
-// The instruction-set model behind the UDP link of docs/ecpix5.md, on a port of 127.0.0.1. The core works a little
-// with each request, so memory is written and read in the middle of a run, as it is on a board.
+// The instruction-set model behind the UDP link of docs/integrate/ecpix5.md, on a port of 127.0.0.1. The core works a
+// little with each request, so memory is written and read in the middle of a run, as it is on a board.
 class MockNetworkBoard {
  public:
   struct Options {

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(KernelFolder, "the command has help and a version") {
 
 TEST_CASE_METHOD(KernelFolder, "the manual pages name every subcommand and option") {
   const std::string unnamed = output("cd '" + source_dir() +
-                                     "/docs'"
+                                     "/docs/man'"
                                      R"sh(
     for name in $(twistor --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9-]*\) .*/\1/p'); do
       grep -q "^.BR twistor-$name " twistor.1 || echo "$name"

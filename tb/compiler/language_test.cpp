@@ -1,4 +1,4 @@
-// What docs/procedures.md promises, against known answers.
+// What docs/program/procedures.md promises, against known answers.
 #include <fmt/format.h>
 
 #include <algorithm>

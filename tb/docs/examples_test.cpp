@@ -39,7 +39,7 @@ std::string rest_of_block(std::istream& page) {
 
 TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its code is the example") {
   write("object.png", read_file(source_dir() + "/samples/object.png"));
-  std::istringstream page(read_file(source_dir() + "/docs/tutorial.md"));
+  std::istringstream page(read_file(source_dir() + "/docs/program/tutorial.md"));
   std::map<std::string, std::string> files;
   int commands = 0;
   for (std::string line; std::getline(page, line);) {

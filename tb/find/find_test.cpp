@@ -406,7 +406,7 @@ TEST_CASE("without an object each frame is sought in the next, through a change 
   CHECK(first(crowded).features > twistor_sift_default_job(96, 76, true).results_capacity);
 }
 
-TEST_CASE("a frame that uses every trial stays within the bound of docs/find.md") {
+TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find.md") {
   const Image frame = textured_image(240, 180);
   const find::Object object = with_outliers({400, 400, sift::golden_features(frame, {})}, 30);
   IssDevice device({.side = 8});

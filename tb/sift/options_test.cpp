@@ -77,7 +77,7 @@ TEST_CASE("a cap saves cycles on orientation as well as on descriptors") {
 }
 
 #if TWISTOR_SIDE == 8
-// The bound is that of docs/sift.md.
+// The bound is that of docs/use/sift.md.
 TEST_CASE("with a cap of 1,000, the hardest VGA frames fit the default buffers and take under 2.5 million cycles") {
   const auto wave = [](double turns) { return std::cos(2 * std::numbers::pi * turns); };
   const auto densest = [&](int x, int y) {

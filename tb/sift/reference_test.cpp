@@ -35,7 +35,7 @@ struct GradientAt {
   Vector gradient;
 };
 
-// The conventions of docs/images.md.
+// The conventions of docs/use/images.md.
 std::vector<StoredFeature> stored_features(const std::vector<Keypoint>& keypoints, bool as_colmap) {
   std::istringstream text(as_colmap ? format_colmap(keypoints) : format_key(keypoints));
   std::size_t count = 0;

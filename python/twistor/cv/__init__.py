@@ -1,4 +1,4 @@
-"""OpenCV's functions as kernels. docs/cv.md says what each supports."""
+"""OpenCV's functions as kernels. docs/use/cv.md says what each supports."""
 
 from .colour import cvtColor as cvtColor
 from .constants import *  # noqa: F403

@@ -1,4 +1,4 @@
-// Crops boxes from images, and resizes them to one size. docs/crop-resize.md defines the modes.
+// Crops boxes from images, and resizes them to one size. docs/use/crop-resize.md defines the modes.
 #pragma once
 
 #include <array>

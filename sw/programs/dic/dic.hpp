@@ -1,4 +1,4 @@
-// Digital image correlation. docs/dic.md describes the method.
+// Digital image correlation. docs/use/dic.md describes the method.
 #pragma once
 
 #include <cstdint>

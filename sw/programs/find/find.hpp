@@ -1,4 +1,5 @@
-// From frames to the places of objects in each: SIFT, matching, RANSAC and a refit. docs/find.md describes the method.
+// From frames to the places of objects in each: SIFT, matching, RANSAC and a refit. docs/use/find.md describes the
+// method.
 #pragma once
 
 #include <cstdint>

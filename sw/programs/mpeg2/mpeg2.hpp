@@ -1,4 +1,4 @@
-// Decodes MPEG-2 and MPEG-1 video. docs/mpeg2.md says what is supported.
+// Decodes MPEG-2 and MPEG-1 video. docs/use/mpeg2.md says what is supported.
 #pragma once
 
 #include "device/session.hpp"

@@ -1,4 +1,4 @@
-// The phase of fringes, from frames whose shifts may be unknown. docs/phase.md describes the method.
+// The phase of fringes, from frames whose shifts may be unknown. docs/use/phase.md describes the method.
 #pragma once
 
 #include <cstdint>

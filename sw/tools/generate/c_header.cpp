@@ -57,7 +57,7 @@ std::string c_register_header() {
   for (const HostRegister& reg : kVideoRegisters) {
     hex(fmt::format("VIDEO_REG_{}", reg.name), reg.address);
   }
-  return fmt::format(R"(/* The core's registers, for freestanding C. docs/host-interface.md describes them.
+  return fmt::format(R"(/* The core's registers, for freestanding C. docs/integrate/host-interface.md describes them.
  * {} */
 #ifndef TWISTOR_REGISTERS_H
 #define TWISTOR_REGISTERS_H

@@ -52,7 +52,8 @@ int main(int argc, char** argv) try {
   update("rtl/video/tw_video_pkg.sv", twistor::video_package(), check_only);
   update("sw/driver/twistor_registers.h", twistor::c_register_header(), check_only);
   update("twistor.core", with_file_list(contents_of("twistor.core"), contents_of("rtl/files.f")), check_only);
-  for (const char* page : {"docs/encodings.md", "docs/host-interface.md", "docs/video.md"}) {
+  for (const char* page :
+       {"docs/internals/encodings.md", "docs/integrate/host-interface.md", "docs/integrate/video.md"}) {
     update(page, twistor::with_current_tables(contents_of(page)), check_only);
   }
   return 0;

@@ -1,4 +1,4 @@
-// Iterates on the shifts, and judges whether the frames bear them out. docs/phase.md lists the limits.
+// Iterates on the shifts, and judges whether the frames bear them out. docs/use/phase.md lists the limits.
 
 #include "programs/phase/golden/stages.hpp"
 

@@ -1,4 +1,4 @@
-// The golden model of SIFT, a function per stage. docs/sift.md gives the number formats.
+// The golden model of SIFT, a function per stage. docs/use/sift.md gives the number formats.
 #pragma once
 
 #include <algorithm>
