@@ -31,7 +31,8 @@ void append_geometry(std::string& text, double first, double second, double sigm
 
 void append_value(std::string& text, std::uint8_t value) {
   text += ' ';
-  text += fmt::format_int(value).c_str();
+  const fmt::format_int digits(value);
+  text.append(digits.data(), digits.size());
 }
 
 class KeyParser {
