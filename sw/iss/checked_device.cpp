@@ -123,12 +123,9 @@ void CheckedDevice::check_transfer(const iss::ScalarPart& scalar) const {
 
 // An undefined index of a load or a look-up only gives an undefined value, as it does in any PE that has no pixel.
 void CheckedDevice::check_bases(const iss::ArrayPart& op) const {
-  const auto require_base = [this](int base) {
-    if (base != 0) require_register(kBaseRegisterBias + base, "a local address");
-  };
-  if (op.reads_second_port) require_base(op.a_base);
-  if (op.reads_first_port) require_base(op.b_base());
-  if (op.store) require_base(op.d_base);
+  if (op.reads_second_port) require_register(op.a_address.base, "a local address");
+  if (op.reads_first_port) require_register(op.b_address.base, "a local address");
+  if (op.store) require_register(op.d_address.base, "a local address");
   if (op.kind == Kind::kTableWrite && op.b_kind == BKind::kScalar) {
     require_register(op.b_reg(), "an address in the look-up table");
   }

@@ -183,14 +183,8 @@ void ControlUnit::start_transfer(const ScalarPart& scalar, std::uint32_t externa
   transfer_.mode = static_cast<TransferMode>(kShiftField.get(scalar.bits));
   transfer_.external = external;
   transfer_.internal = internal;
-  memories_->ownership.begin_transfer(pc_);
   perform(transfer_, *memories_);
-}
-
-void ControlUnit::move_on() {
-  pc_ = branch_taken_ ? branch_target_ : pc_ + kWordBytes;
-  in_delay_slot_ = branch_taken_ = false;
-  if (passes_left_ != 0 && pc_ == loop_end_ && --passes_left_ != 0) pc_ = loop_begin_;
+  memories_->ownership.claim(transfer_, pc_);
 }
 
 }  // namespace twistor::iss

@@ -17,6 +17,12 @@ class ControlUnit {
 
   // Executes the scalar half of the word at pc(), and moves on. A fault leaves pc() where it was.
   void execute(const ScalarPart& scalar);
+  // All that a nop does.
+  void move_on() {
+    pc_ = branch_taken_ ? branch_target_ : pc_ + kWordBytes;
+    in_delay_slot_ = branch_taken_ = false;
+    if (pc_ == loop_end_ && passes_left_ != 0 && --passes_left_ != 0) pc_ = loop_begin_;
+  }
 
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
   [[nodiscard]] bool may_change_flow() const { return !in_delay_slot_ && passes_left_ == 0; }
@@ -39,7 +45,6 @@ class ControlUnit {
   void dmaset(std::uint32_t number, std::uint32_t value);
   void set_transfer_register(TransferRegister number, std::uint32_t value);
   void start_transfer(const ScalarPart& scalar, std::uint32_t external, std::uint32_t internal);
-  void move_on();
 
   Memories* memories_;
   ResultQueue* results_;

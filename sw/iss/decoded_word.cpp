@@ -43,6 +43,10 @@ ArrayOp without_unused_fields(ArrayOp op) {
   }
 }
 
+LocalAddress local_address(int base, int offset) {
+  return {static_cast<std::uint16_t>(base == 0 ? 0 : kBaseRegisterBias + base), static_cast<std::uint16_t>(offset)};
+}
+
 ArrayPart array_part(const ArrayOp& op) {
   const bool c_is_register = op.c_kind == CKind::kRegister || op.c_kind == CKind::kRegisterUnsigned;
   ArrayPart part{op, effects_of(op)};
@@ -51,6 +55,9 @@ ArrayPart array_part(const ArrayOp& op) {
   part.sources = {static_cast<std::uint8_t>(op.a_kind == AKind::kRegister ? op.a_reg : 0),
                   static_cast<std::uint8_t>(op.b_kind == BKind::kRegister ? op.b_reg() : 0),
                   static_cast<std::uint8_t>(c_is_register ? op.c_reg() : 0)};
+  part.a_address = local_address(op.a_base, op.a_offset);
+  part.b_address = local_address(op.b_base(), op.b_offset());
+  part.d_address = local_address(op.d_base, op.d_offset);
   return part;
 }
 

@@ -19,12 +19,23 @@ struct ScalarPart {
   // Register 0 stands for none.
   std::uint8_t destination = 0;
   std::array<std::uint8_t, 2> sources{};
+
+  [[nodiscard]] bool is_nop() const { return bits == 0; }
+};
+
+struct LocalAddress {
+  std::uint16_t base = 0;  // a scalar register's number
+  std::uint16_t offset = 0;
+
+  // Not yet wrapped.
+  [[nodiscard]] std::uint32_t with(const ScalarRegisters& scalars) const { return scalars[base] + offset; }
 };
 
 // An array instruction whose unused fields have their default values, and what follows from it.
 struct ArrayPart : ArrayOp, ArrayEffects {
   bool multiplies = false;
   std::array<std::uint8_t, 3> sources{};  // PE registers read as a, b and c; 0 for none
+  LocalAddress a_address{}, b_address{}, d_address{};
 };
 
 // A word of control memory, taken apart once when it is stored.
@@ -35,23 +46,6 @@ struct DecodedWord {
   bool legal = false;
   ScalarPart scalar;
   ArrayPart array;
-};
-
-// Each is base + offset, not yet wrapped.
-struct LocalAddresses {
-  LocalAddresses(const ArrayOp& op, const ScalarRegisters& scalars)
-      : a(sum(scalars, op.a_base, op.a_offset)),
-        b(sum(scalars, op.b_base(), op.b_offset())),
-        d(sum(scalars, op.d_base, op.d_offset)) {}
-
-  static std::uint32_t sum(const ScalarRegisters& scalars, int base, int offset) {
-    return (base == 0 ? 0 : scalars[static_cast<std::size_t>(kBaseRegisterBias + base)]) +
-           static_cast<std::uint32_t>(offset);
-  }
-
-  std::uint32_t a;
-  std::uint32_t b;
-  std::uint32_t d;
 };
 
 }  // namespace twistor::iss

@@ -31,9 +31,8 @@ class ExternalMemory {
   static constexpr std::size_t kPageBytes = std::size_t{1} << 16;
   using Page = std::array<std::uint8_t, kPageBytes>;
 
-  void require(std::uint32_t address, std::size_t bytes) const;
-  // As much of the range as lies in its first page.
-  std::span<std::uint8_t> first_piece(std::size_t address, std::size_t bytes);
+  // Calls visit(first byte, size, bytes before it) for the range's part in each page.
+  void for_each_piece(std::uint32_t address, std::size_t bytes, auto visit);
 
   Garbage garbage_;
   std::vector<std::unique_ptr<Page>> pages_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <stdexcept>
 
@@ -44,7 +45,9 @@ IssDevice::IssDevice(const Geometry& geometry, const iss::Garbage& garbage)
 
 std::uint32_t IssDevice::read_register(std::uint32_t address) {
   if (const auto setting = read_setting(address)) return *setting;
-  if (const auto counter = element(address, kRegCounters, kCounters.size())) return read_counter(*counter);
+  if (const auto counter = element(address, kRegCounters, kCounters.size())) {
+    return run_ ? static_cast<std::uint32_t>(run_->timing().totals()[static_cast<Counter>(*counter)]) : 0;
+  }
   if (const auto stage = element(address, kRegStageCycles, kStages)) {
     return run_ ? static_cast<std::uint32_t>(run_->timing().stage_cycles(*stage)) : 0;
   }
@@ -86,11 +89,6 @@ std::optional<std::uint32_t> IssDevice::read_setting(std::uint32_t address) cons
   // clang-format on
 }
 
-std::uint32_t IssDevice::read_counter(std::size_t number) {
-  if (!totals_) totals_ = run_ ? run_->timing().totals() : iss::Counts{};
-  return static_cast<std::uint32_t>((*totals_)[static_cast<Counter>(number)]);
-}
-
 void IssDevice::write_register(std::uint32_t address, std::uint32_t value) {
   if (address == kRegCommand) {
     command(value);
@@ -125,7 +123,6 @@ void IssDevice::command(std::uint32_t bits) {
   if ((bits & kCommandStart) != 0) {
     if (garbage_.seed != 0) ++garbage_.seed;
     run_ = std::make_unique<iss::Run>(geometry_, text_, memories_, garbage_);
-    totals_.reset();
     done_is_cleared_ = false;
   }
 }
@@ -171,14 +168,16 @@ void IssDevice::write_memory(std::uint32_t bus_address, std::span<const std::uin
 void IssDevice::advance(std::uint32_t cycles) {
   if (!is_busy()) return;
   const iss::Timing& timing = run_->timing();
-  for (const std::uint64_t until = timing.cycles() + cycles; is_busy() && timing.cycles() < until;) step();
+  for (const std::uint64_t until = timing.cycles() + cycles; is_busy() && timing.cycles() < until;) {
+    execute_until(observer_ ? 0 : until);
+  }
 }
 
-void IssDevice::step() {
+void IssDevice::execute_until(std::uint64_t cycle) {
   if (!is_busy()) return;
-  totals_.reset();
   const std::uint32_t pc = run_->cu().pc();
-  const iss::DecodedWord* word = run_->step();
+  const iss::DecodedWord* word =
+      run_->execute_until(watchdog_ == 0 ? cycle : std::min(cycle, std::uint64_t{watchdog_} + 1));
   if (word == nullptr) return;
   if (watchdog_ != 0 && run_->timing().cycles() > watchdog_) run_->end(Fault::kWatchdog);
   if (observer_) observer_(pc, *word);

@@ -36,7 +36,7 @@ class IssDevice final : public Device {
 
   void observe(Observer observer) { observer_ = std::move(observer); }
   // Executes one word of a busy core.
-  void step();
+  void step() { execute_until(0); }
   [[nodiscard]] bool is_busy() const { return run_ && !run_->has_ended(); }
 
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
@@ -53,8 +53,8 @@ class IssDevice final : public Device {
 
  private:
   [[nodiscard]] std::optional<std::uint32_t> read_setting(std::uint32_t address) const;
-  [[nodiscard]] std::uint32_t read_counter(std::size_t number);
   [[nodiscard]] std::size_t checked_pe(int pe) const;
+  void execute_until(std::uint64_t cycle);
   void command(std::uint32_t bits);
   void write_text_register(std::uint32_t address, std::uint32_t value);
   void write_control(std::uint32_t address, std::uint32_t value);
@@ -66,7 +66,6 @@ class IssDevice final : public Device {
   iss::ControlMemory text_;
   Word incoming_word_{};
   std::unique_ptr<iss::Run> run_;
-  std::optional<iss::Counts> totals_;  // kept until the next word, since the host reads them one by one
   bool done_is_cleared_ = false;
   std::uint32_t irq_enable_ = 0;
   std::uint32_t watchdog_ = 0;

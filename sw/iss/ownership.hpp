@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isa/geometry.hpp"
+#include "iss/transfer.hpp"
 
 namespace twistor::iss {
 
@@ -25,46 +26,54 @@ class Ownership {
 
   explicit Ownership(const Geometry& geometry);
 
-  // The claims that follow belong to this transfer.
-  void begin_transfer(std::uint32_t pc);
-  void claim_local(std::size_t address, std::size_t pe, Access access) {
-    claim(local_in_any_pe_[address], access);
-    claim(local_[address * pes_ + pe], access);
-  }
-  void claim_data(std::size_t byte_address, Access access) { claim(data_[byte_address / 2], access); }
-
+  // For a transfer that did not fault.
+  void claim(const Transfer& transfer, std::uint32_t pc);
   void cover_all_but(std::size_t transfers);
 
-  // A quick filter: if this is false, check_local() passes for every PE, from the first address to the last.
-  [[nodiscard]] bool conflicts_in_any_pe(std::size_t first, std::size_t last, Access access) const {
-    while (first <= last && rival(local_in_any_pe_[first], access) <= covered_) ++first;
-    return first <= last;
+  // Quick filters: if one is false, check_local() passes for every PE, at that address or from the first to the last.
+  [[nodiscard]] bool conflicts_in_any_pe(std::size_t address, Access access) const {
+    return lines_.rivals(access)[address] > covered_;
   }
-  void check_local(std::size_t address, std::size_t pe, Access access) const;
+  [[nodiscard]] bool conflicts_near(std::size_t first, std::size_t last, Access access) const {
+    const std::int64_t* rivals = blocks_.rivals(access).data();
+    std::int64_t signs = 0;  // with no branch, so that it vectorises
+    for (std::size_t n = first / kBlockLines; n <= last / kBlockLines; ++n) signs |= covered_ - rivals[n];
+    return signs < 0;
+  }
+  void check_local(std::size_t address, std::size_t pe, Access access);
   void check_data(std::size_t byte_address, std::size_t bytes, Access access) const;
 
  private:
+  static constexpr std::size_t kBlockLines = 16;
+
+  // For each of some places.
   struct Users {
-    std::uint64_t last_writer = 0;
-    std::uint64_t last_user = 0;
+    explicit Users(std::size_t places) : last_writer(places), last_user(places) {}
+    void claim(std::size_t place, std::int64_t number, bool writes) {
+      last_user[place] = number;
+      if (writes) last_writer[place] = number;
+    }
+    [[nodiscard]] const std::vector<std::int64_t>& rivals(Access access) const {
+      return access == Access::kRead ? last_writer : last_user;
+    }
+
+    std::vector<std::int64_t> last_writer;
+    std::vector<std::int64_t> last_user;
   };
 
-  void claim(Users& users, Access access) const {
-    users.last_user = newest_;
-    if (access == Access::kWrite) users.last_writer = newest_;
-  }
-  static std::uint64_t rival(const Users& users, Access access) {
-    return access == Access::kRead ? users.last_writer : users.last_user;
-  }
-  [[noreturn]] void report(const Users& users, Access access, const std::string& place) const;
+  void claim_words();
+  [[noreturn]] void report(const Users& users, std::size_t place, Access access, const std::string& name) const;
 
   std::size_t pes_;
-  std::vector<Users> local_;
-  std::vector<Users> local_in_any_pe_;
-  std::vector<Users> data_;  // by half word
-  std::uint64_t newest_ = 0;
-  std::uint64_t covered_ = 0;
+  std::size_t last_line_;
+  Users blocks_;    // of kBlockLines lines
+  Users lines_;     // of local memory, in any PE
+  Users words_{0};  // of local memory. It is made and filled only once a check gets past the filters
+  Users data_;      // by half word
+  std::int64_t newest_ = 0;
+  std::int64_t covered_ = 0;
   std::deque<std::uint32_t> uncovered_pcs_;
+  std::deque<Transfer> unclaimed_;  // the newest, which `words_` lacks
 };
 
 }  // namespace twistor::iss

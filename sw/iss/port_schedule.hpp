@@ -15,6 +15,7 @@ class PortSchedule {
       ++taken_.back().end;
     } else {
       taken_.push_back({cycle, cycle + 1, free_before_later(cycle)});
+      ++size_;
     }
   }
 
@@ -28,10 +29,10 @@ class PortSchedule {
 
   // No later question may start before `cycle`.
   void forget_before(std::uint64_t cycle) {
-    while (!taken_.empty() && taken_.front().end <= cycle) taken_.pop_front();
+    for (; !taken_.empty() && taken_.front().end <= cycle; --size_) taken_.pop_front();
   }
 
-  [[nodiscard]] std::size_t size() const { return taken_.size(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
   struct Interval {
@@ -52,6 +53,7 @@ class PortSchedule {
   }
 
   std::deque<Interval> taken_;
+  std::size_t size_ = 0;  // which a deque is slow to work out
 };
 
 }  // namespace twistor::iss

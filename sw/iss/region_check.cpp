@@ -32,11 +32,11 @@ class RegionCheck {
     pending_.clear();
     const std::optional<DecodedWord> word = device_->model().run().next_word();
     if (!word) return;
-    const LocalAddresses addresses(word->array, device_->model().run().cu().registers());
+    const ScalarRegisters& scalars = device_->model().run().cu().registers();
     const auto [a, b, d] = use_at(pc).regions;
-    add({a, false, pc, addresses.a}, 0);
-    add({b, false, pc, addresses.b}, word->array.b_index);
-    add({d, true, pc, addresses.d}, word->array.d_index);
+    add({a, false, pc, word->array.a_address.with(scalars)}, 0);
+    add({b, false, pc, word->array.b_address.with(scalars)}, word->array.b_index);
+    add({d, true, pc, word->array.d_address.with(scalars)}, word->array.d_index);
   }
 
   // A PE whose condition fails has no use for what it reads.

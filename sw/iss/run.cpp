@@ -16,11 +16,13 @@ Run::Run(const Geometry& geometry, ControlMemory& text, Memories& memories, cons
   memories.ownership.cover_all_but(0);
 }
 
-[[gnu::flatten]] const DecodedWord* Run::step() {
+[[gnu::flatten]] const DecodedWord* Run::execute_until(std::uint64_t cycle) {
   try {
-    const DecodedWord& word = fetch();
-    execute(word);
-    return &word;
+    while (true) {
+      const DecodedWord& word = fetch();
+      execute(word);
+      if (has_ended_ || timing_.cycles() >= cycle) return &word;
+    }
   } catch (const Trap& trap) {
     end(trap.cause);
     return nullptr;
@@ -44,7 +46,7 @@ std::optional<DecodedWord> Run::next_word() const {
 const DecodedWord& Run::fetch() {
   const std::uint32_t number = cu_.pc() / kWordBytes;
   if (cu_.pc() % kWordBytes != 0 || number >= text_->end()) throw Trap{Fault::kAddress};
-  if (!text_->holds(number)) {
+  if (!text_->holds(number)) [[unlikely]] {
     text_->load_page_of(number);
     timing_.load_page(cu_.pc(), text_->page_words());
   }
@@ -61,9 +63,14 @@ void Run::execute(const DecodedWord& word) {
     timing_.issue(word.array, cu_.registers());
   }
   const bool ends_taken_branch = cu_.branch_taken();
-  cu_.execute(word.scalar);
-  timing_.end_word(word.scalar, cu_.transfer(), ends_taken_branch);
-  if (word.scalar.op == ScalarOp::kBreak) end(Fault::kNone);
+  if (word.scalar.is_nop()) {
+    cu_.move_on();
+  } else {
+    cu_.execute(word.scalar);
+    timing_.execute(word.scalar, cu_.transfer());
+    if (word.scalar.op == ScalarOp::kBreak) end(Fault::kNone);
+  }
+  timing_.end_word(ends_taken_branch);
 }
 
 }  // namespace twistor::iss

@@ -23,11 +23,12 @@ class Run {
   Run& operator=(Run&&) = delete;
   ~Run() = default;
 
-  // Executes the next word. Returns it, or null if it faulted. A race with a transfer throws WordError.
-  const DecodedWord* step();
+  // Executes a word, and more until this cycle. Returns the last, or null if that faulted.
+  // A race with a transfer throws WordError.
+  const DecodedWord* execute_until(std::uint64_t cycle);
   void end(Fault fault);
 
-  // The word that step() is about to execute, if the text has a legal one there.
+  // The word that is about to be executed, if the text has a legal one there.
   [[nodiscard]] std::optional<DecodedWord> next_word() const;
 
   [[nodiscard]] bool has_ended() const { return has_ended_; }

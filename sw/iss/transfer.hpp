@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "isa/scalar_op.hpp"
@@ -27,9 +28,22 @@ struct Transfer {
   [[nodiscard]] std::uint32_t row_offset(std::uint32_t row) const { return external + row * stride; }
   [[nodiscard]] std::uint32_t first_pe(std::uint32_t row) const { return (internal >> 16) + row * row_pe; }
   [[nodiscard]] std::uint32_t elements_per_pe() const { return run == 0 ? length : run; }
+
+  // Calls visit(element, local address, PE) for each element of a row. The addresses are not yet wrapped.
+  template <class Visitor>
+  void for_each_local_word(std::uint32_t row, std::size_t pes, Visitor visit) const {
+    const std::size_t full_run = elements_per_pe();
+    std::size_t address = internal + row * row_step;
+    for (std::size_t element = 0, turn = 0; element < length; element += full_run) {
+      const std::size_t pe = (first_pe(row) + turn) & (pes - 1);
+      for (std::size_t n = 0, end = std::min(full_run, length - element); n < end; ++n)
+        visit(element + n, address + n, pe);
+      if ((++turn & (pes - 1)) == 0) address += full_run;
+    }
+  }
 };
 
-// Moves the data and claims what it touches. Throws Trap at the first row that faults.
+// Moves the data. Throws Trap at the first row that faults.
 void perform(const Transfer& transfer, Memories& memories);
 
 }  // namespace twistor::iss

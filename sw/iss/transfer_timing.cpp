@@ -22,9 +22,6 @@ constexpr std::uint64_t kPageCycles = 20;
 // Control memory takes one part of a word in each cycle.
 constexpr std::uint64_t kPageBytesPerCycle = 4;
 
-// Bounds the memory that a program which never waits can cost.
-constexpr std::size_t kMaxIntervals = 1 << 16;
-
 }  // namespace
 
 std::uint64_t TransferTiming::claim_entry() {
@@ -34,12 +31,6 @@ std::uint64_t TransferTiming::claim_entry() {
 
 void TransferTiming::queue(const Transfer& transfer, std::uint64_t released_at) {
   untimed_.push_back({transfer, released_at});
-}
-
-void TransferTiming::array_takes_port(std::uint64_t cycle) {
-  if (untimed_.empty()) return;
-  port_.take(cycle);
-  if (port_.size() > kMaxIntervals) time_oldest();
 }
 
 std::uint64_t TransferTiming::cycle_with_at_most(std::size_t unfinished) {

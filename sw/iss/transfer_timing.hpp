@@ -20,7 +20,11 @@ class TransferTiming {
   std::uint64_t claim_entry();
   void queue(const Transfer& transfer, std::uint64_t released_at);
   // Cycles must not decrease from call to call.
-  void array_takes_port(std::uint64_t cycle);
+  void array_takes_port(std::uint64_t cycle) {
+    if (untimed_.empty()) return;
+    port_.take(cycle);
+    if (port_.size() > kMaxIntervals) time_oldest();
+  }
   // The cycle from which at most this many of the queued transfers are unfinished.
   std::uint64_t cycle_with_at_most(std::size_t unfinished);
   // The cycle from which the CU goes on, after missing a page of this many words.
@@ -32,7 +36,8 @@ class TransferTiming {
 
  private:
   static constexpr std::size_t kBurstsInFlight = 8;
-  static constexpr std::size_t kHistory = 1024;  // more than any dmawait looks back
+  static constexpr std::size_t kHistory = 1024;          // more than any dmawait looks back
+  static constexpr std::size_t kMaxIntervals = 1 << 16;  // bounds the memory of a program that never waits
 
   struct Queued {
     Transfer transfer;

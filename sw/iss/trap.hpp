@@ -4,7 +4,7 @@
 
 namespace twistor::iss {
 
-// Thrown where a word faults. Core catches it and ends the run.
+// Thrown where a word faults. Run catches it and ends the run.
 struct Trap {
   Fault cause;
 };

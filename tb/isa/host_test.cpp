@@ -167,6 +167,28 @@ TEST_CASE("The model stops a program that races with a transfer") {
   CHECK(outcome("dmastore.c", "lw $t0, 8($zero)\nsw $t0, 12($zero)") == "fine");
 }
 
+TEST_CASE("A transfer owns each word of each row, however many transfers follow it") {
+  // Each of two rows gives every PE two words, and its first PE a third. They start in PEs 0 and 1, at 2047 and at 39.
+  const auto races = [](int later_transfers, int pe, int address) {
+    ModelRun model(fmt::format(
+        "li $t0, 129\ndmaset LENGTH, $t0\nli $t0, 2\ndmaset ROWS, $t0\ndmaset RUN, $t0\ndmaset STRIDE, $zero\n"
+        "li $t0, 40\ndmaset ROW_STEP, $t0\nli $t0, 1\ndmaset ROW_PE, $t0\nli $t1, 2047\ndmaload $zero, $t1\n"
+        "li $t1, 1000\nli $t0, {}\nagain: dmastore $zero, $t1\naddiu $t0, $t0, -1\nbgtz $t0, again\nnop\n"
+        "vmov v1, {}\nvcmp id, {}\nvmov.eq [v1], 0\nhalt",
+        later_transfers, address, pe));
+    try {
+      model.processor.run();
+    } catch (const WordError& error) {
+      return std::string_view(error.what()).ends_with("(<text>:12)");
+    }
+    return false;
+  };
+  for (const int later : {1, 5000}) {
+    CHECK((races(later, 63, 2047) && races(later, 63, 0) && races(later, 0, 1) && races(later, 1, 41)));
+    CHECK_FALSE((races(later, 1, 1) || races(later, 0, 2) || races(later, 1, 38) || races(later, 0, 41)));
+  }
+}
+
 TEST_CASE("The model's undefined state is garbage that follows from the seed") {
   const auto state = [](std::uint64_t seed) {
     ModelRun model("halt", seed);
