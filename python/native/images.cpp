@@ -13,12 +13,16 @@ constexpr int kAnySide = 1 << 20;  // each program has its own limit
 
 using GivenLevels = std::optional<std::pair<double, double>>;
 
+std::optional<Levels> to_levels(const GivenLevels& given) {
+  return given ? std::optional(Levels{given->first, given->second}) : std::nullopt;
+}
+
 template <typename Sample>
 StoredImage stored(const Array<Sample>& samples, bool is_wide, bool keeps_colour) {
   const auto [height, width, channels] = std::array{samples.shape(0), samples.shape(1), samples.shape(2)};
   const py::gil_scoped_release released;
   Raster raster(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height), channels >= 3,
-                sizeof(Sample) == 1 ? UINT8_MAX : 0, {keeps_colour, kAnySide});
+                sizeof(Sample) == 1 ? UINT8_MAX : 0, {.max_side = kAnySide, .colour = keeps_colour});
   for (int y = 0; y < height; ++y) {
     const std::span row(samples.data() + y * width * channels, static_cast<std::size_t>(width * channels));
     raster.set({y}, row, static_cast<std::size_t>(channels));
@@ -32,22 +36,16 @@ StoredImage stored(const py::array& array, bool keeps_colour) {
   return is_bytes ? stored<std::uint8_t>(array, is_wide, keeps_colour) : stored<float>(array, is_wide, keeps_colour);
 }
 
-ChosenLevels as_given(const GivenLevels& given, std::size_t images) {
-  return {std::vector(images, Levels{given->first, given->second})};
-}
-
 // With the note on the levels. Features are found in grey.
 std::pair<std::vector<Image>, std::string> planes_of(const py::array& array, const GivenLevels& given,
                                                      bool for_features) {
   const StoredImage image = stored(array, !for_features);
   const py::gil_scoped_release released;
-  const ChosenLevels chosen = given          ? as_given(given, 1)
-                              : for_features ? choose_contrast_levels(image)
-                                             : choose_levels({&image, 1});
-  std::vector<Image> planes(image.planes.size());
-  for (std::size_t plane = 0; plane < planes.size(); ++plane)
-    planes[plane] = to_bytes(image, chosen.levels.front(), plane);
-  return {std::move(planes), chosen.note};
+  std::string note;
+  const auto keep = [&](const std::string& line) { note = line; };
+  std::vector<Image> planes =
+      to_planes(image, {.levels = to_levels(given), .for_features = for_features, .note = keep});
+  return {std::move(planes), note};
 }
 
 // Its results do not depend on the levels, so there is nothing to note.
@@ -55,10 +53,7 @@ std::vector<DeepImage> measurement_of(const std::vector<py::array>& arrays, cons
   std::vector<StoredImage> images(arrays.size());
   for (std::size_t n = 0; n < images.size(); ++n) images[n] = stored(arrays[n], false);
   const py::gil_scoped_release released;
-  const ChosenLevels chosen = given ? as_given(given, images.size()) : choose_levels(images);
-  std::vector<DeepImage> deep(images.size());
-  for (std::size_t n = 0; n < images.size(); ++n) deep[n] = to_deep(images[n], chosen.levels[n]);
-  return deep;
+  return to_measurement(std::move(images), {.levels = to_levels(given)});
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "image/deep_image.hpp"
+#include "image/image.hpp"
 
 namespace twistor::python {
 

@@ -1,11 +1,9 @@
 // From an image to its keypoints, on any engine.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "features/keypoint.hpp"
-#include "image/read_options.hpp"
 #include "programs/sift/host.hpp"
 
 namespace twistor {

@@ -1,11 +1,9 @@
 // The decoders behind frames.hpp. They throw std::runtime_error with the cause.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <string>
 #include <string_view>
 
 #include "files/input.hpp"
@@ -27,8 +25,7 @@ class Decoder {
 // Files that stand one after another in memory. A decoder has taken its own off `rest` when it gives no more images.
 struct Source {
   std::string_view rest;
-  Request request;
-  std::function<void(const std::string&)> note;
+  ReadOptions options;
   bool was_photo = false;  // whether the latest file was a camera's JPEG
 };
 

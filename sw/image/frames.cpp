@@ -8,6 +8,7 @@
 
 #include "image/decoders.hpp"
 #include "image/image_file.hpp"
+#include "image/levels.hpp"
 
 namespace twistor {
 namespace {
@@ -88,8 +89,6 @@ class FrameReader::Files {
  public:
   Files(InputStream input, Source source) : input_(std::move(input)), source_(std::move(source)) {}
 
-  Request& request() { return source_.request; }
-
   std::optional<StoredImage> next() {
     if (!std::exchange(is_open_, true)) open();
     while (decoder_) {
@@ -123,11 +122,11 @@ class FrameReader::Files {
     try {
       std::unique_ptr<Decoder> video = open_rest();
       if (!was_photo) return video;
-      source_.note("a video after the photo is taken for the camera's own, and left out");
+      source_.options.note("a video after the photo is taken for the camera's own, and left out");
     } catch (const std::runtime_error&) {
       // Programs append their own data, but less than an image would take.
       if (3 * rest.size() > bytes_.size() || rest.find("ftyp") == 4) {
-        source_.note(
+        source_.options.note(
             fmt::format("its last {} bytes cannot be read as an image or a video, and are left out", rest.size()));
       }
     }
@@ -155,9 +154,9 @@ FrameReader::FrameReader(const std::filesystem::path& path, ReadOptions options)
 
 FrameReader::FrameReader(InputStream input, const std::filesystem::path& name, ReadOptions options)
     : name_(input_name(name)), options_(std::move(options)) {
-  const auto note = [this](const std::string& line) { options_.note(named(line)); };
-  files_ =
-      std::make_unique<Files>(std::move(input), Source{{}, {false, options_.max_side, options_.size_advice}, note});
+  Source source{{}, options_};
+  source.options.note = [this](const std::string& line) { options_.note(named(line)); };
+  files_ = std::make_unique<Files>(std::move(input), std::move(source));
 }
 
 FrameReader::~FrameReader() = default;
@@ -180,13 +179,11 @@ std::optional<StoredImage> FrameReader::next_stored() {
 }
 
 std::vector<Image> FrameReader::levelled(const StoredImage& image) {
-  const ChosenLevels chosen = options_.levels         ? ChosenLevels{{*options_.levels}}
-                              : options_.for_features ? choose_contrast_levels(image)
-                                                      : choose_levels({&image, 1});
-  if (!chosen.note.empty() && !std::exchange(has_noted_levels_, true)) options_.note(named(chosen.note));
-  std::vector<Image> planes;
-  for (std::size_t n = 0; n < image.planes.size(); ++n) planes.push_back(to_bytes(image, chosen.levels.front(), n));
-  return planes;
+  ReadOptions options = options_;
+  options.note = [this](const std::string& line) {
+    if (!std::exchange(has_noted_levels_, true)) options_.note(named(line));
+  };
+  return to_planes(image, options);
 }
 
 std::optional<Image> FrameReader::next() {
@@ -199,29 +196,6 @@ StoredImage FrameReader::only_stored() {
   std::optional<StoredImage> image = next_stored();
   if (!image || next_stored()) throw std::runtime_error(named("it holds several images, where one is needed"));
   return std::move(*image);
-}
-
-Image FrameReader::only_image() { return std::move(levelled(only_stored()).front()); }
-
-std::vector<Image> FrameReader::only_channels() {
-  files_->request().colour = true;
-  return levelled(only_stored());
-}
-
-Image FrameReader::only_mask() {
-  files_->request().colour = files_->request().ignores_alpha = true;
-  const StoredImage image = only_stored();
-  float black = 0;
-  for (const std::vector<float>& plane : image.planes) {
-    if (image.is_lossy) black = std::max(black, std::ranges::max(plane) / 2);
-  }
-  Image mask{image.width, image.height, std::vector<std::uint8_t>(image.planes.front().size())};
-  for (const std::vector<float>& plane : image.planes) {
-    for (std::size_t n = 0; n < plane.size(); ++n) {
-      if (std::abs(plane[n]) > black) mask.pixels[n] = UINT8_MAX;
-    }
-  }
-  return mask;
 }
 
 }  // namespace twistor

@@ -6,7 +6,7 @@
 
 #include "files/input.hpp"
 #include "image/image.hpp"
-#include "image/read_options.hpp"
+#include "image/stored_image.hpp"
 
 namespace twistor {
 
@@ -27,21 +27,19 @@ class FrameReader {
   // In grey, with levels chosen for this frame. Nothing after the last.
   std::optional<Image> next();
 
-  // The one image of an input that must have no more: its grey, or its red, green and blue if it has them.
-  Image only_image();
-  std::vector<Image> only_channels();
-
-  // As read_mask() describes it.
-  Image only_mask();
-
-  // In grey, for a caller who chooses the levels.
+  // For a caller who chooses the levels.
   std::optional<StoredImage> next_stored();
+
+  // The one image of an input that must have no more.
+  StoredImage only_stored();
+  Image only_image() { return std::move(levelled(only_stored()).front()); }
+
+  // Each of its planes, with levels chosen for it.
+  std::vector<Image> levelled(const StoredImage& image);
 
  private:
   class Files;
 
-  std::vector<Image> levelled(const StoredImage& image);
-  StoredImage only_stored();
   [[nodiscard]] std::string named(const std::string& text) const;
 
   std::string name_;

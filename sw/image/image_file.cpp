@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "image/frames.hpp"
+#include "image/levels.hpp"
 
 namespace twistor {
 namespace {
@@ -22,12 +24,26 @@ Image decode_image(std::string_view bytes, const ReadOptions& options) {
   return FrameReader(InputStream::of_bytes(bytes), "", options).only_image();
 }
 
-std::vector<Image> read_channels(const std::filesystem::path& path, const ReadOptions& options) {
-  return FrameReader(path, options).only_channels();
+std::vector<Image> read_channels(const std::filesystem::path& path, ReadOptions options) {
+  options.colour = true;
+  FrameReader reader(path, std::move(options));
+  return reader.levelled(reader.only_stored());
 }
 
-Image read_mask(const std::filesystem::path& path, const ReadOptions& options) {
-  return FrameReader(path, options).only_mask();
+Image read_mask(const std::filesystem::path& path, ReadOptions options) {
+  options.colour = options.ignores_alpha = true;
+  const StoredImage image = FrameReader(path, std::move(options)).only_stored();
+  float black = 0;
+  for (const std::vector<float>& plane : image.planes) {
+    if (image.is_lossy) black = std::max(black, std::ranges::max(plane) / 2);
+  }
+  Image mask{image.width, image.height, std::vector<std::uint8_t>(image.planes.front().size())};
+  for (const std::vector<float>& plane : image.planes) {
+    for (std::size_t n = 0; n < plane.size(); ++n) {
+      if (std::abs(plane[n]) > black) mask.pixels[n] = UINT8_MAX;
+    }
+  }
+  return mask;
 }
 
 std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>& paths, const ReadOptions& options) {
@@ -43,15 +59,7 @@ std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>
       }
     }
   }
-  const ChosenLevels chosen =
-      options.levels ? ChosenLevels{std::vector(stored.size(), *options.levels)} : choose_levels(stored);
-  if (!chosen.note.empty()) options.note(chosen.note);
-  std::vector<DeepImage> images;
-  for (std::size_t n = 0; n < stored.size(); ++n) {
-    images.push_back(to_deep(stored[n], chosen.levels[n]));
-    stored[n] = {};
-  }
-  return images;
+  return to_measurement(std::move(stored), options);
 }
 
 }  // namespace twistor

@@ -28,11 +28,11 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options =
 Image decode_image(std::string_view bytes, const ReadOptions& options = {});
 
 // Red, green and blue, or the one channel of a grey file.
-std::vector<Image> read_channels(const std::filesystem::path& path, const ReadOptions& options = {});
+std::vector<Image> read_channels(const std::filesystem::path& path, ReadOptions options = {});
 
 // 255 where any of a pixel's stored colours is not 0, and 0 elsewhere. After lossy compression, which leaves black a
 // little grey, 0 reaches up to half of the brightest sample.
-Image read_mask(const std::filesystem::path& path, const ReadOptions& options = {});
+Image read_mask(const std::filesystem::path& path, ReadOptions options = {});
 
 // Every image of these files in order, in grey, with the same levels. Their sizes may differ.
 std::vector<DeepImage> read_measurement(const std::vector<std::filesystem::path>& paths,

@@ -39,7 +39,7 @@ class JpegDecoder {
   JpegDecoder& operator=(const JpegDecoder&) = delete;
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
-  StoredImage decode(const Request& request) {
+  StoredImage decode(const ReadOptions& options) {
     if (setjmp(escape_) != 0) throw std::runtime_error("bad JPEG: " + error_message());
     jpeg_create_decompress(&jpeg_);
     jpeg_mem_src(&jpeg_, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
@@ -49,9 +49,9 @@ class JpegDecoder {
     announced_ = announced_attachments(segment(kMultiPictureMarker, kMultiPictureHeader));
 
     // Most files store luma itself.
-    if (jpeg_.jpeg_color_space == JCS_YCbCr && !request.colour) jpeg_.out_color_space = JCS_GRAYSCALE;
+    if (jpeg_.jpeg_color_space == JCS_YCbCr && !options.colour) jpeg_.out_color_space = JCS_GRAYSCALE;
     const bool has_colour = jpeg_.out_color_space == JCS_RGB || jpeg_.out_color_space == JCS_CMYK;
-    raster_ = Raster(jpeg_.image_width, jpeg_.image_height, has_colour, UINT8_MAX, request);
+    raster_ = Raster(jpeg_.image_width, jpeg_.image_height, has_colour, UINT8_MAX, options);
     jpeg_start_decompress(&jpeg_);
     row_.resize(jpeg_.output_width * channels());
     while (jpeg_.output_scanline < jpeg_.output_height) read_row();
@@ -151,13 +151,13 @@ void skip_attachments(Source& source, const JpegDecoder& photo, const StoredImag
   for (int n = 0; (n < photo.announced() || photo.has_exif()) && source.rest.starts_with("\xff\xd8\xff"); ++n) {
     JpegDecoder next(source.rest);
     try {
-      const StoredImage other = next.decode(source.request);
+      const StoredImage other = next.decode(source.options);
       if (n < photo.announced() ? other.width == image.width && other.height == image.height : next.has_exif()) return;
-      if (n >= photo.announced()) source.note("a second JPEG is taken for the camera's preview, and left out");
+      if (n >= photo.announced()) source.options.note("a second JPEG is taken for the camera's preview, and left out");
       source.rest = next.rest();
     } catch (const std::runtime_error&) {
       if (n >= photo.announced() && next.has_exif()) return;
-      source.note("a damaged JPEG after the photo is left out");
+      source.options.note("a damaged JPEG after the photo is left out");
       source.rest = {};
     }
   }
@@ -167,7 +167,7 @@ void skip_attachments(Source& source, const JpegDecoder& photo, const StoredImag
 
 StoredImage decode_jpeg(Source& source) {
   JpegDecoder decoder(source.rest);
-  StoredImage image = decoder.decode(source.request);
+  StoredImage image = decoder.decode(source.options);
   source.rest = decoder.rest();
   source.was_photo = decoder.has_exif();
   skip_attachments(source, decoder, image);

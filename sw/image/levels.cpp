@@ -92,7 +92,9 @@ Levels keeping_values(const Levels& picture, std::span<const StoredImage> images
   return {std::max(std::min(picture.black, 0.0), picture.black - kWideMargin * span_of(picture)), picture.white};
 }
 
-ChosenLevels levels_for(std::span<const StoredImage> images, bool for_features) {
+// For each image.
+std::vector<Levels> levels_for(std::span<const StoredImage> images, bool for_features, const ReadOptions& options) {
+  if (options.levels) return std::vector(images.size(), *options.levels);
   const double margin = for_features ? kFeatureMargin : kWideMargin;
   // One image of a series may look like a copy of 8 bits by chance.
   const auto unstated = std::ranges::find(images, 0, &StoredImage::full_scale);
@@ -104,18 +106,29 @@ ChosenLevels levels_for(std::span<const StoredImage> images, bool for_features) 
     if (image.full_scale == 0) widen(shared, are_copies ? Levels{0, image.copied_scale} : stretch_of(image, margin));
   }
 
-  ChosenLevels chosen;
   if (span_of(shared) <= 0) {
     shared = {0, UINT16_MAX};  // a flat image is flat at any levels
   } else if (!are_copies) {
     if (!for_features) shared = keeping_values(shared, images);
     if (shared.black != 0 || (shared.white != 1 && shared.white != UINT16_MAX))
-      chosen.note = fmt::format("levels {} are taken as black and white, as no scale is stated", levels_text(shared));
+      options.note(fmt::format("levels {} are taken as black and white, as no scale is stated", levels_text(shared)));
   }
+  std::vector<Levels> chosen;
   for (const StoredImage& image : images) {
-    chosen.levels.push_back(image.full_scale == 0 ? shared : Levels{0, image.full_scale});
+    chosen.push_back(image.full_scale == 0 ? shared : Levels{0, image.full_scale});
   }
   return chosen;
+}
+
+// A thermal camera may state 14 bits, and use a few hundred levels of them.
+void note_if_faint(const StoredImage& image, const NoteSink& note) {
+  constexpr double kFaintShare = 0.125;
+  if (image.full_scale <= UINT8_MAX) return;
+  const Levels used = stretch_of(image, kFeatureMargin);
+  if (span_of(used) > 0 && span_of(used) < kFaintShare * image.full_scale) {
+    note(fmt::format("the picture is faint on its stated scale of {}: --levels {} would stretch it", image.full_scale,
+                     levels_text(used)));
+  }
 }
 
 template <typename Result>
@@ -132,30 +145,23 @@ Result rescaled(const StoredImage& image, const Levels& levels, std::size_t plan
 
 }  // namespace
 
-ChosenLevels choose_levels(std::span<const StoredImage> images) { return levels_for(images, false); }
+std::vector<Image> to_planes(const StoredImage& image, const ReadOptions& options) {
+  const Levels levels = levels_for({&image, 1}, options.for_features, options).front();
+  if (options.for_features && !options.levels) note_if_faint(image, options.note);
+  std::vector<Image> planes;
+  for (std::size_t n = 0; n < image.planes.size(); ++n) planes.push_back(rescaled<Image>(image, levels, n));
+  return planes;
+}
 
-ChosenLevels choose_contrast_levels(const StoredImage& image) {
-  ChosenLevels chosen = levels_for({&image, 1}, true);
-  if (image.full_scale <= UINT8_MAX) return chosen;
-  // A thermal camera may state 14 bits, and use a few hundred levels of them.
-  constexpr double kFaintShare = 0.125;
-  const Levels used = stretch_of(image, kFeatureMargin);
-  if (span_of(used) > 0 && span_of(used) < kFaintShare * image.full_scale) {
-    chosen.note = fmt::format("the picture is faint on its stated scale of {}: --levels {} would stretch it",
-                              image.full_scale, levels_text(used));
+std::vector<DeepImage> to_measurement(std::vector<StoredImage> images, const ReadOptions& options) {
+  std::vector<DeepImage> all;
+  for (const Levels& levels : levels_for(images, false, options)) {
+    const StoredImage image = std::move(images[all.size()]);  // so that its memory goes
+    DeepImage& deep = all.emplace_back(rescaled<DeepImage>(image, levels, 0));
+    deep.span = span_of(levels);
+    deep.pixel_aspect = image.pixel_aspect;
   }
-  return chosen;
-}
-
-Image to_bytes(const StoredImage& image, const Levels& levels, std::size_t plane) {
-  return rescaled<Image>(image, levels, plane);
-}
-
-DeepImage to_deep(const StoredImage& image, const Levels& levels, std::size_t plane) {
-  auto deep = rescaled<DeepImage>(image, levels, plane);
-  deep.span = levels.white - levels.black;
-  deep.pixel_aspect = image.pixel_aspect;
-  return deep;
+  return all;
 }
 
 }  // namespace twistor

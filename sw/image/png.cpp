@@ -41,9 +41,7 @@ class PngDecoder {
         png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning)),
         info_(png_create_info_struct(png_)) {}
   PngDecoder(const PngDecoder&) = delete;
-  PngDecoder(PngDecoder&&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
-  PngDecoder& operator=(PngDecoder&&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
   StoredImage decode() {
@@ -87,7 +85,7 @@ class PngDecoder {
     png_read_info(png_, info_);
     const bool has_colour = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
     raster_ = Raster(png_get_image_width(png_, info_), png_get_image_height(png_, info_), has_colour,
-                     is_deep() ? 0 : UINT8_MAX, source_->request);
+                     is_deep() ? 0 : UINT8_MAX, source_->options);
 
     png_set_expand(png_);
     if (std::endian::native == std::endian::little) png_set_swap(png_);

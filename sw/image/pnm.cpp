@@ -23,9 +23,9 @@ std::string netpbm_error;
 // libnetpbm leaves by longjmp, so all that has a destructor is a member.
 class PnmDecoder {
  public:
-  PnmDecoder(std::string_view bytes, Request request)
+  PnmDecoder(std::string_view bytes, ReadOptions options)
       : bytes_(bytes),
-        request_(std::move(request)),
+        options_(std::move(options)),
         file_(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb")) {
     if (file_ == nullptr) throw std::bad_alloc();
     pm_setusererrormsgfn([](const char* message) { netpbm_error = message; });
@@ -46,7 +46,7 @@ class PnmDecoder {
     // Programs write 65535 for any data that they hold in 16 bits.
     const double full_scale = header_.maxval == UINT16_MAX ? 0 : static_cast<double>(header_.maxval);
     raster_ = Raster(static_cast<unsigned>(header_.width), static_cast<unsigned>(header_.height), header_.depth >= 3,
-                     full_scale, request_);
+                     full_scale, options_);
     if (header_.depth > 4) throw std::runtime_error(fmt::format("the image has {} channels", header_.depth));
     skip_line_feed();
     tuples_ = pnm_allocpamrow(&header_);
@@ -76,7 +76,7 @@ class PnmDecoder {
 
   std::scoped_lock<std::mutex> lock_{netpbm_mutex};
   std::string_view bytes_;
-  Request request_;
+  ReadOptions options_;
   std::FILE* file_;
   std::jmp_buf escape_{};
   pam header_{};
@@ -91,7 +91,7 @@ StoredImage decode_pnm(Source& source) {
   // libnetpbm wants white space after a plain file's last number, and ends a number at any other byte too.
   const bool is_plain = source.rest[1] <= '3';
   const std::string ended = is_plain && source.rest.back() != '\n' ? std::string(source.rest) + '\n' : "";
-  PnmDecoder decoder(ended.empty() ? source.rest : ended, source.request);
+  PnmDecoder decoder(ended.empty() ? source.rest : ended, source.options);
   StoredImage image = decoder.decode();
   source.rest.remove_prefix(std::min(decoder.position(), source.rest.size()));
   const std::size_t next = source.rest.find_first_not_of(" \t\r\n");

@@ -82,12 +82,12 @@ void keep_first_field(StoredImage& image) {
   }
 }
 
-void check_image_size(std::uint64_t width, std::uint64_t height, const Request& request) {
-  const int max_side = request.max_side;
+void check_image_size(std::uint64_t width, std::uint64_t height, const ReadOptions& options) {
+  const int max_side = options.max_side;
   if (width == 0 || height == 0) throw std::runtime_error(fmt::format("a {}x{} image has no pixels", width, height));
   if (std::cmp_greater(width, max_side) || std::cmp_greater(height, max_side)) {
     throw std::runtime_error(fmt::format("the image is {0}x{1}, over the limit of {2}x{2}{3}{4}", width, height,
-                                         max_side, request.size_advice.empty() ? "" : ": ", request.size_advice));
+                                         max_side, options.size_advice.empty() ? "" : ": ", options.size_advice));
   }
   if (width * height > kMaxMegapixels * 1000000) {
     throw std::runtime_error(
@@ -95,13 +95,14 @@ void check_image_size(std::uint64_t width, std::uint64_t height, const Request& 
   }
 }
 
-Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request)
-    : has_colour_(has_colour), ignores_alpha_(request.ignores_alpha) {
-  check_image_size(width, height, request);
+Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale,
+               const ReadOptions& options)
+    : has_colour_(has_colour), ignores_alpha_(options.ignores_alpha) {
+  check_image_size(width, height, options);
   image_.width = static_cast<int>(width);
   image_.height = static_cast<int>(height);
   image_.full_scale = full_scale;
-  image_.planes.resize(has_colour && request.colour ? 3 : 1);
+  image_.planes.resize(has_colour && options.colour ? 3 : 1);
 }
 
 std::size_t Raster::grow_to(int y, bool has_alpha) {

@@ -6,8 +6,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
+
+#include "image/read_options.hpp"
 
 namespace twistor {
 
@@ -30,16 +31,8 @@ void turn_upright(StoredImage& image);
 // Replaces the rows of the later field by what lies between those of the first.
 void keep_first_field(StoredImage& image);
 
-// What a reader wants of a decoder.
-struct Request {
-  bool colour = false;  // or else colour becomes Rec. 601 luma
-  int max_side = 0;
-  std::string size_advice = {};
-  bool ignores_alpha = false;
-};
-
 // Throws std::runtime_error unless the size is within the limits.
-void check_image_size(std::uint64_t width, std::uint64_t height, const Request& request);
+void check_image_size(std::uint64_t width, std::uint64_t height, const ReadOptions& options);
 
 // Where in the image a run of pixels goes.
 struct Run {
@@ -52,7 +45,7 @@ struct Run {
 class Raster {
  public:
   Raster() = default;
-  Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const Request& request);
+  Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const ReadOptions& options);
 
   // Each pixel has `channels` samples: grey or red, green and blue, and then perhaps alpha.
   template <typename Sample>

@@ -70,9 +70,9 @@ class TiffPage {
       meaning_ = PHOTOMETRIC_MINISBLACK;
   }
 
-  StoredImage decode(const Request& request) {
-    check_image_size(width_, height_, request);
-    StoredImage image = meaning_ <= PHOTOMETRIC_PALETTE ? read_samples(request) : read_as_rgb(request);
+  StoredImage decode(const ReadOptions& options) {
+    check_image_size(width_, height_, options);
+    StoredImage image = meaning_ <= PHOTOMETRIC_PALETTE ? read_samples(options) : read_as_rgb(options);
     image.orientation = orientation_;
     image.pixel_aspect = aspect_of(file_->tag(TIFFTAG_XRESOLUTION, 0.0F), file_->tag(TIFFTAG_YRESOLUTION, 0.0F));
     image.is_lossy = short_tag(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG;
@@ -85,12 +85,12 @@ class TiffPage {
   }
 
   // YCbCr, CMYK and Lab.
-  [[nodiscard]] StoredImage read_as_rgb(const Request& request) const {
+  [[nodiscard]] StoredImage read_as_rgb(const ReadOptions& options) const {
     static_assert(std::endian::native == std::endian::little);
     const auto rgba = std::make_unique_for_overwrite<std::uint32_t[]>(std::size_t{width_} * height_);
     // Asked for the orientation that the file has, libtiff leaves the pixels as they are stored.
     if (TIFFReadRGBAImageOriented(file_->get(), width_, height_, rgba.get(), orientation_, 1) == 0) file_->fail();
-    Raster raster(width_, height_, true, UINT8_MAX, request);
+    Raster raster(width_, height_, true, UINT8_MAX, options);
     for (std::size_t y = 0; y < height_; ++y) {
       raster.set({static_cast<int>(y)}, std::span(reinterpret_cast<std::uint8_t*>(&rgba[y * width_]), 4 * width_), 4);
     }
@@ -98,7 +98,7 @@ class TiffPage {
   }
 
   // Grey, RGB and a palette, at their own depth.
-  StoredImage read_samples(const Request& request) {
+  StoredImage read_samples(const ReadOptions& options) {
     const bool has_palette = meaning_ == PHOTOMETRIC_PALETTE;
     channels_ = meaning_ == PHOTOMETRIC_RGB ? 3 : 1;
     if (!form_.is_known() || (has_palette && (!form_.is_unsigned() || form_.bits > 16))) {
@@ -111,7 +111,7 @@ class TiffPage {
     if (has_palette) read_palette();
     const bool states_scale = form_.is_unsigned() && form_.bits < 16;
     const double full_scale = has_palette ? palette_white_ : states_scale ? highest() : 0;
-    raster_ = Raster(width_, height_, has_palette || channels_ == 3, full_scale, request);
+    raster_ = Raster(width_, height_, has_palette || channels_ == 3, full_scale, options);
     if (!has_palette && meaning_ != PHOTOMETRIC_MINISWHITE && has_alpha()) channels_ = samples_;
     read_blocks();
 
@@ -246,7 +246,7 @@ class TiffDecoder : public Decoder {
       if (hides_images())
         throw std::runtime_error("the TIFF keeps a stack in one page: save it with a page for each image");
       has_page_ = true;
-      return TiffPage(file_, is_imagej_).decode(source_->request);
+      return TiffPage(file_, is_imagej_).decode(source_->options);
     }
     if (!has_page_)
       throw std::runtime_error("the TIFF has only a preview: a camera's raw file must be developed first");

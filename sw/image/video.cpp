@@ -58,9 +58,9 @@ class VideoDecoder : public Decoder {
   std::optional<StoredImage> next() override {
     if (!std::exchange(has_frame_, false) && !decode()) return finish();
     if (frames_ == 0 && (early_error_ < 0 || !starts_with_key_)) {
-      source_->note("it starts between key frames, and what cannot be decoded there is left out");
+      source_->options.note("it starts between key frames, and what cannot be decoded there is left out");
     }
-    StoredImage image = read_frame(*frame_, source_->request);
+    StoredImage image = read_frame(*frame_, source_->options);
     image.orientation = stream_orientation(*stream_);
     const AVRational shape = FFMPEG(av_guess_sample_aspect_ratio)(container_.format(), stream_, frame_.get());
     image.pixel_aspect = aspect_of(shape.den, shape.num);
@@ -68,7 +68,7 @@ class VideoDecoder : public Decoder {
       has_frame_ = decode();
       is_cut_ = is_cut_ || !has_frame_;
       if (!has_frame_) return finish();
-      source_->note(fmt::format("frame {} is damaged, and partly made up", frames_));
+      source_->options.note(fmt::format("frame {} is damaged, and partly made up", frames_));
     }
     ++frames_;
     return image;
@@ -113,7 +113,7 @@ class VideoDecoder : public Decoder {
   void note_other(const AVStream& stream) {
     const bool is_cover = (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
     if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || is_cover || std::exchange(has_other_video_, true)) return;
-    source_->note(fmt::format("it has several videos, and all but stream {} are left out", stream_->index));
+    source_->options.note(fmt::format("it has several videos, and all but stream {} are left out", stream_->index));
   }
 
   // At the end, the null packet makes the decoder give up the frames that it holds.
@@ -136,7 +136,7 @@ class VideoDecoder : public Decoder {
         std::ranges::any_of(kFileMarks, [&](std::string_view mark) { return tail.find(mark) != tail.npos; });
     const auto* ending = std::ranges::find(kEndings, container_.format()->iformat->name, &Ending::format);
     if (ending == kEndings.end()) {
-      if (has_file) source_->note("a picture or a file after its last frame is left out");
+      if (has_file) source_->options.note("a picture or a file after its last frame is left out");
     } else if (has_file) {
       throw std::runtime_error("another file follows its last frame: name each file by itself");
     } else {
@@ -156,13 +156,15 @@ class VideoDecoder : public Decoder {
     if (last != nullptr && size >= 0 && last->pos + last->size > size && packets_ < stream_->nb_frames)
       check(AVERROR_EOF);
     check_tail();
-    if (is_cut_) source_->note(fmt::format("it is truncated in frame {}, which is left out", frames_));
-    if (!container_.damage().empty()) source_->note("it is damaged, and frames may be missing: " + container_.damage());
+    if (is_cut_) source_->options.note(fmt::format("it is truncated in frame {}, which is left out", frames_));
+    if (!container_.damage().empty())
+      source_->options.note("it is damaged, and frames may be missing: " + container_.damage());
     constexpr double kSlackSeconds = 0.25;
     const double stated = static_cast<double>(format->duration) / AV_TIME_BASE;
     if (format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && seconds_ > 0 &&
         seconds_ + kSlackSeconds < stated) {
-      source_->note(fmt::format("it ends after {:.1f} of its {:.1f} seconds, and may be truncated", seconds_, stated));
+      source_->options.note(
+          fmt::format("it ends after {:.1f} of its {:.1f} seconds, and may be truncated", seconds_, stated));
     }
     return std::nullopt;
   }

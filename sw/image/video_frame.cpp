@@ -27,14 +27,14 @@ bool has_full_range(const AVFrame& frame, const AVPixFmtDescriptor& form) {
 }
 
 // Grey, or the luma of YUV, which is exact.
-StoredImage read_luma(const AVFrame& frame, const AVPixFmtDescriptor& form, const Request& request) {
+StoredImage read_luma(const AVFrame& frame, const AVPixFmtDescriptor& form, const ReadOptions& options) {
   const int depth = form.comp[0].depth;
   const double white = std::ldexp(1, depth) - 1;
   const bool is_full = has_full_range(frame, form);
   const double low = is_full ? 0 : std::ldexp(16, depth - 8);
   const double gain = is_full ? 1 : white / std::ldexp(235 - 16, depth - 8);
   const auto width = static_cast<std::size_t>(frame.width);
-  Raster raster(width, static_cast<unsigned>(frame.height), false, depth == 16 && is_full ? 0 : white, request);
+  Raster raster(width, static_cast<unsigned>(frame.height), false, depth == 16 && is_full ? 0 : white, options);
   std::array<const std::uint8_t*, 4> planes{frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
   std::vector<std::uint16_t> row(width);
   std::vector<double> luma(width);
@@ -48,11 +48,11 @@ StoredImage read_luma(const AVFrame& frame, const AVPixFmtDescriptor& form, cons
 }
 
 template <typename Sample>
-StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const Request& request) {
+StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const ReadOptions& options) {
   constexpr bool kIsDeep = sizeof(Sample) == 2;
   const auto width = static_cast<std::size_t>(frame.width);
   const auto height = static_cast<std::size_t>(frame.height);
-  Raster raster(width, height, true, !kIsDeep ? UINT8_MAX : form.comp[0].depth < 16 ? UINT16_MAX : 0, request);
+  Raster raster(width, height, true, !kIsDeep ? UINT8_MAX : form.comp[0].depth < 16 ? UINT16_MAX : 0, options);
   const FfmpegPointer<SwsContext> scaler(
       FFMPEG(sws_getContext)(frame.width, frame.height, static_cast<AVPixelFormat>(frame.format), frame.width,
                              frame.height, kIsDeep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA,
@@ -75,7 +75,7 @@ StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const
   return image;
 }
 
-StoredImage read_pixels(const AVFrame& frame, const Request& request) {
+StoredImage read_pixels(const AVFrame& frame, const ReadOptions& options) {
   const AVPixFmtDescriptor& form = *FFMPEG(av_pix_fmt_desc_get)(static_cast<AVPixelFormat>(frame.format));
   if (form.comp[0].depth > 16 || (form.flags & AV_PIX_FMT_FLAG_FLOAT) != 0) {
     throw std::runtime_error("floating-point pixels are read from TIFF files only");
@@ -83,15 +83,15 @@ StoredImage read_pixels(const AVFrame& frame, const Request& request) {
   const bool has_luma =
       (form.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_ALPHA)) ==
       0;
-  if (has_luma && (!request.colour || form.nb_components < 3)) return read_luma(frame, form, request);
-  return form.comp[0].depth > 8 ? read_rgb<std::uint16_t>(frame, form, request)
-                                : read_rgb<std::uint8_t>(frame, form, request);
+  if (has_luma && (!options.colour || form.nb_components < 3)) return read_luma(frame, form, options);
+  return form.comp[0].depth > 8 ? read_rgb<std::uint16_t>(frame, form, options)
+                                : read_rgb<std::uint8_t>(frame, form, options);
 }
 
 }  // namespace
 
-StoredImage read_frame(const AVFrame& frame, const Request& request) {
-  StoredImage image = read_pixels(frame, request);
+StoredImage read_frame(const AVFrame& frame, const ReadOptions& options) {
+  StoredImage image = read_pixels(frame, options);
   image.first_field = first_field(frame);
   return image;
 }

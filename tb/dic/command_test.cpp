@@ -1,6 +1,7 @@
 #include "image/image_file.hpp"
 #include "scenes.hpp"
 #include "support/catch.hpp"
+#include "support/image_forms.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {

@@ -7,9 +7,23 @@
 #include <utility>
 #include <vector>
 
+#include "image/deep_image.hpp"
 #include "image/image.hpp"
 
 namespace twistor::test {
+
+inline DeepImage to_deep(const Image& image) {
+  DeepImage deep{image.width, image.height, {image.pixels.begin(), image.pixels.end()}, UINT8_MAX};
+  for (std::uint16_t& pixel : deep.pixels) pixel = static_cast<std::uint16_t>(257 * pixel);
+  return deep;
+}
+
+inline Image to_bytes(const DeepImage& deep) {
+  Image image{deep.width, deep.height, {}};
+  image.pixels.reserve(deep.pixels.size());
+  for (const int pixel : deep.pixels) image.pixels.push_back(static_cast<std::uint8_t>((pixel + 128) / 257));
+  return image;
+}
 
 enum class PngColour { kGrey = 0, kRgb = 2, kPalette = 3, kGreyAlpha = 4, kRgba = 6 };
 
