@@ -152,17 +152,18 @@ class Mpeg2Command : public Subcommand {
       if (cycles != 0) text += fmt::format(", {:.2f} million cycles", static_cast<double>(cycles) / 1e6);
       progress.update(text);
     };
-    const auto show = [&](mpeg2::Frame frame) {
-      unpacker.override_shape(frame.sequence);
-      writer.write(frame);
-      if (engine_.is("golden")) show_progress(0);
-    };
-    const auto on_device = [&](Session& session, const mpeg2::Job& job) {
-      session.options.progress = show_progress;
-      return mpeg2::device_decode(session, job);
-    };
-    const mpeg2::Job job{.read = [&] { return unpacker.read(); }, .show = show, .makes_rgb = writer.takes_rgb()};
-    return engine_.compute_job("mpeg2", stats, job, mpeg2::golden_decode, on_device);
+    Session session = engine_.configured(progress).open("mpeg2");
+    session.options.progress = show_progress;
+    const bool rgb = writer.takes_rgb();
+    mpeg2::FrameReader frames([&] { return unpacker.read(); },
+                              session.is_golden() ? mpeg2::golden_decoder(rgb) : mpeg2::device_decoder(session, rgb));
+    while (std::optional<mpeg2::Frame> frame = frames.next()) {
+      unpacker.override_shape(frame->sequence);
+      writer.write(*frame);
+      if (session.is_golden()) show_progress(0);
+    }
+    stats.run = session.spent;
+    return frames.losses();
   }
 
   std::filesystem::path input_;

@@ -20,10 +20,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     if (size % 8 != 0) {
       for (mpeg2::PictureReader pictures(read, kLargestSide); pictures.next();) continue;
-    } else if (size % 32 != 0) {
-      golden_decode(mpeg2::Job{read, mpeg2::y4m_frame, false, kLargestSide});
     } else {
-      golden_decode(mpeg2::Job{read, mpeg2::to_canvas, true, kLargestSide});
+      const bool makes_rgb = size % 32 == 0;
+      mpeg2::FrameReader frames(read, mpeg2::golden_decoder(makes_rgb), kLargestSide);
+      while (const auto frame = frames.next()) makes_rgb ? void(to_canvas(*frame)) : void(y4m_frame(*frame));
     }
   } catch (const mpeg2::Damage&) {
     throw;  // none may leave the parser

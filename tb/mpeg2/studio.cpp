@@ -13,30 +13,25 @@ namespace {
 constexpr std::string_view kFrameMark = "FRAME\n";
 
 // The pieces are short, so that start codes fall across them.
-mpeg2::Job job_for(const Video& video, Decoded& decoded) {
+Decoded decoded_by(mpeg2::PictureDecoder decoder, const Video& video) {
   const auto read = [rest = std::string_view{video.bytes}]() mutable {
     const std::string_view piece = rest.substr(0, 7);
     rest.remove_prefix(piece.size());
     return piece;
   };
-  return {.read = read,
-          .show = [&decoded](const mpeg2::Frame& frame) { decoded.frames.push_back(frame); },
-          .makes_rgb = video.makes_rgb};
+  mpeg2::FrameReader frames(read, std::move(decoder));
+  Decoded decoded;
+  while (std::optional<mpeg2::Frame> frame = frames.next()) decoded.frames.push_back(std::move(*frame));
+  decoded.losses = frames.losses();
+  return decoded;
 }
 
 }  // namespace
 
-Decoded golden_video(const Video& video) {
-  Decoded decoded;
-  decoded.losses = golden_decode(job_for(video, decoded));
-  return decoded;
-}
+Decoded golden_video(const Video& video) { return decoded_by(mpeg2::golden_decoder(video.makes_rgb), video); }
 
 Decoded device_video(Session& session, const Video& video) {
-  Decoded decoded;
-  const mpeg2::Losses losses = device_decode(session, job_for(video, decoded));
-  decoded.losses = losses;
-  return decoded;
+  return decoded_by(mpeg2::device_decoder(session, video.makes_rgb), video);
 }
 
 std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes) {

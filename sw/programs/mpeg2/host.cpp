@@ -1,3 +1,4 @@
+#include <cstddef>
 #include <cstring>
 #include <optional>
 
@@ -7,34 +8,14 @@
 namespace twistor::mpeg2 {
 namespace {
 
-// Nested arrays, to the flat field of a record.
-template <typename Field, typename Values>
-void flatten(Field& field, const Values& values) {
-  static_assert(sizeof field == sizeof values);
-  std::memcpy(&field, &values, sizeof field);
-}
+static_assert(offsetof(Macroblock, blocks) == sizeof(twistor_mpeg2_macroblock));
 
-twistor_mpeg2_macroblock to_record(const Macroblock& macroblock) {
-  twistor_mpeg2_macroblock record{};
-  flatten(record.vectors, macroblock.vectors);
-  flatten(record.source_fields, macroblock.source_fields);
-  flatten(record.uses_prediction, macroblock.uses_prediction);
-  record.predicts_fields = macroblock.predicts_fields;
-  record.has_field_dct = macroblock.has_field_dct;
-  record.quantiser = macroblock.quantiser;
-  record.is_intra = macroblock.is_intra;
-  return record;
-}
-
-// Each macroblock's record, and then its blocks.
+// Without the blocks that its chroma format lacks.
 Buffer to_buffer(const Picture& picture) {
   const std::size_t stride = sizeof(twistor_mpeg2_macroblock) + sizeof(Block) * picture.sequence.blocks();
   std::vector<std::uint8_t> bytes(stride * picture.macroblocks.size());
-  for (std::size_t n = 0; n < picture.macroblocks.size(); ++n) {
-    const twistor_mpeg2_macroblock record = to_record(picture.macroblocks[n]);
-    std::memcpy(&bytes[n * stride], &record, sizeof record);
-    std::memcpy(&bytes[n * stride + sizeof record], &picture.macroblocks[n].blocks, stride - sizeof record);
-  }
+  for (std::size_t n = 0; n < picture.macroblocks.size(); ++n)
+    std::memcpy(&bytes[n * stride], &picture.macroblocks[n], stride);
   return {{.shape = {picture.macroblocks.size(), stride}}, std::move(bytes)};
 }
 

@@ -22,12 +22,6 @@ char interlacing_of(const Picture& picture) {
   return picture.top_field_first ? 't' : 'b';
 }
 
-Losses show_all(const Job& job, PictureDecoder decode) {
-  FrameReader frames(job.read, std::move(decode), job.largest_side);
-  while (std::optional<Frame> frame = frames.next()) job.show(std::move(*frame));
-  return frames.losses();
-}
-
 }  // namespace
 
 std::optional<Frame> FrameReader::next() {
@@ -45,10 +39,6 @@ std::optional<Frame> FrameReader::next() {
   }
   return std::exchange(held_, std::nullopt);
 }
-
-Losses golden_decode(const Job& job) { return show_all(job, golden_decoder(job.makes_rgb)); }
-
-Losses device_decode(Session& session, const Job& job) { return show_all(job, device_decoder(session, job.makes_rgb)); }
 
 std::array<int, 4> chroma_weights(const Sequence& sequence) {
   constexpr int kBt709 = 1;

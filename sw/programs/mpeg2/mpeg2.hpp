@@ -7,18 +7,6 @@
 
 namespace twistor::mpeg2 {
 
-struct Job {
-  ByteSource read;
-  std::function<void(Frame)> show;  // in the order of display, as soon as that allows
-  bool makes_rgb = false;
-  int largest_side = kLargestSide;
-};
-
-Losses golden_decode(const Job& job);
-Losses device_decode(Session& session, const Job& job);
-
-// The same, for a caller who asks for one frame at a time.
-
 // The two newest I or P frames, and a B frame.
 inline constexpr std::size_t kFrameStores = 3;
 

@@ -25,18 +25,20 @@ constexpr std::int16_t reference_field(std::size_t direction, int parity) {
 // A macroblock is the mean of up to two predictions, plus a residual. The two are forward and backward, or in dual
 // prime from the field of the same parity and from the other one. Each half of a prediction has a vector of its own.
 // The halves are the even and the odd lines in a frame picture, and the upper and the lower ones in a field picture.
+// It goes to the device as it lies in memory: the record of asm/mpeg2/interface.inc, and then its blocks.
 struct Macroblock {
   template <typename Value>
   using ByPredictionAndHalf = std::array<std::array<Value, 2>, 2>;
 
-  std::int16_t quantiser = 0;
-  std::int16_t is_intra = 0;
-  std::int16_t has_field_dct = 0;
-  std::int16_t predicts_fields = 0;  // in a frame picture; otherwise both halves are alike, and read the whole frame
-  std::array<std::int16_t, 2> uses_prediction{};
   ByPredictionAndHalf<Vector> vectors{};
   ByPredictionAndHalf<std::int16_t> source_fields{};  // see reference_field()
-  std::array<Block, 8> blocks{};                      // quantised: four of luma, then Cb and Cr, twice in 4:2:2
+  std::array<std::int16_t, 2> uses_prediction{};
+  std::int16_t predicts_fields = 0;  // in a frame picture; otherwise both halves are alike, and read the whole frame
+  std::int16_t has_field_dct = 0;
+  std::int16_t quantiser = 0;
+  std::int16_t is_intra = 0;
+  std::array<std::int16_t, 2> padding{};
+  std::array<Block, 8> blocks{};  // quantised: four of luma, then Cb and Cr, twice in 4:2:2
 };
 
 constexpr std::size_t component_of(std::size_t block) { return block < 4 ? 0 : 1 + block % 2; }

@@ -102,7 +102,7 @@ class SliceParser {
   Macroblock read_macroblock() {
     const int type = read_macroblock_type(*bits_, picture_->kind);
     const auto has = [type](int flags) { return (type & flags) != 0; };
-    Macroblock macroblock{.is_intra = has(kIntra), .uses_prediction = {has(kForward), has(kBackward)}};
+    Macroblock macroblock{.uses_prediction = {has(kForward), has(kBackward)}, .is_intra = has(kIntra)};
     const bool has_choice = picture_->is_field || !coding_->only_frames;
     const MotionType motion_type = has_choice && has(kForward | kBackward) ? motion_.read_type() : MotionType::kWhole;
     if (has_choice && !picture_->is_field && has(kIntra | kCoded)) macroblock.has_field_dct = bits_->flag() ? 1 : 0;
