@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Literal, TypedDict, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._call import Engine, Stats, call, whole
 from .images import Levels, measurement, region
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,35 +77,23 @@ def phase(
     return Phase(radians.reshape(shape), modulation.reshape(shape), mask.reshape(shape) != 0, found, regions, stats)
 
 
+class _DicOptions(TypedDict, total=False):
+    subset: int
+    step: int
+    search_range: int
+    max_shift: int | None
+    strain_radius: int | None
+    mask: ArrayLike | None
+    levels: Levels | None
+    engine: Engine
+    port: str | None
+
+
+@overload
+def dic(reference: ArrayLike, target: NDArray[np.generic], **options: "Unpack[_DicOptions]") -> Field: ...
 @overload
 def dic(
-    reference: ArrayLike,
-    target: NDArray[np.generic],
-    *,
-    subset: int = ...,
-    step: int = ...,
-    search_range: int = ...,
-    max_shift: int | None = ...,
-    strain_radius: int | None = ...,
-    mask: ArrayLike | None = ...,
-    levels: Levels | None = ...,
-    engine: Engine = ...,
-    port: str | None = ...,
-) -> Field: ...
-@overload
-def dic(
-    reference: ArrayLike,
-    target: Sequence[NDArray[np.generic]],
-    *,
-    subset: int = ...,
-    step: int = ...,
-    search_range: int = ...,
-    max_shift: int | None = ...,
-    strain_radius: int | None = ...,
-    mask: ArrayLike | None = ...,
-    levels: Levels | None = ...,
-    engine: Engine = ...,
-    port: str | None = ...,
+    reference: ArrayLike, target: Sequence[NDArray[np.generic]], **options: "Unpack[_DicOptions]"
 ) -> list[Field]: ...
 def dic(
     reference: ArrayLike,

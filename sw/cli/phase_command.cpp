@@ -41,7 +41,9 @@ class PhaseCommand : public Subcommand {
                          {mask_, ".png"},
                          {drawing_, ".png"}},
                         files_);
-    read_frames();
+    job_.frames = read_measurement(files_, images_.as_shown());
+    if (files_.size() == job_.frames.size()) std::ranges::transform(files_, std::back_inserter(job_.names), input_name);
+    check(job_);
     // Halfway between two 8-bit levels.
     if (least_range_ != 0) job_.least_range = 257 * least_range_ - 128;
 
@@ -80,16 +82,6 @@ class PhaseCommand : public Subcommand {
         .excludes(shifts);
     arguments.integer({"--iterations", "N", "Fail after this many"}, job_.iteration_limit, 1, 10000);
     return arguments;
-  }
-
-  void read_frames() {
-    job_.frames = read_measurement(files_, images_.as_shown());
-    try {
-      check_counts(job_);
-    } catch (const std::invalid_argument& error) {
-      throw UsageError(error.what());
-    }
-    if (files_.size() == job_.frames.size()) std::ranges::transform(files_, std::back_inserter(job_.names), input_name);
   }
 
   [[nodiscard]] phase::Unwrapped unwrapped(const phase::Result& result) const {

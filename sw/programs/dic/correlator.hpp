@@ -51,7 +51,7 @@ struct Search {
 
 using Warp = std::array<std::int32_t, 6>;  // u, 1 + ux, uy, v, vx, 1 + vy; / kOne
 
-// Where Gauss-Newton starts.
+// Where Gauss-Newton starts. This and Fit lie in memory as the records of asm/dic/interface.inc do.
 struct Start {
   Subset subset;
   Shift shift;  // the warp's u and v count from here

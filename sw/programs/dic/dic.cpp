@@ -21,11 +21,6 @@ void check_size(const Picture& image, const DeepImage& reference, const std::str
     throw std::invalid_argument(name + " does not have as many pixels as its size says");
 }
 
-void check_option(std::string_view name, int value, int least, int most) {
-  if (value < least || value > most)
-    throw std::invalid_argument(fmt::format("{} is {}, which is not within {} to {}", name, value, least, most));
-}
-
 bool has_point_in_mask(const Job& job) {
   const std::vector<int> columns = grid(job, job.mask.width);
   return std::ranges::any_of(grid(job, job.mask.height), [&](int y) {
@@ -60,13 +55,13 @@ std::vector<int> grid(const Job& job, int side) {
 
 void check(const Job& job) {
   const DeepImage& reference = job.reference;
-  check_option("the subset's side", job.subset, kMinSubset, kMaxSubset);
+  check_range("the subset's side", job.subset, kMinSubset, kMaxSubset);
   if (job.subset % 2 == 0) throw std::invalid_argument("the subset's side must be odd");
-  check_option("the step", job.step, 1, sift::kMaxImageSide);
-  check_option("the range", job.range, 0, kMaxRange);
-  check_option("the largest shift", job.max_shift, 0, sift::kMaxImageSide);
-  check_option("the strain's radius", job.strain_radius, 0, sift::kMaxImageSide);
-  check_option("the reference's longer side", std::max(reference.width, reference.height), 1, sift::kMaxImageSide);
+  check_range("the step", job.step, 1, sift::kMaxImageSide);
+  check_range("the range", job.range, 0, kMaxRange);
+  check_range("the largest shift", job.max_shift, 0, sift::kMaxImageSide);
+  check_range("the strain's radius", job.strain_radius, 0, sift::kMaxImageSide);
+  check_range("the reference's longer side", std::max(reference.width, reference.height), 1, sift::kMaxImageSide);
   check_size(reference, reference, "the reference");
   if (job.targets.empty()) throw std::invalid_argument("there is no target");
   for (std::size_t n = 0; n < job.targets.size(); ++n) {

@@ -10,25 +10,7 @@
 namespace twistor::dic {
 namespace {
 
-twistor_dic_start to_record(const Start& start) {
-  const auto [x, y, half] = start.subset;
-  twistor_dic_start record{x, y, half, {start.shift.dx, start.shift.dy}, start.iteration_limit, {}};
-  std::ranges::copy(start.warp, std::begin(record.warp));
-  return record;
-}
-
-Fit from_record(const twistor_dic_fit& record) {
-  Fit fit{.warp = std::to_array(record.warp),
-          .outcome = static_cast<Outcome>(record.outcome),
-          .iterations = record.iterations,
-          .correlation = record.correlation,
-          .scale = record.scale,
-          .variance = record.variance};
-  const std::span rows(record.inverse_hessian);
-  std::ranges::copy(rows.first(fit.warp.size()), fit.inverse_hessian[0].begin());
-  std::ranges::copy(rows.last(fit.warp.size()), fit.inverse_hessian[1].begin());
-  return fit;
-}
+static_assert(sizeof(Start) == sizeof(twistor_dic_start) && sizeof(Fit) == sizeof(twistor_dic_fit));
 
 class DeviceCorrelator : public Correlator {
  public:
@@ -65,13 +47,7 @@ class DeviceCorrelator : public Correlator {
     return shifts;
   }
 
-  std::vector<Fit> fit(const std::vector<Start>& starts) override {
-    std::vector<twistor_dic_start> tasks(starts.size());
-    std::ranges::transform(starts, tasks.begin(), to_record);
-    std::vector<Fit> fits(starts.size());
-    std::ranges::transform(run_tasks<twistor_dic_fit>(tasks, "fit_count"), fits.begin(), from_record);
-    return fits;
-  }
+  std::vector<Fit> fit(const std::vector<Start>& starts) override { return run_tasks<Fit>(starts, "fit_count"); }
 
   std::vector<sift::Feature> features(const Image& image, const sift::Options& options) override {
     return as_one_stage("sift", [&] { return sift::device_features(*session_, image, options); });

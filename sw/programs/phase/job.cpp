@@ -53,18 +53,14 @@ std::string cause(const Job& job, const Result& result) {
 
 }  // namespace
 
-void check_counts(const Job& job) {
+void check(const Job& job) {
   const std::size_t count = job.frames.size();
   if (count < kMinFrames || count > kMaxFrames) {
-    throw std::invalid_argument(fmt::format("there must be {} to {} frames, not {}", kMinFrames, kMaxFrames, count));
+    throw UsageError(fmt::format("there must be {} to {} frames, not {}", kMinFrames, kMaxFrames, count));
   }
   if (!job.shifts.empty() && job.shifts.size() != count) {
-    throw std::invalid_argument(fmt::format("there are {} shifts for {} frames", job.shifts.size(), count));
+    throw UsageError(fmt::format("there are {} shifts for {} frames", job.shifts.size(), count));
   }
-}
-
-void check(const Job& job) {
-  check_counts(job);
   if (!std::ranges::all_of(job.shifts, [](double shift) { return std::isfinite(shift); })) {
     throw std::invalid_argument("a shift is not a finite number");
   }

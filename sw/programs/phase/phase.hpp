@@ -60,9 +60,8 @@ struct Result {
   bool operator==(const Result&) const = default;
 };
 
-// Both throw std::invalid_argument: for too few or too many frames or shifts, and for that or any other fault of a job.
-// The engines call the second.
-void check_counts(const Job& job);
+// Throws UsageError for too few or too many frames or shifts, and std::invalid_argument for any other fault of a job.
+// The engines call it.
 void check(const Job& job);
 
 // The given shifts, or a first guess.
