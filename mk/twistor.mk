@@ -7,7 +7,7 @@ BUILTIN_PROGRAMS := $(OUT)/obj/builtin_images.o
 ASSEMBLER := $(BUILD)/lib/libassembler.a
 $(ASSEMBLER): $(call shared_objects,$(call sources_in,sw/assembler sw/compiler sw/isa) sw/files/input.cpp sw/files/output.cpp)
 	$(archive)
-$(addprefix $(BUILD)/tools/,embed_programs write_layouts write_options): $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(ASSEMBLER)
+$(addprefix $(BUILD)/tools/,embed_programs write_options): $(BUILD)/tools/%: $(BUILD)/obj/sw/tools/%.o $(ASSEMBLER)
 	$(link)
 
 ASM_FILES := $(shell find asm -type f 2>/dev/null)

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace twistor {
@@ -18,6 +19,12 @@ constexpr bool is_name(std::string_view text) {
     if (!is_name_character(c)) return false;
   }
   return !text.empty() && !is_digit(text.front());
+}
+
+inline std::string upper_case(std::string_view name) {
+  std::string result;
+  for (const char c : name) result += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return result;
 }
 
 // The row of a table with this name, or null.

@@ -50,17 +50,9 @@ std::string needs_of(const std::filesystem::path& source, twistor::AssemblerOpti
 
 // The statement that runs when this program is asked for.
 std::string statement_for(const std::filesystem::path& source, const twistor::AssemblerOptions& options) try {
-  constexpr std::size_t kBytesPerLine = 28;
   const std::string image = twistor::write_program_image(twistor::assemble_file(source, options));
-  std::string literal;
-  for (std::size_t start = 0; start < image.size(); start += kBytesPerLine) {
-    literal += "\n      \"";
-    for (const char byte : image.substr(start, kBytesPerLine)) {
-      literal += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
-    }
-    literal += '"';
-  }
-  return fmt::format("return read_program_image({{{},\n      {}}});", literal, image.size());
+  const std::vector<unsigned char> bytes(image.begin(), image.end());
+  return fmt::format(R"(return read_program_image({{"\{:o}", {}}});)", fmt::join(bytes, "\\"), bytes.size());
 } catch (const twistor::AssemblyError&) {
   const std::string message = fmt::format("the program '{}' needs a core built with {}",
                                           source.parent_path().filename().string(), needs_of(source, options));

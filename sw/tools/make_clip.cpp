@@ -3,7 +3,6 @@
 // tumble across the top left of the background.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>

@@ -1,12 +1,15 @@
+// Usage: generate [--check] asm/NAME/main.s ...
 // Run at the top of the source tree: rewrites the generated files, or with --check fails if one is stale.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
+#include <span>
 #include <sstream>
 #include <stdexcept>
-#include <vector>
 
+#include "assembler/assembler.hpp"
 #include "tools/generate/generate.hpp"
 
 namespace {
@@ -40,14 +43,24 @@ void update(const std::string& path, const std::string& text, bool check_only) {
   fmt::print("wrote {}\n", path);
 }
 
+// For a program that declares an interface.
+void update_layout(const std::filesystem::path& source, bool check_only) {
+  std::string prefix = "twistor_" + source.parent_path().filename().string();
+  std::ranges::replace(prefix, '-', '_');
+  const auto header_at = [&](int side) { return twistor::interface_header(source, prefix, {{.side = side}, {"asm"}}); };
+  const std::string header = header_at(8);
+  if (header.find("struct") == std::string::npos) return;
+  if (header != header_at(4)) {
+    throw std::runtime_error(source.string() + ": one header serves all arrays, so it cannot depend on SIDE");
+  }
+  update(fmt::format("sw/driver/{}_layout.h", prefix), header, check_only);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
-  const bool check_only = arguments == std::vector<std::string_view>{"--check"};
-  if (!arguments.empty() && !check_only) {
-    throw std::runtime_error("the only option is --check");
-  }
+  const std::span arguments(argv + 1, argv + argc);
+  const bool check_only = !arguments.empty() && std::string_view(arguments.front()) == "--check";
   update("rtl/tw_isa_pkg.sv", twistor::systemverilog_package(), check_only);
   update("rtl/video/tw_video_pkg.sv", twistor::video_package(), check_only);
   update("sw/driver/twistor_registers.h", twistor::c_register_header(), check_only);
@@ -56,6 +69,7 @@ int main(int argc, char** argv) try {
        {"docs/internals/encodings.md", "docs/integrate/host-interface.md", "docs/integrate/video.md"}) {
     update(page, twistor::with_current_tables(contents_of(page)), check_only);
   }
+  for (const char* source : arguments.subspan(check_only ? 1 : 0)) update_layout(source, check_only);
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "generate: {}\n", error.what());
