@@ -10,9 +10,11 @@ namespace twistor {
 namespace assembly {
 namespace {
 
-// Repeats the pass until no name changes, and `finish` takes it. That may change the words that procedures need.
-template <typename Finish>
-void settle(Loader& loader, const Block& source, const AssemblerOptions& options, Finish finish) {
+// Repeats the pass over what `load` gives until no name changes, and `finish` takes it. That may change the words that
+// procedures need.
+template <typename Load, typename Finish>
+void settle(Loader& loader, Load load, const AssemblerOptions& options, Finish finish) try {
+  const Block& source = load(loader);
   Budget budget(options.step_limit);
   Symbols symbols(budget);
   std::size_t compiled_words = 0;
@@ -28,15 +30,8 @@ void settle(Loader& loader, const Block& source, const AssemblerOptions& options
   const auto& [name, statement] = symbols.last_change();
   fail(statement->where,
        fmt::format("`{}` still changes after {} passes: does it depend on itself?", name, kMaxPasses));
-}
-
-template <typename Load, typename Finish>
-void load_and_settle(Loader& loader, Load load, const AssemblerOptions& options, Finish finish) {
-  try {
-    settle(loader, load(loader), options, finish);
-  } catch (const SourceError& error) {
-    throw AssemblyError(explain(error));
-  }
+} catch (const SourceError& error) {
+  throw AssemblyError(explain(error));
 }
 
 template <typename Load>
@@ -45,7 +40,7 @@ Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyRe
   compiler::Module last_module;
   compiler::Compiled compiled;
   Program program;
-  load_and_settle(loader, load, options, [&](Pass& pass, std::size_t& compiled_words) {
+  settle(loader, load, options, [&](Pass& pass, std::size_t& compiled_words) {
     const Procedures& procedures = pass.procedures();
     if (procedures.has_main && procedures.module != last_module) {
       last_module = procedures.module;
@@ -84,7 +79,7 @@ std::string interface_header(const std::filesystem::path& path, std::string_view
   assembly::Loader loader(options);
   std::string header;
   const auto load = [&](assembly::Loader& from) -> const assembly::Block& { return from.load_file(path); };
-  assembly::load_and_settle(loader, load, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
+  assembly::settle(loader, load, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
     header = assembly::c_header(pass.interface(), prefix);
     return true;
   });

@@ -3,15 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "isa/names.hpp"
 
 namespace twistor::assembly {
 namespace {
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  return text;
-}
 
 std::string c_comment(std::string text) {
   for (std::size_t at = 0; (at = text.find("*/")) != std::string::npos;) text[at] = '.';
@@ -26,7 +22,7 @@ std::string flat_name(std::string path) {
 }
 
 std::string c_header(const Interface& interface, std::string_view prefix) {
-  const std::string macro = upper_case(std::string(prefix));
+  const std::string macro = upper_case(prefix);
   std::string text = fmt::format(R"(/* Written from the declarations in the program's microcode. Do not edit. */
 /* clang-format off */
 #ifndef {0}_LAYOUT_H

@@ -69,11 +69,10 @@ fs::path Loader::find(const Statement& include) const {
 }
 
 const Block& Loader::load_include(const Statement& include) {
-  const auto given = options_.sources.find(include.name);
-  const bool is_given = given != options_.sources.end();
-  const Block*& block = is_given ? by_given_name_[given->first] : by_include_[&include];
+  const bool is_given = options_.sources.contains(include.name);
+  const Block*& block = is_given ? by_given_name_[include.name] : by_include_[&include];
   try {
-    if (block == nullptr) block = is_given ? &add(given->first, given->second, {}) : &load_file(find(include));
+    if (block == nullptr) block = &load_file(is_given ? include.name : find(include));
   } catch (const SourceError&) {
     throw;
   } catch (const std::runtime_error& error) {

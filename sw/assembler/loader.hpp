@@ -40,7 +40,7 @@ class Loader {
   const AssemblerOptions& options_;
   std::vector<std::unique_ptr<Unit>> units_;
   std::map<std::filesystem::path, const Block*> by_identity_;
-  std::map<std::string, const Block*> by_given_name_;
+  std::map<std::string_view, const Block*> by_given_name_;
   std::map<const Statement*, const Block*> by_include_;
   std::size_t bytes_ = 0;
 };

@@ -66,10 +66,7 @@ void Procedures::place(const compiler::Compiled& compiled, Output& output) const
                           origins[procedure.origin].statement->where);
     }
   }
-  for (const auto& [name, reg, first, end] : compiled.residences) {
-    output.add_name({name, reg >= compiler::kFirstPeRegister, reg % kRegisters, static_cast<std::size_t>(first),
-                     static_cast<std::size_t>(end)});
-  }
+  for (const NamedValue& value : compiled.values) output.add_name(value);
 }
 
 std::vector<LoopSummary> Procedures::summarise(const std::vector<compiler::LoopReport>& loops) const {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "cli/buffer_form.hpp"
 #include "cli/image_options.hpp"
 #include "cli/outputs.hpp"
 #include "engine/call.hpp"

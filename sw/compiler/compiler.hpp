@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -60,18 +59,10 @@ struct CompiledWord {
   RegionUse region_use = {};
 };
 
-// A named value is in this register when the words from `first` up to `end` begin.
-struct Residence {
-  std::string name;
-  Reg reg = kNoReg;
-  int first = 0;
-  int end = 0;
-};
-
 struct Compiled {
   Table<CompiledWord> words;  // from address 0, where the entry is
   std::vector<LoopReport> loops;
-  std::vector<Residence> residences;
+  std::vector<NamedValue> values;
 };
 
 // Procedures that the entry does not reach get no words. Throws CompileError.

@@ -59,7 +59,7 @@ class Emitter {
     }
     Compiled compiled;
     for (int place = 0; place < words_.count(); ++place) compiled.words.push_back(encoded(place));
-    compiled.residences = residences();
+    compiled.values = named_values();
     return compiled;
   }
 
@@ -140,18 +140,18 @@ class Emitter {
             word.array ? word.array->origin : kNoOrigin, word.scalar ? word.scalar->origin : kNoOrigin, word.use};
   }
 
-  [[nodiscard]] std::vector<Residence> residences() const {
-    std::vector<Residence> all;
+  [[nodiscard]] std::vector<NamedValue> named_values() const {
+    std::vector<NamedValue> all;
     std::map<std::pair<std::string_view, Reg>, std::size_t> latest;
-    for (int place = 0; place < words_.count(); ++place) {
-      for (const Reg value : words_[place].live) {
+    for (std::size_t place = 0; place < words_.size(); ++place) {
+      for (const Reg value : words_.at(place).live) {
         const std::string& name = module_.values[value].name;
         const Reg home = module_.values[value].home;
         if (name.empty()) continue;
         const auto [entry, is_new] = latest.try_emplace({name, home});
         if (is_new || all[entry->second].end < place) {
           entry->second = all.size();
-          all.push_back({name, home, place});
+          all.push_back({name, home >= kFirstPeRegister, home % kRegisters, place});
         }
         all[entry->second].end = place + 1;
       }

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "device/read_ahead.hpp"
-#include "isa/names.hpp"
 
 namespace twistor {
 namespace {

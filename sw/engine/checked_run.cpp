@@ -1,10 +1,11 @@
-#include "engine/checked_run.hpp"
-
+// Runs a user's own program with the model's checks.
 #include <fmt/format.h>
 
 #include <optional>
 
+#include "engine/call.hpp"
 #include "engine/debugger.hpp"
+#include "engine/engine.hpp"
 #include "iss/checked_device.hpp"
 #include "iss/region_check.hpp"
 
@@ -102,8 +103,8 @@ class Diagnosis {
   RunOptions options_;
 };
 
-}  // namespace
-
+// If an undefined value matters, it throws WordError with the line that uses or stores the value, and the register or
+// memory word that was read before it was written.
 Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats>& spent, Debugger* debugger) {
   const Program& program = call.program();
   CheckedDevice device(program.geometry);
@@ -128,6 +129,29 @@ Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats
     conclude();
     throw;
   }
+}
+
+}  // namespace
+
+Answer Engine::perform(Call& call, Session& session, Debugger* debugger) const {
+  std::ignore = session.processor();
+  if (is("iss")) return run_checked(call, session.options, session.spent, debugger);
+  if (debugger != nullptr) throw UsageError("debugging needs the engine `iss`");
+
+  const auto check = [&] {
+    try {
+      std::optional<RunStats> unreported;
+      run_checked(call, session.options, unreported, nullptr);
+    } catch (const FaultError&) {
+      return;  // the engine that was asked for has the last word on faults, and on the cycle limit
+    }
+  };
+  // The model is quicker, so it goes first. But a waveform is wanted most of a program that goes wrong.
+  const bool checks_first = settings_.rtl.trace.file.empty();
+  if (checks_first) check();
+  Answer answer = call.perform(session);
+  if (!checks_first) check();
+  return answer;
 }
 
 }  // namespace twistor::engine

@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "board/board_device.hpp"
-#include "engine/call.hpp"
-#include "engine/checked_run.hpp"
 #include "engine/places.hpp"
 #include "iss/iss_device.hpp"
 #include "rtl_lock_step.hpp"
@@ -51,27 +49,6 @@ Session Engine::open(std::string_view builtin) const {
   Program program = is_traced ? builtin_program(builtin) : Program{};
   program.geometry = built_geometry();
   return open(program);
-}
-
-Answer Engine::perform(Call& call, Session& session, Debugger* debugger) const {
-  std::ignore = session.processor();
-  if (is("iss")) return run_checked(call, session.options, session.spent, debugger);
-  if (debugger != nullptr) throw UsageError("debugging needs the engine `iss`");
-
-  const auto check = [&] {
-    try {
-      std::optional<RunStats> unreported;
-      run_checked(call, session.options, unreported);
-    } catch (const FaultError&) {
-      return;  // the engine that was asked for has the last word on faults, and on the cycle limit
-    }
-  };
-  // The model is quicker, so it goes first. But a waveform is wanted most of a program that goes wrong.
-  const bool checks_first = settings_.rtl.trace.file.empty();
-  if (checks_first) check();
-  Answer answer = call.perform(session);
-  if (!checks_first) check();
-  return answer;
 }
 
 }  // namespace twistor::engine

@@ -110,20 +110,6 @@ int take_count(std::string& text, int most) {
   return count;
 }
 
-View data_view(const Program& program, std::string label, bool is_unsigned) {
-  const std::uint32_t start = program.data_labels.at(label.substr(0, label.find(':')));
-  const int room = (program.geometry.data_bytes - static_cast<int>(start)) / 4;
-  const auto count = static_cast<std::uint32_t>(std::min(take_count(label, room), room));
-  return [=](const CheckedDevice& device, const std::string& when) {
-    std::string text = fmt::format("{} {}:", label, when);
-    for (std::uint32_t n = 0; n < count; ++n) {
-      const auto word = device.defined([=](const IssDevice& model) { return model.data_word(start + 4 * n); });
-      text += ' ' + word_text(word, is_unsigned);
-    }
-    return text + '\n';
-  };
-}
-
 View scalar_view(const std::string& name, int number, bool is_unsigned) {
   return [=](const CheckedDevice& device, const std::string& when) {
     return fmt::format("{} {}: {}\n", name, when, word_text(scalar_value(device, number), is_unsigned));
@@ -253,14 +239,7 @@ std::string datum_text(const CheckedDevice& device, const NamedDatum& datum, int
   return datum.is_signed ? std::to_string(static_cast<std::int64_t>(*bits) >> shift) : std::to_string(*bits >> shift);
 }
 
-// A parameter, or all of a record of them, as their types say.
-std::optional<View> parameter_view(const Program& program, const std::string& name) {
-  std::vector<NamedDatum> data;
-  if (program.source != nullptr) {
-    std::ranges::copy_if(program.source->data, std::back_inserter(data),
-                         [&](const NamedDatum& datum) { return datum.name == name || datum.record == name; });
-  }
-  if (data.empty()) return {};
+View data_view(const std::vector<NamedDatum>& data) {
   return [data](const CheckedDevice& device, const std::string& when) {
     std::string text;
     for (const NamedDatum& datum : data) {
@@ -270,6 +249,21 @@ std::optional<View> parameter_view(const Program& program, const std::string& na
     }
     return text;
   };
+}
+
+// The words from a data label on.
+NamedDatum labelled_words(const Program& program, std::string label, bool is_unsigned) {
+  const std::uint32_t start = program.data_labels.at(label.substr(0, label.find(':')));
+  const int room = (program.geometry.data_bytes - static_cast<int>(start)) / 4;
+  const int count = std::min(take_count(label, room), room);
+  return {label, "", start, 4, count, !is_unsigned};
+}
+
+// A parameter, or all of a record of them.
+std::vector<NamedDatum> parameters_called(const Program& program, const std::string& name) {
+  std::vector<NamedDatum> data = program.source != nullptr ? program.source->data : std::vector<NamedDatum>{};
+  std::erase_if(data, [&](const NamedDatum& datum) { return datum.name != name && datum.record != name; });
+  return data;
 }
 
 // As "dx (v3)", or "v3" if it holds no named value.
@@ -331,8 +325,9 @@ View make_view(const Program& program, const std::string& what) {
   if (name.starts_with('[') && name.ends_with(']')) {
     return local_view(program, name.substr(1, name.size() - 2), is_unsigned);
   }
-  if (const std::optional<View> view = parameter_view(program, what)) return *view;
-  if (program.data_labels.contains(name.substr(0, name.find(':')))) return data_view(program, name, is_unsigned);
+  if (const std::vector<NamedDatum> data = parameters_called(program, what); !data.empty()) return data_view(data);
+  if (program.data_labels.contains(name.substr(0, name.find(':'))))
+    return data_view({labelled_words(program, name, is_unsigned)});
   if (const std::optional<int> number = scalar_number(name))
     return scalar_view(scalar_name(*number), *number, is_unsigned);
   if (const NamedNumber* number = find_number(program, name.substr(0, name.find(':')))) {

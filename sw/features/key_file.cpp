@@ -161,8 +161,6 @@ std::string format_colmap(std::span<const Keypoint> keypoints) {
   return text;
 }
 
-std::vector<Keypoint> parse_key(std::string_view text) { return KeyParser(text).parse(); }
-
 std::vector<Keypoint> parse_features(std::string_view bytes, const std::filesystem::path& name) {
   if (looks_like_npz(bytes)) return parse_npz(bytes);
   KeyParser parser(bytes);

@@ -17,10 +17,8 @@ std::string format_key(std::span<const Keypoint> keypoints);
 // come first, as COLMAP's GPU matcher keeps only so many from the start.
 std::string format_colmap(std::span<const Keypoint> keypoints);
 
-// Reads .key text with any spacing and line ends. Throws std::runtime_error with the line and the cause.
-std::vector<Keypoint> parse_key(std::string_view text);
-
 // Reads any feature file: .npz, COLMAP's text if each keypoint is one line and the name is not *.key, or else .key.
+// Text may have any spacing and line ends. Throws std::runtime_error with the line and the cause.
 std::vector<Keypoint> parse_features(std::string_view bytes, const std::filesystem::path& name);
 
 // The same from a file, or from standard input for "-". An error also names the file.

@@ -26,7 +26,9 @@ class SiftFolder : public Scratch {
 
   [[nodiscard]] Outcome sift(std::string_view arguments) const { return run(command(arguments)); }
   [[nodiscard]] std::string text(std::string_view arguments) const { return output(command(arguments)); }
-  [[nodiscard]] std::vector<Keypoint> keypoints(std::string_view arguments) const { return parse_key(text(arguments)); }
+  [[nodiscard]] std::vector<Keypoint> keypoints(std::string_view arguments) const {
+    return parse_features(text(arguments), "a.key");
+  }
 
   void check_refused(std::string_view arguments, int status, const std::string& message) const {
     INFO(arguments);
@@ -65,7 +67,7 @@ Image blob_on_ramp(int across, int down) {
 
 TEST_CASE_METHOD(SiftFolder, "every form of a picture, from a file or a pipe, gives the same features") {
   const std::string expected = text("a.pgm");
-  REQUIRE(parse_key(expected).size() >= 10);
+  REQUIRE(parse_features(expected, "a.key").size() >= 10);
   for (const auto& form : forms_of(read_image(path("a.pgm")))) {
     INFO(form.first);
     write(form.first, form.second);
@@ -126,7 +128,7 @@ TEST_CASE_METHOD(SiftFolder, "12-bit data gives the features of its picture, and
   for (const int pixel : read_image(path("a.pgm")).pixels) samples.push_back((pixel * 4095 + 127) / 255);
   write("deep.png", png_file({67, 45, 16}, samples));
   const Outcome outcome = sift("deep.png");
-  CHECK(parse_key(outcome.out).size() >= keypoints("a.pgm").size());
+  CHECK(parse_features(outcome.out, "a.key").size() >= keypoints("a.pgm").size());
   CHECK_THAT(outcome.err, ContainsSubstring("are taken as black and white, as no scale is stated\n"));
   CHECK(text("deep.png --levels 0,4095") == text("a.pgm"));
   CHECK(sift("deep.png --levels 0,4095").err.empty());

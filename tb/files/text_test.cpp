@@ -96,9 +96,9 @@ TEST_CASE(".key files are read with any wrapping, line ends and spelling of numb
        {key, replaced(key, "\n", "\r\n"), replaced(key, "\n", "\r"), replaced(key, "\n", " "), replaced(key, " ", "\n"),
         replaced(key, " ", "\t"), "\xef\xbb\xbf" + key + "\n\n", key.substr(0, key.size() - 1),
         replaced(key, " 120", " 1.2e+02"), replaced(key, " 40.000", " +40")}) {
-    CHECK(format_key(parse_key(text)) == key);
+    CHECK(format_key(parse_features(text, "a.key")) == key);
   }
-  CHECK(parse_key("0 128").empty());
+  CHECK(parse_features("0 128", "a.key").empty());
 }
 
 TEST_CASE("a malformed .key file is refused with its name, line and cause") {
