@@ -35,42 +35,41 @@ NORMAL_END = cell(COLUMNS, 0)
 
 # Local memory
 .region match, 0                            # two batches of pairs: one is worked on while the other leaves or arrives
-EQUATIONS = 2 * pair.WORDS
-TOTALS = EQUATIONS + 2 * COLUMNS
-.function equation(axis, column) = [EQUATIONS + COLUMNS * axis + column]
+EQUATIONS = 2 * pair.WORDS                  # a plane for each column, in which equations gather until it is full
+TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
+.function column_of(equations, column) = [equations + EQUATIONS + PRODUCT_GROUP * column]
 
-.procedure add_equations
-    .scalar total
-    set total, TOTALS
-    .for row, 0, COLUMNS
-        .vector factor(2)
-        vmov factor(0), equation(0, row)
-        vmov factor(1), equation(1, row)
-        for.plain column, EQUATIONS + row, EQUATIONS + COLUMNS
-            vmul.u acc, [total], 1
-            vpassb.mac acc, v0, [column], factor(0)  # which leaves the port of operand a to the next batch
-            vpassb.mac [total], v0, [column + COLUMNS], factor(1)
-            vmcc.u [total + 1], [total + 1], 1
-            vmcc [total + 2], [total + 2], 1
-            set total, total + TOTAL_WORDS
-        end
-    .endfor
-.endprocedure
-
-# Starts the totals with two equations in one PE. They say that the plane faces the camera, give or take 45 degrees at
-# a focal length of ONE, and matter only where the pairs cannot tell.
-.procedure start_with_prior
+# Each pass leaves them so for the next.
+.procedure clear_equations
     for.plain word, EQUATIONS, TOTALS + CELLS * TOTAL_WORDS
         vmov [word], 0
     end
+.endprocedure
+
+# Adds the equations that have gathered to the totals, and clears them.
+.procedure add_equations
+    .scalar total
+    set total, TOTALS
+    for row, 0, COLUMNS
+        plane = EQUATIONS + PRODUCT_GROUP * row
+        add_products plane, plane, PRODUCT_GROUP, total, COLUMNS - row
+        set total, total + TOTAL_WORDS * (COLUMNS - row)
+        .for k, 0, PRODUCT_GROUP
+            vmov [plane + k], 0
+        .endfor
+    end
+.endprocedure
+
+# Starts with two equations in one PE. They say that the plane faces the camera, give or take 45 degrees at
+# a focal length of ONE, and matter only where the pairs cannot tell.
+.procedure start_with_prior
     firmness = max(min(lw(deviation) << 2 * lw(zoom) >> 4, 32767), 1)
     .for axis, 0, 2
         pull = max(min(-product(lw(deviation), lw(tilt + 4 * axis)), 32767), -32767)
         vcmp id, 0
-        vmov.eq equation(axis, 6 + axis), firmness
-        vmov.eq equation(axis, RESIDUAL), pull
+        vmov.eq column_of(axis, 6 + axis), firmness
+        vmov.eq column_of(axis, RESIDUAL), pull
     .endfor
-    call add_equations
 .endprocedure
 
 # A row of the model times (x, y, ONE), / 65536, in two words.
@@ -132,7 +131,8 @@ TOTALS = EQUATIONS + 2 * COLUMNS
 .endmacro
 
 # Writes the batch's states and equations, and adds to the PEs' counts.
-.macro write_equations batch, inlier_count, rival_count, gain
+.macro write_equations batch, gathered, inlier_count, rival_count, gain
+    .function equation(axis, column) = column_of(gathered + axis, column)
     .vector at(PLACES), residual(2), depth, weight(1), place(2), extent, side, near, far, gap, is_weak, difference
     .for word, 0, PLACES
         vsub at(word), [batch + word], origin_at(word)
@@ -193,7 +193,7 @@ TOTALS = EQUATIONS + 2 * COLUMNS
 # Marks and counts the model's inliers, and leaves the normal equations in `sums`.
 .procedure sum_equations
     BATCH_BYTES = PES * pair.BYTES
-    .scalar source, rest, side, count(2)
+    .scalar source, rest, side, gathered, count(2)
     .vector inlier_count, rival_count
     call shape_batch(PES, pair.WORDS)
     set source, lw(its_pairs)
@@ -205,16 +205,21 @@ TOTALS = EQUATIONS + 2 * COLUMNS
     vmov inlier_count, 0
     vmov rival_count, 0
     set side, 0
+    set gathered, 2
     dmawait 1
     do
         dmawait 2
-        write_equations [match + side], inlier_count, rival_count, gain
+        write_equations [match + side], gathered, inlier_count, rival_count, gain
         dmastore source, side
         dmaload source + (-(rest > 2 * PES) & 2 * BATCH_BYTES), side  # past the end, the same again: the wait counts it
-        call add_equations
         set side, side ^ pair.WORDS
         set source, source + BATCH_BYTES
         set rest, rest - PES
+        set gathered, gathered + 2
+        if gathered == PRODUCT_GROUP or rest <= 0
+            call add_equations
+            set gathered, 0
+        end
     until rest <= 0
     vmov sum, inlier_count
     vmov sum, rival_count
