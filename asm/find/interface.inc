@@ -18,6 +18,7 @@
     option u32 max_trials = 2048, 1, MAX_TRIALS  # Try no more samples than this
     option u32 seed = 0, 0, 0xffff          # Vary the samples
     work probe probes_address[sift.results_capacity]
+    work sketch sketches_address[sift.results_capacity + MAX_BATCH]
     out pair pairs_address[all_features * copies + MAX_BATCH]  # for each copy of each object, one for each feature
     out result results_address[further_objects + 1, copies]  # of each object, up to the first copy that is not found
 .endsignature
@@ -63,6 +64,11 @@
     u16 y
     u16 shape                               # 256 times its angle in turns / 256, plus its size in octaves / 8
     u16 spare
+.endrecord
+
+.record sketch                              # Of a frame's descriptor, for pruning the search.
+    u16 spread
+    u8 waves(64)
 .endrecord
 
 # Each is the number of its unknowns.

@@ -73,6 +73,9 @@ MAX_OBJECT_SHIFT = 9
             dmaload.c lw(objects_address) + (number - 1) * object.BYTES, sought
             dmawait 0
         end
+        if number == 0 or lw(copies) > 1    # the last object's copies may have taken some
+            call write_probes
+        end
         call choose_units
         features_before = (lw(its_features) - lw(object_address)) // sift.feature.BYTES
         sw lw(pairs_address) + features_before * lw(copies) * pair.BYTES, its_pairs
@@ -87,5 +90,6 @@ MAX_OBJECT_SHIFT = 9
     sw sift.find_features(), features
     sw lw(sift.status), status
     sw lw(sift.needed), needed
+    call start_credit
     call seek_objects
 .endprocedure

@@ -1,131 +1,111 @@
-# Pairs the object's features with their nearest in the frame, by the matcher's plain search and ratio test.
-# Pruning would leave the two nearest unknown where the test fails, and steep views need those pairs and their ranks.
+# Pairs the object's features, the queries, with their two nearest in the frame. Steep views need these even where the
+# ratio test fails, so the pruning of `match` will not do. Here each PE holds a query, and for a block of the frame:
+#
+#     1. The sketches give each descriptor a bound, which its distance cannot be below.
+#     2. A few of the lowest bounds are the seeds. Their distances are measured.
+#     3. The shortlist has all others whose bounds are below the second nearest so far. Theirs are measured too.
+#
+# What is left out cannot be one of the two nearest, so the outcome is that of the plain search. That one takes over
+# once pruning has cost more than it has saved.
 
-.include "memory.inc"
+.include "pairs.s"
+.include "shortlist.s"
+.include "measure.s"
 
-.data
-.align 4
-descriptors: .space 4
-feature_bytes: .word sift.feature.BYTES
-.text
+FEW = 6 * PES                               # descriptors, on which a batch saves nothing
+CAN_PRUNE = PES == PAIRS and BLOCK > FEW    # other arrays would gain little or nothing
 
-queries = its_features
-query_count = sought + 2 * object.count
-query_stride = feature_bytes
-descriptor_count = features
-descriptor_stride = feature_bytes
-notes = probes_address
-HEAD_WORDS = sift.feature.descriptor
-LABEL_WORDS = 3                             # a place and a shape
-chunks = scratch
-.include "match/plain.s"
+# About how many cycles a batch saves or costs. They only decide when to give up.
+SAVED_CYCLES = 38                           # for each descriptor
+BATCH_CYCLES = 1200
+PACKET_CYCLES = 65
+ROUND_CYCLES = 260
+FIRST_CREDIT = 5000                         # for a bad start
 
-MAX_OCTAVES = 11
-.assert probe.x == OWN - SPREAD and probe.BYTES == NOTE_BYTES and 2 * CHUNK_BYTES == SCRATCH_BYTES, "a probe is a note"
-
-BIAS_UNIT = TAGS / 4                        # of a hash of two bits, which so changes no distance
-TAKEN = 0x2000                              # in the upper word of a spread: further than any of SIFT's descriptors
-.assert BIAS_UNIT > TAG_MASK, "a bias must lie above the tag"
-
-.procedure label_features(scalar at, shift)
-    .region feature, 0
-    .region query, [at]
-    .vector unit, quadruple, angle, size    # the units in a pixel of the feature's octave
-    vmov unit, 1 << (shift - 1)
-    for.plain octave, 0, MAX_OCTAVES
-        vcmp [feature + sift.feature.octave], octave
-        vadd.ge unit, unit, unit
+# Pruning starts if it can pay for the frame's sketches, and if a failure, which wastes about as much as a batch of the
+# plain search takes, would be a small share of the frame's time. SIFT takes that long for 40 pixels a feature.
+.procedure start_credit
+    batches = min(lw(all_features) // PES, 16)
+    pixels = lw(sift.image_width) * lw(sift.image_height) << 2 * lw(sift.doubling)
+    sw -1, credit
+    if batches * (lw(features) - FEW) > 10 * PES and batches + pixels // (40 * lw(features)) >= 9
+        sw FIRST_CREDIT, credit
     end
-    vmul quadruple, unit, 4
-    .for axis, 0, 2
-        .vector place
-        vmul.r.h acc, [feature + (axis == 0 ? sift.feature.x_offset : sift.feature.y_offset)], quadruple
-        vmcc.s place, [feature + (axis == 0 ? sift.feature.x : sift.feature.y)], unit
-        vmax [query + OWN + axis], place, 0
-    .endfor
-    vand angle, [feature + sift.feature.angle], 0xff00
-    vmul.u acc, [feature + sift.feature.sigma], 80  # within an octave, 5 sigma serves for 8 log2(sigma)
-    vadd.mcc size, [feature + sift.feature.octave], shift, 8
-    vadd [query + OWN + 2], angle, size
 .endprocedure
 
-.procedure label_queries(scalar at)
-    call label_features(at, lw(its_shift))
+# Of measuring the seeds, and shortlists of these lengths.
+.procedure cost_of(vector length) -> scalar cycles
+    .vector packets, rounds
+    vadd.mul.h packets, length, 2 * PACKET - 1, 65536 / PACKET
+    vmov rounds, packets
+    repeat.plain SIDE - 1
+        .for turn, 0, 2
+            route rounds
+            vmax rounds, rounds, turn == 0 ? left : up
+        .endfor
+    end
+    vmul acc, rounds, ROUND_CYCLES // PES
+    vmac sum, packets, PACKET_CYCLES
+    pop cycles
 .endprocedure
 
-# A probe's spread has a bias, which decides between identical copies of a feature, whatever their order. If copies
-# are sought, a ramp across the frame gives most features to the same one. Later copies use the probes as they were left.
-.procedure label_descriptors(scalar at, first, count)
-    if lw(its_copy) > 0
-        record_in_each_pe count, probe.WORDS, probe.BYTES
-        dmaload lw(probes_address) + first * probe.BYTES, at + SPREAD
+# Shows the frame's features from `from` to `limit` to the queries, while the credit lasts. Gives how many are done.
+.procedure search_pruned(scalar from, limit) -> scalar done
+    size = limit - from
+    call request_batch(lw(queries), sift.feature.BYTES, 0, lw(query_count))
+    call request_sketches(from)
+    set done, 0
+    do
+        .vector length
+        .scalar cost
+        count = min(lw(query_count) - done, PES)
         dmawait 0
-        return
-    end
-    .vector hash, ramp
-    call label_features(at, lw(frame_shift))
-    vmul acc, [at + OWN], 40503
-    vmac.m hash, [at + OWN + 1], 28657
-    vmul acc, [at + OWN], 197
-    vmac.h ramp, [at + OWN + 1], 315
-    vand.mul acc, hash, 3, BIAS_UNIT
-    vmac acc, ramp, TAGS * (lw(copies) > 1)
-    vmac.u [at + SPREAD], [at + SPREAD], 1
-    vmcc [at + SPREAD + 1], [at + SPREAD + 1], 1
-.endprocedure
-
-.procedure resume_queries(scalar at, first, count, from)
-.endprocedure
-
-# Writes a batch's pairs over its descriptors, with blanks from number `count` on.
-.macro complete_pairs matched, at, count
-    .vector best(2), second(2), is_match, promise, apart(2)
-    made = [at + SWAPPED]
-    test_ratio best, second, at
-    vmov is_match, 0
-    vmov.lt is_match, 1
-    .for axis, 0, 2
-        vmov [made + pair.object_x + axis], [at + OWN + axis]
-        vmov [made + pair.frame_x + axis], [at + NEAREST + axis]
-    .endfor
-    vsub [made + pair.shape], [at + NEAREST + 2], [at + OWN + 2]
-    vmul.u acc, best(0), 65536 / DISTANCE_UNIT
-    vmcc [made + pair.distance], best(1), 65536 / DISTANCE_UNIT
-
-    vmul.u acc, best(0), 3 * 256            # near, and far from the second
-    vmac.u acc, second(0), -2 * 256
-    vmcc acc, best(1), 3 * 256
-    vmac.s promise, second(1), -2 * 256
-    vmax promise, promise, -16383
-    vmin promise, promise, 16382
-    vmul acc, promise, 2
-    vxor.mac promise, is_match, 1, 1
-
-    .for half, 0, 2
-        vxor apart(half), [at + BEST + half], [at + SECOND + half]
-    .endfor
-    vand apart(0), apart(0), 0xffff - TAG_MASK
-    vor apart(0), apart(0), apart(1)
-    vcmp.u v0, apart(0)
-    ands best(1), TAKEN / TAGS
-    ands.u id, count
-    vsel.lt [made + pair.rank], promise, NO_RANK
-    .assert PAIR_MATCHED == 1, "a match's state is its count"
-    vsel.lt matched:[made + pair.state], is_match, 0
-.endmacro
-
-.procedure put_away(scalar at, first, count, limit)
-    .vector matched
-    .scalar more
-    complete_pairs matched, at, count
-    vmov sum, matched
-    call shape_batch(PES, pair.WORDS)
-    dmastore lw(its_pairs) + first * pair.BYTES, at + SWAPPED
-    pop more
-    sw lw(matches) + more, matches
+        call prepare_batch(QUERY)
+        call label_queries(QUERY)
+        call resume_queries(QUERY, done, count, from)
+        call request_slices(QUERY_SLICES, lw(queries), done, count)
+        if done == 0
+            call request_block(from, size)
+        end
+        call make_sketch(QUERY, 1)
+        call make_bounds(from, size)
+        call request_batch(lw(queries), sift.feature.BYTES, done + PES, lw(query_count))
+        call request_sketches(from)
+        vslt.mul length, id, count, PACKET
+        vmov [NEAREST_ENTRY], NONE
+        call measure(SEEDS, length, size)
+        call length, make_shortlist(size)
+        vcmp id, count
+        vmov.ge length, 0
+        call cost, cost_of(length)
+        sw min(lw(credit) + SAVED_CYCLES * size - BATCH_CYCLES - cost, 1 << 30), credit
+        if lw(credit) < 0
+            exit
+        end
+        call measure(BOUNDS, length, size)
+        call label_nearest(from)
+        call put_away(QUERY, done, count, limit)
+        set done, done + count
+    until done == lw(query_count)
+    dmawait 0
 .endprocedure
 
 .procedure match_object
-    sw lw(sift.results_address) + sift.summary.BYTES, descriptors
-    call search_whole_set
+    .scalar from
+    stage matching
+    set from, 0
+    do
+        .scalar done, limit
+        set done, 0
+        set limit, lw(features)
+        if CAN_PRUNE and lw(credit) >= 0 and lw(query_count) > PES and limit - from > FEW
+            set limit, min(limit, from + BLOCK)
+            call done, search_pruned(from, limit)
+        end
+        if done < lw(query_count)
+            call search_plainly(done, from, limit)
+            dmawait 0
+        end
+        set from, limit
+    until from == lw(features)
 .endprocedure

@@ -182,14 +182,6 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
     until count == 0
 .endprocedure
 
-.procedure write_notes(scalar from, limit)
-    stage prepare
-    call request_batch(lw(descriptors), lw(descriptor_stride), from, limit)
-    for first, from, limit, PES
-        call take_descriptors(QUERIES, first, limit)
-    end
-.endprocedure
-
 # Shows the set from `from` to `limit`, whose notes are written, to the queries from number `done` on.
 .procedure search_plainly(scalar done, from, limit)
     stage matching
@@ -210,10 +202,4 @@ RESIDENT_BATCHES = (LOCAL_WORDS - QUERIES) // QUERY_WORDS
             set at, at + QUERY_WORDS
         end
     end
-.endprocedure
-
-.procedure search_whole_set
-    call write_notes(0, lw(descriptor_count))
-    call search_plainly(0, 0, lw(descriptor_count))
-    dmawait 0
 .endprocedure

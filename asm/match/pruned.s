@@ -17,7 +17,12 @@
 # In any block but the last, the range takes in all up to `best`, since a later one may bring a match that these would
 # spoil.
 
+# These vary most in the project's sample pictures, and hold about 70% of the squared distance between two descriptors.
+SKETCH_WORDS = 16
+.function waves_of(channel) = channel == 0 ? 0x0016 : channel == 1 ? 0x007f : channel == 2 ? 0x1373 : channel == 3 ? 0x0137 : channel == 4 ? 0x0033 : channel == 5 ? 0x0007 : channel == 6 ? 0 : 0x0001
 .include "sketch.s"
+
+RECORD_BYTES = 2 * (SKETCH + SKETCH_WORDS - SPREAD)  # in external memory, a query has its words from SPREAD on
 
 PARTY = 16                                  # queries. No array has fewer PEs
 NONE = 32767                                # as a bound, or in a key's upper word
@@ -70,6 +75,7 @@ MERGE_CYCLES = 1000
     set at, ROWS_AT
     for first, from, limit, PES
         .vector spread
+        dmawait 0
         call take_descriptors(at, first, limit)
         call make_sketch(at, 0)
         vand spread, [at + SKETCH_SPREAD], -ROW_TAGS
@@ -264,9 +270,8 @@ MERGE_CYCLES = 1000
     ands rest, 0
     ors.all.gt
 
-    SHARE = 1 / 26                          # for any such, (a + b)^2 <= (1 + SHARE) a^2 + (1 + 1 / SHARE) b^2
-    vmul acc, sought, ceil(65536 * (1 + SHARE) * pow(SKETCH_GAIN, 2))
-    vmac acc, ceil((1 + 1 / SHARE) * pow(SKETCH_SLACK, 2) / 32) + 1, 65536
+    vmul acc, sought, ceil(65536 * SQUARED_GAIN)
+    vmac acc, ceil(SQUARED_SLACK / 32) + 1, 65536
     vsub.u.mac.h.s bound, v0, [HOME + SKETCH_SPREAD], 65536
     vor bound, bound, ROW_TAGS - 1
     vadd.mul acc, heeded, 65536 / (32 * TAGS), 32 * TAGS

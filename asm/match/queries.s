@@ -1,4 +1,4 @@
-# What both searches share: a query's words in local memory, the keys that order the set for it, and the ratio test.
+# What all searches share: a query's words in local memory, the keys that order the set for it, and the ratio test.
 #
 # With the sums taken over a descriptor's pairs of bytes,
 #
@@ -8,8 +8,9 @@
 
 .include "lib/transfers.inc"
 
+.stages prepare, matching
+
 PAIRS = 64
-SKETCH_WORDS = 16
 
 # A key is TAGS (|q - d|^2 - the spread of q), in two words. Spreads are held times TAGS too.
 TAGS = 128
@@ -25,10 +26,9 @@ SECOND = BEST + 2
 SKETCH_SPREAD = SECOND + 2                  # only pruning has words from here on
 SKETCH = SKETCH_SPREAD + 1
 
-# In external memory, a descriptor of the set has a note and a query a record. Both are its words from SPREAD on.
+# In external memory, a descriptor of the set has a note: its words from SPREAD on.
 NOTE_WORDS = (NEAREST - SPREAD + 1) & -2
 NOTE_BYTES = 2 * NOTE_WORDS
-RECORD_BYTES = 2 * (SKETCH + SKETCH_WORDS - SPREAD)
 
 .region arrived, HEAD_WORDS
 ARRIVED_END = HEAD_WORDS + PAIRS
@@ -67,10 +67,9 @@ ARRIVED_END = HEAD_WORDS + PAIRS
     vmac.h high, v0, 0
 .endprocedure
 
-# Waits for the batch, and makes it the queries at local address `at`, but for their labels.
+# Makes the batch that has arrived the queries at local address `at`, but for their labels.
 .procedure prepare_batch(scalar at)
     .vector low, high
-    dmawait 0
     call low, high, swap_bytes(HEAD_WORDS, at + SWAPPED, PAIRS)
     vmul.u [at + SPREAD], low, -TAGS
     vmcc [at + SPREAD + 1], high, -TAGS
@@ -85,12 +84,13 @@ ARRIVED_END = HEAD_WORDS + PAIRS
 
 # Prepares the batch of queries that was asked for, from number `first` on, and asks for the next one below `limit`.
 .procedure take_queries(scalar at, first, limit)
+    dmawait 0
     call prepare_batch(at)
     call label_queries(at)
     call request_batch(lw(queries), lw(query_stride), first + PES, limit)
 .endprocedure
 
-# The same for a batch of the set, whose notes it also writes.
+# The same for a batch of the set, whose notes it also writes. The caller waits for the batch.
 .procedure take_descriptors(scalar at, first, limit)
     count = min(limit - first, PES)
     call prepare_batch(at)

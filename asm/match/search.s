@@ -11,6 +11,15 @@ FEW = 7 * PES
 LEAST_RATIO = 5                             # whose square's inverse fits a factor
 CAN_PRUNE = MOST_ROWS * PES > FEW and PARTY_END <= chunks + 2 * CHUNK_BYTES
 
+.procedure write_notes(scalar from, limit)
+    stage prepare
+    call request_batch(lw(descriptors), lw(descriptor_stride), from, limit)
+    for first, from, limit, PES
+        dmawait 0
+        call take_descriptors(QUERIES, first, limit)
+    end
+.endprocedure
+
 # Gives the address of query `first`'s record. Transfers then move `count` records, up to the query's word `behind`.
 .procedure shape_records(scalar first, count, behind) -> scalar address
     record_in_each_pe count, behind - SPREAD, RECORD_BYTES
@@ -62,5 +71,7 @@ CAN_PRUNE = MOST_ROWS * PES > FEW and PARTY_END <= chunks + 2 * CHUNK_BYTES
             return
         end
     .endif
-    call search_whole_set
+    call write_notes(0, lw(descriptor_count))
+    call search_plainly(0, 0, lw(descriptor_count))
+    dmawait 0
 .endprocedure

@@ -1,35 +1,41 @@
-# A descriptor's sketch: 32 of its coordinates in another orthonormal basis, as bytes. Leaving coordinates out, shifting
+# A descriptor's sketch: some of its coordinates in another orthonormal basis, as bytes. Leaving coordinates out, shifting
 # them and clamping them can only bring two descriptors closer, so
 #
 #     |sketch of q - sketch of d|  <=  SKETCH_GAIN |q - d| + SKETCH_SLACK
 #
 # for any bytes at all. The basis has Fourier's waves around a cell's 8 bins, and sines down and across the 4x4 cells.
-# Its slow waves hold about 70% of the squared distance between two photographs' descriptors.
+# The program that includes this file first defines which waves it keeps:
+#
+#     SKETCH_WORDS          half their number
+#     waves_of(channel)     a mask, whose bit 4 j + i keeps the wave of order j down and i across
 
 .include "queries.s"
 
-# Channel 0 is a cell's mean. Then come the cosine and the sine of 1 and 2 turns, and the cosines of 3 and 4.
-CHANNELS = 7
-.function turns_of(channel) = channel == 6 ? 4 : (channel + 1) // 2
-.function is_sine(channel) = channel == 2 or channel == 4
+# Channel 0 is a cell's mean. Then come the cosine and the sine of 1, 2 and 3 turns, and the cosine of 4.
+CHANNELS = 8
+.function turns_of(channel) = (channel + 1) // 2
+.function is_sine(channel) = channel > 0 and channel % 2 == 0
 .function around(channel, bin) = cos((turns_of(channel) * bin / 4 - is_sine(channel) / 2) * PI) / (turns_of(channel) % 4 == 0 ? sqrt(8) : 2)
 .function along(order, place) = sqrt(2 / 5) * sin((order + 1) * (place + 1) * PI / 5)
 
-# Bit 4 j + i keeps the wave of order j down and i across. These vary most in the project's sample pictures.
-.function waves_of(channel) = channel == 0 ? 0x0016 : channel == 1 ? 0x007f : channel == 2 ? 0x1373 : channel == 3 ? 0x0137 : channel == 4 ? 0x0033 : channel == 5 ? 0x0007 : 0x0001
 .function is_kept(wave) = waves_of(wave // 16) >> wave % 16 & 1
 .function kept_before(wave) = series(k, 0, wave, is_kept(k))
 .function is_needed(channel, order) = (waves_of(channel) >> 4 * order & 15) != 0
 .assert kept_before(16 * CHANNELS) == 2 * SKETCH_WORDS, "a sketch has a byte for each wave that is kept"
 
-# Bin 0 has the keypoint's own direction, so the slowest waves of the first two cosines are mostly positive.
-.function byte_of_zero(wave) = wave == 16 or wave == 48 ? 64 : 128
+# Bin 0 has the keypoint's own direction, most of all in the middle. So three waves of the cosines are mostly of one sign.
+.function byte_of_zero(wave) = wave == 16 or wave == 48 ? 64 : wave == 18 ? 160 : 128
 
 SCALE = 0.7                                 # from a coordinate to its byte
 FINE = 16                                   # the numbers on the way are times this
-SKETCH_GAIN = 1.005 * SCALE                 # allows for the weights' rounding
+SKETCH_GAIN = 1.001 * SCALE                 # allows for the weights' rounding
 # Each of the three steps rounds down, so each of its results differs by under one unit from what it should.
 SKETCH_SLACK = sqrt(2 * SKETCH_WORDS) + 2 * SKETCH_GAIN * sqrt(16 * CHANNELS) / FINE
+
+# For any share, (a + b)^2 <= (1 + share) a^2 + (1 + 1 / share) b^2. So in squared distances:
+SHARE = 1 / 26
+SQUARED_GAIN = (1 + SHARE) * pow(SKETCH_GAIN, 2)
+SQUARED_SLACK = (1 + 1 / SHARE) * pow(SKETCH_SLACK, 2)
 
 .region cells, ARRIVED_END                  # 16 words for each channel, which the waves down then replace
 .region packed, ARRIVED_END + 16 * CHANNELS
@@ -79,7 +85,9 @@ SKETCHING_END = ARRIVED_END + 16 * CHANNELS + SKETCH_WORDS
             vand.mul bins(2 * pair + 1), mask(1), [descriptor + pair], FINE
         .endfor
         .for channel, 0, CHANNELS
-            wave_around [cells + 16 * channel + cell], bins, channel
+            .if waves_of(channel) != 0
+                wave_around [cells + 16 * channel + cell], bins, channel
+            .endif
         .endfor
         set word, word + 4
     end
@@ -87,7 +95,7 @@ SKETCHING_END = ARRIVED_END + 16 * CHANNELS + SKETCH_WORDS
     for.plain column, 0, 4
         .for channel, 0, CHANNELS
             .vector values(4)
-            .for row, 0, 4
+            .for row, 0, waves_of(channel) != 0 ? 4 : 0
                 vmov values(row), [cells + 16 * channel + 4 * row + column]
             .endfor
             .for order, 0, 4

@@ -71,6 +71,8 @@ uint32_t twistor_find_place(struct twistor_find* find) {
       twistor_take(&end, (capacity * job->copies + TWISTOR_FIND_MAX_BATCH) * sizeof(struct twistor_find_pair));
   job->results_address = twistor_take(&end, (further + 1) * job->copies * sizeof(struct twistor_find_result));
   job->probes_address = twistor_take(&end, (uint64_t)find->sift.results_capacity * sizeof(struct twistor_find_probe));
+  job->sketches_address = twistor_take(
+      &end, ((uint64_t)find->sift.results_capacity + TWISTOR_FIND_MAX_BATCH) * sizeof(struct twistor_find_sketch));
   return end > UINT32_MAX ? 0 : (uint32_t)end;
 }
 

@@ -6,7 +6,7 @@
 #include "twistor_jobs.h"
 
 #define TWISTOR_FIND_JOB_ADDRESS 0 /* in data memory */
-#define TWISTOR_FIND_RESULT_ADDRESS 72 /* in data memory */
+#define TWISTOR_FIND_RESULT_ADDRESS 80 /* in data memory */
 #define TWISTOR_FIND_MOTION_SIMILARITY 4
 #define TWISTOR_FIND_MOTION_AFFINE 6
 #define TWISTOR_FIND_MOTION_HOMOGRAPHY 8
@@ -27,8 +27,8 @@
 #define TWISTOR_FIND_MAX_TRIALS 16384
 #define TWISTOR_FIND_MIN_INLIERS 8
 #define TWISTOR_FIND_ONE 16384
-#define TWISTOR_FIND_SIFT_JOB_ADDRESS 208 /* in data memory */
-#define TWISTOR_FIND_SIFT_SUMMARY_ADDRESS 288 /* in data memory */
+#define TWISTOR_FIND_SIFT_JOB_ADDRESS 216 /* in data memory */
+#define TWISTOR_FIND_SIFT_SUMMARY_ADDRESS 296 /* in data memory */
 
 struct twistor_find_job { /* Lengths are stored in units, 2^shift to a pixel, and the ratio in hundredths. */
   uint32_t object_address; /* those of one object after another, each's in any order */
@@ -47,6 +47,7 @@ struct twistor_find_job { /* Lengths are stored in units, 2^shift to a pixel, an
   uint32_t max_trials; /* Try no more samples than this */
   uint32_t seed; /* Vary the samples */
   uint32_t probes_address;
+  uint32_t sketches_address;
   uint32_t pairs_address; /* for each copy of each object, one for each feature */
   uint32_t results_address; /* of each object, up to the first copy that is not found */
 };
@@ -94,6 +95,11 @@ struct twistor_find_probe { /* What the search needs of a frame's feature, besid
   uint16_t spare;
 };
 
+struct twistor_find_sketch { /* Of a frame's descriptor, for pruning the search. */
+  uint16_t spread;
+  uint8_t waves[64];
+};
+
 /* NOLINTBEGIN: this is C */
 struct twistor_find_arguments { /* With those of linked programs. */
   uint32_t object_address; /* those of one object after another, each's in any order */
@@ -112,6 +118,7 @@ struct twistor_find_arguments { /* With those of linked programs. */
   uint32_t max_trials; /* Try no more samples than this */
   uint32_t seed; /* Vary the samples */
   uint32_t probes_address;
+  uint32_t sketches_address;
   uint32_t pairs_address; /* for each copy of each object, one for each feature */
   uint32_t results_address; /* of each object, up to the first copy that is not found */
   uint32_t sift_image_address;
@@ -215,6 +222,7 @@ static inline uint32_t twistor_find_arguments_place(struct twistor_find_argument
   if (job->sift_results_capacity == 0) job->sift_results_capacity = (uint32_t)its_sift_results_capacity;
   if (!twistor_within((int64_t)job->sift_results_capacity, 1, 4294967295)) return 0;
   job->probes_address = twistor_take(&end, (uint64_t)(12 * (int64_t)job->sift_results_capacity));
+  job->sketches_address = twistor_take(&end, (uint64_t)(66 * ((int64_t)job->sift_results_capacity + 256)));
   job->pairs_address = twistor_take(&end, (uint64_t)(16 * (((int64_t)job->all_features * (int64_t)job->copies) + 256)));
   job->results_address = twistor_take(&end, (uint64_t)(132 * ((int64_t)job->further_objects + 1) * (int64_t)job->copies));
   job->sift_image_address = twistor_take(&end, (uint64_t)(1 * (int64_t)job->sift_image_height * (int64_t)job->sift_image_stride));
@@ -257,52 +265,53 @@ static inline enum twistor_error twistor_find_arguments_submit(const struct twis
   if (!error) error = twistor_write_bytes(core, 52, &job->max_trials, sizeof job->max_trials);
   if (!error) error = twistor_write_bytes(core, 56, &job->seed, sizeof job->seed);
   if (!error) error = twistor_write_bytes(core, 60, &job->probes_address, sizeof job->probes_address);
-  if (!error) error = twistor_write_bytes(core, 64, &job->pairs_address, sizeof job->pairs_address);
-  if (!error) error = twistor_write_bytes(core, 68, &job->results_address, sizeof job->results_address);
-  if (!error) error = twistor_write_bytes(core, 208, &job->sift_image_address, sizeof job->sift_image_address);
-  if (!error) error = twistor_write_bytes(core, 212, &job->sift_image_stride, sizeof job->sift_image_stride);
-  if (!error) error = twistor_write_bytes(core, 216, &job->sift_image_width, sizeof job->sift_image_width);
-  if (!error) error = twistor_write_bytes(core, 220, &job->sift_image_height, sizeof job->sift_image_height);
-  if (!error) error = twistor_write_bytes(core, 224, &job->sift_doubling, sizeof job->sift_doubling);
-  if (!error) error = twistor_write_bytes(core, 228, &job->sift_candidate_threshold, sizeof job->sift_candidate_threshold);
-  if (!error) error = twistor_write_bytes(core, 232, &job->sift_contrast_threshold, sizeof job->sift_contrast_threshold);
-  if (!error) error = twistor_write_bytes(core, 236, &job->sift_edge_threshold, sizeof job->sift_edge_threshold);
-  if (!error) error = twistor_write_bytes(core, 240, &job->sift_max_features, sizeof job->sift_max_features);
-  if (!error) error = twistor_write_bytes(core, 244, &job->sift_maps_address, sizeof job->sift_maps_address);
-  if (!error) error = twistor_write_bytes(core, 248, &job->sift_map_pitch, sizeof job->sift_map_pitch);
-  if (!error) error = twistor_write_bytes(core, 252, &job->sift_first_list, sizeof job->sift_first_list);
-  if (!error) error = twistor_write_bytes(core, 256, &job->sift_second_list, sizeof job->sift_second_list);
-  if (!error) error = twistor_write_bytes(core, 260, &job->sift_list_capacity, sizeof job->sift_list_capacity);
-  if (!error) error = twistor_write_bytes(core, 264, &job->sift_results_address, sizeof job->sift_results_address);
-  if (!error) error = twistor_write_bytes(core, 268, &job->sift_results_capacity, sizeof job->sift_results_capacity);
-  if (!error) error = twistor_write_bytes(core, 272, &job->sift_root_sift, sizeof job->sift_root_sift);
-  if (!error) error = twistor_write_bytes(core, 276, &job->sift_upright, sizeof job->sift_upright);
-  if (!error) error = twistor_write_bytes(core, 280, &job->sift_mask_address, sizeof job->sift_mask_address);
-  if (!error) error = twistor_write_bytes(core, 284, &job->sift_mask_stride, sizeof job->sift_mask_stride);
+  if (!error) error = twistor_write_bytes(core, 64, &job->sketches_address, sizeof job->sketches_address);
+  if (!error) error = twistor_write_bytes(core, 68, &job->pairs_address, sizeof job->pairs_address);
+  if (!error) error = twistor_write_bytes(core, 72, &job->results_address, sizeof job->results_address);
+  if (!error) error = twistor_write_bytes(core, 216, &job->sift_image_address, sizeof job->sift_image_address);
+  if (!error) error = twistor_write_bytes(core, 220, &job->sift_image_stride, sizeof job->sift_image_stride);
+  if (!error) error = twistor_write_bytes(core, 224, &job->sift_image_width, sizeof job->sift_image_width);
+  if (!error) error = twistor_write_bytes(core, 228, &job->sift_image_height, sizeof job->sift_image_height);
+  if (!error) error = twistor_write_bytes(core, 232, &job->sift_doubling, sizeof job->sift_doubling);
+  if (!error) error = twistor_write_bytes(core, 236, &job->sift_candidate_threshold, sizeof job->sift_candidate_threshold);
+  if (!error) error = twistor_write_bytes(core, 240, &job->sift_contrast_threshold, sizeof job->sift_contrast_threshold);
+  if (!error) error = twistor_write_bytes(core, 244, &job->sift_edge_threshold, sizeof job->sift_edge_threshold);
+  if (!error) error = twistor_write_bytes(core, 248, &job->sift_max_features, sizeof job->sift_max_features);
+  if (!error) error = twistor_write_bytes(core, 252, &job->sift_maps_address, sizeof job->sift_maps_address);
+  if (!error) error = twistor_write_bytes(core, 256, &job->sift_map_pitch, sizeof job->sift_map_pitch);
+  if (!error) error = twistor_write_bytes(core, 260, &job->sift_first_list, sizeof job->sift_first_list);
+  if (!error) error = twistor_write_bytes(core, 264, &job->sift_second_list, sizeof job->sift_second_list);
+  if (!error) error = twistor_write_bytes(core, 268, &job->sift_list_capacity, sizeof job->sift_list_capacity);
+  if (!error) error = twistor_write_bytes(core, 272, &job->sift_results_address, sizeof job->sift_results_address);
+  if (!error) error = twistor_write_bytes(core, 276, &job->sift_results_capacity, sizeof job->sift_results_capacity);
+  if (!error) error = twistor_write_bytes(core, 280, &job->sift_root_sift, sizeof job->sift_root_sift);
+  if (!error) error = twistor_write_bytes(core, 284, &job->sift_upright, sizeof job->sift_upright);
+  if (!error) error = twistor_write_bytes(core, 288, &job->sift_mask_address, sizeof job->sift_mask_address);
+  if (!error) error = twistor_write_bytes(core, 292, &job->sift_mask_stride, sizeof job->sift_mask_stride);
   return error;
 }
 
 static inline enum twistor_error twistor_find_results_read(const struct twistor_core* core, struct twistor_find_results* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_read_bytes(core, 72, &results->status, sizeof results->status);
-  if (!error) error = twistor_read_bytes(core, 76, &results->needed, sizeof results->needed);
-  if (!error) error = twistor_read_bytes(core, 80, &results->features, sizeof results->features);
-  if (!error) error = twistor_read_bytes(core, 84, &results->matches, sizeof results->matches);
-  if (!error) error = twistor_read_bytes(core, 88, &results->trials, sizeof results->trials);
-  if (!error) error = twistor_read_bytes(core, 92, &results->inliers, sizeof results->inliers);
-  if (!error) error = twistor_read_bytes(core, 96, &results->reason, sizeof results->reason);
-  if (!error) error = twistor_read_bytes(core, 100, &results->found, sizeof results->found);
-  if (!error) error = twistor_read_bytes(core, 104, &results->model, sizeof results->model);
-  if (!error) error = twistor_read_bytes(core, 140, &results->origin, sizeof results->origin);
-  if (!error) error = twistor_read_bytes(core, 156, &results->corners, sizeof results->corners);
-  if (!error) error = twistor_read_bytes(core, 188, &results->error, sizeof results->error);
-  if (!error) error = twistor_read_bytes(core, 192, &results->visible, sizeof results->visible);
-  if (!error) error = twistor_read_bytes(core, 196, &results->model_shift, sizeof results->model_shift);
-  if (!error) error = twistor_read_bytes(core, 200, &results->first_pair, sizeof results->first_pair);
-  if (!error) error = twistor_read_bytes(core, 288, &results->sift_version, sizeof results->sift_version);
-  if (!error) error = twistor_read_bytes(core, 292, &results->sift_status, sizeof results->sift_status);
-  if (!error) error = twistor_read_bytes(core, 296, &results->sift_count, sizeof results->sift_count);
-  if (!error) error = twistor_read_bytes(core, 300, &results->sift_needed, sizeof results->sift_needed);
+  if (!error) error = twistor_read_bytes(core, 80, &results->status, sizeof results->status);
+  if (!error) error = twistor_read_bytes(core, 84, &results->needed, sizeof results->needed);
+  if (!error) error = twistor_read_bytes(core, 88, &results->features, sizeof results->features);
+  if (!error) error = twistor_read_bytes(core, 92, &results->matches, sizeof results->matches);
+  if (!error) error = twistor_read_bytes(core, 96, &results->trials, sizeof results->trials);
+  if (!error) error = twistor_read_bytes(core, 100, &results->inliers, sizeof results->inliers);
+  if (!error) error = twistor_read_bytes(core, 104, &results->reason, sizeof results->reason);
+  if (!error) error = twistor_read_bytes(core, 108, &results->found, sizeof results->found);
+  if (!error) error = twistor_read_bytes(core, 112, &results->model, sizeof results->model);
+  if (!error) error = twistor_read_bytes(core, 148, &results->origin, sizeof results->origin);
+  if (!error) error = twistor_read_bytes(core, 164, &results->corners, sizeof results->corners);
+  if (!error) error = twistor_read_bytes(core, 196, &results->error, sizeof results->error);
+  if (!error) error = twistor_read_bytes(core, 200, &results->visible, sizeof results->visible);
+  if (!error) error = twistor_read_bytes(core, 204, &results->model_shift, sizeof results->model_shift);
+  if (!error) error = twistor_read_bytes(core, 208, &results->first_pair, sizeof results->first_pair);
+  if (!error) error = twistor_read_bytes(core, 296, &results->sift_version, sizeof results->sift_version);
+  if (!error) error = twistor_read_bytes(core, 300, &results->sift_status, sizeof results->sift_status);
+  if (!error) error = twistor_read_bytes(core, 304, &results->sift_count, sizeof results->sift_count);
+  if (!error) error = twistor_read_bytes(core, 308, &results->sift_needed, sizeof results->sift_needed);
   return error;
 }
 

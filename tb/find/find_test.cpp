@@ -421,8 +421,9 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
   const std::uint64_t features = first(outcome).features;
   const std::uint64_t batches = (object.features.size() + 63) / 64;
   const RunStats stats = outcome.stats.value_or(RunStats{});
-  CHECK(stats.stage("prepare") <= 4000 + 2000 * ((features + 63) / 64 + batches));
-  CHECK(stats.stage("matching") <= 6000 + (features + 50) * (80 * batches + 15 * ((batches + 24) / 25)));
+  CHECK(stats.stage("prepare") <= 8000 + 2400 * ((features + 63) / 64));
+  CHECK(stats.stage("matching") <=
+        66000 + 20 * features + (features + 50) * (80 * batches + 15 * ((batches + 24) / 25)));
   CHECK(stats.stage("ransac") <= 12000 + 50 * object.features.size() + std::uint64_t{220} * 2048);
   CHECK(stats.stage("refit") <= 280000 + 26000 * batches);
 }

@@ -1,0 +1,104 @@
+# What the searches need of a feature beside its descriptor: a label with its place and shape, and for the frame's a
+# probe and a sketch. This file also gives asm/match the names that it asks for.
+
+.include "memory.inc"
+
+.data
+.align 4
+descriptors: .space 4
+feature_bytes: .word sift.feature.BYTES
+credit:     .space 4                        # the cycles that pruning has saved in this frame. Negative once it has ended
+.text
+
+queries = its_features
+query_count = sought + 2 * object.count
+query_stride = feature_bytes
+descriptor_count = features
+descriptor_stride = feature_bytes
+notes = probes_address
+HEAD_WORDS = sift.feature.descriptor
+LABEL_WORDS = 3                             # a place and a shape
+chunks = scratch
+.include "match/plain.s"
+
+# These vary most in the project's sample pictures, and hold about 90% of the squared distance between two descriptors.
+SKETCH_WORDS = sketch.WORDS - sketch.waves
+.function waves_of(channel) = channel == 0 ? 0x0137 : channel == 1 ? 0x0fff : channel == 2 ? 0x7777 : channel == 3 ? 0x137f : channel == 4 ? 0x13ff : channel == 5 ? 0x013f : channel == 6 ? 0x0033 : 0x0003
+.include "match/sketch.s"
+
+MAX_OCTAVES = 11
+.assert probe.x == OWN - SPREAD and probe.BYTES == NOTE_BYTES and 2 * CHUNK_BYTES == SCRATCH_BYTES, "a probe is a note"
+
+BIAS_UNIT = TAGS / 4                        # of a hash of two bits, which so changes no distance
+TAKEN = 0x2000                              # in the upper word of a spread: further than any of SIFT's descriptors
+.assert BIAS_UNIT > TAG_MASK, "a bias must lie above the tag"
+
+.procedure label_features(scalar at, shift)
+    .region feature, 0
+    .region query, [at]
+    .vector unit, quadruple, angle, size    # the units in a pixel of the feature's octave
+    vmov unit, 1 << (shift - 1)
+    for.plain octave, 0, MAX_OCTAVES
+        vcmp [feature + sift.feature.octave], octave
+        vadd.ge unit, unit, unit
+    end
+    vmul quadruple, unit, 4
+    .for axis, 0, 2
+        .vector place
+        vmul.r.h acc, [feature + (axis == 0 ? sift.feature.x_offset : sift.feature.y_offset)], quadruple
+        vmcc.s place, [feature + (axis == 0 ? sift.feature.x : sift.feature.y)], unit
+        vmax [query + OWN + axis], place, 0
+    .endfor
+    vand angle, [feature + sift.feature.angle], 0xff00
+    vmul.u acc, [feature + sift.feature.sigma], 80  # within an octave, 5 sigma serves for 8 log2(sigma)
+    vadd.mcc size, [feature + sift.feature.octave], shift, 8
+    vadd [query + OWN + 2], angle, size
+.endprocedure
+
+.procedure label_queries(scalar at)
+    call label_features(at, lw(its_shift))
+.endprocedure
+
+# A probe's spread has a bias, which decides between identical copies of a feature, whatever their order. If copies
+# are sought, a ramp across the frame gives most features to the same one.
+.procedure label_descriptors(scalar at, first, count)
+    .vector hash, ramp
+    call label_features(at, lw(frame_shift))
+    vmul acc, [at + OWN], 40503
+    vmac.m hash, [at + OWN + 1], 28657
+    vmul acc, [at + OWN], 197
+    vmac.h ramp, [at + OWN + 1], 315
+    vand.mul acc, hash, 3, BIAS_UNIT
+    vmac acc, ramp, TAGS * (lw(copies) > 1)
+    vmac.u [at + SPREAD], [at + SPREAD], 1
+    vmcc [at + SPREAD + 1], [at + SPREAD + 1], 1
+.endprocedure
+
+# The sketches are only for pruning. A batch's leave while the next is taken, and a few stand again behind the last to
+# fill its packet up.
+.procedure write_probes
+    stage prepare
+    sw lw(sift.results_address) + sift.summary.BYTES, descriptors
+    call request_batch(lw(descriptors), sift.feature.BYTES, 0, lw(features))
+    dmawait 0
+    for first, 0, lw(features), PES
+        call take_descriptors(QUERY, first, lw(features))
+        if CAN_PRUNE and lw(credit) >= 0
+            dmawait 2                       # for the sketches before
+            call make_sketch(QUERY, 0)
+            call store_sketches(first, min(lw(features) - first, PES))
+            dmawait 1                       # for the next batch
+        else
+            dmawait 0
+        end
+    end
+    if CAN_PRUNE and lw(credit) >= 0
+        call store_sketches(lw(features), PACKET)
+    end
+    dmawait 0
+.endprocedure
+
+.procedure store_sketches(scalar first, count)
+    record_in_each_pe count, sketch.WORDS, sketch.BYTES
+    dmastore lw(sketches_address) + first * sketch.BYTES, QUERY + SKETCH_SPREAD
+.endprocedure
