@@ -5,7 +5,7 @@
 
 .include "lib/pe_math.inc"
 .include "lib/totals.s"
-.include "ransac.s"
+.include "held.s"
 
 UNKNOWNS = MOTION_HOMOGRAPHY
 RESIDUAL = UNKNOWNS
@@ -18,7 +18,7 @@ WEIGHED = 4                                 # in tolerances: a pair that is furt
 SPREAD_DEVIATIONS = 3                       # a pair that is so far off has a quarter
 
 # Data memory, as `Fit` of the golden model has it.
-zoom = origin_shape + 4
+zoom = first_held + 4
 deviation = zoom + 4
 tilt = deviation + 4
 half = tilt + 8
@@ -34,8 +34,7 @@ ROW_BYTES = 4 * COLUMNS
 NORMAL_END = cell(COLUMNS, 0)
 
 # Local memory
-.region match, 0                            # two batches of pairs: one is worked on while the other leaves or arrives
-EQUATIONS = 2 * pair.WORDS                  # a plane for each column, in which equations gather until it is full
+EQUATIONS = HELD_END                        # a plane for each column, in which equations gather until it is full
 TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
 .function column_of(equations, column) = [equations + EQUATIONS + PRODUCT_GROUP * column]
 
@@ -192,35 +191,23 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
 
 # Marks and counts the model's inliers, and leaves the normal equations in `sums`.
 .procedure sum_equations
-    BATCH_BYTES = PES * pair.BYTES
-    .scalar source, rest, side, gathered, count(2)
+    .scalar gathered, count(2)
     .vector inlier_count, rival_count
-    call shape_batch(PES, pair.WORDS)
-    set source, lw(its_pairs)
-    set rest, sought_word(object.count)
-    dmaload source, 0
-    dmaload source + (-(rest > PES) & BATCH_BYTES), pair.WORDS
     call start_with_prior
     gain = 65536 // SPREAD_DEVIATIONS // lw(deviation)
     vmov inlier_count, 0
     vmov rival_count, 0
-    set side, 0
     set gathered, 2
-    dmawait 1
-    do
-        dmawait 2
-        write_equations [match + side], gathered, inlier_count, rival_count, gain
-        dmastore source, side
-        dmaload source + (-(rest > 2 * PES) & 2 * BATCH_BYTES), side  # past the end, the same again: the wait counts it
-        set side, side ^ pair.WORDS
-        set source, source + BATCH_BYTES
-        set rest, rest - PES
-        set gathered, gathered + 2
-        if gathered == PRODUCT_GROUP or rest <= 0
+    for first, 0, sought_word(object.count), PES
+        if gathered == PRODUCT_GROUP
             call add_equations
             set gathered, 0
         end
-    until rest <= 0
+        at = hold_batch(first)
+        write_equations [match + at], gathered, inlier_count, rival_count, gain
+        set gathered, gathered + 2
+    end
+    call add_equations
     vmov sum, inlier_count
     vmov sum, rival_count
     pop count(0)
@@ -229,5 +216,4 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
     sw count(1), rivals
     sw count(0) + count(1), matches
     call collect_totals(TOTALS, sums, CELLS)
-    dmawait 0
 .endprocedure

@@ -36,6 +36,7 @@ MAX_OBJECT_SHIFT = 9
     end
     if against == 0
         sw visible_share(), visible
+        call store_part
         sw lw(its_shift), model_shift
         sw (lw(its_pairs) - lw(pairs_address)) // pair.BYTES, first_pair
     end

@@ -99,6 +99,7 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
 .endprocedure
 
 .procedure store_sketches(scalar first, count)
-    record_in_each_pe count, sketch.WORDS, sketch.BYTES
+    rectangle count * sketch.WORDS, 1, 0
+    dmaset RUN, sketch.WORDS
     dmastore lw(sketches_address) + first * sketch.BYTES, QUERY + SKETCH_SPREAD
 .endprocedure

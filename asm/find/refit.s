@@ -86,6 +86,7 @@ REFIT_END = middle + 8
 
 .procedure refit
     stage refit
+    call load_part(0)
     call clear_equations
     sw $zero, zoom
     sw $zero, tilt

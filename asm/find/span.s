@@ -9,23 +9,19 @@ DIRECTIONS = 8
 # The inliers' span is the smallest octagon around them.
 .procedure visible_share -> scalar share
     .vector reach(DIRECTIONS)               # halved
-    .scalar source, extent(DIRECTIONS), twice_area
+    .scalar extent(DIRECTIONS), twice_area
     .for k, 0, DIRECTIONS
         vmov reach(k), -32768
     .endfor
-    call shape_batch(PES, pair.WORDS)
-    set source, lw(its_pairs)
     for first, 0, sought_word(object.count), PES
-        dmaload source, 0
-        dmawait 0
-        vcmp [match + pair.state], PAIR_INLIER
+        at = hold_batch(first)
+        vcmp [match + at + pair.state], PAIR_INLIER
         .for k, 0, DIRECTIONS
             .vector here
-            vmul acc, [match + pair.object_x], 32768 * across(k)
-            vmac.h here, [match + pair.object_y], 32768 * across(k - 2)
+            vmul acc, [match + at + pair.object_x], 32768 * across(k)
+            vmac.h here, [match + at + pair.object_y], 32768 * across(k - 2)
             vmax.eq reach(k), reach(k), here
         .endfor
-        set source, source + PES * pair.BYTES
     end
     repeat.plain SIDE - 1
         .for k, 0, 2 * DIRECTIONS

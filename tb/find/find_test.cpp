@@ -185,7 +185,7 @@ TEST_CASE("the RTL agrees from random state, and nothing undefined reaches the r
 TEST_CASE("an object of more batches than local memory holds is found, in any order") {
   find::Object object = object_by(slanted);
   const std::vector<sift::Feature> once = object.features;
-  while (object.features.size() < 500) object.features.insert(object.features.end(), once.begin(), once.end());
+  while (object.features.size() < 2100) object.features.insert(object.features.end(), once.begin(), once.end());
   const find::Outcome outcome = agreed({object}, {small_frame()}, {4})[0];
   CHECK(first(outcome).inliers == object.features.size());
   std::ranges::reverse(object.features);
