@@ -168,7 +168,7 @@ class Allocator {
     crowded.erase(kShared);
     const std::string message = fmt::format("no {} is left for {}. Live at the same time: {}",
                                             kClassNames.at(class_of(value)), described(failed), fmt::join(names, ", "));
-    return {CompileError(value.origin, message), crowded};
+    return {CompileError(value.origin, message), value.file, crowded};
   }
 
   Module& module_;

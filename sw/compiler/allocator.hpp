@@ -15,6 +15,7 @@ Table<Counts> free_registers(const Module& module, const Liveness& liveness);
 // Why some value got no register, and the procedures whose schedules may be the cause.
 struct Shortage {
   CompileError error;
+  File file;
   std::set<int> crowded;
 };
 

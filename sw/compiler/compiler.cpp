@@ -14,7 +14,7 @@ namespace twistor::compiler {
 namespace {
 
 // The schedulers count registers, but the allocator can still fail to fit them together. The procedures concerned are
-// then scheduled again with a margin of unused ones, and at last not reordered at all.
+// then scheduled again with a margin of unused ones in that file, and at last not reordered at all.
 constexpr std::array kMargins = {0, 1, 2, 4, 8};
 
 class Compiler {
@@ -57,13 +57,15 @@ class Compiler {
   }
 
  private:
-  [[nodiscard]] bool reorders(int procedure) const { return caution_.at(procedure) < kMargins.size(); }
+  [[nodiscard]] bool reorders(int procedure) const {
+    return std::ranges::max(caution_.at(procedure)) < kMargins.size();
+  }
 
   void start_schedules() {
     if (source_.empty()) {
       source_ = module_.procedures;
       for (const int procedure : callees_first(module_)) {
-        caution_[procedure] = options_.schedules ? 0 : kMargins.size();
+        caution_[procedure].fill(options_.schedules ? 0 : kMargins.size());
         waiting_.insert(procedure);
       }
     }
@@ -99,7 +101,7 @@ class Compiler {
     for (const int procedure : shortage->crowded) {
       if (!caution_.contains(procedure) || !reorders(procedure)) continue;
       waiting_.insert(procedure);
-      ++caution_[procedure];
+      ++caution_[procedure].at(shortage->file == File::kScalar ? 0 : 1);
     }
     if (waiting_.empty()) throw CompileError(shortage->error);
   }
@@ -136,7 +138,8 @@ class Compiler {
 
   [[nodiscard]] Surroundings surroundings(int procedure, const Block& block, const Liveness::OfBlock& live) const {
     Counts room = rooms_[procedure];
-    for (int& count : room) count -= reorders(procedure) ? kMargins.at(caution_.at(procedure)) : 0;
+    for (std::size_t kind = 0; kind < room.size() && reorders(procedure); ++kind)
+      room.at(kind) -= kMargins.at(caution_.at(procedure).at(kind / 2));
     return {&module_, options_.geometry, live, room, block.last, block.exit == Exit::kRepeat};
   }
 
@@ -162,8 +165,8 @@ class Compiler {
   Module module_;
   Options options_;
   Table<Procedure> source_;
-  std::set<int> waiting_;               // the procedures to be scheduled
-  std::map<int, std::size_t> caution_;  // an index into kMargins
+  std::set<int> waiting_;                              // the procedures to be scheduled
+  std::map<int, std::array<std::size_t, 2>> caution_;  // indices into kMargins, for scalars and for vectors
   Table<Counts> rooms_;
   std::map<int, std::vector<LoopReport>> loops_;
 };
