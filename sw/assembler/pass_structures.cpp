@@ -28,6 +28,10 @@ bool is_among(const Statement& statement, const auto& words) {
   return std::ranges::count(words, first_word(statement)) != 0;
 }
 
+bool is_rare(const Statement& statement) {
+  return first_word(statement) == "if" && statement.parts.front().suffixes == ".rare";
+}
+
 Source bound_of(const Operand& operand) {
   if (operand.is(Type::kNumber)) static_cast<void>(operand.within(INT32_MIN, INT32_MAX, "a bound of `for`"));
   return source_of(operand);
@@ -73,7 +77,8 @@ Part Pass::keyword_part(const Statement& statement, const Context& context) {
   if (statement.parts.size() > 1)
     fail(part.where(), fmt::format("`{}` needs a line of its own, without `||`", part.name()));
   const bool is_counted = part.name() == "repeat" || part.name() == "for";
-  if (is_counted ? std::ranges::count(kEffortSuffixes, part.suffixes()) == 0 : !part.suffixes().empty())
+  if (is_counted ? std::ranges::count(kEffortSuffixes, part.suffixes()) == 0
+                 : !part.suffixes().empty() && !is_rare(statement))
     part.reject_suffix(part.suffixes());
   return part;
 }
@@ -154,8 +159,13 @@ void Pass::run_branches(const std::vector<Statements>& arms, const Context& cont
     } else {
       test(opener, false, otherwise, context);
     }
+    const int aside = is_rare(opener) ? builder().begin_aside() : 0;
     run_block(arms[index].subspan(1), scoped(opener, context));
-    if (index + 2 < arms.size()) builder().jump(after);
+    if (is_rare(opener)) {
+      builder().end_aside(aside, after);
+    } else if (index + 2 < arms.size()) {
+      builder().jump(after);
+    }
     builder().place(otherwise);
   }
   builder().place(after);

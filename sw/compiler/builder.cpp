@@ -244,6 +244,20 @@ void Builder::halt(const Op& instruction) { end_block(Exit::kHalt, instruction);
 void Builder::finish() {
   leave();
   blocks().pop_back();
+  blocks().insert(blocks().end(), aside_.begin(), aside_.end());
+}
+
+int Builder::begin_aside() {
+  const Label start = new_label();
+  jump(start);
+  place(start);
+  return blocks().count() - 1;
+}
+
+void Builder::end_aside(int first_block, Label resume) {
+  jump(resume);
+  aside_.insert(aside_.end(), blocks().begin() + first_block, blocks().end() - 1);
+  blocks().erase(blocks().begin() + first_block, blocks().end());
 }
 
 void Builder::append(Block block) {

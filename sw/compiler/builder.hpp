@@ -59,6 +59,10 @@ class Builder {
   Repeat begin_repeat(Trips trips);
   void end_repeat(const Repeat& repeat);
 
+  // What is written between these lies behind the procedure's end, and then goes on at `resume`.
+  int begin_aside();
+  void end_aside(int first_block, Label resume);
+
   // Takes over a whole block, with its label and its exit.
   void append(Block block);
 
@@ -76,6 +80,7 @@ class Builder {
   Module* module_;
   int procedure_;
   int origin_ = 0;
+  std::vector<Block> aside_;
 };
 
 }  // namespace twistor::compiler

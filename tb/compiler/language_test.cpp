@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include "bench.hpp"
+#include "device/processor.hpp"
 #include "files/input.hpp"
+#include "iss/iss_device.hpp"
 #include "support/catch.hpp"
 #include "support/paths.hpp"
 #include "support/scratch.hpp"
@@ -46,6 +48,26 @@ TEST_CASE("Every comparison branches both ways, with a scalar or a number on eit
       CHECK(reports_of_main(body) == expected);
     }
   }
+}
+
+TEST_CASE("A rare branch does what any other does, but is quicker when it is not taken") {
+  const auto loop = [](std::string_view opener) {
+    return fmt::format(
+        "for i, 0, 6\n{0} i & 1\n{0} i == 3 or i == 9\nnext\nend\nrepeat i\nreport 7\nend\nelif i == 4\nexit\nelse\n"
+        "report -1\nend\nreport i\nend\n{0} 0\nreport 8\nend\n{0} 1\nreturn\nend\nreport 9",
+        opener);
+  };
+  CHECK(reports_of_main(loop("if")) == Numbers{-1, 0, 7, 1, -1, 2});
+  CHECK(reports_of_main(loop("if.rare")) == Numbers{-1, 0, 7, 1, -1, 2});
+
+  const auto cycles = [](std::string_view opener) {
+    IssDevice device;
+    Processor processor(device);
+    processor.load(assemble_text(
+        fmt::format(".procedure main\nfor i, 0, 100\n{} i < 0\nvmov [0], 1\nend\nend\n.endprocedure", opener)));
+    return processor.run().cycles;
+  };
+  CHECK(cycles("if") - cycles("if.rare") == 300);
 }
 
 TEST_CASE("Branches and loops go where they say") {
@@ -322,6 +344,7 @@ TEST_CASE("Mistakes in procedures are refused at their line, with the cause") {
       {"@.region r, 2000, 49", "size must be in 1..48"},
       {".scalar p\n@.region r, [p], 4", "a fixed address"},
       {"if 1\nelse\n@elif 1\nend", "expected `end`"},
+      {"if 1\n@elif.rare 1\nend", ".rare"},
       {"@end", "belongs to no open block"},
       {"@exit", "stands in no loop"},
       {"@b plain", "a procedure has no `b`"},

@@ -89,7 +89,8 @@ class SourceWriter {
     } else if (kind < 5) {
       hardware_loop(end);
     } else if (kind == 5) {
-      both("if s(0) < s(1)", fmt::format("slt $at, s(0), s(1)\nbeqz $at, {}\nnop", start));
+      both(depth == 0 ? "if.rare s(0) < s(1)" : "if s(0) < s(1)",
+           fmt::format("slt $at, s(0), s(1)\nbeqz $at, {}\nnop", start));
       statement(depth + 1);
       both("else", fmt::format("b {}\nnop\n{}:", end, start));
       statement(depth + 1);
@@ -98,7 +99,7 @@ class SourceWriter {
       const std::string counter = depth == 0 ? "$k0" : can_call_ ? "$k1" : "$gp";
       both("repeat 2", fmt::format("li {}, 2\n{}:", counter, start));
       statement(depth + 1);
-      both("if s(2) < 0\nexit\nend", fmt::format("bltz s(2), {}\nnop", end));
+      both("if.rare s(2) < 0\nexit\nend", fmt::format("bltz s(2), {}\nnop", end));
       both("end", fmt::format("addiu {0}, {0}, -1\nbnez {0}, {1}\nnop\n{2}:", counter, start, end));
     } else if (can_call_) {
       both("call helper", "jal helper\nnop");
