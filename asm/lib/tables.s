@@ -1,7 +1,6 @@
-# Fills the look-up tables, from entry 0 on, with `count` 16-bit values of data memory. About 2.5 cycles an entry.
-.procedure fill_tables(scalar values, count)
-    .scalar entry
-    set entry, 0
+# Writes `count` 16-bit values of data memory to the look-up tables, and moves the scalars `entry` and `values` on.
+# About 2.5 cycles an entry.
+.macro write_tables entry, values, count
     repeat.plain count // 2
         lutwrite entry, lhu(values)
         lutwrite entry + 1, lhu(values + 2)
@@ -11,4 +10,11 @@
     if count & 1
         lutwrite entry, lhu(values)
     end
+.endmacro
+
+# The same from entry 0 on.
+.procedure fill_tables(scalar values, count)
+    .scalar entry
+    set entry, 0
+    write_tables entry, values, count
 .endprocedure

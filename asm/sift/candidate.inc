@@ -25,15 +25,9 @@ CANDIDATE_HEIGHT = 15
 # Writes the two words of a gradient sample's address, from the first map.
 .macro locate_sample address, candidate, sample_x, sample_y, level
     .vector map_rows, first_row, earlier_levels
-    vmov first_row, gradient_lag(1) / 2
-    .for each, 2, SCALES + 1
-        vcmp level, each
-        vmov.ge first_row, gradient_lag(each) / 2
-    .endfor
     vsrl map_rows, [candidate + CANDIDATE_HEIGHT], 1
     vsub earlier_levels, level, 1
-    vadd.mul acc, map_rows, MAP_SPARE_ROWS, earlier_levels
-    vmac first_row, first_row, 1
+    vadd.mul first_row, map_rows, MAP_SPARE_ROWS, earlier_levels
     vmul.u acc, [candidate + CANDIDATE_MAP_ROWS], MAPS * lw(map_pitch)
     vmac.u acc, first_row, lw(map_pitch)
     vmac acc, sample_y, lw(map_pitch)

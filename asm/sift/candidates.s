@@ -22,7 +22,6 @@ DE_BRUIJN = 0x077cb531
 
 .macro prepare_candidates
     .vector in_word, word
-    set candidate_count, 0
     vsrl word, id, 5
     vand in_word, id, 31
     vadd pe_group, word, word
@@ -82,9 +81,8 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     locate_pixel place, hits
     vmov hits, slot_at(hits)
     vmov centre, pixel_at(place)
-    vslt.mul acc, v0, pixel_at(place), 2
-    vmac acc, pixel_at(place), 1
-    vmac nudged, -1, 1                      # one further from zero
+    vslt.mul acc, v0, pixel_at(place), 65536
+    vmac.h nudged, pixel_at(place), 65537   # one further from zero, as a negative one is rounded down
 
     vand offset, place, LOCAL_WORDS - 1
     vsub.mul.h rows, offset, FIRST_SLOT, ceil(65536 / ROW)
@@ -125,7 +123,7 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     .scalar found, cursor, source, de_bruijn, mask
     set de_bruijn, DE_BRUIJN
     set cursor, lw(first_list) + ((candidate_count - 1) << log2(2 * RECORD_WORDS))
-    set source, record & (LOCAL_WORDS - 1)
+    set source, record
     room = lw(list_capacity) + 1
     pop found
     set candidate_count, candidate_count + found
@@ -164,8 +162,6 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     at = pixel_at(place)
     vadd acc, rows, top - (extremum_lag(SCALES) + 1)
     vmac inner_y, levels_down, -PLANE_ROWS
-    vslt.u.mul bit, inner_x, lw(inner_columns), pe_bit
-    vslt.u.mul bit, inner_y, strip_height - 2, bit
 
     # The pixel's own level comes first, so that the other two fill the waits of the test for an edge.
     .for axis, 0, 2
@@ -176,6 +172,8 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
         take_curvature curvature(axis), centre, before(axis), after(axis)
     .endfor
     test_edge margin, curvature(0), curvature(1), twist(0)
+    vslt.u.mul bit, inner_x, lw(inner_columns), pe_bit
+    vslt.u.mul bit, inner_y, inner_rows, bit
     vsub.ands.mul bound, nudged, centre, lw(candidate_threshold)    # with the sign of the pixel
     test_axis at, centre, nudged, before, after, 2
     test_diagonals at, centre, nudged, twist(1), 1, PLANE

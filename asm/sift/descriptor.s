@@ -54,13 +54,15 @@ descriptor_shapes:
     .scalar after, before
     set after, 0
     set before, 0
+    .vector steps
     lut 0
+    vmul.r.m steps, sample_steps, 1
     repeat.plain window_radius + 1, 1
-        .vector bell, steps, rows
+        .vector bell, limited, rows
+        vmin limited, steps, BELL_END
         cdpe bell
-        vmul.r.m steps, sample_steps, after + 1
-        vmin steps, steps, BELL_END
-        lut steps
+        lut limited
+        vmul.r.m steps, sample_steps, after + 2
         vcmp zero, after & 1
         vsel.eq rows, places_down, places_in_odd_rows
         .for side, 0, 2
@@ -238,7 +240,7 @@ descriptor_shapes:
 
 .procedure describe_features(scalar list, count, results)
     stage descriptors
-    call start_windows(list, count, descriptor_shapes)
+    call start_windows(list, count, descriptor_shapes, SINE_ENTRIES * (lw(upright) == 0), SIGMA_ENTRIES)
     while has_windows()
         .vector inverse_sigma, steps, x_fraction, y_fraction, along, across, column_shift, row_shift, squares(2)
         call inverse_sigma, steps, open_window(steps_factor(SPREAD_CELLS * CELL_SIGMAS))

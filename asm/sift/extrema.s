@@ -45,16 +45,15 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     set nudge, 65536 + nudge_excess
 .endmacro
 
-# Gives the new rows of the planes from `first` up to `after` their neighbours' nearest columns.
-.macro exchange_differences first, after
-    .function start_of(n) = [ring + plane_row(first + n // BAND, n % BAND)]
-    .function end_of(n) = [ring_end + plane_row(first + n // BAND, n % BAND)]
-    rows = (after - first) * BAND
-    route [end_of(0) - 1]
-    .for n, 0, rows
-        vmov [start_of(n) - 1], left    || route start_of(n)
-        vmov end_of(n), right           || route [end_of(min(n + 1, rows - 1)) - 1]
-    .endfor
+# Gives row `n` of the planes' new ones its neighbours' nearest columns. They must come in their order.
+.macro exchange_difference_row n
+    .function start_of(k) = [ring + plane_row(k // BAND, k % BAND)]
+    .function end_of(k) = [ring_end + plane_row(k // BAND, k % BAND)]
+    .if n == 0
+        route [end_of(0) - 1]
+    .endif
+    vmov [start_of(n) - 1], left    || route start_of(n)
+    vmov end_of(n), right           || route [end_of(min(n + 1, PLANES * BAND - 1)) - 1]
 .endmacro
 
 # The same for the column that the gradients need.
@@ -63,6 +62,19 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     route end_of(0)
     .for n, 0, 2 * SCALES
         vmov [ring + gradient_row(1 + n // 2, n % 2) - 1], left || route end_of(min(n + 1, 2 * SCALES - 1))
+    .endfor
+.endmacro
+
+# Lists the pixels of column `k` of the pair. It leaves the next column's nudged values in `beside`.
+.macro scan_column level, list, k, centre, beside
+    .for row, 0, BAND
+        here = [column + tested_row(level, row) + k]
+        following_slot = [column + in_lists + slot_of(level, (row + 1) % BAND) + k + (row + 1) // BAND]
+        smdslgt centre(row), k == 0 ? [here - 1] : beside(row)
+        vpassb.ands.mul.r.h beside(row), centre(row), [here + 1], nudge
+        ands centre(row), row == 0 ? [here - ROW] : centre(row - 1)
+        ands centre(row), [here + ROW]
+        vsel.eq list:following_slot, list, x + ((link_of(level, row) + k + 32768) % 65536 - 32768)
     .endfor
 .endmacro
 
@@ -80,38 +92,31 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     vand list:[ring + in_lists + slot_of(level, 0)], list, kept
 
     repeat.plain pairs, 1
-        .for k, 0, 2
-            halved = level == SCALES ? [sample + output_row(SCALES, k)] : v0
-            take_gradient [sample + output_row(level - 1, k)], [column + gradient_row(level, k)], halved
-            .function centre(row) = k == 0 ? even(row) : odd(row)
-            .function beside(row) = k == 0 ? odd(row) : even(row)
-            .for row, 0, BAND
-                here = [column + tested_row(level, row) + k]
-                following_slot = [column + in_lists + slot_of(level, (row + 1) % BAND) + k + (row + 1) // BAND]
-                smdslgt centre(row), k == 0 ? [here - 1] : even(row)
-                vpassb.ands.mul.r.h beside(row), centre(row), [here + 1], nudge
-                ands centre(row), row == 0 ? [here - ROW] : centre(row - 1)
-                ands centre(row), [here + ROW]
-                vsel.eq list:following_slot, list, x + ((link_of(level, row) + k + 32768) % 65536 - 32768)
-            .endfor
+        scan_column level, list, 0, even, odd
+        .for row, 0, 2
+            halved = level == SCALES ? [sample + output_row(SCALES, row)] : v0
+            take_gradient [sample + output_row(level - 1, row)], [column + gradient_row(level, row)], halved
         .endfor
+        scan_column level, list, 1, odd, even
         set column, column + 2
         set sample, sample + 1
         set x, x + 2
     end
 .endmacro
 
-# Whether the band that starts `behind` rows above `top` has a row of the strip, or of the `extra` rows below it.
-.macro test_band result, behind, extra
-    sltu result, top + (BAND - 1 - behind), strip_height + (BAND - 1 + extra)
-.endmacro
+# From this step on, a level's band has a row that may have a candidate.
+.function first_tested_top(level) = extremum_lag(level) + 2 - BAND
 
 # Whether a level has a row of gradients or of extrema in this step. The mask `kept` is 0 while the rows that it
 # tests are still above the strip.
 .macro plan_scans is_scanned, kept
+    rows = lw(walked_rows)
     .for level, 1, SCALES + 1
-        test_band is_scanned(level - 1), gradient_lag(level) + 1, extremum_lag(level) - gradient_lag(level) - 2
-        set kept(level - 1), (top < extremum_lag(level) + 2 - BAND) - 1
+        first = gradient_lag(level) + 2 - BAND
+        sltu is_scanned(level - 1), top - first, rows + (extremum_lag(level) - 1 - first)
+        .if level > 1
+            set kept(level - 1), (top < first_tested_top(level)) - 1
+        .endif
     .endfor
 .endmacro
 
@@ -147,11 +152,11 @@ SPARE_SLOT = 1                              # takes the stores of an empty list,
 
 # The second pass. It takes two pixels at a time, since any store holds up the indexed loads after it. A pixel's slot
 # then holds the hits before it. The loop has idle scalar slots for plan_next_step, a macro that the caller defines.
-.macro sift_list hits, list, kept
+.macro sift_list hits, list
     .vector first, second, place, centre    # both links; the place and the value of the first
     .scalar goes_on
+    vmin.mul first, inner_rows, 1, list
     locate_pixel place, list
-    vand.mul first, list, kept, is_owned
     vmov hits, 0
     vmul.r.h centre, pixel_at(place), nudge
     vmov second, slot_at(first)

@@ -74,17 +74,27 @@ HALFWAY = -2                                # and halfway to the next
 .function adds_to_acc(filter) = has_even_columns(filter) and level_of(filter) == LAST_LEVEL - 1
 
 # Stores take port b seven cycles after they issue, so each filter has a term that does without it: the middle sample.
-# A halfway filter has none. It must follow its twin, which leaves that sample in rr. The term's place is the one with
-# which the filter's loop waits least. Level 3 takes just seven cycles for two pixels, so there it goes with the store.
-.function place_across(filter) = level_of(filter) == 3 ? terms(filter) - 1 : 0
-.function place_down(level) = level == 2 or level == 4 ? 2 : 1
-.function free_place(filter) = filter < 0 ? 0 : has_even_columns(filter) ? place_across(filter) : place_down(filter)
+# A halfway filter has none. It must follow its twin, which leaves that sample in rr. The term's place among the others is
+# the one with which the filter's loop waits least, and changes no result. There is a number for each level, and in it a
+# hexadecimal digit for each row of the band, from the right.
+.function choose(n, a, b, c, d, e, f) = n == 0 ? a : n == 1 ? b : n == 2 ? c : n == 3 ? d : n == 4 ? e : f
+.function places_down(filter) = filter < 0 ? 0 : choose(filter, 0x1111, 0x2222, 0x0000, 0x2010, 0x0000, 0x0022)
+.function places_of_even(level) = choose(level, 0x1111, 0x3111, 0x0022, 0x3333, 0x1001, 0x0000)
+.function places_of_odd(level) = choose(level, 0, 0, 0x0222, 0x0222, 0x2222, 0x0000)
+.function doubling_places(filter) = filter == ON_PIXEL ? 0x0020 : 0
+.function places_of(level, is_odd) = is_odd ? places_of_odd(level) : places_of_even(level)
+.function places_across(filter) = filter >= 0 ? places_of(level_of(filter), is_halfway(filter)) : doubling_places(filter)
+
+ACROSS = 0
+DOWN = 1
 
 # result = the filter over sample(k), a function that the caller defines, rounded and shifted right by 16 bits, or by 8
-# if the samples are bytes. One cycle a term.
-.macro apply_filter result, filter, is_bytes
+# down the image's bytes. One cycle a term.
+.macro apply_filter result, filter, row, is_down
+    is_bytes = is_down and filter <= IMAGE_FILTER
+    free_place = (is_down ? places_down(filter) : places_across(filter)) >> 4 * row & 15
     .for place, 0, terms(filter)
-        n = (place - free_place(filter)) % terms(filter)
+        n = (place - free_place) % terms(filter)
         target = place == terms(filter) - 1 ? result : acc
         takes_rr = is_halfway(filter) and n == 0
         leaves_rr = (filter == ON_PIXEL or has_even_columns(filter)) and not is_halfway(filter) and n == 0

@@ -39,10 +39,10 @@ reciprocal_table:
 # Also copies the pixel to `copy`, unless that is v0: the look-up leaves its instruction free for that.
 .macro take_gradient result, here, copy
     .vector dx, dy, diagonal, sense, total, excess, lean, square, length, tilt
-    vabsd.u.set dx, [here + 1], [here - 1]
-    vsel.lt diagonal, left_diagonal, TURN / 8 + QUARTER
     vabsd.u.set dy, [here + ROW], [here - ROW]
     vsel.lt sense, upward_sense, 65536 / TURN
+    vabsd.u.set dx, [here + 1], [here - 1]
+    vsel.lt diagonal, left_diagonal, TURN / 8 + QUARTER
 
     vadd.u.mul.r.h total, dx, dy, SUM_SCALE
     vsub.mul.r.h excess, dx, dy, diagonal

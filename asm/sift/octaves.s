@@ -20,10 +20,8 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
 .procedure build_pyramid -> scalar count
     .scalar width, height
     stage pyramid
+    set candidate_count, 0
     fill 0, LOCAL_WORDS, 0                  # rows beyond an octave's edges are read, though they change no result
-    prepare_gradients
-    prepare_extrema
-    prepare_candidates
 
     doubles = lw(doubling) > 0
     sw doubles * DOUBLED_IMAGE, source_kind
@@ -44,9 +42,13 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
         set start, 0
         do
             call open_strip(start)
+            if start + lw(octave_planes) == 0   # once, while the first rows arrive
+                prepare_gradients
+                prepare_extrema
+                prepare_candidates
+            end
             call walk_strip
             set start, lw(strip_after)
-            dmawait 0
         until start == lw(octave_width)
 
         # The last map is the next octave's source.
@@ -57,8 +59,9 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
         set width, (lw(octave_width) + 1) >> 1
         set height, (lw(octave_height) + 1) >> 1
         sw HALVED_LEVEL, source_kind
-        sw next_maps - lw(map_bytes) + gradient_lag(SCALES) / 2 * lw(map_pitch), source_address
+        sw next_maps - lw(map_bytes), source_address
         sw lw(map_pitch), source_stride
     end
+    dmawait 0
     set count, candidate_count
 .endprocedure

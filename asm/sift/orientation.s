@@ -222,7 +222,7 @@ orientation_shapes:
 .procedure orient_points(scalar source, points, destination) -> scalar features
     stage orientation
     set features, 0
-    call start_windows(source, points, orientation_shapes)
+    call start_windows(source, points, orientation_shapes, 0, SINE_ENTRIES)
     while has_windows()
         .vector inverse_sigma, steps, highest, peaks, angle(MAX_PEAKS)
         call inverse_sigma, steps, open_window(steps_factor(ORIENTATION_SPREAD))

@@ -2,16 +2,19 @@
 # of its own. Where another strip adjoins, the columns that the false edge reaches are a margin, whose results are dropped.
 #
 # Much of a step's cost is the same for any width. So a narrow strip is cut into parts, which lie side by side and are
-# walked together, each as an image of its own too. They overlap by the rows that their false edges reach.
+# walked together. Each level of a part also makes the rows above and below it that the later levels depend on.
 #
 #       the strip            PEs 0 to 31   PEs 32 to 63
-#       +---------+          +---------+   +.........+     top = 0           only the first part's results are kept
-#       |    A    |          |    A    |   +---------+     the lead          all are kept
-#       +---------+    ->    |         |   |         |
-#       |    B    |          +---------+   |    B    |     + part_rows       only the last part's are kept
-#       +---------+          +.........+   +---------+
+#                                          +.........+     top = -LEAD_ROWS
+#       +---------+          +---------+   +---------+     0
+#       |    A    |          |    A    |   |    B    |
+#       +---------+    ->    +---------+   +---------+     part_rows
+#       |    B    |          +.........+
+#       +---------+
+#
+# A part also stores a few rows of the maps that belong to the next one, with the same values.
 
-.include "source.s"
+.include "source_edges.s"
 .include "candidates.s"
 
 # A false edge spreads through the even columns of each level, then to the odd ones of the last, and to their extrema.
@@ -19,32 +22,29 @@
 MARGIN = IMAGE_RADIUS + reach(1) + series(level, 2, LAST_LEVEL + 1, 2 * reach(across(level, 0))) + 2 + 1
 .assert MARGIN % 2 == 0, "a strip must start at an even column"
 
-# From above, it spreads as far as the extrema lag, which are tested that much later again. From below, it changes
-# nothing until level 0 reaches it. The image's filters add to both.
-.function false_rows(kind) = kind == HALVED_LEVEL ? 0 : 2 * reach(HALFWAY)
-.function lead_rows(kind) = BAND * ceil((false_rows(kind) + 2 * extremum_lag(SCALES)) / BAND)
-
 MAX_PARTS = 8
+MIN_PART_ROWS = LEAD_ROWS + edge_reach(PLAIN_IMAGE)     # so that only the first and the last part reach an edge
 STEP_COST = 3                               # what a step costs at any width, in columns of a block
-END_COST = 12                               # what the steps after the last row cost, in rows
+END_COST = 8                                # what the steps after the last row cost, in rows
+LEAD_COST = 22                              # and those that only parts have
 
 .data
 .align 4
-strip_start:        .word 0                 # the columns whose results are kept
-strip_after:        .word 0
+strip_after:        .word 0                 # the column after those whose results are kept
 strip_margin_pes:   .word 0
-strip_lead:         .word 0
 output_address:     .word 0                 # of the last step's rows, in the first map
 output_length:      .word 0
 output_place:       .word 0                 # the first PE whose results are kept, in a transfer's upper half
-output_parts:       .word 0
+to_later_maps:      .word 0                 # from there to those in the second
+output_parts:       .word 0                 # 0 if the last step had no rows for the first map
+later_output_parts: .word 0                 # the same for the others
 output_part_bytes:  .word 0
 .text
 
-# The smallest even block with which `pes` PEs reach the octave's right edge, or else the largest. A transfer starts
-# with a whole block, so the left margin is whole blocks.
+# The smallest even block from `size` on with which `pes` PEs reach the octave's right edge, or else the largest.
+# A transfer starts with a whole block, so the left margin is whole blocks.
 .macro fit_block size, margin_pes, is_enough, start, pes
-    set size, 0
+    set size, size - 2
     do
         set size, size + 2
         set margin_pes, 0
@@ -57,26 +57,21 @@ output_part_bytes:  .word 0
 
 # Takes the number of parts that costs least, and with it `block` and `strip_height`.
 .procedure choose_parts(scalar start)
-    .scalar lead, overlap, parts, least
-    set lead, lead_rows(HALVED_LEVEL)
-    set overlap, lead + false_rows(HALVED_LEVEL)
-    if lw(source_kind) != HALVED_LEVEL
-        set lead, lead_rows(PLAIN_IMAGE)
-        set overlap, lead + false_rows(PLAIN_IMAGE)
-    end
+    .scalar parts, size, least
     set parts, 1
+    set size, 2
     set least, 0x7fffffff
     do
-        .scalar pes, rows, size, margin_pes, is_enough
+        .scalar pes, rows, margin_pes, is_enough
         set pes, PES
         set rows, 0
         if parts > 1
             set pes, PES // parts
-            set rows, (lw(octave_height) - overlap) // parts & -BAND
+            set rows, lw(octave_height) // parts & -2
         end
         fit_block size, margin_pes, is_enough, start, pes
         height = lw(octave_height) - (parts - 1) * rows
-        cost = (height + END_COST) * (size + STEP_COST)
+        cost = (height + END_COST + LEAD_COST * (parts > 1)) * (size + STEP_COST)
         if parts == 1 or is_enough and cost < least
             set least, cost
             set block, size
@@ -85,13 +80,25 @@ output_part_bytes:  .word 0
             sw pes, part_pes
             sw rows, part_rows
             sw margin_pes, strip_margin_pes
-            sw lead * (parts > 1), strip_lead
         end
         set parts, parts + 1
-    until not is_enough or parts > MAX_PARTS or parts * overlap > lw(octave_height)
+        is_too_wide = parts * (lw(octave_width) - start) > PES * MAX_BLOCK
+    until is_too_wide or parts * MIN_PART_ROWS > lw(octave_height) or parts > MAX_PARTS
 .endprocedure
 
-# Starts the strip that keeps the columns from `start` on, and queues the rows of its first step.
+# Each part seeks extrema from its row 1 on, down to the next part's row 0.
+.macro open_parts part
+    has_parts = lw(strip_parts) > 1
+    sw lw(octave_height) - strip_height, last_part_y
+    sw max(strip_height, lw(part_rows) + 2), walked_rows
+    sw chore_tables + CHORE_BYTES * has_parts, strip_chores
+    set top, of_kind(KIND_LEAD_TOP) * has_parts
+    vmul strip_y, part, lw(part_rows)
+    vslt.set.mul inner_rows, part, lw(strip_parts) - 1, lw(part_rows)
+    vmov.eq inner_rows, strip_height - 2
+.endmacro
+
+# Starts the strip that keeps the columns from `start` on.
 .procedure open_strip(scalar start)
     .scalar first_x, width, shift, after
     call choose_parts(start)
@@ -107,60 +114,39 @@ output_part_bytes:  .word 0
     set first_x, first_x - shift
     set width, width + shift
     set padding, padding - shift
-    call open_source(first_x, width)
     set after, first_x + width
     if after < full_width
         set after, after - MARGIN
     end
 
-    .vector part, in_part
+    .vector part, in_part, x
     vmul.h part, id, 65535 // pes + 1
     vmov acc, id
     vmac in_part, part, -pes
-    vmul strip_y, part, lw(part_rows)
     vmul acc, in_part, block
     vmac slot_x, first_x - FIRST_SLOT, 1
     vslt strip_side, v0, in_part
     vcmp in_part, last_pe
     vsub.lt strip_side, strip_side, 1
+    open_parts part
+    call open_source(first_x, width)
+
+    first_kept = start - shift
+    vsub x, slot_x, first_kept - FIRST_SLOT
+    vslt.u.mul inner_rows, x, after - first_kept, inner_rows
 
     inner = max(start, 1)
     sw inner, first_inner_x
     sw min(after, full_width - 1) - inner, inner_columns
-    sw start - shift, strip_start
     sw after, strip_after
-    sw (after - start + shift + 1) >> 1, output_length
+    sw lw(octave_maps) + first_kept + ((top - BAND - gradient_lag(1)) >> 1) * lw(map_pitch), output_address
+    sw lw(map_bytes) - MAP_LEAD * lw(map_pitch), to_later_maps
+    sw (after - first_kept + 1) >> 1, output_length
+    sw 0, output_parts
+    sw 0, later_output_parts
+    sw in_pe(lw(strip_margin_pes), 0), output_place
     sw (lw(part_rows) >> 1) * lw(map_pitch), output_part_bytes
     set ring_end, ring + block
     set pairs, block >> 1
     set pairs_end, ring + pairs
-.endprocedure
-
-# Says whose results are kept from this step on, until `top` reaches `change`.
-.procedure keep_parts(scalar strip_end) -> scalar change
-    .scalar first, count
-    handover = lw(strip_lead) + lw(part_rows)
-    set first, 0
-    set count, 1
-    if top >= handover
-        set first, lw(strip_parts) - 1
-        set change, strip_end
-    elif top >= lw(strip_lead)
-        set count, lw(strip_parts)
-        set change, handover
-    else
-        set change, lw(strip_lead)
-    end
-
-    .vector pe, x
-    first_pe = first * lw(part_pes)
-    vsub pe, id, first_pe
-    vsub x, slot_x, lw(strip_start) - FIRST_SLOT
-    vslt.u is_owned, pe, count * lw(part_pes)
-    vslt.u.mul is_owned, x, lw(strip_after) - lw(strip_start), is_owned
-
-    sw count, output_parts
-    sw (first_pe + lw(strip_margin_pes)) << 16, output_place
-    rows = (first * lw(part_rows) + top - BAND) >> 1
-    sw lw(octave_maps) + lw(strip_start) + rows * lw(map_pitch), output_address
 .endprocedure

@@ -1,7 +1,6 @@
 # Fits a quadratic to each candidate, and tests its offset, contrast and edge ratio.
 
 .include "lib/pe_math.inc"
-.include "lib/tables.s"
 .include "candidate.inc"
 .include "lists.s"
 .include "tables.s"
@@ -169,7 +168,7 @@ LONGEST_STEP = 0.75
 .procedure refine_candidates(scalar list, count)
     stage refine
     call open_list(list, count)
-    call fill_tables(point_table, POINT_ENTRIES)
+    call write_point_table(SIGMA_ENTRIES, POINT_ENTRIES)
     fill bucket_sizes, BUCKETS_END, 0
     .scalar place
     set place, LOCAL_POINTS

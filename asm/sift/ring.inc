@@ -14,10 +14,11 @@ BAND = 4
 STEP_WORDS = BAND * ROW
 PLANES = LAST_LEVEL                         # plane p is level p + 1 less level p
 
-# A step's band starts this many rows above that of level 0. Gradients are taken at the even rows.
+# A step's band starts this many rows above that of level 0. Gradients are taken at the even rows. They share a loop
+# with the extrema, which come later, so those of level 2 wait for level 3's.
 .function lag(level) = series(n, 1, level + 1, reach(n))
 .function extremum_lag(level) = lag(level + 2) + 1
-.function gradient_lag(level) = 2 * ceil(lag(level) / 2)
+.function gradient_lag(level) = 2 * ceil(lag(level == 1 ? 1 : SCALES) / 2)
 
 # The parts of the ring, from its base upward. Each function gives the offset of column 0 in a row of the step's band;
 # older rows have negative numbers.
@@ -78,15 +79,20 @@ LEVELS = output_offset(0, 2) - STEP_WORDS + 1
 # The state of the walk.
 .scalar ring, ring_end                      # the base, and the base + block
 .scalar pairs, pairs_end                    # block / 2, and the base + that
-.scalar top                                 # the first row of level 0's band
-.scalar strip_height, block, padding        # the last are the unused columns of a part's last PE
+.scalar top                                 # the first row of level 0's band, counted from the part's first
+.scalar strip_height, block, padding        # the rows of the last part; the unused columns of a part's last PE
 .vector strip_side                          # -1 in a part's first PE, 1 from its last one on, else 0
 .vector strip_y                             # the octave's row of the part's row 0
-.vector is_owned                            # 1 in the PEs whose results are kept in this step, else 0
+.vector inner_rows                          # those from row 1 on that may have a candidate: none in a margin
+
+# A strip with parts starts so far above their first rows that the extrema of row 1 have all that they depend on.
+LEAD_ROWS = BAND * ceil(lag(LAST_LEVEL) / BAND)
 
 .data
 .align 4
 strip_parts:        .word 0                 # side by side, as parts.s describes
 part_pes:           .word 0                 # from one part to the next
 part_rows:          .word 0
+last_part_y:        .word 0
+walked_rows:        .word 0                 # extrema are sought in all but the first and the last
 .text

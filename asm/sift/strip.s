@@ -3,45 +3,59 @@
 .include "levels.s"
 .include "parts.s"
 
-# Each step stores two rows of every map, so a map's row 0 is gradient_lag / 2 rows after its start.
-.assert MAP_SPARE_ROWS >= gradient_lag(SCALES) / 2 + 2, "the maps need more spare rows"
+# Each step stores two rows of every map. The first map's go on until the others have caught up.
+MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
+.assert gradient_lag(2) == gradient_lag(SCALES), "the later maps must have one lag"
+.assert MAP_SPARE_ROWS >= MAP_LEAD + 2, "the maps need more spare rows"
 
-# Queues the last step's rows of the maps, if they had any row of the strip. A transfer takes one row of each part.
-.macro send_outputs
-    .scalar has_rows, address, lower
-    set address, lw(output_address)
-    pitch = lw(map_pitch)
-    apart = lw(map_bytes)
-    place = ring & (LOCAL_WORDS - 1) | lw(output_place)
-    sltu has_rows, top - BAND, strip_height + gradient_lag(SCALES)
-    rectangle lw(output_length), lw(output_parts) & -has_rows, lw(output_part_bytes)
-    deal pairs, 0, lw(part_pes)
-    .for map, 0, MAPS
-        .if map > 0
-            set address, address + apart
-        .endif
-        set lower, address + pitch
-        dmastore address, place + (output_offset(map, 0) - STEP_WORDS)
-        dmastore lower, place + (output_offset(map, 1) - STEP_WORDS)
-        .if map == 0
-            sw lower + pitch, output_address
-        .endif
-    .endfor
+# Gives the same each time, so it may stand in a loop. The next step sends this one's rows of the maps.
+.macro plan_next_step
+    .scalar has_rows
+    plan_chores chores, BAND
+    sltu has_rows, top - gradient_lag(1), strip_height + 2 * MAP_LEAD
+    parts = lw(strip_parts) & -has_rows
+    sw parts, output_parts
+    sw parts & ((top < gradient_lag(SCALES)) - 1), later_output_parts
+    next_ring = (ring + STEP_WORDS) & (LOCAL_WORDS - 1)
+    set ring_end, next_ring + block
+    set pairs_end, next_ring + pairs
+    set is_same_phase, top < last_top
 .endmacro
 
-# Gives the same each time, so it may stand in a loop.
-.macro plan_next_step
-    plan_chores chores, top + BAND
-    set kind, kind | (strip_height <= top + BAND) * HALVED_LEVEL    # neither image, once level 0 has ended
-    sw lw(halved_parts) * (top + 2 * BAND < strip_height), halved_parts     # nor a level's rows, which lead by a step
+# The control unit queues the maps' rows, each of all parts, while the array exchanges columns.
+.macro exchange_and_send
+    .scalar address(2)
+    place = ring + lw(output_place)
+    apart = lw(map_bytes)
+    pitch = lw(map_pitch)
+    set address(0), lw(output_address)
+    set address(1), address(0) + pitch
+    sw address(1) + pitch, output_address
+    rectangle lw(output_length), lw(output_parts), lw(output_part_bytes)
+    dmaset RUN, pairs
+    .for n, 0, PLANES * BAND
+        exchange_difference_row n
+        turn = n - (PLANES * BAND - 2 * MAPS)
+        .if turn >= 0
+            .if turn == 2
+                dmaset ROWS, lw(later_output_parts)
+                set address(0), address(0) + lw(to_later_maps)
+                set address(1), address(0) + pitch
+            .elif turn > 3
+                set address(turn % 2), address(turn % 2) + apart
+            .endif
+            dmastore address(turn % 2), place + (output_offset(turn // 2, turn % 2) - STEP_WORDS)
+        .endif
+    .endfor
+    exchange_gradient_rows
 .endmacro
 
 # The filters leave the transfers few cycles of local memory. The next step's rows are queued early to use those, and the
 # maps' rows after the last level. They run beside the gradients and the lists. The control unit prepares each transfer
 # while the array exchanges columns.
 .macro take_step
-    .vector list, hits
-    .scalar is_scanned(SCALES), kept(SCALES)
+    .vector last_column(BAND), list, hits
+    .scalar addresses(BAND), is_scanned(SCALES), kept(SCALES)
     stage pyramid
     if kind == PLAIN_IMAGE
         blur_image
@@ -49,42 +63,39 @@
         stage doubling
         double_and_blur_image
         stage pyramid
+    else
+        band_down 1
     end
     blur_levels chores
 
-    exchange_differences 0, 4
-    send_outputs
-    exchange_gradient_rows
-    exchange_differences 4, PLANES
+    exchange_and_send
     plan_scans is_scanned, kept
 
     stage gradients
     scan_levels list, is_scanned, kept
 
     stage extrema
-    sift_list hits, list, kept(0)
-    record_candidates hits
+    if.rare top < first_tested_top(1)
+        plan_next_step
+        dmawait 0
+    else
+        sift_list hits, list
+        record_candidates hits
+    end
 .endmacro
 
 .procedure walk_strip
-    .vector last_column(BAND)
-    .scalar kind, chores
-    plan_chores chores, top
-    set kind, lw(source_kind)
-    .function strip_end() = strip_height + (extremum_lag(SCALES) - 1)
+    .function strip_end() = lw(walked_rows) + (extremum_lag(SCALES) - 1)
     do
-        .scalar change
-        call change, keep_parts(strip_end())
-        dmawait 0
+        .scalar kind, chores, is_same_phase
+        last_top = min(serve_parts(), strip_end()) - BAND
+        plan_chores chores, 0
+        has_ended = (top >= strip_height) & (lw(strip_parts) == 1)
+        set kind, lw(source_kind) | has_ended * HALVED_LEVEL    # neither image, once level 0 has ended
         do
             take_step
-            .for row, 0, BAND
-                vmov last_column(row), 0    # so that it holds no register during the scans
-            .endfor
-            set ring, ring + STEP_WORDS
-            set ring_end, ring_end + STEP_WORDS
-            set pairs_end, pairs_end + STEP_WORDS
+            set ring, ring_end - block
             set top, top + BAND
-        until top >= change
+        until not is_same_phase
     until top >= strip_end()
 .endprocedure

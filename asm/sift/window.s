@@ -13,7 +13,6 @@
 #       finish the sums, await_last_results, queue the results, and wait for all transfers before them
 #   end
 
-.include "tables.s"
 .include "window_fetch.s"
 
 .scalar window_shape, window_radius

@@ -1,5 +1,6 @@
 # Keeps the next chunk of every PE's window on its way, from one batch into the next.
 
+.include "tables.s"
 .include "window.inc"
 
 # A batch's plan is what the control unit needs of its records: four words from point.address on.
@@ -99,8 +100,8 @@ unopened_address:   .word 0
     end
 .endprocedure
 
-# Waits for the first chunk of a list that is sorted by scale class.
-.procedure start_windows(scalar list, count, shapes)
+# Waits for the first chunk of a list that is sorted by scale class. Meanwhile it writes these entries of the tables.
+.procedure start_windows(scalar list, count, shapes, first_entry, after_entry)
     sw list, unopened_address
     sw count, unopened_points
     sw shapes, shape_table
@@ -112,5 +113,6 @@ unopened_address:   .word 0
     call request_plan
     dmawait 0
     call request_chunk
+    call write_point_table(first_entry, after_entry)
     dmawait 0
 .endprocedure

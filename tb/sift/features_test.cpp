@@ -47,11 +47,37 @@ TEST_CASE("no width has a seam where strips meet") {
 }
 
 TEST_CASE("no height has a seam where the parts of a narrow strip meet") {
-  // With so low a threshold there are features in nearly every row. The second octave has parts from 192 rows on.
+  // With so low a threshold there are features in most rows. These widths have two parts from 72 rows on, and the
+  // narrower one has three from 108.
   const sift::Options options{.first_octave = GENERATE(-1, 0), .contrast_threshold = 0.001};
-  for (const int height : {115, 116, 117, 118, 119, 174, 193, 471}) {
-    const int zoom = 1 - options.first_octave;
-    CHECK(checked_features(textured_image(90 / zoom, height / zoom + zoom - 1), options).size() > 20);
+  const int zoom = 1 - options.first_octave;
+  std::size_t found = 0;
+  for (const int width : {40, 62}) {
+    for (const int height : {72, 73, 74, 75, 108, 115, 116, 117, 118, 119, 144, 174, 193, 471})
+      found += checked_features(textured_image(width / zoom, height / zoom + zoom - 1), options).size();
+  }
+  CHECK(found > 400);
+}
+
+TEST_CASE("no part reads a row from beyond the image") {
+  const sift::Options options{.first_octave = GENERATE(-1, 0)};
+  IssDevice device({.side = TWISTOR_SIDE});
+  Processor processor(device);
+  processor.load(library_program("sift"));
+  for (int height = 12; height < 150; ++height) {
+    CAPTURE(height);
+    const Image image = textured_image(16, height);
+    twistor_sift_job job = sift_job_for(image, options);
+    const std::uint32_t placed = twistor_sift_place(&job);
+    REQUIRE(job.image_address == 0);
+    // A read from outside the window is a fault.
+    for (const std::uint32_t address : {0U, placed}) {
+      job.image_address = address;
+      processor.allocate(placed + static_cast<std::uint32_t>(image.pixels.size()));
+      processor.write_memory(address, image.pixels);
+      REQUIRE(twistor_sift_submit(&processor.core(), &job) == TWISTOR_OK);
+      CHECK_NOTHROW(processor.run());
+    }
   }
 }
 

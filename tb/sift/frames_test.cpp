@@ -121,7 +121,7 @@ TEST_CASE("the samples take no more cycles than they did, and the model knows ho
     int first_octave;
     double cycles;
   };
-  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 883'000}, Sample{"object.png", -1, 857'000});
+  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 860'000}, Sample{"object.png", -1, 829'000});
   const Image image = read_image(source_dir() + "/samples/" + sample.file);
   const sift::Options options{.first_octave = sample.first_octave};
   const Measured<Features> run = sift_on_rtl(image, options);

@@ -126,19 +126,18 @@ void check_map(Stages& stages, std::uint32_t origin, const golden::Plane& expect
 }
 
 TEST_CASE("the pyramid gives the golden model's gradients, halved levels and candidates") {
-  constexpr std::array<std::uint32_t, 4> kLagRows{2, 4, 6, 6};
   constexpr std::uint32_t kSpareRows = 9;
   Stages stages(GENERATE(-1, 0), 1);
 
   Records expected;
   std::uint32_t address = stages.job().maps_address + TWISTOR_SIFT_APRON_ROWS * stages.job().map_pitch;
   for (const golden::Octave& octave : stages.octaves()) {
-    for (std::size_t map = 0; map < kLagRows.size(); ++map) {
+    for (std::size_t map = 0; map <= golden::kScales; ++map) {
       INFO("octave " << octave.number << ", map " << map);
       const bool is_gradient = map < golden::kScales;
       const golden::Plane plane =
           is_gradient ? gradient_map(octave.levels.at(map + 1)).samples : next_octave(octave).level(0);
-      check_map(stages, address + kLagRows.at(map) * stages.job().map_pitch, plane, is_gradient ? 1 : 0);
+      check_map(stages, address, plane, is_gradient ? 1 : 0);
       address += (static_cast<std::uint32_t>(octave.height()) / 2 + kSpareRows) * stages.job().map_pitch;
     }
     for (const golden::Candidate& candidate : find_candidates(octave, stages.thresholds())) {
