@@ -1,9 +1,10 @@
-#include "assembler/array_encoder.hpp"
-
 #include <fmt/format.h>
 
-#include "assembler/array_operands.hpp"
-#include "assembler/suffixes.hpp"
+#include <algorithm>
+#include <array>
+
+#include "assembler/encoder.hpp"
+#include "isa/array_mnemonics.hpp"
 #include "isa/names.hpp"
 
 namespace twistor::assembly {
@@ -11,18 +12,134 @@ namespace {
 
 constexpr int kHighWindowShift = 16;
 
-// An instruction so far. A routing part may take `b` only if it is free or already what it needs.
-struct Draft {
-  ArrayCode op;
-  bool uses_b = false;
-
-  void use_b(const Operand& b) {
-    set_b(op, b);
-    uses_b = true;
+// The suffixes of an array instruction, at most one of each group.
+class Suffixes {
+ public:
+  explicit Suffixes(const Part& part) : part_(part) {
+    for (std::string_view rest = part.suffixes(); !rest.empty();) {
+      const std::string_view text = rest.substr(0, rest.find('.', 1));
+      rest.remove_prefix(text.size());
+      const ArraySuffix* suffix = find_named(kArraySuffixes, text.substr(1));
+      if (suffix == nullptr) part.reject_suffix(text);
+      Given& slot = given_.at(static_cast<std::size_t>(suffix->group));
+      if (!slot.text.empty()) fail(part.where_is(text), fmt::format("`{}` cannot go with `{}`", text, slot.text));
+      slot = {text, suffix->value};
+    }
   }
+
+  [[nodiscard]] bool has(SuffixGroup group) const { return !given(group).text.empty(); }
+  [[nodiscard]] Location where(SuffixGroup group) const { return part_.where_is(given(group).text); }
+
+  template <typename Enum>
+  [[nodiscard]] Enum get(SuffixGroup group, Enum otherwise) const {
+    return has(group) ? static_cast<Enum>(given(group).value) : otherwise;
+  }
+
+  void forbid(SuffixGroup group) const {
+    if (has(group)) part_.reject_suffix(given(group).text);
+  }
+
+  void allow_only(std::initializer_list<SuffixGroup> groups) const {
+    for (std::size_t index = 0; index < kSuffixGroups; ++index) {
+      const auto group = static_cast<SuffixGroup>(index);
+      if (std::ranges::count(groups, group) == 0) forbid(group);
+    }
+  }
+
+ private:
+  struct Given {
+    std::string_view text;  // with its dot
+    int value = 0;
+  };
+
+  [[nodiscard]] const Given& given(SuffixGroup group) const { return given_.at(static_cast<std::size_t>(group)); }
+
+  Part part_;
+  std::array<Given, kSuffixGroups> given_{};
 };
 
-void route_from_memory(ArrayCode& op, const Operand& source) {
+// An instruction so far. A routing part may take `b` only if it is free or already what it needs.
+struct Draft : ArrayOp {
+  Regions regions = {};
+  bool uses_b = false;
+};
+
+// What the second port of local memory can read.
+bool is_unindexed_memory(const Operand& operand) { return operand.is(Type::kMemory) && operand.value.index == 0; }
+
+int address_offset(const Operand& memory) {
+  return static_cast<int>(memory.offset().signed_bits(kOffsetBits, "the offset"));
+}
+
+void set_a(Draft& op, const Operand& a) {
+  if (a.is(Type::kVector)) {
+    op.a_reg = a.value.reg;
+  } else if (a.is(Type::kId)) {
+    op.a_kind = AKind::kId;
+  } else if (is_unindexed_memory(a)) {
+    op.a_kind = AKind::kMemory;
+    op.a_base = a.value.base;
+    op.a_offset = address_offset(a);
+    op.regions[0] = a.value.region;
+  } else {
+    a.reject("a PE register, `id` or memory without an index as operand a");
+  }
+}
+
+void set_b(Draft& op, const Operand& b) {
+  op.uses_b = true;
+  switch (b.value.type) {
+    case Type::kVector:
+    case Type::kScalar:
+      op.b_kind = b.is(Type::kVector) ? BKind::kRegister : BKind::kScalar;
+      op.b_value = b.value.reg;
+      break;
+    case Type::kMemory:
+      op.b_kind = BKind::kMemory;
+      op.set_b_address(b.value.base, address_offset(b));
+      op.b_index = b.value.index;
+      op.regions[1] = b.value.region;
+      break;
+    case Type::kNumber:
+      op.b_kind = BKind::kConstant;
+      op.b_value = static_cast<std::uint16_t>(b.any_bits(kOperandBits, "a constant b"));
+      break;
+    case Type::kRouting:
+      op.b_kind = BKind::kRoute;
+      op.direction = static_cast<Direction>(b.value.reg);
+      break;
+    default:
+      b.reject("a register, memory, a constant, `rr` or a neighbour as operand b");
+  }
+}
+
+void set_c(ArrayOp& op, const Operand& c) {
+  if (c.is(Type::kNumber)) {
+    op.c_value = static_cast<int>(c.signed_bits(kFactorBits, "a constant c"));
+  } else if (c.is(Type::kScalar) || (c.is(Type::kVector) && (c.value.reg < kNarrowRegisters || c.is_named()))) {
+    op.c_kind = c.is(Type::kScalar) ? CKind::kScalar : CKind::kRegister;
+    op.c_value = c.value.reg;
+  } else {
+    c.reject("one of `v0`..`v15`, a constant or a scalar register as operand c");
+  }
+}
+
+void set_d(Draft& op, const Operand& d) {
+  if (d.is(Type::kMemory) || d.is(Type::kBoth)) {
+    op.store = true;
+    op.d_base = d.value.base;
+    op.d_offset = address_offset(d);
+    op.d_index = d.value.index;
+    op.regions[2] = d.value.region;
+  } else if (d.is(Type::kSum) || d.is(Type::kColumns)) {
+    op.tree = d.is(Type::kSum) ? Tree::kSum : Tree::kColumns;
+  } else if (!d.is(Type::kVector) && !d.is(Type::kAcc)) {
+    d.reject("a PE register, memory, `acc`, `sum` or `columns` as the destination");
+  }
+  op.d_reg = d.value.reg;
+}
+
+void route_from_memory(Draft& op, const Operand& source) {
   if (!is_unindexed_memory(source)) source.reject("memory without an index");
   const int offset = address_offset(source);
   if (op.a_kind == AKind::kMemory && (op.a_base != source.value.base || op.a_offset != offset)) {
@@ -43,13 +160,13 @@ void route_from_neighbour(ArrayOp& op, const Operand& source) {
   op.direction = direction;
 }
 
-void route_through_b(Draft& draft, const Operand& source, Route route) {
-  const ArrayOp before = draft.op;
-  set_b(draft.op, source);
-  if (draft.uses_b && draft.op != before) {
+void route_through_b(Draft& op, const Operand& source, Route route) {
+  const Draft before = op;
+  set_b(op, source);
+  if (before.uses_b && op != before) {
     fail(source.where, "this goes through operand b, which the instruction beside it uses for something else");
   }
-  draft.op.route = route;
+  op.route = route;
 }
 
 bool is_neighbour(const Operand& operand) {
@@ -62,21 +179,21 @@ Operand routed_operand(const Part& part) {
   return part[0];
 }
 
-void add_routing(Draft& draft, const Part& part, const Operand& source) {
-  if (draft.op.kind == Kind::kNone) draft.op.kind = Kind::kCompare;
-  if (draft.op.kind != Kind::kCompute && draft.op.kind != Kind::kCompare) {
+void add_routing(Draft& op, const Part& part, const Operand& source) {
+  if (op.kind == Kind::kNone) op.kind = Kind::kCompare;
+  if (op.kind != Kind::kCompute && op.kind != Kind::kCompare) {
     fail(part.where(), fmt::format("`{}` can only stand beside a computing or comparing instruction", part.name()));
   }
-  if (draft.op.route != Route::kNone) fail(part.where(), "the instruction beside this already routes");
+  if (op.route != Route::kNone) fail(part.where(), "the instruction beside this already routes");
 
   if (find_named(kArrayMnemonics, part.name())->form == ArrayForm::kLookup) {
-    route_through_b(draft, source, Route::kLookup);
+    route_through_b(op, source, Route::kLookup);
   } else if (is_neighbour(source)) {
-    route_from_neighbour(draft.op, source);
+    route_from_neighbour(op, source);
   } else if (is_unindexed_memory(source)) {
-    route_from_memory(draft.op, source);
+    route_from_memory(op, source);
   } else {
-    route_through_b(draft, source, Route::kOperand);
+    route_through_b(op, source, Route::kOperand);
   }
 }
 
@@ -98,7 +215,7 @@ class InstructionEncoder {
     } else {
       compute();
     }
-    return draft_;
+    return op_;
   }
 
  private:
@@ -125,7 +242,7 @@ class InstructionEncoder {
     part_.expect_operands("a, b");
     op_.kind = Kind::kCompare;
     set_a(op_, part_[0]);
-    draft_.use_b(part_[1]);
+    set_b(op_, part_[1]);
   }
 
   void table_write() {
@@ -136,7 +253,7 @@ class InstructionEncoder {
     for (const Operand& operand : operands) {
       if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar)) operand.reject("a constant or a scalar register");
     }
-    draft_.use_b(operands[0]);
+    set_b(op_, operands[0]);
     set_c(op_, operands[1]);
   }
 
@@ -158,7 +275,7 @@ class InstructionEncoder {
       case ArrayForm::kCapture:
         destination("d");
         factor();
-        draft_.use_b({{.type = Type::kRouting}, part_.where()});
+        set_b(op_, {{.type = Type::kRouting}, part_.where()});
         break;
       default:
         shift();
@@ -203,7 +320,7 @@ class InstructionEncoder {
     if (makes_own_factor(op_.alu)) suffixes_.forbid(SuffixGroup::kFactorUnsigned);
     destination("d, a, b");
     set_a(op_, part_[1]);
-    draft_.use_b(part_[2]);
+    set_b(op_, part_[2]);
     factor();
   }
 
@@ -212,9 +329,9 @@ class InstructionEncoder {
     if (x.is(Type::kId) || (memory_goes_to_a && is_unindexed_memory(x))) {
       op_.alu = Alu::kPassA;
       set_a(op_, x);
-      draft_.uses_b = op_.flags != Flags::kKeep;
+      op_.uses_b = op_.flags != Flags::kKeep;
     } else {
-      draft_.use_b(x);
+      set_b(op_, x);
     }
   }
 
@@ -241,7 +358,7 @@ class InstructionEncoder {
     if (loads ? !direction.is(Type::kRouting) : !is_neighbour(direction)) {
       direction.reject(loads ? "`rr`, `left`, `right`, `up` or `down`" : "`left`, `right`, `up` or `down`");
     }
-    draft_.use_b(direction);
+    set_b(op_, direction);
     set_c(op_, part_[2]);
     if (loads) {
       route_from_memory(op_, part_[3]);
@@ -262,18 +379,24 @@ class InstructionEncoder {
   const Part& part_;
   const ArrayMnemonic& mnemonic_;
   Suffixes suffixes_;
-  Draft draft_;
-  ArrayCode& op_ = draft_.op;
+  Draft op_;
 };
 
 }  // namespace
 
-ArrayCode encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
+compiler::Op encode_array(const std::optional<Part>& instruction, const std::optional<Part>& routing) {
   const bool routes_first = routing && instruction && routing->where().column < instruction->where().column;
   const Operand first = routes_first ? routed_operand(*routing) : Operand{};
   Draft draft = instruction ? InstructionEncoder(*instruction).encode() : Draft{};
   if (routing) add_routing(draft, *routing, routes_first ? first : routed_operand(*routing));
-  return draft.op;
+  return compiler::array_op(draft, draft.regions);
+}
+
+compiler::Op encode_move(compiler::Reg vector, const Operand& source) {
+  Draft op{{.kind = Kind::kCompute, .c_value = 1, .d_reg = vector}};
+  source.is(Type::kId) ? set_a(op, source) : set_b(op, source);
+  if (source.is(Type::kId)) op.alu = Alu::kPassA;
+  return compiler::array_op(op, op.regions);
 }
 
 }  // namespace twistor::assembly

@@ -123,8 +123,7 @@ Value Lowering::function(const Expr& call, const std::vector<Operand>& arguments
     return result(builder_.compute(Arithmetic::kSubtract, builder_.compute(Arithmetic::kXor, total, sign), sign));
   }
   const Operand address = as_address(arguments[0]);
-  const auto offset =
-      Operand{number_value(address.value.number), address.where}.signed_bits(kImmediateField.bits, "the address");
+  const auto offset = address.offset().signed_bits(kImmediateField.bits, "the address");
   return result(
       builder_.load(find_named(kScalarInstructions, call.name)->op, address.value.reg, static_cast<int>(offset)));
 }

@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "assembler/arithmetic.hpp"
-#include "assembler/word_encoder.hpp"
 #include "isa/names.hpp"
 
 namespace twistor::assembly {

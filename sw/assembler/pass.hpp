@@ -11,13 +11,13 @@
 
 #include "assembler/assembler.hpp"
 #include "assembler/diagnostics.hpp"
+#include "assembler/encoder.hpp"
 #include "assembler/evaluator.hpp"
 #include "assembler/interface.hpp"
 #include "assembler/loader.hpp"
 #include "assembler/output.hpp"
 #include "assembler/part.hpp"
 #include "assembler/procedures.hpp"
-#include "assembler/scalar_encoder.hpp"
 #include "assembler/symbols.hpp"
 
 namespace twistor::assembly {

@@ -1,9 +1,7 @@
 // The part of a pass that hands procedures, their values and their instructions to the compiler.
 #include <fmt/format.h>
 
-#include "assembler/array_encoder.hpp"
 #include "assembler/pass.hpp"
-#include "assembler/word_encoder.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_syntax.hpp"
 
@@ -28,11 +26,9 @@ compiler::Reg reg_of(const Operand& operand) {
 compiler::Source as_argument(const Operand& operand, compiler::Builder& builder) {
   if (operand.is(Type::kNumber) || operand.is(Type::kScalar)) return source_of(operand);
   if (operand.is(Type::kVector)) return {reg_of(operand)};
-  ArrayCode read{{.kind = Kind::kCompute, .c_value = 1, .d_reg = builder.temporary(compiler::File::kVector)}};
-  operand.is(Type::kId) ? set_a(read, operand) : set_b(read, operand);
-  if (operand.is(Type::kId)) read.alu = Alu::kPassA;
-  builder.emit(compiler::array_op(read, read.regions));
-  return {read.d_reg};
+  const compiler::Reg vector = builder.temporary(compiler::File::kVector);
+  builder.emit(encode_move(vector, operand));
+  return {vector};
 }
 
 }  // namespace
@@ -116,8 +112,7 @@ void Pass::declare_region(const Statement& statement, const Context& context) {
   if (statement.operands.size() > 1) {
     if (value.base != 0 || value.index != 0) start.reject("a fixed address, as the region has a size");
     const int capacity = options_.geometry.local_words;
-    region.start =
-        static_cast<int>(Operand{number_value(value.number), start.where}.within(0, capacity - 1, "the address"));
+    region.start = static_cast<int>(start.offset().within(0, capacity - 1, "the address"));
     region.words = static_cast<int>(
         evaluate(statement.operands[1], context).within(1, capacity - region.start, "the region's size"));
   }
@@ -131,18 +126,14 @@ void Pass::lower_barrier(const Statement& statement) {
 
 void Pass::lower_word(const std::vector<Part>& parts, const Context& context) {
   const auto [scalar, array, routing] = WordParts(parts);
-  if (array || routing) {
-    const ArrayCode code = encode_array(array, routing);
-    builder().emit(compiler::array_op(code, code.regions));
-  }
+  if (array || routing) builder().emit(encode_array(array, routing));
   if (!scalar) return;
   if (is_jump(*scalar)) {
     fail(scalar->where(),
          fmt::format("a procedure has no `{}`: use `if`, `while`, `repeat` and `call`", scalar->name()));
   }
   if (is_load_immediate(scalar->name()) || scalar->name() == "move") return lower_set(*scalar);
-  const auto [bits, rd, rs, rt] = scalar_fields(*scalar, 0, stages(context));
-  const compiler::Op op = compiler::scalar_op(bits, rd, rs, rt);
+  const compiler::Op op = encode_scalar(*scalar, 0, stages(context)).front();
   if (op.is(ScalarOp::kBreak)) {
     builder().halt(op);
   } else if (scalar->name() != "nop") {

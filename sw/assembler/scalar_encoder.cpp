@@ -1,9 +1,8 @@
-#include "assembler/scalar_encoder.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "assembler/encoder.hpp"
 #include "isa/effects.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/names.hpp"
@@ -17,29 +16,18 @@ constexpr auto kOperandUsage = name_list("rd", "rs", "rt", "shift", "constant", 
                                          "label", "$0", "rd", "NAME", "n", "NAME");
 static_assert(kOperandUsage.size() == static_cast<std::size_t>(ScalarOperand::kStage) + 1);
 
-std::uint32_t opcode_bits(ScalarOp op) { return scalar_instruction(op).pattern.match; }
-
-ScalarCode load_immediate(const Part& part) {
+std::vector<compiler::Op> load_immediate(const Part& part) {
   if (!part.suffixes().empty()) part.reject_suffix(part.suffixes());
   part.expect_operands("rt, constant");
   const int reg = part[0].scalar();
-  const auto bits = static_cast<std::uint32_t>(part[1].any_bits(32, "the constant"));
-  const std::uint32_t upper = bits >> kImmediateField.bits;
-  const std::uint32_t lower = kRtField.put(reg) | kImmediateField.put(bits);
-  if (signed_immediate(bits) == static_cast<std::int32_t>(bits)) return {opcode_bits(ScalarOp::kAddiu) | lower};
-  if (upper == 0) return {opcode_bits(ScalarOp::kOri) | lower};
-  ScalarCode code{opcode_bits(ScalarOp::kLui) | kRtField.put(reg) | upper};
-  if (kImmediateField.get(bits) != 0) code.second = opcode_bits(ScalarOp::kOri) | kRsField.put(reg) | lower;
-  return code;
+  return compiler::constant_ops(reg, static_cast<std::int32_t>(part[1].any_bits(32, "the constant")));
 }
 
-void set_address(ScalarFields& fields, const Operand& operand) {
-  if (!operand.is(Type::kNumber) && !operand.is(Type::kScalar) && !operand.is(Type::kDisplaced)) {
-    operand.reject("`offset(base)` or an address");
+std::uint32_t offset_bits(const Operand& address) {
+  if (!address.is(Type::kNumber) && !address.is(Type::kScalar) && !address.is(Type::kDisplaced)) {
+    address.reject("`offset(base)` or an address");
   }
-  const Operand offset{number_value(operand.value.number), operand.where};
-  fields.rs = operand.value.reg;
-  fields.bits |= kImmediateField.put(offset.signed_bits(kImmediateField.bits, "the offset"));
+  return kImmediateField.put(address.offset().signed_bits(kImmediateField.bits, "the offset"));
 }
 
 // Counted in words from the byte address `origin`.
@@ -147,14 +135,17 @@ bool is_scalar_mnemonic(std::string_view name) {
          find_named(kPseudoInstructions, name) != nullptr;
 }
 
-ScalarFields scalar_fields(const Part& part, std::uint32_t address, const Stages& stages) {
+std::vector<compiler::Op> encode_scalar(const Part& part, std::uint32_t address, const Stages& stages) {
+  if (is_load_immediate(part.name())) return load_immediate(part);
   const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
   ScalarSpelling spelling = pseudo != nullptr ? *pseudo : spelling_of(*find_named(kScalarInstructions, part.name()));
-  ScalarFields fields{opcode_bits(spelling.op) | suffix_bits(part, spelling.op)};
-  std::uint32_t& bits = fields.bits;
+  std::uint32_t bits = scalar_instruction(spelling.op).pattern.match | suffix_bits(part, spelling.op);
+  int rd = 0;
+  int rs = 0;
+  int rt = 0;
   if (spelling.op == ScalarOp::kJalr && part.size() == 1) {
     spelling.operands = {ScalarOperand::kRs};
-    fields.rd = kLinkRegister;
+    rd = kLinkRegister;
   }
   expect_roles(part, spelling.operands);
   std::optional<Operand> transferred;
@@ -164,16 +155,18 @@ ScalarFields scalar_fields(const Part& part, std::uint32_t address, const Stages
     } else if (role == ScalarOperand::kTransferName) {
       bits |= transfer_register_named(part.written(index));
     } else if (role == ScalarOperand::kAddress) {
-      set_address(fields, part.address(index));
+      const Operand place = part.address(index);
+      bits |= offset_bits(place);
+      rs = place.value.reg;
     } else if (role == ScalarOperand::kRd) {
-      fields.rd = part.result(index);
+      rd = part.result(index);
     } else if (role == ScalarOperand::kRs) {
-      fields.rs = part.in_register(part[index]);
+      rs = part.in_register(part[index]);
     } else if (role == ScalarOperand::kRt && spelling.op == ScalarOp::kMtc2) {
       transferred = part[index];
-      fields.rt = part.in_register(*transferred);
+      rt = part.in_register(*transferred);
     } else if (role == ScalarOperand::kRt) {
-      fields.rt = effects_of(spelling.op).writes_rt ? part.result(index) : part.in_register(part[index]);
+      rt = effects_of(spelling.op).writes_rt ? part.result(index) : part.in_register(part[index]);
     } else {
       bits |= operand_bits(role, part[index], address);
     }
@@ -183,13 +176,7 @@ ScalarFields scalar_fields(const Part& part, std::uint32_t address, const Stages
   if (spelling.op == ScalarOp::kLoop && signed_immediate(bits) < 1) {
     fail(part.written(1).where, "a loop's label must come after its body, which has at least one word");
   }
-  return fields;
-}
-
-ScalarCode encode_scalar(const Part& part, std::uint32_t address, const Stages& stages) {
-  if (is_load_immediate(part.name())) return load_immediate(part);
-  const auto [bits, rd, rs, rt] = scalar_fields(part, address, stages);
-  return {bits | kRdField.put(rd) | kRsField.put(rs) | kRtField.put(rt)};
+  return {compiler::scalar_op(bits, rd, rs, rt)};
 }
 
 }  // namespace twistor::assembly

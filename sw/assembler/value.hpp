@@ -66,7 +66,8 @@ struct Operand {
   [[nodiscard]] std::int64_t unsigned_bits(int bits, std::string_view what) const;
   [[nodiscard]] std::int64_t any_bits(int bits, std::string_view what) const;  // signed or unsigned
   [[nodiscard]] int scalar() const;
-  [[nodiscard]] bool is_named() const;  // or made of what is
+  [[nodiscard]] Operand offset() const { return {number_value(value.number), where}; }  // of an address
+  [[nodiscard]] bool is_named() const;                                                  // or made of what is
   [[noreturn]] void reject(std::string_view expected) const;
 };
 

@@ -1,8 +1,6 @@
-#include "assembler/word_encoder.hpp"
-
 #include <fmt/format.h>
 
-#include "assembler/array_encoder.hpp"
+#include "assembler/encoder.hpp"
 #include "isa/array_mnemonics.hpp"
 #include "isa/names.hpp"
 
@@ -35,14 +33,14 @@ WordParts::WordParts(const std::vector<Part>& parts) {
 
 std::vector<Word> encode_line(const std::vector<Part>& parts, std::uint32_t address, const Stages& stages) {
   const auto [scalar, array, routing] = WordParts(parts);
-  const ArrayOp op = encode_array(array, routing);
+  const ArrayOp op = compiler::array_half(encode_array(array, routing));
   if (!scalar) return {encode(op)};
-  const ScalarCode code = encode_scalar(*scalar, address, stages);
-  if (!code.second) return {encode(op, code.first)};
+  const std::vector<compiler::Op> ops = encode_scalar(*scalar, address, stages);
+  if (ops.size() == 1) return {encode(op, scalar_half(ops[0]))};
   if (parts.size() > 1) {
     fail(scalar->where(), fmt::format("this `{}` takes two words, so it must stand alone", scalar->name()));
   }
-  return {Word{code.first}, Word{*code.second}};
+  return {Word{scalar_half(ops[0])}, Word{scalar_half(ops[1])}};
 }
 
 }  // namespace twistor::assembly

@@ -25,6 +25,16 @@ Comparison mirrored(Comparison comparison) {
 
 }  // namespace
 
+std::vector<Op> constant_ops(Reg scalar, std::int32_t constant) {
+  using enum ScalarOp;
+  const std::uint32_t low = kImmediateField.put(constant);
+  if (fits_signed(constant)) return {scalar_op(kAddiu, scalar, kNoReg, kNoReg, low)};
+  if (fits_unsigned(constant)) return {scalar_op(kOri, scalar, kNoReg, kNoReg, low)};
+  const Op upper = scalar_op(kLui, scalar, kNoReg, kNoReg, kImmediateField.put(constant >> kImmediateField.bits));
+  if (low == 0) return {upper};
+  return {upper, scalar_op(kOri, scalar, scalar, kNoReg, low)};
+}
+
 Builder::Builder(Module& module, int procedure) : module_(&module), procedure_(procedure) {
   blocks().clear();
   place(new_label());
@@ -46,17 +56,11 @@ void Builder::declare(Reg value) {
 }
 
 void Builder::assign(Reg scalar, Source source) {
-  using enum ScalarOp;
-  const auto bits = static_cast<std::uint32_t>(source.constant);
-  const std::uint32_t low = kImmediateField.put(bits);
-  if (!source.is_constant()) {
-    emit(scalar_op(kOr, scalar, source.reg));
-    ops().back().is_copy = true;
-  } else if (fits_signed(source.constant) || fits_unsigned(source.constant)) {
-    emit(scalar_op(fits_signed(source.constant) ? kAddiu : kOri, scalar, kNoReg, kNoReg, low));
+  if (source.is_constant()) {
+    for (const Op& op : constant_ops(scalar, source.constant)) emit(op);
   } else {
-    emit(scalar_op(kLui, scalar, kNoReg, kNoReg, bits >> kImmediateField.bits));
-    if (low != 0) emit(scalar_op(kOri, scalar, scalar, kNoReg, low));
+    emit(scalar_op(ScalarOp::kOr, scalar, source.reg));
+    ops().back().is_copy = true;
   }
 }
 

@@ -22,6 +22,9 @@ constexpr Comparison opposite(Comparison comparison) {
   return static_cast<Comparison>(static_cast<int>(comparison) ^ 1);
 }
 
+// The one or two instructions of `li`.
+std::vector<Op> constant_ops(Reg scalar, std::int32_t constant);
+
 class Builder {
  public:
   // Starts the body of this procedure of the module anew.
