@@ -10,11 +10,11 @@ namespace twistor {
 namespace assembly {
 namespace {
 
-// Repeats the pass over what `load` gives until no name changes, and `finish` takes it. That may change the words that
+// Repeats the pass over the file until no name changes, and `finish` takes it. That may change the words that
 // procedures need.
-template <typename Load, typename Finish>
-void settle(Loader& loader, Load load, const AssemblerOptions& options, Finish finish) try {
-  const Block& source = load(loader);
+template <typename Finish>
+void settle(Loader& loader, const std::filesystem::path& path, const AssemblerOptions& options, Finish finish) try {
+  const Block& source = loader.load_file(path);
   Budget budget(options.step_limit);
   Symbols symbols(budget);
   std::size_t compiled_words = 0;
@@ -34,14 +34,18 @@ void settle(Loader& loader, Load load, const AssemblerOptions& options, Finish f
   throw AssemblyError(explain(error));
 }
 
-template <typename Load>
-Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyReport* report) {
-  Loader loader(options);
+}  // namespace
+}  // namespace assembly
+
+std::vector<std::string_view> compiler_passes() { return compiler::pass_names(); }
+
+Program assemble_file(const std::filesystem::path& path, const AssemblerOptions& options, AssemblyReport* report) {
+  assembly::Loader loader(options);
   compiler::Module last_module;
   compiler::Compiled compiled;
   Program program;
-  settle(loader, load, options, [&](Pass& pass, std::size_t& compiled_words) {
-    const Procedures& procedures = pass.procedures();
+  assembly::settle(loader, path, options, [&](assembly::Pass& pass, std::size_t& compiled_words) {
+    const assembly::Procedures& procedures = pass.procedures();
     if (procedures.has_main && procedures.module != last_module) {
       last_module = procedures.module;
       compiled = procedures.compile(options);
@@ -59,27 +63,17 @@ Program load_and_assemble(Load load, const AssemblerOptions& options, AssemblyRe
   return program;
 }
 
-}  // namespace
-}  // namespace assembly
-
-std::vector<std::string_view> compiler_passes() { return compiler::pass_names(); }
-
-Program assemble_file(const std::filesystem::path& path, const AssemblerOptions& options, AssemblyReport* report) {
-  return assembly::load_and_assemble(
-      [&](assembly::Loader & loader) -> auto& { return loader.load_file(path); }, options, report);
-}
-
 Program assemble_text(std::string_view text, const AssemblerOptions& options, AssemblyReport* report) {
-  return assembly::load_and_assemble(
-      [&](assembly::Loader & loader) -> auto& { return loader.load_text(std::string(text)); }, options, report);
+  AssemblerOptions with_text = options;
+  with_text.sources["<text>"] = text;
+  return assemble_file("<text>", with_text, report);
 }
 
 std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
                              const AssemblerOptions& options) {
   assembly::Loader loader(options);
   std::string header;
-  const auto load = [&](assembly::Loader& from) -> const assembly::Block& { return from.load_file(path); };
-  assembly::settle(loader, load, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
+  assembly::settle(loader, path, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
     header = assembly::c_header(pass.interface(), prefix);
     return true;
   });

@@ -34,8 +34,6 @@ const Block& Loader::add(std::string name, std::string text, const fs::path& pat
   return unit.block;
 }
 
-const Block& Loader::load_text(std::string text) { return add("<text>", std::move(text), {}); }
-
 const Block& Loader::load_file(const fs::path& path) {
   if (const auto given = options_.sources.find(path.string()); given != options_.sources.end()) {
     return add(given->first, given->second, {});

@@ -20,7 +20,6 @@ class Loader {
 
   // Throws std::runtime_error if the file cannot be read.
   const Block& load_file(const std::filesystem::path& path);
-  const Block& load_text(std::string text);
 
   // The same block for every path that leads to the same file.
   const Block& load_include(const Statement& include);
