@@ -23,15 +23,8 @@ std::string why_slower(const compiler::LoopReport& loop, const compiler::Table<O
     loss = fmt::format("{} waits for {}", line(wait->waiting),
                        wait->awaited ? line(*wait->awaited) : std::string(wait->resource));
   }
-  constexpr auto kLimits = name_list(  // in the order of Limit
-      "the loop is not scheduled", "`.plain` allows no overlap", "`.compact` allows only two stages",
-      "the body is too long to overlap", "a faster form would not repay its start and its words",
-      "nothing moves across its `.barrier` or `stage`",
-      "{} and {} may use the same word: regions could tell them apart", "registers are short",
-      "the search found no better order");
-  const std::string_view limit = kLimits.at(static_cast<std::size_t>(loop.limit));
   return fmt::format("; slower as {}, and {}", loss,
-                     fmt::format(fmt::runtime(limit), line(loop.doubt[0]), line(loop.doubt[1])));
+                     fmt::format(fmt::runtime(loop.limit), line(loop.doubt[0]), line(loop.doubt[1])));
 }
 
 }  // namespace

@@ -23,19 +23,6 @@ struct Options {
 // The passes, in their order.
 std::vector<std::string_view> pass_names();
 
-// What keeps a loop from a better order.
-enum class Limit : std::uint8_t {
-  kUnscheduled,
-  kPlain,
-  kCompact,
-  kLength,  // its body has been cut
-  kTrips,   // a faster form would not repay its start and its words
-  kBarrier,
-  kDoubt,  // see Graph::doubt
-  kRegisters,
-  kSearch,  // nothing that is known
-};
-
 struct LoopReport {
   int origin = 0;
   double cycles = 0;  // for each pass of the source, once the loop runs steadily
@@ -45,7 +32,7 @@ struct LoopReport {
 
   // Why it misses its bound, if it does.
   std::optional<Wait> longest_wait = {};
-  Limit limit = Limit::kSearch;
+  std::string_view limit = {};  // what keeps it from a better order: a format, which may name the lines of `doubt`
   std::array<int, 2> doubt = {};
 };
 

@@ -25,6 +25,7 @@ struct Form {
   int half_cycles_alone = 0;  // of a pass that overlaps no other
 
   [[nodiscard]] int passes_outside() const { return (plan.stages() - 1) * copies; }  // in the prologue and epilogue
+  [[nodiscard]] double half_cycles_a_pass() const { return static_cast<double>(cost.half_cycles) / copies; }
 };
 
 // The places in an order that no range spans.
@@ -82,7 +83,7 @@ class LoopWriter {
   void search() {
     has_searched_ = true;
     best_ = plain_ = without_overlap(plain_.graph, 1);
-    if (const Limit known = limit(); known == Limit::kPlain || known == Limit::kLength) return;
+    if (trips_.effort == Effort::kPlain || is_cut()) return;
     int half_cycles = try_overlap(plain_);
     for (int copies = 2; trips_.effort == Effort::kFull && copies <= kMostCopies && can_gain(12); copies *= 2) {
       if (copies * body_.count() > kMostUnrolledNodes) return;
@@ -134,16 +135,18 @@ class LoopWriter {
   }
 
  private:
-  [[nodiscard]] Limit limit() const {
+  [[nodiscard]] bool is_cut() const { return std::ranges::count(body_, Op::Form::kCut, &Op::form) != 0; }
+
+  [[nodiscard]] std::string_view limit() const {
     const auto is_barrier = [](const Op& op) { return op.is_barrier() || op.is(ScalarOp::kStage); };
-    if (!has_searched_) return Limit::kUnscheduled;
-    if (trips_.effort == Effort::kPlain) return Limit::kPlain;
-    if (std::ranges::count(body_, Op::Form::kCut, &Op::form) != 0) return Limit::kLength;
-    if (fastest_ < static_cast<double>(best_.cost.half_cycles) / best_.copies) return Limit::kTrips;
-    if (std::ranges::any_of(body_, is_barrier)) return Limit::kBarrier;
-    if (plain_.graph->doubt) return Limit::kDoubt;
-    if (lacking_registers(*best_.graph, best_.plan, 1) > 0) return Limit::kRegisters;
-    return trips_.effort == Effort::kCompact ? Limit::kCompact : Limit::kSearch;
+    if (!has_searched_) return "the loop is not scheduled";
+    if (trips_.effort == Effort::kPlain) return "`.plain` allows no overlap";
+    if (is_cut()) return "the body is too long to overlap";
+    if (fastest_ < best_.half_cycles_a_pass()) return "a faster form would not repay its start and its words";
+    if (std::ranges::any_of(body_, is_barrier)) return "nothing moves across its `.barrier` or `stage`";
+    if (plain_.graph->doubt) return "{} and {} may use the same word: regions could tell them apart";
+    if (lacking_registers(*best_.graph, best_.plan, 1) > 0) return "registers are short";
+    return trips_.effort == Effort::kCompact ? "`.compact` allows only two stages" : "the search found no better order";
   }
 
   std::shared_ptr<const Graph> unrolled(int copies) {
@@ -199,7 +202,7 @@ class LoopWriter {
 
   void consider(const Form& form) {
     if (form.cost.excess > plain_.cost.excess) return;
-    fastest_ = std::min(fastest_, static_cast<double>(form.cost.half_cycles) / form.copies);
+    fastest_ = std::min(fastest_, form.half_cycles_a_pass());
     if (trips_.count.is_constant() && trips_.least < form.passes_outside() + form.copies) return;
     if (100 * half_cycles_of(form) < 99 * half_cycles_of(best_)) best_ = form;
   }
