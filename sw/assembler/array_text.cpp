@@ -1,9 +1,8 @@
-#include "assembler/array_text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "assembler/half_text.hpp"
 #include "assembler/value.hpp"
 #include "isa/array_mnemonics.hpp"
 

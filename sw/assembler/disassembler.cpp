@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <set>
 
-#include "assembler/array_text.hpp"
 #include "assembler/assembler.hpp"
 #include "assembler/flow.hpp"
+#include "assembler/half_text.hpp"
 #include "assembler/line_parser.hpp"
 #include "assembler/pass.hpp"
-#include "assembler/scalar_text.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_op.hpp"
 

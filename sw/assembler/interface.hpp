@@ -43,8 +43,4 @@ std::string flat_name(std::string path);
 
 std::string c_header(const Interface& interface, std::string_view prefix);
 
-// Its parts.
-std::string c_struct(const Layout& layout, std::string_view prefix);
-std::string c_functions(const Interface& interface, std::string_view prefix);
-
 }  // namespace twistor::assembly

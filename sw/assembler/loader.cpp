@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "assembler/limits.hpp"
-#include "assembler/parser.hpp"
 #include "files/input.hpp"
 
 namespace twistor::assembly {

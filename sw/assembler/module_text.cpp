@@ -1,5 +1,4 @@
-#include "assembler/module_text.hpp"
-
+// The compiler's procedures as text, for those who want to see what a pass has done.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +7,7 @@
 #include <utility>
 
 #include "assembler/disassembler.hpp"
+#include "assembler/procedures.hpp"
 
 namespace twistor::assembly {
 namespace {

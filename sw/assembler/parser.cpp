@@ -1,5 +1,3 @@
-#include "assembler/parser.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>

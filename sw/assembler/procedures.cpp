@@ -6,7 +6,6 @@
 #include <set>
 
 #include "assembler/interface.hpp"
-#include "assembler/module_text.hpp"
 
 namespace twistor::assembly {
 

@@ -25,4 +25,7 @@ struct Procedures {
   [[nodiscard]] std::vector<LoopSummary> summarise(const std::vector<compiler::LoopReport>& loops) const;
 };
 
+// A value is `name.NUMBER`, with `:REGISTER` once it has one. Each instruction has its line of the source beside it.
+std::string module_text(const compiler::Module& module, const compiler::Table<Origin>& origins);
+
 }  // namespace twistor::assembly

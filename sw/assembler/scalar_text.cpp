@@ -1,7 +1,6 @@
-#include "assembler/scalar_text.hpp"
-
 #include <fmt/format.h>
 
+#include "assembler/half_text.hpp"
 #include "isa/scalar_syntax.hpp"
 
 namespace twistor::assembly {

@@ -101,4 +101,7 @@ struct Statement {
 
 using Block = std::vector<Statement>;
 
+// Throws SourceError at the first mistake of syntax.
+Block parse(const SourceFile& file);
+
 }  // namespace twistor::assembly

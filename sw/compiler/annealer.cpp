@@ -1,6 +1,6 @@
-#include "compiler/annealer.hpp"
-
 #include <random>
+
+#include "compiler/plan.hpp"
 
 namespace twistor::compiler {
 namespace {

@@ -4,11 +4,7 @@
 #include <span>
 
 #include "compiler/allocator.hpp"
-#include "compiler/annealer.hpp"
-#include "compiler/emitter.hpp"
-#include "compiler/list_scheduler.hpp"
-#include "compiler/loops.hpp"
-#include "compiler/prepare.hpp"
+#include "compiler/passes.hpp"
 
 namespace twistor::compiler {
 namespace {

@@ -1,12 +1,10 @@
-#include "compiler/emitter.hpp"
-
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "compiler/liveness.hpp"
-#include "compiler/prepare.hpp"
+#include "compiler/passes.hpp"
 
 namespace twistor::compiler {
 namespace {

@@ -1,8 +1,8 @@
-#include "compiler/list_scheduler.hpp"
-
 #include <map>
 #include <optional>
 #include <tuple>
+
+#include "compiler/plan.hpp"
 
 namespace twistor::compiler {
 namespace {

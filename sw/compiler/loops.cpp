@@ -1,13 +1,10 @@
-#include "compiler/loops.hpp"
-
+// Modulo scheduling: the passes of a hardware loop overlap, so that one's waits are filled by its neighbours' work.
 #include <limits>
 #include <map>
 #include <memory>
 #include <utility>
 
-#include "compiler/annealer.hpp"
-#include "compiler/list_scheduler.hpp"
-#include "compiler/prepare.hpp"
+#include "compiler/passes.hpp"
 
 namespace twistor::compiler {
 namespace {

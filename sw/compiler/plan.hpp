@@ -1,4 +1,4 @@
-// An order of instructions, and what it costs. The hardware interlocks, so an order needs no empty words.
+// An order of instructions, its cost, and the searches for one. The hardware interlocks, so it needs no empty words.
 #pragma once
 
 #include <algorithm>
@@ -181,6 +181,15 @@ struct Settled {
 Settled settle(const Graph& graph, const Plan& plan);
 
 bool keeps_ranges_apart(const Graph& graph, const Plan& plan);
+
+// The best order that list scheduling finds for the stages of `start`, in which no range spans two. It is never worse
+// than `start`, and the search ends early at `bound` cycles.
+Plan list_schedule(const Graph& graph, const Plan& start, int bound);
+
+// Improves a plan by moving runs of instructions at random, in a loop also around its end into another stage. Timing
+// each try exactly finds what list scheduling misses, such as the cycle in which a store takes the port of operand b.
+// It ends at `bound` cycles, and gives the same plan on every machine.
+Plan anneal(const Graph& graph, Plan plan, int most_stages, int bound);
 
 // The instructions of a plan, with their offsets made up for the steps that they have passed.
 struct Arrangement {

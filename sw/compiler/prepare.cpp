@@ -1,12 +1,11 @@
-#include "compiler/prepare.hpp"
-
+// The steps between a front end and the schedulers.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "compiler/builder.hpp"
+#include "compiler/passes.hpp"
 
 namespace twistor::compiler {
 namespace {

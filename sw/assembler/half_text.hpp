@@ -1,3 +1,4 @@
+// The two halves of a word as source text.
 #pragma once
 
 #include <cstdint>
@@ -5,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "isa/array_op.hpp"
 
 namespace twistor::assembly {
 
@@ -18,6 +21,10 @@ struct HalfText {
   std::string text;  // empty for an absent instruction
   bool is_exact;     // it assembles to the same bits
 };
+
+// Ways to write a legal array instruction with its routing part, shortest first. The last one is the general form.
+// Each needs checking by the assembler: it may place an operand elsewhere, and it cannot show unused fields.
+std::vector<std::string> array_texts(const ArrayOp& op);
 
 HalfText scalar_text(std::uint32_t bits, std::uint32_t address, const ProgramNames& names);
 

@@ -1,10 +1,12 @@
-// The steps between a front end and the schedulers.
+// The steps from a front end's module to words, which compiler.cpp puts in order.
 #pragma once
 
-#include "compiler/ir.hpp"
-#include "compiler/liveness.hpp"
+#include "compiler/builder.hpp"
+#include "compiler/compiler.hpp"
 
 namespace twistor::compiler {
+
+// prepare.cpp
 
 // As far as a branch reaches.
 inline constexpr int kMaxProcedureWords = (1 << (kImmediateField.bits - 1)) - 1;
@@ -24,5 +26,17 @@ void rename_temporaries(Module& module, int procedure, Table<Op>& ops, const Reg
 
 // Sets ValueInfo::restricted.
 void mark_restricted(Module& module);
+
+// loops.cpp
+
+// Writes the fastest form of a loop that is worth its words. With `reorders` off, it is written as it stands.
+LoopReport write_loop(Builder& out, Module& module, int procedure, const Trips& trips, const Table<Op>& body,
+                      const Surroundings& surroundings, bool reorders);
+
+// emitter.cpp
+
+// Lays out procedures whose values have their registers. If `pairs`, it joins the halves of words and fills delay
+// slots.
+Compiled emit_words(const Module& module, bool pairs);
 
 }  // namespace twistor::compiler
