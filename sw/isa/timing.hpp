@@ -1,9 +1,7 @@
 // Latencies and queue depths: the figures under "Timing" in docs/program/instructions.md.
 #pragma once
 
-#include <array>
 #include <bit>
-#include <string_view>
 
 namespace twistor {
 
@@ -33,24 +31,5 @@ inline constexpr int kArrayQueueDepth = 32;
 inline constexpr int kResultQueueDepth = 32;
 inline constexpr int kTransferQueueDepth = 512;
 inline constexpr int kTransferLanes = 4;
-
-struct NamedConstant {
-  std::string_view name;
-  int value;
-};
-
-// Those that the hardware takes as parameters.
-inline constexpr auto kTimingConstants = std::to_array<NamedConstant>({
-    {"RegisterLatency", kRegisterLatency},
-    {"ReadIndexLatency", kReadIndexLatency},
-    {"WriteIndexLatency", kWriteIndexLatency},
-    {"StoreLatency", kStoreLatency},
-    {"LookupLatencyBeyondSide", kLookupLatencyBeyondSide},
-    {"StorePortDelay", kStorePortDelay},
-    {"ArrayQueueDepth", kArrayQueueDepth},
-    {"ResultQueueDepth", kResultQueueDepth},
-    {"TransferQueueDepth", kTransferQueueDepth},
-    {"TransferLanes", kTransferLanes},
-});
 
 }  // namespace twistor

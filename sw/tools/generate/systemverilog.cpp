@@ -159,9 +159,11 @@ std::string host_interface() {
 
 std::string timing() {
   std::string text = "  // Timing\n\n";
-  for (const NamedConstant& constant : kTimingConstants) {
-    text += integer(constant.name, static_cast<std::size_t>(constant.value));
-  }
+  text += integer("RegisterLatency", kRegisterLatency) + integer("ReadIndexLatency", kReadIndexLatency);
+  text += integer("WriteIndexLatency", kWriteIndexLatency) + integer("StoreLatency", kStoreLatency);
+  text += integer("LookupLatencyBeyondSide", kLookupLatencyBeyondSide) + integer("StorePortDelay", kStorePortDelay);
+  text += integer("ArrayQueueDepth", kArrayQueueDepth) + integer("ResultQueueDepth", kResultQueueDepth);
+  text += integer("TransferQueueDepth", kTransferQueueDepth) + integer("TransferLanes", kTransferLanes);
   return text;
 }
 
