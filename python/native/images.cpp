@@ -23,10 +23,7 @@ StoredImage stored(const Array<Sample>& samples, bool is_wide, bool keeps_colour
   const py::gil_scoped_release released;
   Raster raster(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height), channels >= 3,
                 sizeof(Sample) == 1 ? UINT8_MAX : 0, {.max_side = kAnySide, .colour = keeps_colour});
-  for (int y = 0; y < height; ++y) {
-    const std::span row(samples.data() + y * width * channels, static_cast<std::size_t>(width * channels));
-    raster.set({y}, row, static_cast<std::size_t>(channels));
-  }
+  raster.add(std::span(samples.data(), static_cast<std::size_t>(samples.size())), static_cast<std::size_t>(channels));
   return raster.take(is_wide);
 }
 

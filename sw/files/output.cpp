@@ -161,10 +161,7 @@ void write_files(const std::vector<OutputFile>& files) {
   for (OutputStream& replacement : replacements) replacement.commit();
   // Streams go last: a reader may keep them waiting.
   for (const OutputFile& output : files) {
-    if (!is_stream(output.path)) continue;
-    OutputStream stream(output.path);
-    stream.write(output.bytes);
-    stream.commit();
+    if (is_stream(output.path)) write_file(output.path, output.bytes);
   }
 }
 
@@ -178,10 +175,10 @@ void make_folder(const fs::path& path) {
   if (error) throw std::runtime_error(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
 }
 
-void write_file(const fs::path& path, std::string bytes) {
-  std::vector<OutputFile> files;
-  files.push_back({path, std::move(bytes)});
-  write_files(files);
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputStream stream(path);
+  stream.write(bytes);
+  stream.commit();
 }
 
 }  // namespace twistor

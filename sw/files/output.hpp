@@ -59,7 +59,7 @@ bool has_lost_reader();
 // Throws std::runtime_error with the name and the cause.
 void write_files(const std::vector<OutputFile>& files);
 
-void write_file(const std::filesystem::path& path, std::string bytes);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // For text that was printed bit by bit. Throws if any of it was lost.
 void flush_standard_output();

@@ -38,16 +38,6 @@ void Container::on_log(void* sender, int level, const char* text, va_list argume
   listener->damage_.assign(line.data(), std::ranges::find_first_of(line, "\n"));
 }
 
-void FfmpegFree::operator()(AVIOContext* io) const {
-  FFMPEG(av_free)(io->buffer);
-  FFMPEG(avio_context_free)(&io);
-}
-void FfmpegFree::operator()(AVFormatContext* format) const { FFMPEG(avformat_close_input)(&format); }
-void FfmpegFree::operator()(AVPacket* packet) const { FFMPEG(av_packet_free)(&packet); }
-void FfmpegFree::operator()(AVCodecContext* codec) const { FFMPEG(avcodec_free_context)(&codec); }
-void FfmpegFree::operator()(AVFrame* frame) const { FFMPEG(av_frame_free)(&frame); }
-void FfmpegFree::operator()(SwsContext* scaler) const { FFMPEG(sws_freeContext)(scaler); }
-
 Container::Container(InputStream& input, Purpose purpose)
     : input_(&input), purpose_(purpose), packet_(FFMPEG(av_packet_alloc)()) {
   constexpr int kBufferBytes = 32768;

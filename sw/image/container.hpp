@@ -1,26 +1,12 @@
 #pragma once
 
 #include <exception>
-#include <memory>
 #include <string>
 
 #include "files/input.hpp"
 #include "image/ffmpeg.hpp"
 
 namespace twistor {
-
-// Frees what FFmpeg has allocated.
-struct FfmpegFree {
-  void operator()(AVIOContext* io) const;
-  void operator()(AVFormatContext* format) const;
-  void operator()(AVPacket* packet) const;
-  void operator()(AVCodecContext* codec) const;
-  void operator()(AVFrame* frame) const;
-  void operator()(SwsContext* scaler) const;
-};
-
-template <typename Object>
-using FfmpegPointer = std::unique_ptr<Object, FfmpegFree>;
 
 // The packets of a container, such as MP4 or a transport stream. It reads `input` and nothing else: a playlist is
 // refused, and a reference cannot make it open another file or an address. Throws std::runtime_error with the cause.

@@ -1,7 +1,7 @@
 // The decoders behind frames.hpp. They throw std::runtime_error with the cause.
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
@@ -11,16 +11,8 @@
 
 namespace twistor {
 
-// Gives the images of one file in turn.
-class Decoder {
- public:
-  Decoder() = default;
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
-  virtual ~Decoder() = default;
-
-  virtual std::optional<StoredImage> next() = 0;
-};
+// Gives the images of one file in turn, and then nothing.
+using Decoder = std::function<std::optional<StoredImage>()>;
 
 // Files that stand one after another in memory. A decoder has taken its own off `rest` when it gives no more images.
 struct Source {
@@ -32,11 +24,11 @@ struct Source {
 StoredImage decode_jpeg(Source& source);
 StoredImage decode_png(Source& source);
 StoredImage decode_pnm(Source& source);
-std::unique_ptr<Decoder> open_tiff(Source& source);
-std::unique_ptr<Decoder> open_webp(Source& source);
+Decoder open_tiff(Source& source);
+Decoder open_webp(Source& source);
 
 // Whatever FFmpeg reads, BMP and GIF included. It takes its bytes from `input`, as it needs them.
-std::unique_ptr<Decoder> open_video(InputStream& input, const Source& source);
+Decoder open_video(InputStream& input, const Source& source);
 
 // The shape of a pixel, from how many there are in a unit of length. A file may leave those at 0.
 inline double aspect_of(double across, double down) { return across > 0 && down > 0 ? down / across : 1; }

@@ -1,5 +1,7 @@
 #include <libexif/exif-data.h>
 
+#include <memory>
+
 #include "image/decoders.hpp"
 
 namespace twistor {

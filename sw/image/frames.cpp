@@ -6,7 +6,6 @@
 #include <array>
 #include <utility>
 
-#include "image/decoders.hpp"
 #include "image/image_file.hpp"
 #include "image/levels.hpp"
 
@@ -17,23 +16,17 @@ using namespace std::string_view_literals;
 
 // For the formats whose file is one image.
 template <StoredImage (*Decode)(Source&)>
-std::unique_ptr<Decoder> open_single(Source& source) {
-  struct Single : Decoder {
-    std::optional<StoredImage> image;
-    std::optional<StoredImage> next() override { return std::exchange(image, std::nullopt); }
-  };
-  auto single = std::make_unique<Single>();
-  single->image = Decode(source);
-  return single;
+Decoder open_single(Source& source) {
+  return [image = std::make_optional(Decode(source))]() mutable { return std::exchange(image, std::nullopt); };
 }
 
-std::unique_ptr<Decoder> refuse_heif(Source& /*source*/) {
+Decoder refuse_heif(Source& /*source*/) {
   throw std::runtime_error("HEIC and AVIF photos are not read: convert them to JPEG or PNG");
 }
 
 struct Format {
-  std::string_view signature;                 // a ? stands for any byte
-  std::unique_ptr<Decoder> (*open)(Source&);  // null if FFmpeg reads it
+  std::string_view signature;  // a ? stands for any byte
+  Decoder (*open)(Source&);    // null if FFmpeg reads it
 };
 
 constexpr auto kFormats = std::to_array<Format>({
@@ -84,104 +77,79 @@ std::size_t first_file_size(std::string_view files) {
 
 bool looks_like_image(std::string_view start) { return find_format(start) != nullptr; }
 
-// Passes from one file of the input to the next.
-class FrameReader::Files {
- public:
-  Files(InputStream input, Source source) : input_(std::move(input)), source_(std::move(source)) {}
-
-  std::optional<StoredImage> next() {
-    if (!std::exchange(is_open_, true)) open();
-    while (decoder_) {
-      if (std::optional<StoredImage> image = decoder_->next()) return image;
-      decoder_ = open_following();
-    }
-    return std::nullopt;
-  }
-
- private:
-  void open() {
-    if (input_.start().empty()) throw std::runtime_error("the file is empty");
-    if (find_format(input_.start()) == nullptr || is_animated_png(input_.start())) {
-      decoder_ = open_video(input_, source_);
-    } else {
-      bytes_ = input_.read_all();
-      source_.rest = bytes_;
-      decoder_ = open_rest();
-    }
-  }
-
-  std::unique_ptr<Decoder> open_following() {
-    const bool was_photo = std::exchange(source_.was_photo, false);
-    const std::size_t padding = source_.rest.find_first_not_of(" \t\r\n\0"sv);
-    if (padding == std::string_view::npos) return nullptr;
-    const bool is_image = looks_like_image(source_.rest.substr(padding));
-    source_.rest.remove_prefix(is_image ? padding
-                                        : source_.rest.find_first_not_of(" \t\r\n"));  // a video may begin with 0
-    if (is_image) return open_rest();
-    const std::string_view rest = source_.rest;
-    try {
-      std::unique_ptr<Decoder> video = open_rest();
-      if (!was_photo) return video;
-      source_.options.note("a video after the photo is taken for the camera's own, and left out");
-    } catch (const std::runtime_error&) {
-      // Programs append their own data, but less than an image would take.
-      if (3 * rest.size() > bytes_.size() || rest.find("ftyp") == 4) {
-        source_.options.note(
-            fmt::format("its last {} bytes cannot be read as an image or a video, and are left out", rest.size()));
-      }
-    }
-    return nullptr;
-  }
-
-  std::unique_ptr<Decoder> open_rest() {
-    const Format* format = find_format(source_.rest);
-    if (format != nullptr && format->open != nullptr && !is_animated_png(source_.rest)) return format->open(source_);
-    const std::size_t size = first_file_size(source_.rest);
-    input_ = InputStream::of_bytes(source_.rest.substr(0, size));  // not the pipe, as a GIF's reader seeks
-    source_.rest.remove_prefix(size);
-    return open_video(input_, source_);
-  }
-
-  InputStream input_;
-  std::string bytes_;
-  Source source_;
-  bool is_open_ = false;
-  std::unique_ptr<Decoder> decoder_;
-};
-
 FrameReader::FrameReader(const std::filesystem::path& path, ReadOptions options)
     : FrameReader(naming_input(path, [&] { return InputStream(path); }), path, std::move(options)) {}
 
 FrameReader::FrameReader(InputStream input, const std::filesystem::path& name, ReadOptions options)
-    : name_(input_name(name)), options_(std::move(options)) {
-  Source source{{}, options_};
-  source.options.note = [this](const std::string& line) { options_.note(named(line)); };
-  files_ = std::make_unique<Files>(std::move(input), std::move(source));
+    : name_(input_name(name)), input_(std::move(input)), source_{{}, std::move(options)} {
+  source_.options.note = [this, note = source_.options.note](const std::string& line) { note(named(line)); };
 }
-
-FrameReader::~FrameReader() = default;
 
 std::string FrameReader::named(const std::string& text) const { return name_.empty() ? text : name_ + ": " + text; }
 
-std::optional<StoredImage> FrameReader::next_stored() {
+Decoder FrameReader::open_first() {
+  if (input_.start().empty()) throw std::runtime_error("the file is empty");
+  if (!looks_like_image(input_.start()) || is_animated_png(input_.start())) return open_video(input_, source_);
+  source_.rest = bytes_ = input_.read_all();
+  return open_rest();
+}
+
+Decoder FrameReader::open_following() {
+  const bool was_photo = std::exchange(source_.was_photo, false);
+  const std::size_t padding = source_.rest.find_first_not_of(" \t\r\n\0"sv);
+  if (padding == std::string_view::npos) return nullptr;
+  const bool is_image = looks_like_image(source_.rest.substr(padding));
+  source_.rest.remove_prefix(is_image ? padding
+                                      : source_.rest.find_first_not_of(" \t\r\n"));  // a video may begin with 0
+  if (is_image) return open_rest();
+  const std::string_view rest = source_.rest;
   try {
-    std::optional<StoredImage> image = files_->next();
-    if (image && image->first_field && options_.for_features) {
-      if (!std::exchange(has_noted_fields_, true))
-        options_.note(named("it is interlaced, so the first fields are used"));
-      keep_first_field(*image);
+    Decoder video = open_rest();
+    if (!was_photo) return video;
+    source_.options.note("a video after the photo is taken for the camera's own, and left out");
+  } catch (const std::runtime_error&) {
+    // Programs append their own data, but less than an image would take.
+    if (3 * rest.size() > bytes_.size() || rest.find("ftyp") == 4) {
+      source_.options.note(
+          fmt::format("its last {} bytes cannot be read as an image or a video, and are left out", rest.size()));
     }
-    if (image && options_.as_shown) turn_upright(*image);
-    return image;
+  }
+  return nullptr;
+}
+
+Decoder FrameReader::open_rest() {
+  const Format* format = find_format(source_.rest);
+  if (format != nullptr && format->open != nullptr && !is_animated_png(source_.rest)) return format->open(source_);
+  const std::size_t size = first_file_size(source_.rest);
+  input_ = InputStream::of_bytes(source_.rest.substr(0, size));  // not the pipe, as a GIF's reader seeks
+  source_.rest.remove_prefix(size);
+  return open_video(input_, source_);
+}
+
+std::optional<StoredImage> FrameReader::next_stored() {
+  const ReadOptions& options = source_.options;
+  try {
+    if (!std::exchange(is_open_, true)) decoder_ = open_first();
+    for (; decoder_; decoder_ = open_following()) {
+      std::optional<StoredImage> image = decoder_();
+      if (!image) continue;
+      if (image->first_field && options.for_features) {
+        if (!std::exchange(has_noted_fields_, true)) options.note("it is interlaced, so the first fields are used");
+        keep_first_field(*image);
+      }
+      if (options.as_shown) turn_upright(*image);
+      return image;
+    }
+    return std::nullopt;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(named(error.what()));
   }
 }
 
 std::vector<Image> FrameReader::levelled(const StoredImage& image) {
-  ReadOptions options = options_;
+  ReadOptions options = source_.options;
   options.note = [this](const std::string& line) {
-    if (!std::exchange(has_noted_levels_, true)) options_.note(named(line));
+    if (!std::exchange(has_noted_levels_, true)) source_.options.note(line);
   };
   return to_planes(image, options);
 }

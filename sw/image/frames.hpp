@@ -1,12 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 
-#include "files/input.hpp"
+#include "image/decoders.hpp"
 #include "image/image.hpp"
-#include "image/stored_image.hpp"
 
 namespace twistor {
 
@@ -22,7 +20,6 @@ class FrameReader {
 
   FrameReader(const FrameReader&) = delete;
   FrameReader& operator=(const FrameReader&) = delete;
-  ~FrameReader();
 
   // In grey, with levels chosen for this frame. Nothing after the last.
   std::optional<Image> next();
@@ -38,13 +35,17 @@ class FrameReader {
   std::vector<Image> levelled(const StoredImage& image);
 
  private:
-  class Files;
-
   [[nodiscard]] std::string named(const std::string& text) const;
+  Decoder open_first();
+  Decoder open_following();  // an empty one after the last file
+  Decoder open_rest();
 
   std::string name_;
-  ReadOptions options_;
-  std::unique_ptr<Files> files_;
+  InputStream input_;
+  std::string bytes_;
+  Source source_;  // whose notes get the name
+  Decoder decoder_;
+  bool is_open_ = false;
   bool has_noted_levels_ = false;
   bool has_noted_fields_ = false;
 };

@@ -95,16 +95,15 @@ class JpegDecoder {
   [[nodiscard]] std::size_t channels() const { return static_cast<std::size_t>(jpeg_.output_components); }
 
   void read_row() {
-    const Run run{static_cast<int>(jpeg_.output_scanline)};
     JSAMPROW row = row_.data();
     jpeg_read_scanlines(&jpeg_, &row, 1);
-    if (jpeg_.out_color_space != JCS_CMYK) return raster_.set(run, std::span(row_), channels());
+    if (jpeg_.out_color_space != JCS_CMYK) return raster_.add(std::span(row_), channels());
     // Inks are stored inverted, as Adobe's programs began doing: 255 lets all light through.
     std::vector<double> light;
     for (std::size_t n = 0; n < row_.size(); ++n) {
       if (n % 4 != 3) light.push_back(row_[n] * row_[n | 3] / 255.0);
     }
-    raster_.set(run, std::span(light), 3);
+    raster_.add(std::span(light), 3);
   }
 
   // Whether every component had a scan, and every coefficient of a progressive file its last bit.

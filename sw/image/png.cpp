@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <stdexcept>
 
@@ -25,14 +26,6 @@ std::string maker_chunk() {
   return chunk;
 }
 
-// The pixels that one pass of a file holds. Without interlacing there is one pass, of all pixels.
-struct Pass {
-  int left = 0;
-  int top = 0;
-  int column_step = 1;
-  int row_step = 1;
-};
-
 // libpng leaves by longjmp, so all that has a destructor is a member.
 class PngDecoder {
  public:
@@ -48,13 +41,7 @@ class PngDecoder {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) throw std::runtime_error("bad PNG: " + error_);
     read_header();
-    if (png_get_interlace_type(png_, info_) == PNG_INTERLACE_NONE) {
-      read_pass({});
-    } else {
-      for (int n = 0; n < PNG_INTERLACE_ADAM7_PASSES; ++n) {
-        read_pass({PNG_PASS_START_COL(n), PNG_PASS_START_ROW(n), PNG_PASS_COL_OFFSET(n), PNG_PASS_ROW_OFFSET(n)});
-      }
-    }
+    read_pixels();
     png_read_end(png_, info_);
     return result();
   }
@@ -89,24 +76,29 @@ class PngDecoder {
 
     png_set_expand(png_);
     if (std::endian::native == std::endian::little) png_set_swap(png_);
-    png_read_update_info(png_, info_);
-    row_.resize(png_get_rowbytes(png_, info_));
   }
 
   [[nodiscard]] bool is_deep() const { return png_get_bit_depth(png_, info_) == 16; }
 
-  void read_pass(const Pass& pass) {
-    if (pass.left >= raster_.width()) return;
+  // An interlaced file comes in several passes, so its rows are kept until the last has made them whole.
+  void read_pixels() {
+    const int passes = png_set_interlace_handling(png_);
+    png_read_update_info(png_, info_);
+    const std::size_t height = png_get_image_height(png_, info_);
+    const std::size_t kept_rows = passes == 1 ? 1 : height;
+    const std::size_t row_bytes = png_get_rowbytes(png_, info_);
     const std::size_t channels = png_get_channels(png_, info_);
-    const auto pixels = static_cast<std::size_t>((raster_.width() - pass.left - 1) / pass.column_step + 1);
-    auto* bytes = reinterpret_cast<png_bytep>(row_.data());
-    for (int y = pass.top; y < raster_.height(); y += pass.row_step) {
-      png_read_row(png_, bytes, nullptr);
-      const Run run{y, pass.left, pass.column_step};
-      if (is_deep()) {
-        raster_.set(run, std::span(row_.data(), pixels * channels), channels);
-      } else {
-        raster_.set(run, std::span(bytes, pixels * channels), channels);
+    rows_ = std::make_unique_for_overwrite<png_byte[]>(kept_rows * row_bytes);
+    for (int pass = 1; pass <= passes; ++pass) {
+      for (std::size_t y = 0; y < height; ++y) {
+        png_bytep row = &rows_[y % kept_rows * row_bytes];
+        png_read_row(png_, row, nullptr);
+        if (pass != passes) continue;
+        if (is_deep()) {
+          raster_.add(std::span(reinterpret_cast<std::uint16_t*>(row), row_bytes / 2), channels);
+        } else {
+          raster_.add(std::span(row, row_bytes), channels);
+        }
       }
     }
   }
@@ -130,7 +122,7 @@ class PngDecoder {
 
   Source* source_;
   std::string error_;
-  std::vector<std::uint16_t> row_;
+  std::unique_ptr<png_byte[]> rows_;
   Raster raster_;
   png_structp png_;
   png_infop info_;

@@ -50,7 +50,7 @@ class PnmDecoder {
     if (header_.depth > 4) throw std::runtime_error(fmt::format("the image has {} channels", header_.depth));
     skip_line_feed();
     tuples_ = pnm_allocpamrow(&header_);
-    for (int y = 0; y < header_.height; ++y) read_row(y);
+    for (int y = 0; y < header_.height; ++y) read_row();
     return raster_.take();
   }
 
@@ -67,11 +67,11 @@ class PnmDecoder {
     if (end.starts_with("\r\n") && end.size() == raster_bytes + 2) std::fgetc(file_);
   }
 
-  void read_row(int y) {
+  void read_row() {
     pnm_readpamrow(&header_, tuples_);
     row_.clear();
     for (int x = 0; x < header_.width; ++x) row_.insert(row_.end(), tuples_[x], tuples_[x] + header_.depth);
-    raster_.set({y}, std::span(row_), header_.depth);
+    raster_.add(std::span(row_), header_.depth);
   }
 
   std::scoped_lock<std::mutex> lock_{netpbm_mutex};

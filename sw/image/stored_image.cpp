@@ -105,17 +105,14 @@ Raster::Raster(std::uint64_t width, std::uint64_t height, bool has_colour, doubl
   image_.planes.resize(has_colour && options.colour ? 3 : 1);
 }
 
-std::size_t Raster::grow_to(int y, bool has_alpha) {
-  const auto width = static_cast<std::size_t>(image_.width);
-  const std::size_t start = static_cast<std::size_t>(y) * width;
+void Raster::grow_to(std::size_t pixels, bool has_alpha) {
+  const std::size_t whole = static_cast<std::size_t>(image_.width) * static_cast<std::size_t>(image_.height);
   const auto grow = [&](std::vector<float>& plane) {
-    const std::size_t whole = width * static_cast<std::size_t>(image_.height);
-    if (plane.capacity() < start + width) plane.reserve(std::min(whole, 16 * (start + width)));
-    if (plane.size() < start + width) plane.resize(start + width);
+    if (plane.capacity() < pixels) plane.reserve(std::min(whole, 16 * pixels));
+    if (plane.size() < pixels) plane.resize(pixels);
   };
   std::ranges::for_each(image_.planes, grow);
   if (has_alpha) grow(alpha_);
-  return start;
 }
 
 StoredImage Raster::take(bool is_wider_than_16_bits) {

@@ -34,25 +34,20 @@ void keep_first_field(StoredImage& image);
 // Throws std::runtime_error unless the size is within the limits.
 void check_image_size(std::uint64_t width, std::uint64_t height, const ReadOptions& options);
 
-// Where in the image a run of pixels goes.
-struct Run {
-  int y = 0;
-  int left = 0;
-  int step = 1;
-};
-
 // Gathers a StoredImage from runs of pixels. Memory follows the rows that are really there, not a header's claim.
 class Raster {
  public:
   Raster() = default;
   Raster(std::uint64_t width, std::uint64_t height, bool has_colour, double full_scale, const ReadOptions& options);
 
-  // Each pixel has `channels` samples: grey or red, green and blue, and then perhaps alpha.
+  // The next pixels, in reading order. Each has `channels` samples: grey or red, green and blue, and then perhaps
+  // alpha.
   template <typename Sample>
-  void set(const Run& run, std::span<Sample> samples, std::size_t channels) {
+  void add(std::span<Sample> samples, std::size_t channels) {
     const bool has_alpha = channels % 2 == 0 && !ignores_alpha_;
-    std::size_t at = grow_to(run.y, has_alpha) + static_cast<std::size_t>(run.left);
-    for (std::size_t in = 0; in < samples.size(); in += channels, at += static_cast<std::size_t>(run.step)) {
+    grow_to(next_ + samples.size() / channels, has_alpha);
+    for (std::size_t in = 0; in < samples.size(); in += channels) {
+      const std::size_t at = next_++;
       const auto sample = [&](std::size_t channel) { return noted(static_cast<double>(samples[in + channel])); };
       if (has_alpha) alpha_[at] = static_cast<float>(samples[in + channels - 1]);
       if (has_colour_ && image_.planes.size() == 1) {
@@ -63,8 +58,7 @@ class Raster {
     }
   }
 
-  [[nodiscard]] int width() const { return image_.width; }
-  [[nodiscard]] int height() const { return image_.height; }
+  void move_to(std::size_t pixel) { next_ = pixel; }   // for a file of tiles
   [[nodiscard]] double peak() const { return peak_; }  // the highest sample, if the full scale is not known
 
   // A camera's 16 bits may happen to stay below 256. In a wider type, such samples were bytes.
@@ -73,7 +67,7 @@ class Raster {
  private:
   static constexpr std::array<double, 3> kCopiedScales{1, UINT8_MAX, UINT16_MAX};
 
-  std::size_t grow_to(int y, bool has_alpha);
+  void grow_to(std::size_t pixels, bool has_alpha);
 
   double noted(double sample) {
     if (image_.full_scale != 0 || !std::isfinite(sample)) return sample;
@@ -88,6 +82,7 @@ class Raster {
 
   StoredImage image_;
   std::vector<float> alpha_;
+  std::size_t next_ = 0;
   bool has_colour_ = false;
   bool ignores_alpha_ = false;
   double peak_ = 0;

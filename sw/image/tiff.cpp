@@ -91,9 +91,7 @@ class TiffPage {
     // Asked for the orientation that the file has, libtiff leaves the pixels as they are stored.
     if (TIFFReadRGBAImageOriented(file_->get(), width_, height_, rgba.get(), orientation_, 1) == 0) file_->fail();
     Raster raster(width_, height_, true, UINT8_MAX, options);
-    for (std::size_t y = 0; y < height_; ++y) {
-      raster.set({static_cast<int>(y)}, std::span(reinterpret_cast<std::uint8_t*>(&rgba[y * width_]), 4 * width_), 4);
-    }
+    raster.add(std::span(reinterpret_cast<std::uint8_t*>(rgba.get()), std::size_t{4} * width_ * height_), 4);
     return raster.take();
   }
 
@@ -171,9 +169,8 @@ class TiffPage {
     if (columns == 0 || rows == 0 || row_bytes_ == 0 || row_bytes_ > kMaxInputBytes / rows) {
       throw std::runtime_error("bad TIFF: its tiles or strips have an impossible size");
     }
-    blocks_.resize(short_tag(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE ? channels_ : 0);
-    is_planar_ = !blocks_.empty();
-    if (!is_planar_) blocks_.resize(1);
+    is_planar_ = short_tag(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_SEPARATE;
+    blocks_.resize(is_planar_ ? channels_ : 1);
     for (auto& block : blocks_) block = std::make_unique_for_overwrite<std::uint8_t[]>(row_bytes_ * rows);
 
     for (std::uint32_t top = 0; top < height_; top += rows) {
@@ -181,7 +178,8 @@ class TiffPage {
       for (std::uint32_t left = 0; left < width_; left += std::min(columns, width_)) {
         read_block(left, top, static_cast<tmsize_t>(row_bytes_ * rows_here));
         for (std::uint32_t row = 0; row < rows_here; ++row) {
-          take_row({static_cast<int>(top + row), static_cast<int>(left)}, row, std::min(columns, width_ - left));
+          raster_.move_to(std::size_t{top + row} * width_ + left);
+          take_row(row, std::min(columns, width_ - left));
         }
       }
     }
@@ -200,7 +198,7 @@ class TiffPage {
     }
   }
 
-  void take_row(const Run& run, std::size_t row, std::size_t pixels) {
+  void take_row(std::size_t row, std::size_t pixels) {
     values_.clear();
     for (std::size_t x = 0; x < pixels; ++x) {
       for (std::size_t channel = 0; channel < channels_; ++channel) {
@@ -214,7 +212,7 @@ class TiffPage {
         }
       }
     }
-    raster_.set(run, std::span(values_), values_.size() / pixels);
+    raster_.add(std::span(values_), values_.size() / pixels);
   }
 
   const TiffFile* file_;
@@ -234,12 +232,12 @@ class TiffPage {
   Raster raster_;
 };
 
-class TiffDecoder : public Decoder {
+class TiffDecoder {
  public:
   explicit TiffDecoder(Source& source)
       : source_(&source), file_(source.rest), is_imagej_(file_.text(TIFFTAG_IMAGEDESCRIPTION).starts_with("ImageJ=")) {}
 
-  std::optional<StoredImage> next() override {
+  std::optional<StoredImage> next() {
     while (std::exchange(is_at_start_, false) || file_.turn_page()) {
       // Thumbnails and transparency masks are no pages.
       if ((file_.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) continue;
@@ -282,6 +280,6 @@ class TiffDecoder : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_tiff(Source& source) { return std::make_unique<TiffDecoder>(source); }
+Decoder open_tiff(Source& source) { return std::bind_front(&TiffDecoder::next, std::make_shared<TiffDecoder>(source)); }
 
 }  // namespace twistor

@@ -39,7 +39,7 @@ struct Ending {
 };
 constexpr auto kEndings = std::to_array<Ending>({{"gif", ";"}, {"apng", "IEND\xae\x42\x60\x82"}, {"yuv4mpegpipe", ""}});
 
-class VideoDecoder : public Decoder {
+class VideoDecoder {
  public:
   VideoDecoder(InputStream& input, const Source& source)
       : source_(&source), container_(input), frame_(FFMPEG(av_frame_alloc)()) {
@@ -55,7 +55,7 @@ class VideoDecoder : public Decoder {
     check(FFMPEG(avcodec_open2)(codec_.get(), codec, nullptr));
   }
 
-  std::optional<StoredImage> next() override {
+  std::optional<StoredImage> next() {
     if (!std::exchange(has_frame_, false) && !decode()) return finish();
     if (frames_ == 0 && (early_error_ < 0 || !starts_with_key_)) {
       source_->options.note("it starts between key frames, and what cannot be decoded there is left out");
@@ -187,9 +187,9 @@ class VideoDecoder : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_video(InputStream& input, const Source& source) {
+Decoder open_video(InputStream& input, const Source& source) {
   try {
-    return std::make_unique<VideoDecoder>(input, source);
+    return std::bind_front(&VideoDecoder::next, std::make_shared<VideoDecoder>(input, source));
   } catch (const std::runtime_error& error) {
     if (error.what() != std::string_view(kUnknownFormat) || input.start().find("ftyp") != 4) throw;
     throw std::runtime_error("the MP4 file is damaged or truncated, as it has no index");

@@ -6,8 +6,6 @@
 #include <array>
 #include <stdexcept>
 
-#include "image/container.hpp"
-
 namespace twistor {
 namespace {
 
@@ -42,7 +40,7 @@ StoredImage read_luma(const AVFrame& frame, const AVPixFmtDescriptor& form, cons
   for (int y = 0; y < frame.height; ++y) {
     read_line(row.data(), planes.data(), frame.linesize, &form, 0, y, 0, frame.width, 0);
     std::ranges::transform(row, luma.begin(), [&](double value) { return (value - low) * gain; });
-    raster.set({y}, std::span(luma), 1);
+    raster.add(std::span(luma), 1);
   }
   return raster.take();
 }
@@ -69,7 +67,7 @@ StoredImage read_rgb(const AVFrame& frame, const AVPixFmtDescriptor& form, const
   const std::array<std::uint8_t*, 4> planes{reinterpret_cast<std::uint8_t*>(rgb.data())};
   const std::array<int, 4> pitches{static_cast<int>(pitch * sizeof(Sample))};
   FFMPEG(sws_scale)(scaler.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), pitches.data());
-  for (std::size_t y = 0; y < height; ++y) raster.set({static_cast<int>(y)}, std::span(&rgb[y * pitch], 4 * width), 4);
+  for (std::size_t y = 0; y < height; ++y) raster.add(std::span(&rgb[y * pitch], 4 * width), 4);
   StoredImage image = raster.take();
   if (form.nb_components < 3) merge_equal_planes(image);
   return image;
