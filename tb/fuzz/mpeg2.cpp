@@ -19,7 +19,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   constexpr int kLargestSide = 96;
   try {
     if (size % 8 != 0) {
-      for (mpeg2::PictureReader pictures(read, kLargestSide); pictures.next();) continue;
+      mpeg2::Losses losses;
+      for (const auto next = mpeg2::parse_stream(read, losses, kLargestSide); next();) continue;
     } else {
       const bool makes_rgb = size % 32 == 0;
       mpeg2::FrameReader frames(read, mpeg2::golden_decoder(makes_rgb), kLargestSide);

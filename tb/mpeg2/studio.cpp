@@ -35,9 +35,10 @@ Decoded device_video(Session& session, const Video& video) {
 }
 
 std::vector<mpeg2::Picture> parsed_pictures(std::string_view bytes) {
-  mpeg2::PictureReader reader([&] { return std::exchange(bytes, {}); });
+  mpeg2::Losses losses;
+  const mpeg2::PictureSource next = mpeg2::parse_stream([&] { return std::exchange(bytes, {}); }, losses);
   std::vector<mpeg2::Picture> pictures;
-  while (std::optional<mpeg2::Picture> picture = reader.next()) pictures.push_back(std::move(*picture));
+  while (std::optional<mpeg2::Picture> picture = next()) pictures.push_back(std::move(*picture));
   return pictures;
 }
 

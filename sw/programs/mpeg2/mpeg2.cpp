@@ -25,7 +25,7 @@ char interlacing_of(const Picture& picture) {
 }  // namespace
 
 std::optional<Frame> FrameReader::next() {
-  while (waiting_ || (waiting_ = pictures_.next())) {
+  while (waiting_ || (waiting_ = next_picture_())) {
     if (!waiting_->is_second_field && waiting_->is_reference()) {
       if (held_) break;
       newer_ = 1 - newer_;

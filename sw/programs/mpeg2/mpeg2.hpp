@@ -27,15 +27,18 @@ PictureDecoder device_decoder(Session& session, bool makes_rgb);
 class FrameReader {
  public:
   FrameReader(ByteSource source, PictureDecoder decode, int largest_side = kLargestSide)
-      : pictures_(std::move(source), largest_side), decode_(std::move(decode)) {}
+      : next_picture_(parse_stream(std::move(source), losses_, largest_side)), decode_(std::move(decode)) {}
+  FrameReader(const FrameReader&) = delete;
+  FrameReader& operator=(const FrameReader&) = delete;
 
   // In the order of display. It reads no further than that needs.
   std::optional<Frame> next();
 
-  [[nodiscard]] const Losses& losses() const { return pictures_.losses(); }
+  [[nodiscard]] const Losses& losses() const { return losses_; }  // so far
 
  private:
-  PictureReader pictures_;
+  Losses losses_;
+  PictureSource next_picture_;
   PictureDecoder decode_;
   std::optional<Picture> waiting_;
   std::optional<Frame> held_;  // until the B frames that are shown before it have passed

@@ -22,16 +22,29 @@ bool are_one_frame(const PictureHeader& first, const PictureHeader& second) {
          second.picture.is_reference() == first.picture.is_reference() && second.frame_number == first.frame_number;
 }
 
-}  // namespace
-
 // A header takes effect only when its extensions have had their turn: a sequence's at the next picture, and a picture's
 // at its first slice.
 class StreamParser {
  public:
-  explicit StreamParser(int largest_side) : largest_side_(largest_side) {}
+  StreamParser(ByteSource source, Losses& losses, int largest_side)
+      : units_(std::move(source)), losses_(losses), largest_side_(largest_side) {}
 
-  [[nodiscard]] const Losses& losses() const { return losses_; }
-  std::deque<Picture>& finished() { return finished_; }
+  std::optional<Picture> operator()() {
+    while (finished_.empty()) {
+      if (has_ended_) return std::nullopt;
+      const std::optional<Unit> unit = units_.next();
+      unit ? read_unit(unit->code, Bits(unit->bytes)) : end_stream();
+    }
+    Picture picture = std::move(finished_.front());
+    finished_.pop_front();
+    return picture;
+  }
+
+ private:
+  struct FirstField {
+    PictureHeader header;
+    bool is_skipped = false;
+  };
 
   void read_unit(int code, Bits bits) {
     if (code == kPictureStart) return start_picture(bits);
@@ -46,6 +59,7 @@ class StreamParser {
   }
 
   void end_stream() {
+    has_ended_ = true;
     const bool lacks_slices = builder_ ? !builder_->reaches_end() : awaits_slices_;
     const bool lacks_field = first_field_ && !first_field_->is_skipped;
     losses_.is_cut = lacks_slices || lacks_field;
@@ -57,12 +71,6 @@ class StreamParser {
     throw std::runtime_error(sequence_ ? "the video has no I picture to start from"
                                        : "the video has no sequence header to start from");
   }
-
- private:
-  struct FirstField {
-    PictureHeader header;
-    bool is_skipped = false;
-  };
 
   void start_sequence(Bits& bits) {
     try {
@@ -214,10 +222,12 @@ class StreamParser {
     finished_.push_back(std::move(builder).finish());
   }
 
+  UnitReader units_;
+  Losses& losses_;
   int largest_side_;
   std::deque<Picture> finished_;
-  Losses losses_;
   bool has_pictures_ = false;
+  bool has_ended_ = false;
 
   std::optional<SequenceHeader> next_sequence_;
   std::optional<SequenceHeader> sequence_;
@@ -231,6 +241,8 @@ class StreamParser {
   bool is_skipping_ = false;
   int misplaced_slices_ = 0;
 };
+
+}  // namespace
 
 std::vector<std::string> describe(const Losses& losses) {
   std::vector<std::string> lines;
@@ -252,27 +264,8 @@ std::vector<std::pair<std::string, std::int64_t>> counts_of(const Losses& losses
           {"cut_pictures", losses.is_cut ? 1 : 0}};
 }
 
-PictureReader::PictureReader(ByteSource source, int largest_side)
-    : units_(std::move(source)), parser_(std::make_unique<StreamParser>(largest_side)) {}
-
-PictureReader::~PictureReader() = default;
-
-std::optional<Picture> PictureReader::next() {
-  std::deque<Picture>& finished = parser_->finished();
-  while (finished.empty()) {
-    if (has_ended_) return std::nullopt;
-    if (const std::optional<Unit> unit = units_.next()) {
-      parser_->read_unit(unit->code, Bits(unit->bytes));
-    } else {
-      has_ended_ = true;
-      parser_->end_stream();
-    }
-  }
-  Picture picture = std::move(finished.front());
-  finished.pop_front();
-  return picture;
+PictureSource parse_stream(ByteSource source, Losses& losses, int largest_side) {
+  return StreamParser(std::move(source), losses, largest_side);
 }
-
-const Losses& PictureReader::losses() const { return parser_->losses(); }
 
 }  // namespace twistor::mpeg2

@@ -1,7 +1,6 @@
 // Parses an MPEG-2 or MPEG-1 video elementary stream, which may start and end anywhere and have damage.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "programs/mpeg2/picture.hpp"
@@ -33,23 +32,11 @@ std::vector<std::string> describe(const Losses& losses);
 // By their names in the statistics.
 std::vector<std::pair<std::string, std::int64_t>> counts_of(const Losses& losses);
 
-class StreamParser;
+// Gives the pictures in coded order, and then nothing. A picture's predictions stay inside pictures that came before.
+// Throws std::runtime_error with the cause if the stream starts with what is not supported, or gives no picture.
+using PictureSource = std::function<std::optional<Picture>()>;
 
-class PictureReader {
- public:
-  explicit PictureReader(ByteSource source, int largest_side = kLargestSide);
-  ~PictureReader();
-
-  // In coded order. A picture's predictions stay inside pictures that came before.
-  // Throws std::runtime_error with the cause if the stream starts with what is not supported, or gives no picture.
-  std::optional<Picture> next();
-
-  [[nodiscard]] const Losses& losses() const;  // so far
-
- private:
-  UnitReader units_;
-  std::unique_ptr<StreamParser> parser_;
-  bool has_ended_ = false;
-};
+// `losses` grows as the pictures are taken.
+PictureSource parse_stream(ByteSource source, Losses& losses, int largest_side = kLargestSide);
 
 }  // namespace twistor::mpeg2
