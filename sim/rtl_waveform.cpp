@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <fstream>
 #include <iostream>
@@ -16,8 +17,8 @@
 
 #include "assembler/disassembler.hpp"
 #include "isa/host_registers.hpp"
+#include "isa/program.hpp"
 #include "isa/scalar_op.hpp"
-#include "iss/control_memory.hpp"
 #include "rtl_probe.hpp"
 
 namespace twistor {
@@ -94,7 +95,7 @@ void Waveform::read_text(const AxiMemory& memory) {
   for (std::uint32_t number = 0; number < words; ++number) {
     std::array<std::uint8_t, kTextWordBytes> bytes{};
     memory.read(static_cast<std::uint32_t>(first) + number * kTextWordBytes, bytes);
-    program_[number * kWordBytes] = iss::word_from_bytes(bytes);
+    program_[number * kWordBytes] = std::bit_cast<Word>(bytes);
   }
 }
 

@@ -209,9 +209,9 @@ View local_view(const Program& program, std::string text, bool is_unsigned) {
     const NamedNumber* region = has_count ? nullptr : find_number(program, text, next_word(device));
     std::string grids;
     for (int n = 0; n < std::max(count, region == nullptr ? 0 : region->words); ++n) {
-      const auto address = static_cast<int>(device.model().memories().wrap(start + static_cast<std::uint32_t>(n)));
+      const std::size_t address = device.model().memories().wrap(start + static_cast<std::uint32_t>(n));
       grids += grid(device, fmt::format("[{}]", address), when, [=](const IssDevice& model, std::size_t pe) {
-        return number_text(model.local_word(static_cast<int>(pe), address), is_unsigned);
+        return number_text(model.memories().word(address, pe), is_unsigned);
       });
     }
     return grids;

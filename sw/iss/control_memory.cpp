@@ -1,18 +1,13 @@
 #include "iss/control_memory.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 
 #include "iss/trap.hpp"
 
 namespace twistor::iss {
-
-Word word_from_bytes(const std::array<std::uint8_t, kTextWordBytes>& bytes) {
-  Word word{};
-  for (std::size_t at = 0; at < bytes.size(); ++at) word[at / 4] |= std::uint32_t{bytes[at]} << (8 * (at % 4));
-  return word;
-}
 
 ControlMemory::ControlMemory(const Geometry& geometry, Memories& memories)
     : memories_(&memories),
@@ -64,7 +59,7 @@ std::uint64_t ControlMemory::offset_of(std::uint32_t number) const {
 DecodedWord ControlMemory::read_from_window(std::uint32_t number) const {
   std::array<std::uint8_t, kTextWordBytes> bytes{};
   memories_->external.read(static_cast<std::uint32_t>(memories_->window_base + offset_of(number)), bytes);
-  return DecodedWord(word_from_bytes(bytes));
+  return DecodedWord(std::bit_cast<Word>(bytes));
 }
 
 }  // namespace twistor::iss

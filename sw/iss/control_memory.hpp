@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -11,9 +10,6 @@
 #include "iss/memories.hpp"
 
 namespace twistor::iss {
-
-// As it lies in the window.
-Word word_from_bytes(const std::array<std::uint8_t, kTextWordBytes>& bytes);
 
 // The program's words, by number: those that the host stored, or a cache of a text in the window.
 // See "Long programs" in docs/integrate/host-interface.md.

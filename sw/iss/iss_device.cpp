@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <stdexcept>
 
 #include "isa/host_registers.hpp"
@@ -53,14 +54,8 @@ std::uint32_t IssDevice::read_register(std::uint32_t address) {
   }
   if (!element(address, kRegDataMemory, memories_.data.size() / kRegisterBytes)) refuse("read", address);
   require_idle(address);
-  return data_word(address - kRegDataMemory);
-}
-
-std::uint32_t IssDevice::data_word(std::uint32_t address) const {
   std::uint32_t value = 0;
-  for (std::uint32_t byte = 0; byte < kRegisterBytes; ++byte) {
-    value |= std::uint32_t{memories_.data.at(address + byte)} << (8 * byte);
-  }
+  std::memcpy(&value, &memories_.data[address - kRegDataMemory], sizeof value);
   return value;
 }
 
@@ -96,21 +91,9 @@ void IssDevice::write_register(std::uint32_t address, std::uint32_t value) {
     irq_enable_ = value & kIrqEnableDone;
   } else if (address == kRegWatchdog) {
     watchdog_ = value;
-  } else if (address == kRegWindowBase) {
-    require_idle(address);
-    memories_.window_base = value - value % kWindowAlignment;
-  } else if (address == kRegWindowSize) {
-    require_idle(address);
-    memories_.window_size = value;
-  } else if (address == kRegTextAddress || address == kRegTextWords) {
-    write_text_register(address, value);
-  } else if (element(address, kRegDataMemory, memories_.data.size() / kRegisterBytes)) {
-    require_idle(address);
-    for (std::uint32_t byte = 0; byte < kRegisterBytes; ++byte) {
-      memories_.data[address - kRegDataMemory + byte] = static_cast<std::uint8_t>(value >> (8 * byte));
-    }
   } else {
-    write_control(address, value);
+    require_idle(address);
+    write_while_idle(address, value);
   }
 }
 
@@ -127,14 +110,19 @@ void IssDevice::command(std::uint32_t bits) {
   }
 }
 
-void IssDevice::write_text_register(std::uint32_t address, std::uint32_t value) {
-  require_idle(address);
-  if (address == kRegTextAddress && value % kTextAlignment == 0) {
+void IssDevice::write_while_idle(std::uint32_t address, std::uint32_t value) {
+  if (address == kRegWindowBase) {
+    memories_.window_base = value - value % kWindowAlignment;
+  } else if (address == kRegWindowSize) {
+    memories_.window_size = value;
+  } else if (address == kRegTextAddress && value % kTextAlignment == 0) {
     memories_.text_address = value;
   } else if (address == kRegTextWords && value <= kMaxTextWords) {
     text_.set_text_words(value);
+  } else if (element(address, kRegDataMemory, memories_.data.size() / kRegisterBytes)) {
+    std::memcpy(&memories_.data[address - kRegDataMemory], &value, sizeof value);
   } else {
-    refuse("write", address);
+    write_control(address, value);
   }
 }
 
@@ -142,7 +130,6 @@ void IssDevice::write_control(std::uint32_t address, std::uint32_t value) {
   constexpr std::size_t kSlots = kControlWordStride / kRegisterBytes;
   const auto slot = element(address, kRegControlMemory, static_cast<std::size_t>(geometry_.control_words) * kSlots);
   if (!slot || *slot % kSlots >= incoming_word_.size()) refuse("write", address);
-  require_idle(address);
   incoming_word_[*slot % kSlots] = value;
   text_.set_text_words(0);
   if (*slot % kSlots == incoming_word_.size() - 1) text_.store(*slot / kSlots, incoming_word_);
@@ -190,20 +177,6 @@ const iss::Run& IssDevice::run() const {
 
 std::uint32_t IssDevice::scalar_register(int number) const {
   return run().cu().registers().at(static_cast<std::size_t>(number));
-}
-
-std::uint16_t IssDevice::pe_register(int pe, int number) const {
-  if (number < 0 || number >= kRegisters) throw std::out_of_range(fmt::format("there is no register v{}", number));
-  return run().array().reg(number)[checked_pe(pe)];
-}
-
-std::uint16_t IssDevice::local_word(int pe, int address) const {
-  return memories_.local[memories_.wrap(static_cast<std::size_t>(address)) * memories_.pes + checked_pe(pe)];
-}
-
-std::size_t IssDevice::checked_pe(int pe) const {
-  if (pe < 0 || pe >= geometry_.pes()) throw std::out_of_range(fmt::format("there is no PE {}", pe));
-  return static_cast<std::size_t>(pe);
 }
 
 }  // namespace twistor

@@ -41,22 +41,18 @@ class IssDevice final : public Device {
 
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
   [[nodiscard]] const iss::Memories& memories() const { return memories_; }
-  [[nodiscard]] std::uint32_t data_word(std::uint32_t address) const;
 
   // These show the present or last run, and throw before the first.
   [[nodiscard]] const iss::Run& run() const;
   [[nodiscard]] std::uint32_t scalar_register(int number) const;
-  [[nodiscard]] std::uint16_t pe_register(int pe, int number) const;
-  [[nodiscard]] std::uint16_t local_word(int pe, int address) const;
   // Each word's share of the counters, for iss::format_profile().
   [[nodiscard]] std::span<const iss::Counts> profile() const { return run().timing().profile(); }
 
  private:
   [[nodiscard]] std::optional<std::uint32_t> read_setting(std::uint32_t address) const;
-  [[nodiscard]] std::size_t checked_pe(int pe) const;
   void execute_until(std::uint64_t cycle);
   void command(std::uint32_t bits);
-  void write_text_register(std::uint32_t address, std::uint32_t value);
+  void write_while_idle(std::uint32_t address, std::uint32_t value);
   void write_control(std::uint32_t address, std::uint32_t value);
   void require_idle(std::uint32_t address) const;
 

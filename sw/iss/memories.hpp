@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "iss/ownership.hpp"
 
 namespace twistor::iss {
+
+static_assert(std::endian::native == std::endian::little, "words are copied to and from bytes as they lie in the host");
 
 // What transfers share with the CU and the array.
 struct Memories {
@@ -27,6 +30,9 @@ struct Memories {
   [[nodiscard]] std::size_t wrap(std::size_t local_address) const { return local_address & (local_words - 1); }
   // The word at one local address in every PE.
   [[nodiscard]] std::uint16_t* line(std::size_t local_address) { return &local[local_address * pes]; }
+  [[nodiscard]] std::uint16_t word(std::size_t address, std::size_t pe) const {
+    return local[wrap(address) * pes + pe];
+  }
 
   std::size_t pes;
   std::size_t local_words;

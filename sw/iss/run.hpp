@@ -18,10 +18,7 @@ class Run {
  public:
   Run(const Geometry& geometry, ControlMemory& text, Memories& memories, const Garbage& garbage);
   Run(const Run&) = delete;
-  Run(Run&&) = delete;
   Run& operator=(const Run&) = delete;
-  Run& operator=(Run&&) = delete;
-  ~Run() = default;
 
   // Executes a word, and more until this cycle. Returns the last, or null if that faulted.
   // A race with a transfer throws WordError.

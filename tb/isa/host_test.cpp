@@ -194,7 +194,7 @@ TEST_CASE("The model's undefined state is garbage that follows from the seed") {
     ModelRun model("halt", seed);
     model.processor.run();
     const IssDevice& device = model.device;
-    return Values{device.scalar_register(5), device.pe_register(3, 7), device.local_word(9, 100),
+    return Values{device.scalar_register(5), device.run().array().reg(7)[3], device.memories().word(100, 9),
                   static_cast<std::uint32_t>(device.run().array().acc(2)), device.run().array().rr()[1]};
   };
   CHECK(state(1) == state(1));
@@ -216,7 +216,7 @@ TEST_CASE("The observer sees each word, and the profile says where the cycles we
   ModelRun model("vmov v1, id\n.routine slow\nvadd v1, v1, 1\nvadd v1, v1, 1\n.endroutine\nhalt");
   Values seen;
   model.device.observe([&](std::uint32_t pc, const iss::DecodedWord& /*word*/) {
-    seen.insert(seen.end(), {pc, model.device.pe_register(10, 1)});
+    seen.insert(seen.end(), {pc, model.device.run().array().reg(1)[10]});
   });
   model.processor.run();
   CHECK(seen == Values{0, 10, 4, 11, 8, 12, 12, 12});
