@@ -73,8 +73,15 @@ Sizing sizing_of(const KnownObject& object) {
   return {width, height, reduction, reduction, {pixel, object.real_height > 0 ? object.real_height / height : pixel}};
 }
 
-find::Object working_object(const KnownObject& object, const Sizing& sizing) {
+std::vector<Sizing> sizings_of(const std::vector<KnownObject>& objects) {
+  std::vector<Sizing> sizings(objects.size());
+  std::ranges::transform(objects, sizings.begin(), sizing_of);
+  return sizings;
+}
+
+find::Object working_object(const KnownObject& object) {
   constexpr double kLeastSigma = 1.8;  // of an octave, in its own pixels
+  const Sizing sizing = sizing_of(object);
   find::Object working{static_cast<int>(std::ceil(sizing.width / sizing.across)),
                        static_cast<int>(std::ceil(sizing.height / sizing.down)),
                        {}};
@@ -163,35 +170,30 @@ FrameSightings to_sightings(const find::Outcome& outcome, const std::vector<Sizi
   return seen;
 }
 
-// The objects and the options as the device takes them.
-struct Quest {
-  Quest(const std::vector<KnownObject>& objects, const LocateOptions& options)
-      : settings{options.fit, options.motion, options.lists_inliers || options.focal_length > 0, options.extract.sift,
-                 working_mask(options.extract)} {
-    for (const KnownObject& object : objects)
-      working.push_back(working_object(object, sought.emplace_back(sizing_of(object))));
-  }
-
-  find::Options settings;
-  std::vector<Sizing> sought;
-  std::vector<find::Object> working;
-};
+find::Finder finder_for(const std::vector<KnownObject>& objects, const LocateOptions& options) {
+  std::vector<find::Object> working(objects.size());
+  std::ranges::transform(objects, working.begin(), working_object);
+  const bool lists_inliers = options.lists_inliers || options.focal_length > 0;
+  return {std::move(working),
+          {options.fit, options.motion, lists_inliers, options.extract.sift, working_mask(options.extract)}};
+}
 
 }  // namespace
 
 void locate(Session& session, const std::vector<KnownObject>& objects, const LocateOptions& options,
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image&, const FrameSightings&)>& report) {
-  Quest quest(objects, options);
-  std::vector<Sizing>& sought = quest.sought;
-  if (objects.empty()) sought.emplace_back();
-  const auto finder = session.is_golden() ? find::golden_finder(quest.working, quest.settings)
-                                          : find::device_finder(session, quest.working, quest.settings);
+  find::Finder finder = finder_for(objects, options);
+  std::vector<Sizing> sought = objects.empty() ? std::vector<Sizing>(1) : sizings_of(objects);
   session.run_series([&](const auto& hand_over) {
     while (std::optional<Image> given = next_frame()) {
       Image small = working_image(*given, options.extract);
       const Buffer pixels = sift::buffer_of(small);
       const auto frame = std::make_shared<SearchedFrame>(SearchedFrame{std::move(*given), std::move(small)});
+      const auto run = [&, frame, pixels] {
+        frame->outcome =
+            session.is_golden() ? finder.golden_find(frame->small) : finder.device_find(session, frame->small, pixels);
+      };
       const auto conclude = [&, frame] {
         const Image& whole = frame->given;
         const Sizing seen{whole.width, whole.height, 1.0 * whole.width / frame->small.width,
@@ -199,22 +201,23 @@ void locate(Session& session, const std::vector<KnownObject>& objects, const Loc
         report(whole, to_sightings(frame->outcome, sought, seen, options));
         if (objects.empty()) sought = {seen};
       };
-      hand_over({{pixels}, [&, frame, pixels] { frame->outcome = finder->find(frame->small, pixels); }, conclude});
+      hand_over({{pixels}, run, conclude});
     }
   });
 }
 
 Arguments locate_arguments(const std::vector<KnownObject>& objects, const LocateOptions& options, int width,
                            int height) {
-  const Quest quest(objects, options);
-  return find::stage_arguments(quest.working, quest.settings, {width, height, {}});
+  return finder_for(objects, options).arguments({width, height, {}});
 }
 
 FrameSightings located(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height,
                        std::span<const twistor_find_result> results, std::span<const twistor_find_pair> pairs) {
-  const Quest quest(objects, options);
-  return to_sightings(find::stage_outcome(quest.working, quest.settings, {width, height, {}}, results, pairs),
-                      quest.sought, {width, height}, options);
+  const auto some = [&](std::size_t first, std::size_t count) {
+    return std::vector(&pairs[first], &pairs[first] + count);
+  };
+  const find::Outcome outcome = finder_for(objects, options).outcome({width, height, {}}, results, some);
+  return to_sightings(outcome, sizings_of(objects), {width, height}, options);
 }
 
 }  // namespace twistor

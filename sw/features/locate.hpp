@@ -62,7 +62,7 @@ void locate(Session& session, const std::vector<KnownObject>& objects, const Loc
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image& frame, const FrameSightings& seen)>& report);
 
-// The same for one frame of this size in a program that links `find`, as find::stage_arguments() and stage_outcome().
+// The same for one frame of this size in a program that links `find`, as a Finder's arguments() and outcome().
 Arguments locate_arguments(const std::vector<KnownObject>& objects, const LocateOptions& options, int width,
                            int height);
 FrameSightings located(const std::vector<KnownObject>& objects, const LocateOptions& options, int width, int height,

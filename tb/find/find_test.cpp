@@ -95,10 +95,10 @@ const twistor_find_result& first(const find::Outcome& outcome) { return outcome.
 void check_device(Device& device, int side, const Objects& objects, const Frames& frames,
                   const std::vector<find::Outcome>& expected, const find::Options& options = kListing) {
   Session session = session_on(device, side);
-  const auto finder = find::device_finder(session, objects, options);
+  find::Finder finder(objects, options);
   for (std::size_t n = 0; n < frames.size(); ++n) {
     INFO("frame " << n << " with SIDE " << side);
-    CHECK((bytes_of(finder->find(frames[n])) == bytes_of(expected[n])));
+    CHECK((bytes_of(finder.device_find(session, frames[n])) == bytes_of(expected[n])));
   }
 }
 
@@ -106,9 +106,9 @@ void check_device(Device& device, int side, const Objects& objects, const Frames
 std::vector<find::Outcome> agreed(const Objects& objects, const Frames& frames,
                                   const std::vector<int>& sides = {TWISTOR_SIDE},
                                   const find::Options& options = kListing) {
-  const auto finder = find::golden_finder(objects, options);
+  find::Finder finder(objects, options);
   std::vector<find::Outcome> outcomes(frames.size());
-  std::ranges::transform(frames, outcomes.begin(), [&](const Image& frame) { return finder->find(frame); });
+  std::ranges::transform(frames, outcomes.begin(), [&](const Image& frame) { return finder.golden_find(frame); });
   for (const int side : sides) {
     IssDevice device({.side = side});
     check_device(device, side, objects, frames, outcomes, options);
@@ -415,7 +415,7 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
   const find::Object object = with_outliers({400, 400, sift::golden_features(frame, {})}, 30);
   IssDevice device({.side = 8});
   Session session = session_on(device, 8);
-  const auto outcome = find::device_finder(session, {object}, {})->find(frame);
+  const auto outcome = find::Finder({object}, {}).device_find(session, frame);
   REQUIRE(first(outcome).trials == 2048);
   REQUIRE(first(outcome).inliers > 0);
   const std::uint64_t features = first(outcome).features;
@@ -431,12 +431,12 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
 TEST_CASE("what is out of range is refused by name") {
   using Catch::Matchers::ContainsSubstring;
   find::Object object = object_by(slanted);
-  CHECK_THROWS_WITH(find::golden_finder({object}, {.fit = {.tolerance = 9}})->find(small_frame()),
+  CHECK_THROWS_WITH(find::Finder({object}, {.fit = {.tolerance = 9}}).golden_find(small_frame()),
                     ContainsSubstring("tolerance is 9, and must be 0 to 8"));
-  CHECK_THROWS_WITH(find::golden_finder({object}, {.fit = {.ratio = 0.625}})->find(small_frame()),
+  CHECK_THROWS_WITH(find::Finder({object}, {.fit = {.ratio = 0.625}}).golden_find(small_frame()),
                     ContainsSubstring("two decimals"));
   object.features.resize(65536);
-  CHECK_THROWS_WITH(find::golden_finder({object}, {})->find(small_frame()), ContainsSubstring("65535 features"));
+  CHECK_THROWS_WITH(find::Finder({object}, {}).golden_find(small_frame()), ContainsSubstring("65535 features"));
 }
 
 }  // namespace

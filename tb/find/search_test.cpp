@@ -52,7 +52,7 @@ struct Searched {
 
 Searched checked_search(Device& device, const find::Object& object, const Image& frame, const find::Options& options) {
   Session session = session_on(device, 8);
-  Arguments arguments = find::stage_arguments({object}, options, frame);
+  Arguments arguments = find::Finder({object}, options).arguments(frame);
   arguments.buffers.insert_or_assign("sift_image_address", sift::buffer_of(frame));
   const Reply reply = session.run("find", arguments);
   const auto pairs = session.read<twistor_find_pair>(
@@ -118,9 +118,9 @@ TEST_CASE("each copy of each object is pruned for anew") {
     return std::ranges::equal(std::as_bytes(std::span(&one.result, 1)), std::as_bytes(std::span(&other.result, 1))) &&
            std::ranges::equal(one.inliers, other.inliers, is_same_pair);
   };
-  const auto expected = find::golden_finder(objects, options)->find(photo()).searches;
+  const auto expected = find::Finder(objects, options).golden_find(photo()).searches;
   CHECK(expected.size() > objects.size());
-  CHECK(std::ranges::equal(find::device_finder(session, objects, options)->find(photo()).searches, expected, same));
+  CHECK(std::ranges::equal(find::Finder(objects, options).device_find(session, photo()).searches, expected, same));
 }
 
 }  // namespace

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -56,27 +57,32 @@ struct Outcome {
   std::optional<RunStats> stats{};
 };
 
-// Works through a series of frames. Without objects, each frame is that of the next.
+using ObjectSize = twistor_find_object;
+using PairReader = std::function<std::vector<twistor_find_pair>(std::size_t first, std::size_t count)>;
+
+// Works through a series of frames, all on one engine. Without objects, each frame is that of the next.
 // Throws std::invalid_argument, naming what is out of range.
 class Finder {
  public:
-  Finder() = default;
-  Finder(const Finder&) = delete;
-  Finder& operator=(const Finder&) = delete;
-  virtual ~Finder() = default;
+  Finder(std::vector<Object> objects, Options options);
 
+  Outcome golden_find(const Image& frame);
   // `pixels` is the same frame, from a caller who has sent it ahead.
-  virtual Outcome find(const Image& frame, const std::optional<Buffer>& pixels = {}) = 0;
+  Outcome device_find(Session& session, const Image& frame, const std::optional<Buffer>& pixels = {});
+
+  // What goes before and after the run, for a program that links `find`. Only the size of `frame` counts here.
+  [[nodiscard]] Arguments arguments(const Image& frame, const Buffer& pixels = Buffer()) const;
+  [[nodiscard]] Outcome outcome(const Image& frame, std::span<const twistor_find_result> results,
+                                const PairReader& pairs) const;
+
+ private:
+  bool follows_frames_;
+  std::vector<Object> objects_;
+  Options options_;
+  std::vector<ObjectSize> sizes_;  // from here on, as a device takes them
+  Buffer further_sizes_;
+  Buffer records_;
+  Buffer mask_;
 };
-
-std::unique_ptr<Finder> golden_finder(std::vector<Object> objects, const Options& options);
-
-std::unique_ptr<Finder> device_finder(Session& session, const std::vector<Object>& objects, const Options& options);
-
-// For a program that links `find`: its arguments but the frame, of which only the size counts here, and what to make of
-// the buffers of results and pairs that it leaves.
-Arguments stage_arguments(const std::vector<Object>& objects, const Options& options, const Image& frame);
-Outcome stage_outcome(const std::vector<Object>& objects, const Options& options, const Image& frame,
-                      std::span<const twistor_find_result> results, std::span<const twistor_find_pair> pairs);
 
 }  // namespace twistor::find

@@ -5,7 +5,6 @@
 
 namespace twistor::find {
 
-using ObjectSize = twistor_find_object;
 ObjectSize size_of(int width, int height, std::size_t features);
 std::vector<ObjectSize> sizes_of(const std::vector<Object>& objects);
 

@@ -58,36 +58,15 @@ Outcome find_features(std::span<const Object> objects, std::span<const sift::Fea
 
 }  // namespace golden
 
-namespace {
-
-class GoldenFinder final : public Finder {
- public:
-  GoldenFinder(std::vector<Object> objects, Options options)
-      : follows_frames_(objects.empty()), objects_(std::move(objects)), options_(std::move(options)) {
-    if (follows_frames_) objects_.emplace_back();
+Outcome Finder::golden_find(const Image& frame) {
+  const twistor_find find = job_for(frame, sizes_of(objects_), options_);
+  Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift, options_.mask)};
+  Outcome outcome = golden::find_features(objects_, seen.features, find);
+  for (Search& search : outcome.searches) {
+    if (!options_.lists_inliers) search.inliers.clear();
   }
-
-  Outcome find(const Image& frame, const std::optional<Buffer>& /*pixels*/) override {
-    const twistor_find find = job_for(frame, sizes_of(objects_), options_);
-    Object seen{frame.width, frame.height, sift::golden_features(frame, options_.sift, options_.mask)};
-    Outcome outcome = golden::find_features(objects_, seen.features, find);
-    for (Search& search : outcome.searches) {
-      if (!options_.lists_inliers) search.inliers.clear();
-    }
-    if (follows_frames_) objects_ = {std::move(seen)};
-    return outcome;
-  }
-
- private:
-  bool follows_frames_;
-  std::vector<Object> objects_;
-  Options options_;
-};
-
-}  // namespace
-
-std::unique_ptr<Finder> golden_finder(std::vector<Object> objects, const Options& options) {
-  return std::make_unique<GoldenFinder>(std::move(objects), options);
+  if (follows_frames_) objects_ = {std::move(seen)};
+  return outcome;
 }
 
 }  // namespace twistor::find
