@@ -13,13 +13,6 @@
 namespace twistor::python {
 namespace {
 
-std::vector<Descriptor> to_descriptors(const Array<std::uint8_t>& array) {
-  std::vector<Descriptor> descriptors(static_cast<std::size_t>(array.shape(0)));
-  for (py::ssize_t row = 0; Descriptor & descriptor : descriptors)
-    std::copy_n(array.data(row++), descriptor.size(), descriptor.begin());
-  return descriptors;
-}
-
 // Rows of x, y, sigma, angle and response; and the descriptors.
 py::tuple to_arrays(const std::vector<Keypoint>& keypoints) {
   std::vector<double> geometry;
@@ -57,7 +50,7 @@ py::tuple sift_outcome(const Array<std::uint8_t>& bytes, std::size_t count) {
 // Rows of query, nearest and squared distance.
 Array<std::uint32_t> match_call(Call& call, const Array<std::uint8_t>& queries, const Array<std::uint8_t>& descriptors,
                                 int ratio) {
-  const match::Job job{to_descriptors(queries), to_descriptors(descriptors), ratio};
+  const match::Job job{to_records<Descriptor>(queries), to_records<Descriptor>(descriptors), ratio};
   std::vector<std::uint32_t> rows;
   for (const match::Match& each : call.compute(job, match::golden_matches, match::device_matches))
     rows.insert(rows.end(), {each.query, each.nearest, each.squared_distance});
@@ -70,7 +63,7 @@ void bind_features(py::module_& module) {
         return ExtractOptions{to_options<sift::Options>(keywords), mask, max_image_size};
       }));
   module.def("sift", sift_call).def("sift_arguments", sift_arguments).def("sift_outcome", sift_outcome);
-  module.def("match", match_call);
+  module.def("match", match_call).def("hundredths", match::hundredths);
 }
 
 void bind_crop_resize(py::module_& module) {

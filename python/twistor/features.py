@@ -122,12 +122,6 @@ def checked_descriptors(given: Features | ArrayLike) -> NDArray[np.uint8]:
     return array.astype(np.uint8)
 
 
-def hundredths(ratio: float) -> int:
-    if not 0.01 <= ratio <= 1 or abs(100 * ratio - round(100 * ratio)) > 1e-5:
-        raise ValueError(f"ratio must be in 0.01..1 with at most two decimals, but is {ratio}")
-    return round(100 * ratio)
-
-
 def _match_stage(chain: Chain, sets: list[Any], ratio: int) -> Any:
     arrays: dict[str, DeviceArray | NDArray[Any]] = {}
     words = {}
@@ -162,10 +156,10 @@ def match(
     port: str | None = None,
 ) -> Matches:
     """For each of the first features or descriptors, its nearest in the second, if that passes Lowe's ratio test."""
+    hundredths = _native.hundredths(ratio)
     if staged := [each for each in (first, second) if isinstance(each, _StagedFeatures)]:
-        return cast(Matches, _match_stage(staged[0].stage.chain, [first, second], hundredths(ratio)))
-    numbers, stats = call(
-        _native.match, engine, port, checked_descriptors(first), checked_descriptors(second), hundredths(ratio)
-    )
+        return cast(Matches, _match_stage(staged[0].stage.chain, [first, second], hundredths))
+    descriptors = checked_descriptors(first), checked_descriptors(second)
+    numbers, stats = call(_native.match, engine, port, *descriptors, hundredths)
     rows = numbers.reshape(-1, 3)
     return Matches(rows[:, :2].astype(np.intp), np.sqrt(rows[:, 2]), stats)

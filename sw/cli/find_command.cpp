@@ -13,6 +13,7 @@
 #include "image/contact_sheet.hpp"
 #include "image/frames.hpp"
 #include "image/image_file.hpp"
+#include "programs/match/match.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -48,7 +49,7 @@ class FindCommand : public Subcommand {
   explicit FindCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
-    find::check(options_.fit);
+    match::hundredths(options_.fit.ratio);  // refuses it before any work
     sort_files();
     list_frames();
     OutputStream output(output_);

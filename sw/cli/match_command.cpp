@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -15,28 +14,12 @@
 namespace twistor::cli {
 namespace {
 
-void declare_ratio(Arguments arguments, int& hundredths) {
-  const auto read = [&hundredths](const std::string& text) {
-    const double exact = 100 * parse_real(text, 0.01, 1);
-    hundredths = static_cast<int>(std::lround(exact));
-    if (std::abs(exact - hundredths) > 1e-9) throw std::invalid_argument("the ratio has at most two decimals");
-  };
-  arguments.once({"--ratio", "X", "Limit of the nearest's distance over the second's"}, read,
-                 fmt::format("{}", hundredths / 100.0));
-}
-
 // What the user has given for one side of the match.
 struct Side {
   std::filesystem::path image_file;
   std::filesystem::path key_file;
   std::optional<Image> image;
   std::vector<Keypoint> keypoints;
-
-  [[nodiscard]] std::vector<Descriptor> descriptors() const {
-    std::vector<Descriptor> all(keypoints.size());
-    std::ranges::transform(keypoints, all.begin(), &Keypoint::descriptor);
-    return all;
-  }
 };
 
 class MatchCommand : public Subcommand {
@@ -44,6 +27,7 @@ class MatchCommand : public Subcommand {
   explicit MatchCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
   void run() override {
+    const int ratio = match::hundredths(ratio_);
     std::vector<std::filesystem::path> inputs = files_;
     for (const Side& side : sides_) inputs.insert(inputs.end(), {side.image_file, side.key_file});
     std::erase(inputs, "");
@@ -55,7 +39,7 @@ class MatchCommand : public Subcommand {
     read_sides();
 
     Stats stats;
-    const std::vector<match::Match> matches = find_matches(stats);
+    const std::vector<match::Match> matches = find_matches(ratio, stats);
     std::vector<PointPair> pairs;
     std::string text;
     for (const match::Match& each : matches) {
@@ -80,7 +64,7 @@ class MatchCommand : public Subcommand {
                     files_);
     arguments.path({"-o,--output", "FILE", "Write here, not to standard output"}, output_);
     arguments.path({"--draw", "FILE", "Draw both images and the matches as a PNG"}, drawing_);
-    declare_ratio(arguments, ratio_);
+    arguments.real({"--ratio", "X", "Limit of the nearest's distance over the second's"}, ratio_, 0.01, 1);
 
     Arguments lowe = arguments.group("As Lowe's program, also with one dash; the output is then a PGM");
     for (std::size_t n = 0; n < sides_.size(); ++n) {
@@ -116,14 +100,14 @@ class MatchCommand : public Subcommand {
     }
   }
 
-  std::vector<match::Match> find_matches(Stats& stats) {
+  std::vector<match::Match> find_matches(int ratio, Stats& stats) {
     for (Side& side : sides_) {
       Stats unreported;
       if (side.key_file.empty()) {
         side.keypoints = detector_.keypoints(engine_.without_waveform(), side.image_file, *side.image, unreported);
       }
     }
-    const match::Job job{sides_[0].descriptors(), sides_[1].descriptors(), ratio_};
+    const match::Job job{descriptors_of(sides_[0].keypoints), descriptors_of(sides_[1].keypoints), ratio};
     std::vector<match::Match> matches =
         engine_.compute_job("match", stats, job, match::golden_matches, match::device_matches);
     stats.facts = {{"first_keypoints", std::ssize(job.queries)},
@@ -136,7 +120,7 @@ class MatchCommand : public Subcommand {
   std::array<Side, 2> sides_;
   std::filesystem::path output_ = kStandardStream;
   std::filesystem::path drawing_;
-  int ratio_ = match::kLoweRatio;
+  double ratio_ = match::kLoweRatio / 100.0;
   Detector detector_;
   Engine engine_;
 };

@@ -34,6 +34,12 @@ std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features) {
   return keypoints;
 }
 
+std::vector<Descriptor> descriptors_of(std::span<const Keypoint> keypoints) {
+  std::vector<Descriptor> descriptors(keypoints.size());
+  std::ranges::transform(keypoints, descriptors.begin(), &Keypoint::descriptor);
+  return descriptors;
+}
+
 Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints) {
   Canvas canvas(image.width, image.height);
   canvas.draw_image(image, 0, 0);

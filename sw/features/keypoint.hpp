@@ -24,6 +24,7 @@ struct Keypoint {
 
 Keypoint to_keypoint(const sift::Feature& feature);
 std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features);
+std::vector<Descriptor> descriptors_of(std::span<const Keypoint> keypoints);
 
 // The image with a circle for each keypoint's scale, and a radius for its angle.
 Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints);

@@ -65,8 +65,7 @@ std::string format_npz(std::span<const Keypoint> keypoints) {
     }
     arrays.emplace_back(form.name, encode_npy(form.shape(keypoints.size()), values));
   }
-  std::vector<Descriptor> descriptors(keypoints.size());
-  std::ranges::transform(keypoints, descriptors.begin(), &Keypoint::descriptor);
+  const std::vector<Descriptor> descriptors = descriptors_of(keypoints);
   arrays.emplace_back("descriptors", encode_npy("|u1", {keypoints.size(), sift::kDescriptorLength},
                                                 std::as_bytes(std::span(descriptors))));
   return encode_npz(arrays);

@@ -33,9 +33,6 @@ Motion motion_named(std::string_view name);
 // asm/find/interface.inc declares them. Lengths are in the pixels that the detector sees.
 using FitOptions = twistor_find_options;
 
-// Throws UsageError, naming the option that no frame allows.
-void check(const FitOptions& fit);
-
 struct Options {
   FitOptions fit{};
   Motion motion = Motion::kHomography;

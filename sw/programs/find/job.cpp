@@ -7,14 +7,9 @@
 #include <stdexcept>
 #include <tuple>
 
-namespace twistor::find {
+#include "programs/match/match.hpp"
 
-void check(const FitOptions& fit) {
-  check_options(fit);
-  if (std::abs(100 * fit.ratio - std::round(100 * fit.ratio)) > 1e-5) {
-    throw UsageError(fmt::format("ratio is {}, and may have at most two decimals", fit.ratio));
-  }
-}
+namespace twistor::find {
 
 Motion motion_named(std::string_view name) {
   if (name == "similarity") return Motion::kSimilarity;
@@ -41,9 +36,9 @@ twistor_find job_for(const Image& frame, const std::vector<ObjectSize>& objects,
       twistor_find_default(static_cast<std::uint32_t>(frame.width), static_cast<std::uint32_t>(frame.height), false);
   twistor_find_job& job = find.job;
   const FitOptions& fit = options.fit;
-  check(fit);
+  check_options(fit);
   check_range("for frames of this size, tolerance", fit.tolerance, 0, TWISTOR_FIND_MAX_TOLERANCE >> job.frame_shift);
-  job.ratio = static_cast<std::uint32_t>(std::lround(100 * fit.ratio));
+  job.ratio = static_cast<std::uint32_t>(match::hundredths(fit.ratio));
   job.max_trials = fit.max_trials;
   job.copies = fit.copies;
   job.seed = fit.seed;

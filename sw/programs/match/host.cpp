@@ -1,7 +1,19 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "driver/twistor_match.h"
 #include "programs/match/match.hpp"
 
 namespace twistor::match {
+
+int hundredths(double ratio) {
+  check_range("ratio", ratio, 0.01, 1);
+  if (std::abs(100 * ratio - std::round(100 * ratio)) > 1e-5) {
+    throw UsageError(fmt::format("ratio is {}, and may have at most two decimals", ratio));
+  }
+  return static_cast<int>(std::lround(100 * ratio));
+}
 
 std::vector<Match> device_matches(Session& session, const Job& job) {
   const auto rows = [](const std::vector<Descriptor>& set) {

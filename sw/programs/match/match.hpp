@@ -13,6 +13,9 @@ using Descriptor = std::array<std::uint8_t, 128>;
 
 inline constexpr int kLoweRatio = 60;
 
+// Throws UsageError unless the ratio is 0.01 to 1, with at most two decimals.
+int hundredths(double ratio);
+
 struct Match {
   std::uint32_t query = 0;
   std::uint32_t nearest = 0;
