@@ -8,7 +8,7 @@
 
 namespace twistor {
 
-// Something that a simulated device found wrong with the word at `pc`. Processor adds the source lines: that of `pc`
+// Something wrong with the word at `pc`. If a simulated device finds it, Processor adds the source lines: that of `pc`
 // before the message, and that of `other_pc` after it.
 class WordError : public std::runtime_error {
  public:

@@ -199,16 +199,6 @@ void Processor::read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes)
   if (!bytes.empty()) device_->read_memory(address, bytes);
 }
 
-void Processor::write_data(std::string_view label, std::uint32_t value, std::uint32_t index) {
-  check(twistor_write_data(&core_, data_address(label, index), value), fmt::format("write '{}'", label));
-}
-
-std::uint32_t Processor::read_data(std::string_view label, std::uint32_t index) {
-  std::uint32_t value = 0;
-  check(twistor_read_data(&core_, data_address(label, index), &value), fmt::format("read '{}'", label));
-  return value;
-}
-
 void Processor::write_data(std::uint32_t address, std::uint32_t value) {
   check(twistor_write_data(&core_, address, value), "write a parameter");
 }
@@ -259,18 +249,6 @@ RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile,
   RunStats stats = counters.stats(program_.stages);
   stats.estimated = device_->cycles_are_estimated();
   return stats;
-}
-
-std::uint32_t Processor::data_address(std::string_view label, std::uint32_t index) const {
-  const auto found = program_.data_labels.find(std::string(label));
-  if (found == program_.data_labels.end()) {
-    throw std::runtime_error(fmt::format("the program has no data label '{}'", label));
-  }
-  const std::uint64_t address = found->second + std::uint64_t{index} * sizeof(std::uint32_t);
-  if (address >= core_.geometry.data_bytes) {
-    throw std::runtime_error(fmt::format("word {} of '{}' lies beyond data memory", index, label));
-  }
-  return static_cast<std::uint32_t>(address);
 }
 
 std::uint32_t Processor::bus_address(std::uint32_t offset, std::size_t bytes) const {

@@ -42,17 +42,15 @@ struct RunStats {
 };
 
 // A run that ended with a fault. The message names the cause and the source line.
-class FaultError : public std::runtime_error {
+class FaultError : public WordError {
  public:
   FaultError(const std::string& message, std::string_view cause, std::uint32_t pc)
-      : std::runtime_error(message), cause_(cause), pc_(pc) {}
+      : WordError(message, pc), cause_(cause) {}
 
   [[nodiscard]] std::string_view cause() const { return cause_; }  // as docs/integrate/host-interface.md names it
-  [[nodiscard]] std::uint32_t pc() const { return pc_; }
 
  private:
   std::string_view cause_;
-  std::uint32_t pc_;
 };
 
 // Runs programs on any Device, through the C driver. Every failure throws std::runtime_error.
@@ -76,11 +74,7 @@ class Processor {
   void write_memory(std::uint32_t offset, std::span<const std::uint8_t> bytes);
   void read_memory(std::uint32_t offset, std::span<std::uint8_t> bytes);
 
-  // The 32-bit word number `index` from a data label of the loaded program on.
-  void write_data(std::string_view label, std::uint32_t value, std::uint32_t index = 0);
-  std::uint32_t read_data(std::string_view label, std::uint32_t index = 0);
-
-  // The same by address. Reading several at once saves round trips.
+  // The 32-bit words of data memory, by address. Reading several at once saves round trips.
   void write_data(std::uint32_t address, std::uint32_t value);
   std::map<std::uint32_t, std::uint32_t> read_data(const std::vector<std::uint32_t>& addresses);
 
@@ -89,7 +83,6 @@ class Processor {
                const std::vector<std::uint32_t>& results = {});
 
  private:
-  [[nodiscard]] std::uint32_t data_address(std::string_view label, std::uint32_t index) const;
   [[nodiscard]] std::uint32_t bus_address(std::uint32_t offset, std::size_t bytes) const;
   [[noreturn]] void throw_fault(const twistor_fault& fault) const;
   void advance();

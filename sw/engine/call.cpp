@@ -82,11 +82,14 @@ Answer Call::perform(Session& session) {
   for (const std::string& name : request_.outputs) answer.outputs[name] = session.read(reply.buffers.at(name));
   for (const auto& [name, count] : request_.readings) {
     std::vector<std::int64_t>& values = answer.readings.emplace_back();
-    for (std::uint32_t n = 0; n < count; ++n) {
-      values.push_back(reply.results.contains(name)
-                           ? reply.results.at(name)[n]
-                           : static_cast<std::int32_t>(session.processor().read_data(name, n)));
+    if (reply.results.contains(name)) {
+      std::copy_n(reply.results.at(name).begin(), count, std::back_inserter(values));
+      continue;
     }
+    std::vector<std::uint32_t> addresses;
+    for (std::uint32_t n = 0; n < count; ++n) addresses.push_back(data_address(program_, name) + 4 * n);
+    for (const auto& [at, word] : session.processor().read_data(addresses))
+      values.push_back(static_cast<std::int32_t>(word));
   }
   return answer;
 }

@@ -84,8 +84,6 @@ class Diagnosis {
     Session session(device, {}, options_);
     try {
       call_->perform(session);
-    } catch (const FaultError&) {
-      return;
     } catch (const WordError&) {
       return;
     }
@@ -122,9 +120,6 @@ Answer run_checked(Call& call, const RunOptions& options, std::optional<RunStats
   } catch (const UndefinedValue& error) {
     conclude();
     throw Diagnosis(call, options, device.model().run().timing().cycles()).explain(error);
-  } catch (const FaultError&) {
-    conclude();
-    throw;
   } catch (const WordError&) {
     conclude();
     throw;

@@ -10,12 +10,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json json_of(const RunStats::Counts& counts) {
-  Json json = Json::object();
-  for (const auto& [name, count] : counts) json[name] = count;
-  return json;
-}
-
 Json json_of(const Stats& stats) {
   Json json = Json::object();
   for (const auto& fact : stats.facts) {
@@ -24,8 +18,8 @@ Json json_of(const Stats& stats) {
   if (stats.run) {
     json["cycles"] = stats.run->cycles;
     json["cycles_estimated"] = stats.run->estimated;
-    json["stages"] = json_of(stats.run->stages);
-    json["counters"] = json_of(stats.run->counters);
+    json["stages"] = Json::object_t(stats.run->stages.begin(), stats.run->stages.end());
+    json["counters"] = Json::object_t(stats.run->counters.begin(), stats.run->counters.end());
   }
   return json;
 }

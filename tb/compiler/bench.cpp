@@ -3,6 +3,7 @@
 #include "device/processor.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/paths.hpp"
 
 namespace twistor::test {
@@ -33,9 +34,9 @@ Numbers run_for_reports(const Program& program) {
   Processor processor(device);
   processor.load(program);
   processor.run();
-  Numbers numbers(processor.read_data("reported"));
+  Numbers numbers(read_word(processor, "reported"));
   for (std::uint32_t index = 0; std::int32_t & number : numbers)
-    number = static_cast<std::int32_t>(processor.read_data("reports", index++));
+    number = static_cast<std::int32_t>(read_word(processor, "reports", index++));
   return numbers;
 }
 

@@ -14,6 +14,7 @@
 #include "isa/timing.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/paths.hpp"
 
 namespace twistor::test {
@@ -72,7 +73,7 @@ TEST_CASE("a pop takes the result that its own word asks for") {
   total: .word 0
   )");
   const int pes = built_geometry().pes();
-  CHECK(bench.processor.read_data("total") == static_cast<std::uint32_t>(3 * pes * pes));
+  CHECK(read_word(bench.processor, "total") == static_cast<std::uint32_t>(3 * pes * pes));
 }
 
 TEST_CASE("bits that belong to no operand name no register") {
@@ -105,7 +106,7 @@ TEST_CASE("bits that belong to no operand name no register") {
   .data
   shifted: .word 0
   )");
-  CHECK(bench.processor.read_data("shifted") == 16);
+  CHECK(read_word(bench.processor, "shifted") == 16);
 }
 
 TEST_CASE("loads see the bytes of a store that has not reached data memory") {
@@ -124,10 +125,10 @@ TEST_CASE("loads see the bytes of a store that has not reached data memory") {
   words: .word 0x11223344, 0x55667788
   seen: .word 0, 0, 0
   )");
-  CHECK(bench.processor.read_data("seen", 0) == 0x55667788);
-  CHECK(bench.processor.read_data("seen", 1) == 0x1122ab44);
-  CHECK(bench.processor.read_data("seen", 2) == 0xab);
-  CHECK(bench.processor.read_data("words") == 0x1122ab44);
+  CHECK(read_word(bench.processor, "seen", 0) == 0x55667788);
+  CHECK(read_word(bench.processor, "seen", 1) == 0x1122ab44);
+  CHECK(read_word(bench.processor, "seen", 2) == 0xab);
+  CHECK(read_word(bench.processor, "words") == 0x1122ab44);
 }
 
 struct FaultCase {
@@ -194,8 +195,8 @@ void check_fault(Device& device, const FaultCase& each) {
   CHECK_THROWS_AS(processor.run({.cycle_limit = Bench::kCycleLimit, .progress = {}}), FaultError);
   CHECK(static_cast<Fault>(device.read_register(kRegFault)) == each.cause);
   CHECK(device.read_register(kRegFaultPc) == (each.pc < 0 ? program.text_labels.at("here") : each.pc));
-  CHECK(processor.read_data("before") == 9);
-  CHECK(processor.read_data("after") == 0);
+  CHECK(read_word(processor, "before") == 9);
+  CHECK(read_word(processor, "after") == 0);
 }
 
 TEST_CASE("a fault gives its cause and address, and only earlier words take effect") {
@@ -261,11 +262,11 @@ std::uint64_t check_answers(Device& device, const Program& program) {
   constexpr std::array<std::int64_t, 6> kAnswers = {168, 144, 2432902008176640000 >> 32, 21, 0xcbf43926, -145};
   Processor processor(device);
   processor.load(program);
-  processor.write_data("stack", static_cast<std::uint32_t>(program.geometry.data_bytes - 16));
-  for (std::uint32_t i = 0; i < kArguments.size(); ++i) processor.write_data("block", kArguments[i], i);
+  write_word(processor, "stack", static_cast<std::uint32_t>(program.geometry.data_bytes - 16));
+  for (std::uint32_t i = 0; i < kArguments.size(); ++i) write_word(processor, "block", kArguments[i], i);
   const RunStats stats = processor.run({.cycle_limit = 1'000'000, .progress = {}});
   for (std::uint32_t i = 0; i < kAnswers.size(); ++i) {
-    CHECK(processor.read_data("block", i) == static_cast<std::uint32_t>(kAnswers[i]));
+    CHECK(read_word(processor, "block", i) == static_cast<std::uint32_t>(kAnswers[i]));
   }
   return stats.counter("words");
 }
@@ -284,7 +285,7 @@ TEST_CASE("a division by zero in C is a fault") {
   for (Device* device : std::array<Device*, 2>{&bench.core, &model}) {
     Processor processor(*device);
     processor.load(program);
-    processor.write_data("stack", static_cast<std::uint32_t>(program.geometry.data_bytes - 16));
+    write_word(processor, "stack", static_cast<std::uint32_t>(program.geometry.data_bytes - 16));
     CHECK_THROWS_AS(processor.run({.cycle_limit = Bench::kCycleLimit, .progress = {}}), FaultError);
     CHECK(static_cast<Fault>(device->read_register(kRegFault)) == Fault::kBreakCode);
   }

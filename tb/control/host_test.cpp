@@ -11,6 +11,7 @@
 #include "bench.hpp"
 #include "isa/builtin.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -65,13 +66,13 @@ std::vector<std::uint8_t> as_bytes(std::uint32_t salt, std::uint32_t factor, std
 // Runs the loaded kBusyProgram on input that depends on `salt`, and returns its cycles.
 std::uint32_t check_good_run(Bench& bench, std::uint32_t salt) {
   bench.processor.write_memory(0, as_bytes(salt, 1, 0));
-  bench.processor.write_data("total", 0);
+  write_word(bench.processor, "total", 0);
   bench.start();
   REQUIRE(bench.finish() == Fault::kNone);
   std::vector<std::uint8_t> output(2 * kElements);
   bench.processor.read_memory(kOutput, output);
   REQUIRE(output == as_bytes(salt, 3, 1));
-  REQUIRE(bench.processor.read_data("total") == static_cast<std::uint32_t>(built_geometry().pes()));
+  REQUIRE(read_word(bench.processor, "total") == static_cast<std::uint32_t>(built_geometry().pes()));
   return bench.core.read_register(kRegCounters);
 }
 
@@ -273,7 +274,7 @@ TEST_CASE("accesses that the manual does not allow get an error and change nothi
   }
   core.write_register(kRegWatchdog, 1);
   CHECK(bench.finish() == Fault::kWatchdog);
-  CHECK(bench.processor.read_data("kept") == 7);
+  CHECK(read_word(bench.processor, "kept") == 7);
   CHECK(core.read_register(kRegWindowBase) == RtlCore::kMemoryBase);
   CHECK(core.read_register(kRegWindowSize) == Bench::kWindowBytes);
 }

@@ -6,6 +6,7 @@
 #include "iss/iss_device.hpp"
 #include "rtl_device.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/paths.hpp"
 
 namespace twistor::test {
@@ -82,8 +83,8 @@ RunStats Bench::run(const std::string& text) {
 Values Bench::reports(const std::string& text) {
   run(fmt::format(
       "la $gp, reports\n{}\n.text\nsw $gp, reports_end\n.data\n.align 4\nreports_end: .word 0\nreports:\n.text", text));
-  Values values((processor_.read_data("reports_end") - program_.data_labels.at("reports")) / sizeof(std::uint32_t));
-  for (std::uint32_t n = 0; n < values.size(); ++n) values[n] = processor_.read_data("reports", n);
+  Values values((read_word(processor_, "reports_end") - program_.data_labels.at("reports")) / sizeof(std::uint32_t));
+  for (std::uint32_t n = 0; n < values.size(); ++n) values[n] = read_word(processor_, "reports", n);
   return values;
 }
 

@@ -5,6 +5,7 @@
 #include "isa/bench.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/driven_core.hpp"
 
 namespace twistor::test {
@@ -127,8 +128,8 @@ TEST_CASE("Processor names what is wrong") {
   Processor& processor = model.processor;
   std::vector<std::uint8_t> bytes(8);
   CHECK_THROWS_WITH(processor.run(), ContainsSubstring("<text>:2: address fault"));
-  CHECK_THROWS_WITH(processor.read_data("missing"), ContainsSubstring("no data label 'missing'"));
-  CHECK_THROWS_WITH(processor.write_data("cell", 0, 1U << 30), ContainsSubstring("beyond data memory"));
+  CHECK_THROWS_WITH(read_word(processor, "missing"), ContainsSubstring("no data label 'missing'"));
+  CHECK_THROWS_WITH(write_word(processor, "cell", 0, 1U << 30), ContainsSubstring("beyond data memory"));
   CHECK_THROWS_WITH(processor.write_memory(4090, bytes), ContainsSubstring("do not fit the window"));
   CHECK_THROWS_WITH(processor.read_memory(0xffffffff, bytes), ContainsSubstring("do not fit the window"));
   CHECK_THROWS_WITH(processor.load(assemble_text("halt", {{.side = 4}, {}})), ContainsSubstring("assembled for 4x4"));

@@ -4,6 +4,7 @@
 #include "isa/array_op.hpp"
 #include "isa/bench.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 
 namespace twistor::test {
 namespace {
@@ -173,8 +174,8 @@ TEST_CASE("Nothing after a faulting word takes effect") {
   on_each_engine([](Bench& bench) {
     bench.load("lui $t0, 0x4000\nsw $t0, cell\nadd $t1, $t0, $t0\nsw $t0, cell + 4\n.data\ncell: .word 1, 2\n.text");
     CHECK(bench.fault() == "overflow at 8");
-    CHECK(bench.processor().read_data("cell") == 0x40000000);
-    CHECK(bench.processor().read_data("cell", 1) == 2);
+    CHECK(read_word(bench.processor(), "cell") == 0x40000000);
+    CHECK(read_word(bench.processor(), "cell", 1) == 2);
   });
 }
 

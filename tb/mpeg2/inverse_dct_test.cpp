@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "programs/mpeg2/mpeg2.hpp"
+#include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/driver_jobs.hpp"
 
@@ -49,7 +50,7 @@ std::vector<Block> microcode_inverse_dct(std::vector<Block> blocks) {
   processor.load(assemble_with_library(std::string(kTransformer)));
   processor.allocate(static_cast<std::uint32_t>(sizeof(Block) * blocks.size()));
   write_records(processor, 0, blocks);
-  processor.write_data("batches", static_cast<std::uint32_t>(blocks.size() / batch));
+  write_word(processor, "batches", static_cast<std::uint32_t>(blocks.size() / batch));
   processor.run();
 
   const auto samples = read_records<std::int16_t>(processor, 0, 64 * blocks.size());

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "programs/phase/golden/algebra.hpp"
+#include "support/data_labels.hpp"
 #include "support/devices.hpp"
 
 namespace twistor::test {
@@ -43,8 +44,8 @@ TEST_CASE("the control unit's reals round as the host's do") {
   for (int trial = 0; trial < 3000; ++trial) {
     const std::uint32_t a_bits = draw(trial % 2 == 0 ? 60 : 2);
     const std::uint32_t b_bits = draw(2);
-    processor.write_data("a", a_bits);
-    processor.write_data("b", b_bits);
+    write_word(processor, "a", a_bits);
+    write_word(processor, "b", b_bits);
     processor.run();
     const auto a = std::bit_cast<float>(a_bits);
     const auto b = std::bit_cast<float>(b_bits);
@@ -57,7 +58,7 @@ TEST_CASE("the control unit's reals round as the host's do") {
                               static_cast<float>(static_cast<std::int32_t>(a))};
     for (std::uint32_t n = 0; n < expected.size(); ++n) {
       CAPTURE(a_bits, b_bits, n);
-      REQUIRE(processor.read_data("answers", n) == std::bit_cast<std::uint32_t>(expected.at(n)));
+      REQUIRE(read_word(processor, "answers", n) == std::bit_cast<std::uint32_t>(expected.at(n)));
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "features/keypoint.hpp"
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
 
@@ -188,7 +189,7 @@ total: .word 0
   processor.run();
   const Features features = read_features(processor, job, read_summary(processor, job).count);
   CHECK((features == sift::golden_features(image, {})));
-  CHECK(processor.read_data("total") == features.size() + sift::golden_features(image, {.upright = true}).size());
+  CHECK(read_word(processor, "total") == features.size() + sift::golden_features(image, {.upright = true}).size());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "rtl_core.hpp"
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
+#include "support/data_labels.hpp"
 #include "support/image_forms.hpp"
 #include "support/paths.hpp"
 
@@ -78,7 +79,7 @@ TEST_CASE_METHOD(Camera, "a frame is right after another, an empty one, an abort
     }
   }
 
-  processor().write_data("maps_address", 1 << 30);
+  write_word(processor(), "maps_address", 1 << 30);
   CHECK_THROWS_AS(processor().run(), FaultError);
   check_next_frame(image);
 }

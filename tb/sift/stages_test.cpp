@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sift/engines.hpp"
+#include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
 
@@ -70,7 +71,7 @@ class Stages {
   }
 
   Records list(std::uint32_t address) {
-    Records records(processor_.read_data("records_listed"));
+    Records records(read_word(processor_, "records_listed"));
     for (Record& record : records) {
       record = words(address, kRecordWords);
       address += 2 * kRecordWords;

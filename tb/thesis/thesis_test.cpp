@@ -6,6 +6,7 @@
 #include <numbers>
 #include <random>
 
+#include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/driver_jobs.hpp"
 
@@ -88,10 +89,10 @@ std::uint64_t steady_cycles(const Kernel& kernel, bool is_plain) {
   write_records(processor, 0, input);
   std::vector<std::uint64_t> cycles;
   for (const int count : {kCount, 2 * kCount}) {
-    processor.write_data("input", 0);
-    processor.write_data("output", static_cast<std::uint32_t>(bytes));
-    processor.write_data("count", static_cast<std::uint32_t>(count));
-    processor.write_data("plain", is_plain ? 1 : 0);
+    write_word(processor, "input", 0);
+    write_word(processor, "output", static_cast<std::uint32_t>(bytes));
+    write_word(processor, "count", static_cast<std::uint32_t>(count));
+    write_word(processor, "plain", is_plain ? 1 : 0);
     cycles.push_back(processor.run().stage("kernel"));
     const Words expected = kernel.reference(input, count);
     CHECK((read_records<std::uint16_t>(processor, bytes, expected.size()) == expected));
