@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._call import Engine, Session, Stats, call, session_of, whole
+from ._call import Engine, Session, Stats, call, whole
 from .images import PathLike
 
 LIBRARY = str(Path(__file__).parent / "share" / "twistor" / "asm")
@@ -56,24 +56,10 @@ def _numbers(values: Mapping[str, ArrayLike]) -> dict[str, list[float]]:
     return {name: np.asarray(value, float).reshape(-1).tolist() for name, value in values.items()}
 
 
-def execute(
-    program: object,
-    buffers: Mapping[str, object],
-    values: Mapping[str, ArrayLike],
-    wanted: Iterable[str],
-    engine: Engine,
-    port: str | None,
-) -> tuple[dict[str, NDArray[Any]], dict[str, list[int]], Stats]:
-    """Runs a compiled program on the results of `to_buffer`. Gives the buffers that are wanted, and its results."""
-    session = session_of(engine, port)
-    left, results, stats = start(program, buffers, values, session)
-    return {name: fetch(left[name], session) for name in wanted}, results, stats
-
-
 def start(
     program: object, buffers: Mapping[str, object], values: Mapping[str, ArrayLike], session: Session
 ) -> tuple[dict[str, object], dict[str, list[int]], Stats]:
-    """As `execute`, but gives all buffers, which stay on the device."""
+    """Runs a compiled program on the results of `to_buffer`. All buffers stay on the device until they are fetched."""
     (left, results), stats = call(_native.execute, session, None, program, dict(buffers), _numbers(values))
     return left, results, stats
 

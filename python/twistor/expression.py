@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -22,6 +22,14 @@ EDGE = 0, 0  # a kernel::Border
 def extent(shape: Shape) -> tuple[int, int]:
     """The rows and columns that the library gives one channel. A scalar has none, and a list has one row."""
     return (shape[0], shape[1]) if len(shape) > 1 else (1, shape[0]) if shape else (0, 0)
+
+
+def _operator(name: str) -> Callable[[Expr, Operand], Expr]:
+    return lambda self, other: _combine(name, self, other)
+
+
+def _reflected(name: str) -> Callable[[Expr, Operand], Expr]:
+    return lambda self, other: _combine(name, other, self)
 
 
 class Expr:
@@ -154,83 +162,22 @@ class Expr:
     def __pos__(self) -> Expr:
         return self
 
-    def __add__(self, other: Operand) -> Expr:
-        return _combine("+", self, other)
-
-    def __radd__(self, other: Operand) -> Expr:
-        return _combine("+", other, self)
-
-    def __sub__(self, other: Operand) -> Expr:
-        return _combine("-", self, other)
-
-    def __rsub__(self, other: Operand) -> Expr:
-        return _combine("-", other, self)
-
-    def __mul__(self, other: Operand) -> Expr:
-        return _combine("*", self, other)
-
-    def __rmul__(self, other: Operand) -> Expr:
-        return _combine("*", other, self)
-
-    def __floordiv__(self, other: Operand) -> Expr:
-        return _combine("//", self, other)
-
-    def __rfloordiv__(self, other: Operand) -> Expr:
-        return _combine("//", other, self)
-
-    def __mod__(self, other: Operand) -> Expr:
-        return _combine("%", self, other)
-
-    def __rmod__(self, other: Operand) -> Expr:
-        return _combine("%", other, self)
-
-    def __lshift__(self, other: Operand) -> Expr:
-        return _combine("<<", self, other)
-
-    def __rlshift__(self, other: Operand) -> Expr:
-        return _combine("<<", other, self)
-
-    def __rshift__(self, other: Operand) -> Expr:
-        return _combine(">>", self, other)
-
-    def __rrshift__(self, other: Operand) -> Expr:
-        return _combine(">>", other, self)
-
-    def __and__(self, other: Operand) -> Expr:
-        return _combine("&", self, other)
-
-    def __rand__(self, other: Operand) -> Expr:
-        return _combine("&", other, self)
-
-    def __or__(self, other: Operand) -> Expr:
-        return _combine("|", self, other)
-
-    def __ror__(self, other: Operand) -> Expr:
-        return _combine("|", other, self)
-
-    def __xor__(self, other: Operand) -> Expr:
-        return _combine("^", self, other)
-
-    def __rxor__(self, other: Operand) -> Expr:
-        return _combine("^", other, self)
-
-    def __lt__(self, other: Operand) -> Expr:
-        return _combine("<", self, other)
-
-    def __le__(self, other: Operand) -> Expr:
-        return _combine("<=", self, other)
-
-    def __gt__(self, other: Operand) -> Expr:
-        return _combine(">", self, other)
-
-    def __ge__(self, other: Operand) -> Expr:
-        return _combine(">=", self, other)
-
-    def __eq__(self, other: Operand) -> Expr:  # type: ignore[override]
-        return _combine("==", self, other)
-
-    def __ne__(self, other: Operand) -> Expr:  # type: ignore[override]
-        return _combine("!=", self, other)
+    __add__, __radd__ = _operator("+"), _reflected("+")
+    __sub__, __rsub__ = _operator("-"), _reflected("-")
+    __mul__, __rmul__ = _operator("*"), _reflected("*")
+    __floordiv__, __rfloordiv__ = _operator("//"), _reflected("//")
+    __mod__, __rmod__ = _operator("%"), _reflected("%")
+    __lshift__, __rlshift__ = _operator("<<"), _reflected("<<")
+    __rshift__, __rrshift__ = _operator(">>"), _reflected(">>")
+    __and__, __rand__ = _operator("&"), _reflected("&")
+    __or__, __ror__ = _operator("|"), _reflected("|")
+    __xor__, __rxor__ = _operator("^"), _reflected("^")
+    __lt__ = _operator("<")
+    __le__ = _operator("<=")
+    __gt__ = _operator(">")
+    __ge__ = _operator(">=")
+    __eq__ = _operator("==")  # type: ignore[assignment]
+    __ne__ = _operator("!=")  # type: ignore[assignment]
 
 
 def asarray(value: Operand) -> Expr:

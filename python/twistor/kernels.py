@@ -16,7 +16,7 @@ from . import _native
 from ._call import Engine, Session, Stats, call, picklable, session_of, whole
 from ._chain import Chain, DeviceArray, chain_of
 from ._tracing import TRACE, Shape, Trace, dtype_for, printable, range_of
-from .assembly import LIBRARY, execute, to_buffer
+from .assembly import LIBRARY, fetch, start, to_buffer
 from .expression import Expr, Operand, asarray
 from .reductions import in_each_pixel
 
@@ -181,9 +181,8 @@ class Kernel:
             return list(outputs)
         given, values = _buffers_and_values(traced, inputs)
         buffers = {name: to_buffer(array) for name, array in given.items()}
-        wanted = [name for name, form in traced.results.items() if form.shape]
-        arrays, scalars, self.stats = execute(self._program(traced.source), buffers, values, wanted, session, None)
-        return [arrays[name] if name in arrays else scalars[name] for name in traced.results]
+        left, scalars, self.stats = start(self._program(traced.source), buffers, values, session)
+        return [fetch(left[name], session) if form.shape else scalars[name] for name, form in traced.results.items()]
 
     def _as_stage(self, traced: _Traced, inputs: Mapping[str, Any], chain: Chain) -> list[Any]:
         self._program(traced.source)  # so that what does not fit is refused at the kernel's line

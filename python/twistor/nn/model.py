@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _native
 from .._call import Engine, Stats, session_of
 from .._chain import DeviceArray, Later, chain_of
-from ..assembly import LIBRARY, execute, to_buffer
+from ..assembly import LIBRARY, start, to_buffer
 from ..images import PathLike
 from ..pipelines import Pipeline
 from .compiler import COUNTED_STAGES, Compiled, batch_shape
@@ -97,7 +97,7 @@ class Model:
         program = _native.Program(source, True, [os.fsencode(LIBRARY)], {})
         arrays = [compiled.constants, *(np.zeros(batch_shape(each, 1), each.dtype) for each in self.inputs)]
         buffers = dict(zip(["constants", *compiled.input_names], map(to_buffer, arrays), strict=True))
-        runs = [execute(program, {**buffers, "steps": to_buffer(each)}, {}, [], session, None)[2] for each in lists]
+        runs = [start(program, {**buffers, "steps": to_buffer(each)}, {}, session)[2] for each in lists]
         cycles = (run["stages"].get(f"layer{n}", 0) for run in runs for n in range(COUNTED_STAGES))
         layers = [(each.operator, each.output.name, each.output.shape, each.products) for each in self._network.layers]
         method = {"cycles_estimated": runs[0]["cycles_estimated"]}
