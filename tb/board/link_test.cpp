@@ -110,7 +110,9 @@ TEST_CASE_METHOD(Series, "sift overlaps images of any size, retries, and passes 
 
 TEST_CASE_METHOD(Series, "a fault costs sift one image") {
   const MockBoard board({});
-  const std::string command = "cd in; twistor sift tiny.pgm wide.pgm f0.pgm --cycle-limit 150000 -d ";
+  output("twistor sift in/wide.pgm -o wide.key --engine iss --stats wide.json");
+  const int limit = nlohmann::json::parse(read("wide.json")).at("cycles").get<int>() * 9 / 10;
+  const std::string command = fmt::format("cd in; twistor sift tiny.pgm wide.pgm f0.pgm --cycle-limit {} -d ", limit);
   check_fails(command + "board --engine board --port " + board.peer(), 1, "wide.pgm: ");
   check_fails(command + "iss --engine iss", 1, "1 of 3 images failed");
   CHECK(list("in/board") == "f0.key tiny.key");
