@@ -49,6 +49,8 @@ BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
     set empty, NO_RANK << 16
     for.plain bucket, buckets, BUCKETS_END, BUCKET_BYTES
         sw empty, 2 * pair.shape(bucket)
+        sw $zero, 2 * pair.frame_x(bucket)  # a pair without a rank ties with an empty bucket
+        sw $zero, 2 * pair.object_x(bucket)
     end
     set factor, HASH_FACTOR
     set rest, sought_word(object.count)

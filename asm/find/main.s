@@ -85,8 +85,9 @@ MAX_OBJECT_SHIFT = 9
     end
 .endprocedure
 
-# Procedures lie in the order of their first calls: SIFT, the search, the fit. So that no loop displaces its own pages,
-# nothing that the fit shares is called before the search, and the objects' loop is not here.
+# Procedures lie in the order of their first calls: SIFT, the search, the fit. The last two just exceed control memory,
+# so each further object loads some pages again. To keep those few, nothing that the fit shares is called before the
+# search, and the objects' loop is not here.
 .procedure main
     sw sift.find_features(), features
     sw lw(sift.status), status

@@ -23,13 +23,19 @@ ROUND_CYCLES = 260
 FIRST_CREDIT = 5000                         # for a bad start
 
 # Pruning starts if it can pay for the frame's sketches, and if a failure, which wastes about as much as a batch of the
-# plain search takes, would be a small share of the frame's time. SIFT takes that long for 40 pixels a feature.
+# plain search takes, would be a small share of the frame's time.
+PAYING_PAIRS = 10 * PES                     # batches of the objects, times the frame's features beyond FEW
+PIXELS_A_FEATURE = 40                       # SIFT takes as long for these as a batch takes for a feature
+LEAST_BATCHES = 9                           # the frame's time
+ENOUGH_BATCHES = 16
 .procedure start_credit
-    batches = min(lw(all_features) // PES, 16)
+    batches = min(lw(all_features) // PES, ENOUGH_BATCHES)
     pixels = lw(sift.image_width) * lw(sift.image_height) << 2 * lw(sift.doubling)
     sw -1, credit
-    if batches * (lw(features) - FEW) > 10 * PES and batches + pixels // (40 * lw(features)) >= 9
-        sw FIRST_CREDIT, credit
+    if batches * (lw(features) - FEW) > PAYING_PAIRS
+        if batches + pixels // (PIXELS_A_FEATURE * lw(features)) >= LEAST_BATCHES
+            sw FIRST_CREDIT, credit
+        end
     end
 .endprocedure
 

@@ -19,6 +19,14 @@ const Image& photo() {
   return image;
 }
 
+// Its upper left corner, repeated.
+Image tiled_photo(std::size_t width, std::size_t height) {
+  Image tiles = photo();
+  for (std::size_t n = 0; n < tiles.pixels.size(); ++n)
+    tiles.pixels[n] = photo().pixels[n / 640 % height * 640 + n % 640 % width];
+  return tiles;
+}
+
 // The photograph with each row moved by 0.4 of its height.
 find::Object sheared_object(std::uint32_t features) {
   Image sheared = photo();
@@ -80,14 +88,20 @@ TEST_CASE("pruning changes no pair: in one block, in two, and with a plain searc
   CHECK(searched.share < 1.1);
 }
 
-TEST_CASE("nothing undefined steers the pruning") {
+TEST_CASE("nothing undefined steers the pruning, nor the choice among tied pairs") {
   CheckedDevice device({.side = 8});
   checked_search(device, sheared_object(200), photo(), {.sift = {.first_octave = 0, .max_features = 701}});
+
+  for (const std::size_t side : {160U, 200U}) {
+    const Image tiles = tiled_photo(side, side);
+    const find::Object object{640, 480, sift::golden_features(tiles, {.first_octave = 0, .max_features = 500})};
+    CheckedDevice fresh({.side = 8});
+    checked_search(fresh, object, tiles, {.sift = {.first_octave = 0}});
+  }
 }
 
 TEST_CASE("pruning keeps ties, and bytes of any size") {
-  Image tiles = photo();
-  for (std::size_t n = 0; n < tiles.pixels.size(); ++n) tiles.pixels[n] = photo().pixels[n / 640 % 240 * 640 + n % 320];
+  const Image tiles = tiled_photo(320, 240);
   const sift::Options detector{.first_octave = 0, .contrast_threshold = 0.005, .max_features = 800};
   find::Object object{640, 480, sift::golden_features(tiles, detector)};
   REQUIRE(object.features.size() > 600);
