@@ -1,5 +1,5 @@
-# Writes `count` 16-bit values of data memory to the look-up tables, and moves the scalars `entry` and `values` on.
-# About 2.5 cycles an entry.
+# Writes `count` 16-bit values of data memory to the look-up tables, from `entry` on. It changes the scalars `entry`
+# and `values`. About 2.5 cycles an entry.
 .macro write_tables entry, values, count
     repeat.plain count // 2
         lutwrite entry, lhu(values)

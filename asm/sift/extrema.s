@@ -65,7 +65,7 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     .endfor
 .endmacro
 
-# Lists the pixels of column `k` of the pair. It leaves the next column's nudged values in `beside`.
+# Lists the pixels of column `k` of scan_level's pair. It leaves the next column's nudged values in `beside`.
 .macro scan_column level, list, k, centre, beside
     .for row, 0, BAND
         here = [column + tested_row(level, row) + k]

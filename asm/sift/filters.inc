@@ -76,7 +76,7 @@ HALFWAY = -2                                # and halfway to the next
 # Stores take port b seven cycles after they issue, so each filter has a term that does without it: the middle sample.
 # A halfway filter has none. It must follow its twin, which leaves that sample in rr. The term's place among the others is
 # the one with which the filter's loop waits least, and changes no result. There is a number for each level, and in it a
-# hexadecimal digit for each row of the band, from the right.
+# hexadecimal digit for each row of the band, from the right. They were found by trial, with the listing's cycles a pass.
 .function choose(n, a, b, c, d, e, f) = n == 0 ? a : n == 1 ? b : n == 2 ? c : n == 3 ? d : n == 4 ? e : f
 .function places_down(filter) = filter < 0 ? 0 : choose(filter, 0x1111, 0x2222, 0x0000, 0x2010, 0x0000, 0x0022)
 .function places_of_even(level) = choose(level, 0x1111, 0x3111, 0x0022, 0x3333, 0x1001, 0x0000)

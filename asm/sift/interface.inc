@@ -92,7 +92,7 @@ CLASSES = (MAX_SCALE >> CLASS_SHIFT) + 1
 
 # An octave has four maps: the gradients of levels 1 to 3, then the next octave's level 0.
 MAPS = 4
-MAP_SPARE_ROWS = 9                          # beyond height / 2, for the rows that the levels lag each other by
+MAP_SPARE_ROWS = 9                          # beyond height / 2, for the rows that the walk stores past the end
 APRON_ROWS = 28                             # a window may be read this far beyond its map
 ANGLE_MASK = 0xfe00
 MAGNITUDE_MASK = 0x01ff

@@ -3,6 +3,7 @@
 
 .include "ring.inc"
 
+# The kinds of source. As a shift, bit 0 halves its rows and columns, and bit 1 doubles its bytes.
 PLAIN_IMAGE = 0
 DOUBLED_IMAGE = 1
 HALVED_LEVEL = 2
@@ -50,6 +51,7 @@ halved_parts:       .word 0                 # the same, or 0 if the source is th
     shape_source_rows lw(kind == HALVED_LEVEL ? halved_parts : image_parts), kind == DOUBLED_IMAGE ? pairs : block
 .endmacro
 
+# Requests one of those `addresses`.
 .macro request_row place, kind, row
     offset = source_place(kind) + STEP_WORDS + row * STEP_WORDS / source_rows(kind)
     .if kind == HALVED_LEVEL

@@ -60,31 +60,34 @@ source_kinds:
 # Looks after the parts at the source's edges, and leaves the others to the steps until `top` reaches `change`.
 # The first part has no rows above row 0, so it starts there. The last one gets its last rows step by step.
 .procedure serve_parts -> scalar change
-    .scalar first, after
-    halves = lw(source_kind) & DOUBLED_IMAGE
-    rows = BAND >> halves
-    set first, top < 0
-    set after, lw(strip_parts)
+    .scalar skipped, served                 # parts
+    rows = BAND >> (lw(source_kind) & DOUBLED_IMAGE)
+    set served, lw(strip_parts)
+    set skipped, 0
+    set change, strip_height - of_kind(KIND_EDGE_REACH)
+    if top < 0
+        set skipped, 1
+        set served, served - 1
+        set change, 0
+    elif top == 0 and served > 1
+        call request_edge_rows(0, 1, -of_kind(KIND_OLDER_ROWS), rows)
+    end
     if top <= 0
-        if top == 0 and after > 1
-            call request_edge_rows(0, 1, -of_kind(KIND_OLDER_ROWS), rows)
-        end
         dmawait 0
     end
-    set change, (strip_height - of_kind(KIND_EDGE_REACH)) & (first - 1)
     if top >= change
-        set after, after - 1
+        set served, served - 1
         set change, top + BAND
         if change < strip_height
-            call request_edge_rows(after, 1, rows, 2 * rows)
+            call request_edge_rows(served, 1, rows, 2 * rows)
         elif top >= strip_height or lw(source_kind) == HALVED_LEVEL
             set change, 0x7fffffff
         end
     end
-    sw after - first, image_parts
-    sw (after - first) & -(lw(source_kind) == HALVED_LEVEL), halved_parts
-    sw in_pe(lw(part_pes) & -first, 0), served_pe
-    corner = lw(source_corner) + (lw(source_part_bytes) & -first)
+    sw served, image_parts
+    sw served * (lw(source_kind) == HALVED_LEVEL), halved_parts
+    sw in_pe(skipped * lw(part_pes), 0), served_pe
+    corner = lw(source_corner) + skipped * lw(source_part_bytes)
     sw corner + (of_kind(KIND_LEAD) + rows) * lw(source_stride), served_address
 .endprocedure
 

@@ -8,7 +8,8 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
 .assert gradient_lag(2) == gradient_lag(SCALES), "the later maps must have one lag"
 .assert MAP_SPARE_ROWS >= MAP_LEAD + 2, "the maps need more spare rows"
 
-# Gives the same each time, so it may stand in a loop. The next step sends this one's rows of the maps.
+# Sets walk_strip's values for the next step, which sends this one's rows of the maps. It gives the same each time, so it
+# may stand in a loop.
 .macro plan_next_step
     .scalar has_rows
     plan_chores chores, BAND
@@ -90,8 +91,10 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
         .scalar kind, chores, is_same_phase
         last_top = min(serve_parts(), strip_end()) - BAND
         plan_chores chores, 0
-        has_ended = (top >= strip_height) & (lw(strip_parts) == 1)
-        set kind, lw(source_kind) | has_ended * HALVED_LEVEL    # neither image, once level 0 has ended
+        set kind, lw(source_kind)
+        if top >= strip_height and lw(strip_parts) == 1
+            set kind, HALVED_LEVEL          # level 0 has ended, and needs no filter either
+        end
         do
             take_step
             set ring, ring_end - block

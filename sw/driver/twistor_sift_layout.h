@@ -14,7 +14,7 @@
 #define TWISTOR_SIFT_SUMMARY_ADDRESS 80 /* in data memory */
 #define TWISTOR_SIFT_MIN_OCTAVE_SIDE 12
 #define TWISTOR_SIFT_MAPS 4
-#define TWISTOR_SIFT_MAP_SPARE_ROWS 9 /* beyond height / 2, for the rows that the levels lag each other by */
+#define TWISTOR_SIFT_MAP_SPARE_ROWS 9 /* beyond height / 2, for the rows that the walk stores past the end */
 #define TWISTOR_SIFT_APRON_ROWS 28 /* a window may be read this far beyond its map */
 
 struct twistor_sift_job { /* Addresses count from the start of the window. */
