@@ -7,6 +7,6 @@
 
 namespace twistor {
 
-std::unique_ptr<Decoder> open_video(InputStream& /*input*/, const Source& /*source*/) { std::_Exit(EX_UNAVAILABLE); }
+Decoder open_video(InputStream& /*input*/, const Source& /*source*/) { std::_Exit(EX_UNAVAILABLE); }
 
 }  // namespace twistor

@@ -26,7 +26,7 @@ std::string repeating_command(const RandomProgram& random, const RtlOptions& opt
   const std::string stem =
       std::filesystem::path(command_path()).parent_path().parent_path() / fmt::format("random-{}", options.seed);
   write_file(stem + ".img", write_program_image(random.program));
-  write_file(stem + ".bin", {random.memory.begin(), random.memory.end()});
+  write_file(stem + ".bin", std::string(random.memory.begin(), random.memory.end()));
   return fmt::format("{} run {}.img --in-raw memory={}.bin --lock-step --seed {} --stalls {} --latency {}",
                      command_path(), stem, stem, options.seed, options.memory.stall_percent, options.memory.latency);
 }
