@@ -67,7 +67,7 @@ bool is_animated_png(std::string_view start) {
 
 // FFmpeg would pass over an image of another format that follows a BMP, whose header has its size.
 std::size_t first_file_size(std::string_view files) {
-  if (!files.starts_with("BM")) return files.size();
+  if (!files.starts_with("BM") || find_format(files) == nullptr) return files.size();
   std::size_t size = 0;
   for (std::size_t at = 5; at >= 2; --at) size = size << 8 | static_cast<unsigned char>(files[at]);
   return size != 0 && size < files.size() && find_format(files.substr(size)) != nullptr ? size : files.size();

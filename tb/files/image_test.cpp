@@ -12,6 +12,11 @@ using Pixels = std::vector<std::uint8_t>;
 
 Pixels pixels_of(const std::string& file) { return decode_image(file).pixels; }
 
+TEST_CASE("bytes after an image that only begin as a BMP does are left out") {
+  for (const std::string tail : {"BM", "BM1", "BM123"})
+    CHECK(decode_image("P5 2 1 255\n\x07\x09" + tail).pixels == std::vector<std::uint8_t>{7, 9});
+}
+
 TEST_CASE("every lossless form of a picture gives the same pixels") {
   const auto [width, height] = GENERATE(std::pair(1, 1), std::pair(3, 2), std::pair(1, 9), std::pair(37, 21));
   Image image{width, height, Pixels(static_cast<std::size_t>(width * height))};

@@ -71,7 +71,9 @@ TEST_CASE_METHOD(FaultyModel, "a fault in the way that results take is not blame
     CHECK(failure() == "link, bit 7");
   }
   SECTION("a data bit of the memory") {
-    on_memory = [](std::uint32_t address, std::uint8_t& byte) { byte |= address % 8 == 5 ? 2 : 0; };
+    on_memory = [](std::uint32_t address, std::uint8_t& byte) {
+      if (address % 8 == 5) byte |= 2;
+    };
     CHECK(failure() == "memory, bit 41");
   }
   SECTION("its highest address bit") {
