@@ -45,7 +45,6 @@ MAX_OBJECT_SHIFT = 9
 # Writes a result for each copy from `target` on, up to the first that is not found.
 .procedure seek_copies(scalar target)
     for copy, 0, lw(copies)
-        sw copy, its_copy
         call clear_words(matches, (RESULT_END - matches) / 4)
         sw seek(), reason
         sw lw(reason) == 0, found

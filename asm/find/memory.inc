@@ -13,7 +13,6 @@ its_shift:  .space 4
 its_last:   .space 8                        # the place of its last pixel
 its_features: .space 4                      # an address
 its_pairs:  .space 4                        # likewise, for the present copy
-its_copy:   .space 4
 .text
 .scratch scratch, SCRATCH_BYTES             # the stages use it in turn
 

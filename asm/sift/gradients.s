@@ -28,7 +28,7 @@ reciprocal_table:
 .vector left_diagonal, upward_sense
 
 .macro prepare_gradients
-    call fill_tables(reciprocal_table, RECIPROCALS)
+    call write_tables(0, reciprocal_table, RECIPROCALS)
     for.plain entry, RECIPROCALS, TABLE_WORDS   # only samples outside the octave reach these
         lutwrite entry, 0
     end

@@ -168,7 +168,7 @@ LONGEST_STEP = 0.75
 .procedure refine_candidates(scalar list, count)
     stage refine
     call open_list(list, count)
-    call write_point_table(SIGMA_ENTRIES, POINT_ENTRIES)
+    write_point_table SIGMA_ENTRIES, POINT_ENTRIES
     fill bucket_sizes, BUCKETS_END, 0
     .scalar place
     set place, LOCAL_POINTS

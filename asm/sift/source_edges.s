@@ -57,6 +57,10 @@ source_kinds:
     end
 .endprocedure
 
+.macro start_first_part new_rows
+    call request_edge_rows(0, 1, -of_kind(KIND_OLDER_ROWS), new_rows)
+.endmacro
+
 # Looks after the parts at the source's edges, and leaves the others to the steps until `top` reaches `change`.
 # The first part has no rows above row 0, so it starts there. The last one gets its last rows step by step.
 .procedure serve_parts -> scalar change
@@ -70,7 +74,7 @@ source_kinds:
         set served, served - 1
         set change, 0
     elif top == 0 and served > 1
-        call request_edge_rows(0, 1, -of_kind(KIND_OLDER_ROWS), rows)
+        start_first_part rows
     end
     if top <= 0
         dmawait 0
@@ -98,12 +102,12 @@ source_kinds:
     sw lw(source_address) + (first_x >> halves << (kind >> 1)), source_corner
     sw (width + halves) >> halves, source_length
     sw (lw(part_rows) >> halves) * lw(source_stride), source_part_bytes
-    sw (lw(last_part_y) + strip_height - 1) >> halves, source_last_row
+    sw (lw(octave_height) - 1) >> halves, source_last_row
     deal 0, 0, lw(part_pes)                 # for all transfers of the walk, but for RUN
     set ring, 0
     if top < 0
         call request_edge_rows(1, lw(strip_parts) - 1, -of_kind(KIND_OLDER_LEAD_ROWS), BAND >> halves)
     else
-        call request_edge_rows(0, 1, -of_kind(KIND_OLDER_ROWS), BAND >> halves)
+        start_first_part BAND >> halves
     end
 .endprocedure

@@ -26,9 +26,6 @@ point_table:
 
 .assert POINT_ENTRIES <= TABLE_WORDS, "SIFT needs look-up tables of 1024 words"
 
-.procedure write_point_table(scalar entry, after)
-    .scalar values
-    count = after - entry
-    set values, point_table + 2 * entry
-    write_tables entry, values, count
-.endprocedure
+.macro write_point_table entry, after
+    call write_tables(entry, point_table + 2 * entry, after - entry)
+.endmacro

@@ -113,6 +113,6 @@ unopened_address:   .word 0
     call request_plan
     dmawait 0
     call request_chunk
-    call write_point_table(first_entry, after_entry)
+    write_point_table first_entry, after_entry
     dmawait 0
 .endprocedure
