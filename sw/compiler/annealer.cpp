@@ -16,13 +16,14 @@ constexpr int kOddsAgainstWorse = 48;
 
 class Annealer {
  public:
-  Annealer(const Graph& graph, Plan plan, int most_stages)
+  Annealer(const Graph& graph, Plan plan, int most_stages, unsigned seed)
       : graph_(graph),
         plan_(std::move(plan)),
         most_stages_(most_stages),
         size_(graph.nodes.count()),
         clock_(graph),
-        places_(size_, 0) {
+        places_(size_, 0),
+        random_(seed) {
     cost_ = cost_of(graph, plan_);
     settle();
   }
@@ -135,8 +136,8 @@ class Annealer {
 
 }  // namespace
 
-Plan anneal(const Graph& graph, Plan plan, int most_stages, int bound) {
-  return graph.nodes.count() < 2 ? plan : Annealer(graph, std::move(plan), most_stages).run(bound);
+Plan anneal(const Graph& graph, Plan plan, int most_stages, int bound, unsigned seed) {
+  return graph.nodes.count() < 2 ? plan : Annealer(graph, std::move(plan), most_stages, seed).run(bound);
 }
 
 }  // namespace twistor::compiler

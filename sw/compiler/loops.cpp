@@ -12,6 +12,8 @@ namespace {
 constexpr int kAssumedTrips = 32;
 constexpr int kMostUnrolledNodes = 80;
 constexpr int kMostCopies = 8;
+constexpr unsigned kMostSeeds = 24;
+constexpr int kNearMissPercent = 8;
 
 // One way to write the loop.
 struct Form {
@@ -80,7 +82,8 @@ class LoopWriter {
   void search() {
     has_searched_ = true;
     best_ = plain_ = without_overlap(plain_.graph, 1);
-    if (trips_.effort == Effort::kPlain || is_cut()) return;
+    if (is_cut()) return;
+    if (trips_.effort == Effort::kPlain) return try_other_seeds();
     int half_cycles = try_overlap(plain_);
     for (int copies = 2; trips_.effort == Effort::kFull && copies <= kMostCopies && can_gain(12); copies *= 2) {
       if (copies * body_.count() > kMostUnrolledNodes) return;
@@ -158,6 +161,20 @@ class LoopWriter {
     const Plan plan = anneal(*graph, list_schedule(*graph, Plan::source_order(*graph), bound), 1, bound);
     const Cost cost = cost_of(*graph, plan);
     return {std::move(graph), copies, plan, cost, cost.half_cycles};
+  }
+
+  // Whether a search finds the last few cycles is a matter of luck. A plain loop spends on this what others do on
+  // overlap.
+  void try_other_seeds() {
+    const auto is_near_miss = [&] { return can_gain(0) && !can_gain(kNearMissPercent); };
+    if (!is_near_miss()) return;
+    const Graph& graph = *plain_.graph;
+    const Plan start = list_schedule(graph, Plan::source_order(graph), bound_.cycles);
+    for (unsigned seed = 2; seed <= kMostSeeds && is_near_miss(); ++seed) {
+      const Plan plan = anneal(graph, start, 1, bound_.cycles, seed);
+      const Cost cost = cost_of(graph, plan);
+      if (cost.score() < best_.cost.score()) best_ = plain_ = {plain_.graph, 1, plan, cost, cost.half_cycles};
+    }
   }
 
   // Returns the half cycles of the fastest form.

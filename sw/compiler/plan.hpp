@@ -189,7 +189,7 @@ Plan list_schedule(const Graph& graph, const Plan& start, int bound);
 // Improves a plan by moving runs of instructions at random, in a loop also around its end into another stage. Timing
 // each try exactly finds what list scheduling misses, such as the cycle in which a store takes the port of operand b.
 // It ends at `bound` cycles, and gives the same plan on every machine.
-Plan anneal(const Graph& graph, Plan plan, int most_stages, int bound);
+Plan anneal(const Graph& graph, Plan plan, int most_stages, int bound, unsigned seed = 1);
 
 // The instructions of a plan, with their offsets made up for the steps that they have passed.
 struct Arrangement {
