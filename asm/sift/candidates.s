@@ -1,5 +1,5 @@
-# Tests the listed pixels in full, and sends those that pass to the end of first_list, as in golden/extrema.cpp.
-# A round takes one pixel in every PE, and costs about 100 cycles and 14 for each candidate.
+# Tests the listed pixels in full, and writes a record for each that passes, as in golden/extrema.cpp.
+# A round takes one pixel in every PE, and costs about 95 cycles.
 
 .include "candidate.inc"
 .include "extrema.s"
@@ -10,28 +10,7 @@ first_inner_x:      .word 0                 # the columns that the strip owns an
 inner_columns:      .word 0
 .text
 
-.scalar candidate_count
 .vector slot_x                              # the octave's column of the block's column 0, less FIRST_SLOT
-
-# The adder trees tell which PEs have a candidate. A group of 16 PEs gives half of a mask for 32, and each sum takes in one
-# more group. The top 5 bits of a power of two times DE_BRUIJN differ for every power, and they name the PE that has that
-# bit of the mask.
-.vector pe_group, pe_bit
-MASK_WORDS = ceil(PES / 32)
-DE_BRUIJN = 0x077cb531
-
-.macro prepare_candidates
-    .vector in_word, word
-    vsrl word, id, 5
-    vand in_word, id, 31
-    vadd pe_group, word, word
-    vmov pe_bit, 0
-    for.plain bit, 0, 32
-        vcmp in_word, (DE_BRUIJN << bit) >> 27 & 31
-        vmov.eq pe_bit, 1 << (bit & 15)
-        vadd.eq pe_group, pe_group, bit >> 4
-    end
-.endmacro
 
 .function along(axis) = axis == 0 ? 1 : axis == 1 ? ROW : PLANE
 
@@ -103,62 +82,10 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     vmin.mac.s margin, mean, minus_mean, scaled_mean
 .endmacro
 
-# `counted` is the sum before those of the mask's two halves.
-.function mask_of(counted, lower, both) = (lower - counted) | (both - lower) << 16
-
-# Queues the records of the PEs in a mask. `source` is that of the first of its 32, and `cursor` is at the list's last.
-.macro send_masked_records mask, cursor, source, de_bruijn
-    while mask
-        .scalar pe
-        lowest = mask & -mask
-        srl pe, lowest * de_bruijn, 27
-        set mask, mask ^ lowest
-        set cursor, cursor + 2 * RECORD_WORDS
-        dmastore cursor, source + (pe << 16)
-    end
-.endmacro
-
-# Queues the records at `record` of the PEs that the next results name, or only counts them if the list is full.
-.macro send_records record
-    .scalar found, cursor, source, de_bruijn, mask
-    set de_bruijn, DE_BRUIJN
-    set cursor, lw(first_list) + ((candidate_count - 1) << log2(2 * RECORD_WORDS))
-    set source, record
-    room = lw(list_capacity) + 1
-    pop found
-    set candidate_count, candidate_count + found
-    dmaset ROWS, candidate_count < room
-    .if MASK_WORDS <= 2
-        .scalar sums(2 * MASK_WORDS)
-        .for group, 0, 2 * MASK_WORDS
-            pop sums(group)
-        .endfor
-        dmawait 0
-        if found
-            .for word, 0, MASK_WORDS
-                set mask, mask_of(word == 0 ? 0 : sums(2 * word - 1), sums(2 * word), sums(2 * word + 1))
-                send_masked_records mask, cursor, source + in_pe(32 * word, 0), de_bruijn
-            .endfor
-        end
-    .else
-        .scalar counted, lower, both
-        dmawait 0
-        set both, 0
-        repeat MASK_WORDS
-            set counted, both
-            pop lower
-            pop both
-            set mask, mask_of(counted, lower, both)
-            send_masked_records mask, cursor, source, de_bruijn
-            set source, source + in_pe(32, 0)
-        end
-    .endif
-.endmacro
-
 # Tests the pixel that has been taken, asks which PEs have a candidate, and writes the record while the sums are made.
 .macro test_hit record
     .vector before(3), after(3), twist(3), curvature(2), margin, bound, inner_y, bit
-    .function field(word) = [record + in_records + word]
+    .function field(word) = [ring + in_records + record + word]
     at = pixel_at(place)
     vadd acc, rows, top - (extremum_lag(SCALES) + 1)
     vmac inner_y, levels_down, -PLANE_ROWS
@@ -182,12 +109,12 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     ands centre, bound
 
     vslt.u.mul bit, margin, 32768, bit
-    vmin.u.ne sum, bit, 1
-    .for group, 0, 2 * MASK_WORDS
-        vslt.u.mul.ne sum, pe_group, group + 1, bit
-    .endfor
+    ask_for_parcels bit
 
     .barrier                                # keeps the record behind the sums
+    .if record == LATER_RECORD
+        dmawait 0                           # the round before may have used it
+    .endif
     vmov field(CANDIDATE_CURVATURE), curvature(0)
     vmov field(CANDIDATE_CURVATURE + 1), curvature(1)
     take_curvature field(CANDIDATE_CURVATURE + 2), centre, before(2), after(2)
@@ -205,23 +132,31 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     vmov field(CANDIDATE_HEIGHT), lw(octave_height)
 .endmacro
 
-# Also waits for all transfers that were queued before. The next pixel is taken while the control unit sends records.
+# The next pixel is taken while the sums are made.
+.macro run_round has_more, parcel, hits, record
+    vmov.u sum, hits
+    test_hit record
+    take_hit hits
+    pop has_more
+    receive_parcels parcel, ring + record
+.endmacro
+
+# Also waits for all transfers that were queued before. Nine in ten candidates are of the first round, which leaves them
+# waiting. It has idle scalar slots for plan_next_step, a macro that the caller defines.
 .macro record_candidates hits
     .vector place, centre, nudged, inner_x, rows, levels_down
-    .scalar has_more, turn
+    .scalar has_more
     .barrier                                # as in sift_list
     take_hit hits
-    set turn, 0
-    do
-        .barrier
-        record = ring + turn + RECORDS
-        vmov.u sum, hits
-        test_hit record
-        take_hit hits
-        dmaset LENGTH, RECORD_WORDS
-        dmaset RUN, 0
-        set turn, turn ^ RECORD_WORDS
-        pop has_more
-        send_records record
-    until not has_more
+    plan_next_step
+    run_round has_more, waiting, hits, WAITING_RECORD
+    if has_more
+        do
+            .scalar parcel(PARCEL)
+            run_round has_more, parcel, hits, LATER_RECORD
+            send_parcel parcel, ring + LATER_RECORD
+        until not has_more
+    else
+        dmawait 0
+    end
 .endmacro

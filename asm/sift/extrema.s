@@ -15,6 +15,7 @@
 # nudged value: one that is slightly further from zero if it is beyond the threshold.
 
 .include "gradients.s"
+.include "sending.s"
 
 # A link names a pixel. Its low 11 bits are the offset of the pixel's slot, which holds the rest of the list. Its top 5
 # bits are the rows by which the pixel's own offset from ZERO_WORD is larger. The empty list is 0.
@@ -151,10 +152,11 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
 SPARE_SLOT = 1                              # takes the stores of an empty list, whose own slot must stay 0
 
 # The second pass. It takes two pixels at a time, since any store holds up the indexed loads after it. A pixel's slot
-# then holds the hits before it. The loop has idle scalar slots for plan_next_step, a macro that the caller defines.
+# then holds the hits before it. The loop's idle scalar slots send the candidates of the step before.
 .macro sift_list hits, list
     .vector first, second, place, centre    # both links; the place and the value of the first
     .scalar goes_on
+    open_parcel waiting, ring + (WAITING_RECORD - STEP_WORDS)
     vmin.mul first, inner_rows, 1, list
     locate_pixel place, list
     vmov hits, 0
@@ -166,7 +168,6 @@ SPARE_SLOT = 1                              # takes the stores of an empty list,
         locate_pixel second_place, second
         vmax.u taken(1), second, SPARE_SLOT
         .barrier                            # an empty list's pixel has slots for neighbours, which decide nothing
-        plan_next_step
         vmov.u sum, slot_at(second)
         vmul.r.h second_centre, pixel_at(second_place), nudge
         test_listed strength(0), centre, place
@@ -179,6 +180,7 @@ SPARE_SLOT = 1                              # takes the stores of an empty list,
         locate_pixel place, first
         vmul.r.h centre, pixel_at(place), nudge
         pop goes_on
+        send_any_record waiting
         .barrier                            # keeps the stores behind the loads
         vmov slot_at(taken(0)), hits
         vmov slot_at(taken(1)), with_first
@@ -186,4 +188,7 @@ SPARE_SLOT = 1                              # takes the stores of an empty list,
         ands strength(1), 0
         vsel.ne hits, taken(1), with_first
     until not goes_on
+    if.rare waiting(UNSENT) > 0
+        send_other_records waiting
+    end
 .endmacro

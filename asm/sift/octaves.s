@@ -16,11 +16,13 @@ map_bytes:          .word 0                 # from one of its maps to the next
 earlier_map_rows:   .word 0                 # of one map, summed over the earlier octaves
 .text
 
+.function map_rows(height) = (height >> 1) + MAP_SPARE_ROWS
+
 # Leaves the gradient maps, and `count` candidates in first_list if they fit.
 .procedure build_pyramid -> scalar count
     .scalar width, height
     stage pyramid
-    set candidate_count, 0
+    sw 0, candidate_count
     fill 0, LOCAL_WORDS, 0                  # rows beyond an octave's edges are read, though they change no result
 
     doubles = lw(doubling) > 0
@@ -35,8 +37,7 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
 
     while min(width, height) >= MIN_OCTAVE_SIDE
         .scalar start
-        map_rows = (height >> 1) + MAP_SPARE_ROWS
-        sw map_rows * lw(map_pitch), map_bytes
+        sw map_rows(height) * lw(map_pitch), map_bytes
         sw width, octave_width
         sw height, octave_height
         set start, 0
@@ -45,7 +46,7 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
             if start + lw(octave_planes) == 0   # once, while the first rows arrive
                 prepare_gradients
                 prepare_extrema
-                prepare_candidates
+                prepare_sending
             end
             call walk_strip
             set start, lw(strip_after)
@@ -55,7 +56,7 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
         next_maps = lw(octave_maps) + MAPS * lw(map_bytes)
         sw next_maps, octave_maps
         sw lw(octave_planes) + MAPS, octave_planes
-        sw lw(earlier_map_rows) + map_rows, earlier_map_rows
+        sw lw(earlier_map_rows) + map_rows(lw(octave_height)), earlier_map_rows
         set width, (lw(octave_width) + 1) >> 1
         set height, (lw(octave_height) + 1) >> 1
         sw HALVED_LEVEL, source_kind
@@ -63,5 +64,5 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
         sw lw(map_pitch), source_stride
     end
     dmawait 0
-    set count, candidate_count
+    set count, lw(candidate_count)
 .endprocedure

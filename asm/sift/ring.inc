@@ -39,11 +39,12 @@ COARSEST_PLANE = SCRATCH_WORDS + 2 * ROW + 1
 .function plane_offset(plane, row) = plane_start(plane) + (lag(LAST_LEVEL) - lag(plane + 1) + row) * ROW
 .function tested_offset(level, row) = plane_offset(level, lag(level + 1) - extremum_lag(level) + row)
 
-# Between the two coarsest planes: two places for a candidate's record, above those that the last step is still sending.
+# Between the two coarsest planes: two places for a candidate's record, above those of the last step, which are being sent.
 # They and ZERO_WORD may lie on the rows of the finer plane that only the last filter has needed.
-RECORDS = plane_offset(PLANES - 1, BAND) - 1 + STEP_WORDS
+WAITING_RECORD = plane_offset(PLANES - 1, BAND) - 1 + STEP_WORDS
+LATER_RECORD = WAITING_RECORD + RECORD_WORDS
 ZERO_WORD = tested_offset(SCALES, 0) - FIRST_SLOT
-.assert RECORDS + 2 * RECORD_WORDS <= ZERO_WORD, "the candidates' records do not fit"
+.assert LATER_RECORD + RECORD_WORDS <= ZERO_WORD, "the candidates' records do not fit"
 
 # Two rows of each map, above those that the last step is still sending. They replace the oldest rows of level 3.
 OUTPUTS = plane_offset(0, BAND) - 1 + STEP_WORDS

@@ -8,8 +8,7 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
 .assert gradient_lag(2) == gradient_lag(SCALES), "the later maps must have one lag"
 .assert MAP_SPARE_ROWS >= MAP_LEAD + 2, "the maps need more spare rows"
 
-# Sets walk_strip's values for the next step, which sends this one's rows of the maps. It gives the same each time, so it
-# may stand in a loop.
+# Sets walk_strip's values for the next step, which sends this one's rows of the maps.
 .macro plan_next_step
     .scalar has_rows
     plan_chores chores, BAND
@@ -95,10 +94,14 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
         if top >= strip_height and lw(strip_parts) == 1
             set kind, HALVED_LEVEL          # level 0 has ended, and needs no filter either
         end
+        .for n, 0, PARCEL
+            set waiting(n), 0
+        .endfor
         do
             take_step
             set ring, ring_end - block
             set top, top + BAND
         until not is_same_phase
+        send_parcel waiting, ring + (WAITING_RECORD - STEP_WORDS)   # serve_parts needs the registers
     until top >= strip_end()
 .endprocedure
