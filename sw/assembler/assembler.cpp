@@ -70,11 +70,11 @@ Program assemble_text(std::string_view text, const AssemblerOptions& options, As
 }
 
 std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
-                             const AssemblerOptions& options) {
+                             const AssemblerOptions& options, bool has_functions) {
   assembly::Loader loader(options);
   std::string header;
   assembly::settle(loader, path, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
-    header = assembly::c_header(pass.interface(), prefix);
+    header = assembly::c_header(pass.interface(), prefix, has_functions);
     return true;
   });
   return header;

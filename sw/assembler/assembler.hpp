@@ -58,8 +58,9 @@ Program assemble_file(const std::filesystem::path& path, const AssemblerOptions&
 // The text is called <text> in messages, and finds includes only along the include path.
 Program assemble_text(std::string_view text, const AssemblerOptions& options = {}, AssemblyReport* report = nullptr);
 
-// A C header of the program's parameters, records and exported constants, whose names begin with `prefix`.
+// A C header of the program's parameters, records and exported constants, whose names begin with `prefix`. Its
+// functions place and submit a job.
 std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
-                             const AssemblerOptions& options = {});
+                             const AssemblerOptions& options = {}, bool has_functions = true);
 
 }  // namespace twistor

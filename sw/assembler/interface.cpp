@@ -78,7 +78,8 @@ static inline enum twistor_error {arguments}_submit(const struct twistor_core* c
 )",
                fmt::arg("structs", structs_), fmt::arg("arguments", arguments),
                fmt::arg("defaults", defaults.empty() ? "  (void)job;\n" : fmt::to_string(fmt::join(defaults, ""))),
-               fmt::arg("steps", steps_), fmt::arg("writes", copies(is_argument, "write", "job"))) +
+               fmt::arg("steps", steps_),
+               fmt::arg("writes", copies(is_argument, "write", "(const char*)job", arguments))) +
            (results.empty() ? ""
                             : fmt::format(R"(
 static inline enum twistor_error {0}_read(const struct twistor_core* core, struct {0}* results) {{
@@ -86,7 +87,7 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
 {1}  return error;
 }}
 )",
-                                          results, copies(is_result, "read", "results")));
+                                          results, copies(is_result, "read", "(char*)results", results)));
   }
 
  private:
@@ -111,12 +112,22 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
     return fmt::format("{}_{}", prefix_, own == interface_->layouts.end() ? layout.name : own->name);
   }
 
-  std::string copies(bool (*is_member)(const Parameter&), std::string_view verb, std::string_view variable) const {
-    std::string text;
+  // Neighbours whose elements have one size have no gap between them in C either, so they go in one call.
+  std::string copies(bool (*is_member)(const Parameter&), std::string_view verb, std::string_view start,
+                     std::string_view type) const {
+    const auto unit = [](const Parameter& each) { return each.is_buffer() ? 4 : each.element_bytes; };
+    std::vector<std::pair<const Parameter*, std::uint32_t>> runs;  // the first of each, and its bytes
     for (const Parameter& each : interface_->signature) {
       if (!is_member(each)) continue;
-      text += fmt::format("  if (!error) error = twistor_{0}_bytes(core, {1}, &{2}->{3}, sizeof {2}->{3});\n", verb,
-                          each.address.value_or(0), variable, each.name);
+      const bool follows = !runs.empty() && unit(*runs.back().first) == unit(each) &&
+                           runs.back().first->address.value_or(0) + runs.back().second == each.address;
+      if (!follows) runs.emplace_back(&each, 0);
+      runs.back().second += unit(each) * each.count;
+    }
+    std::string text;
+    for (const auto& [first, bytes] : runs) {
+      text += fmt::format("  if (!error) error = twistor_{}_bytes(core, {}, {} + offsetof(struct {}, {}), {});\n", verb,
+                          first->address.value_or(0), start, type, first->name, bytes);
     }
     return text;
   }
@@ -270,7 +281,7 @@ std::string flat_name(std::string path) {
   return path;
 }
 
-std::string c_header(const Interface& interface, std::string_view prefix) {
+std::string c_header(const Interface& interface, std::string_view prefix, bool has_functions) {
   const std::string macro = upper_case(prefix);
   std::string text = fmt::format(R"(/* Written from the declarations in the program's microcode. Do not edit. */
 /* clang-format off */
@@ -287,11 +298,10 @@ std::string c_header(const Interface& interface, std::string_view prefix) {
                         value < 0 ? fmt::format("({})", number) : number, c_comment(comment));
   }
   for (const Layout& layout : interface.layouts) text += c_struct(layout, prefix);
-  if (!interface.signature.empty()) {
-    text += "\n/* NOLINTBEGIN: this is C */" + CWriter(interface, prefix).text() +
-            options_struct(interface.signature, prefix) + "/* NOLINTEND */\n";
+  if (has_functions && !interface.signature.empty()) {
+    text += "\n/* NOLINTBEGIN: this is C */" + CWriter(interface, prefix).text() + "/* NOLINTEND */\n";
   }
-  return text + "\n#endif\n";
+  return text + options_struct(interface.signature, prefix) + "\n#endif\n";
 }
 
 }  // namespace twistor::assembly

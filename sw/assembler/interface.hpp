@@ -41,6 +41,6 @@ struct Interface {
 // How the host spells a name of a linked program: `sift.width` is `sift_width`.
 std::string flat_name(std::string path);
 
-std::string c_header(const Interface& interface, std::string_view prefix);
+std::string c_header(const Interface& interface, std::string_view prefix, bool has_functions);
 
 }  // namespace twistor::assembly

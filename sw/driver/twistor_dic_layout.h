@@ -59,40 +59,4 @@ struct twistor_dic_parameters {
   uint32_t results; /* the shifts, then the fits */
 };
 
-/* NOLINTBEGIN: this is C */
-/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
-static inline void twistor_dic_parameters_defaults(struct twistor_dic_parameters* job) {
-  (void)job;
-}
-
-/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
- * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
-static inline uint32_t twistor_dic_parameters_place(struct twistor_dic_parameters* job) {
-  uint64_t end = 0;
-  job->reference = twistor_take(&end, (uint64_t)(2 * (int64_t)job->image_height * (int64_t)job->image_width));
-  job->spline = twistor_take(&end, (uint64_t)(2 * ((((int64_t)job->image_height + 1) * (int64_t)job->image_width) + 1)));
-  job->transposed = twistor_take(&end, (uint64_t)(2 * (int64_t)job->image_width * (int64_t)job->image_height));
-  if (!twistor_within((int64_t)job->target_is_new, 0, 1)) return 0;
-  job->tasks = twistor_take(&end, (uint64_t)(1 * (((int64_t)job->search_count * 20) + ((int64_t)job->fit_count * 48))));
-  job->results = twistor_take(&end, (uint64_t)(1 * (((int64_t)job->search_count * 8) + ((int64_t)job->fit_count * 92))));
-  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
-}
-
-/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
-static inline enum twistor_error twistor_dic_parameters_submit(const struct twistor_core* core, const struct twistor_dic_parameters* job) {
-  enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, &job->image_width, sizeof job->image_width);
-  if (!error) error = twistor_write_bytes(core, 4, &job->image_height, sizeof job->image_height);
-  if (!error) error = twistor_write_bytes(core, 8, &job->reference, sizeof job->reference);
-  if (!error) error = twistor_write_bytes(core, 12, &job->spline, sizeof job->spline);
-  if (!error) error = twistor_write_bytes(core, 16, &job->transposed, sizeof job->transposed);
-  if (!error) error = twistor_write_bytes(core, 20, &job->target_is_new, sizeof job->target_is_new);
-  if (!error) error = twistor_write_bytes(core, 24, &job->search_count, sizeof job->search_count);
-  if (!error) error = twistor_write_bytes(core, 28, &job->fit_count, sizeof job->fit_count);
-  if (!error) error = twistor_write_bytes(core, 32, &job->tasks, sizeof job->tasks);
-  if (!error) error = twistor_write_bytes(core, 36, &job->results, sizeof job->results);
-  return error;
-}
-/* NOLINTEND */
-
 #endif

@@ -2,6 +2,8 @@
 #ifndef TWISTOR_DRIVER_TWISTOR_JOBS_H
 #define TWISTOR_DRIVER_TWISTOR_JOBS_H
 
+#include <stddef.h>
+
 #include "twistor.h"
 
 struct twistor_option {

@@ -52,16 +52,7 @@ static inline uint32_t twistor_match_job_place(struct twistor_match_job* job) {
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_match_job_submit(const struct twistor_core* core, const struct twistor_match_job* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, &job->queries, sizeof job->queries);
-  if (!error) error = twistor_write_bytes(core, 4, &job->query_count, sizeof job->query_count);
-  if (!error) error = twistor_write_bytes(core, 8, &job->descriptors, sizeof job->descriptors);
-  if (!error) error = twistor_write_bytes(core, 12, &job->descriptor_count, sizeof job->descriptor_count);
-  if (!error) error = twistor_write_bytes(core, 16, &job->norms, sizeof job->norms);
-  if (!error) error = twistor_write_bytes(core, 20, &job->results, sizeof job->results);
-  if (!error) error = twistor_write_bytes(core, 24, &job->ratio, sizeof job->ratio);
-  if (!error) error = twistor_write_bytes(core, 28, &job->query_stride, sizeof job->query_stride);
-  if (!error) error = twistor_write_bytes(core, 32, &job->descriptor_stride, sizeof job->descriptor_stride);
-  if (!error) error = twistor_write_bytes(core, 36, &job->records, sizeof job->records);
+  if (!error) error = twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_match_job, queries), 40);
   return error;
 }
 /* NOLINTEND */

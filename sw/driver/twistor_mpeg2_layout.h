@@ -35,39 +35,4 @@ struct twistor_mpeg2_macroblock { /* the mean of up to two predictions, plus a r
   int16_t padding[2]; /* to whole beats of the bus */
 };
 
-/* NOLINTBEGIN: this is C */
-/* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
-static inline void twistor_mpeg2_parameters_defaults(struct twistor_mpeg2_parameters* job) {
-  (void)job;
-}
-
-/* Works out the fields that follow from others, and gives each buffer its address. Returns the bytes of window that
- * they need, or 0 if something is out of range. The caller may then point the job at inputs elsewhere. */
-static inline uint32_t twistor_mpeg2_parameters_place(struct twistor_mpeg2_parameters* job) {
-  uint64_t end = 0;
-  job->macroblocks = twistor_take(&end, (uint64_t)(1 * (int64_t)job->macroblock_count * (40 + (128 * (6 + (2 * (int64_t)job->is_422))))));
-  return end > UINT32_MAX ? 0 : (uint32_t)twistor_max((int64_t)end, 1);
-}
-
-/* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
-static inline enum twistor_error twistor_mpeg2_parameters_submit(const struct twistor_core* core, const struct twistor_mpeg2_parameters* job) {
-  enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, &job->macroblocks, sizeof job->macroblocks);
-  if (!error) error = twistor_write_bytes(core, 4, &job->macroblock_count, sizeof job->macroblock_count);
-  if (!error) error = twistor_write_bytes(core, 8, &job->macroblocks_across, sizeof job->macroblocks_across);
-  if (!error) error = twistor_write_bytes(core, 12, &job->luma_bytes, sizeof job->luma_bytes);
-  if (!error) error = twistor_write_bytes(core, 16, &job->reference_fields, sizeof job->reference_fields);
-  if (!error) error = twistor_write_bytes(core, 32, &job->target, sizeof job->target);
-  if (!error) error = twistor_write_bytes(core, 36, &job->rgb_target, sizeof job->rgb_target);
-  if (!error) error = twistor_write_bytes(core, 40, &job->is_field, sizeof job->is_field);
-  if (!error) error = twistor_write_bytes(core, 44, &job->is_progressive, sizeof job->is_progressive);
-  if (!error) error = twistor_write_bytes(core, 48, &job->is_mpeg1, sizeof job->is_mpeg1);
-  if (!error) error = twistor_write_bytes(core, 52, &job->is_422, sizeof job->is_422);
-  if (!error) error = twistor_write_bytes(core, 56, &job->dc_multiplier, sizeof job->dc_multiplier);
-  if (!error) error = twistor_write_bytes(core, 60, &job->chroma_weights, sizeof job->chroma_weights);
-  if (!error) error = twistor_write_bytes(core, 76, &job->weights, sizeof job->weights);
-  return error;
-}
-/* NOLINTEND */
-
 #endif

@@ -130,37 +130,16 @@ static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_sift_job_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
   enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, &job->image_address, sizeof job->image_address);
-  if (!error) error = twistor_write_bytes(core, 4, &job->image_stride, sizeof job->image_stride);
-  if (!error) error = twistor_write_bytes(core, 8, &job->image_width, sizeof job->image_width);
-  if (!error) error = twistor_write_bytes(core, 12, &job->image_height, sizeof job->image_height);
-  if (!error) error = twistor_write_bytes(core, 16, &job->doubling, sizeof job->doubling);
-  if (!error) error = twistor_write_bytes(core, 20, &job->candidate_threshold, sizeof job->candidate_threshold);
-  if (!error) error = twistor_write_bytes(core, 24, &job->contrast_threshold, sizeof job->contrast_threshold);
-  if (!error) error = twistor_write_bytes(core, 28, &job->edge_threshold, sizeof job->edge_threshold);
-  if (!error) error = twistor_write_bytes(core, 32, &job->max_features, sizeof job->max_features);
-  if (!error) error = twistor_write_bytes(core, 36, &job->maps_address, sizeof job->maps_address);
-  if (!error) error = twistor_write_bytes(core, 40, &job->map_pitch, sizeof job->map_pitch);
-  if (!error) error = twistor_write_bytes(core, 44, &job->first_list, sizeof job->first_list);
-  if (!error) error = twistor_write_bytes(core, 48, &job->second_list, sizeof job->second_list);
-  if (!error) error = twistor_write_bytes(core, 52, &job->list_capacity, sizeof job->list_capacity);
-  if (!error) error = twistor_write_bytes(core, 56, &job->results_address, sizeof job->results_address);
-  if (!error) error = twistor_write_bytes(core, 60, &job->results_capacity, sizeof job->results_capacity);
-  if (!error) error = twistor_write_bytes(core, 64, &job->root_sift, sizeof job->root_sift);
-  if (!error) error = twistor_write_bytes(core, 68, &job->upright, sizeof job->upright);
-  if (!error) error = twistor_write_bytes(core, 72, &job->mask_address, sizeof job->mask_address);
-  if (!error) error = twistor_write_bytes(core, 76, &job->mask_stride, sizeof job->mask_stride);
+  if (!error) error = twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_sift_job, image_address), 80);
   return error;
 }
 
 static inline enum twistor_error twistor_sift_summary_read(const struct twistor_core* core, struct twistor_sift_summary* results) {
   enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_read_bytes(core, 80, &results->version, sizeof results->version);
-  if (!error) error = twistor_read_bytes(core, 84, &results->status, sizeof results->status);
-  if (!error) error = twistor_read_bytes(core, 88, &results->count, sizeof results->count);
-  if (!error) error = twistor_read_bytes(core, 92, &results->needed, sizeof results->needed);
+  if (!error) error = twistor_read_bytes(core, 80, (char*)results + offsetof(struct twistor_sift_summary, version), 16);
   return error;
 }
+/* NOLINTEND */
 
 #ifdef __cplusplus
 struct twistor_sift_options {
@@ -182,6 +161,5 @@ struct twistor_sift_options {
   }
 };
 #endif
-/* NOLINTEND */
 
 #endif

@@ -47,7 +47,11 @@ void update(const std::string& path, const std::string& text, bool check_only) {
 void update_layout(const std::filesystem::path& source, bool check_only) {
   std::string prefix = "twistor_" + source.parent_path().filename().string();
   std::ranges::replace(prefix, '-', '_');
-  const auto header_at = [&](int side) { return twistor::interface_header(source, prefix, {{.side = side}, {"asm"}}); };
+  // The driver places the job of `find` by its own rule, and the other programs' hosts go through a session.
+  const bool has_functions = prefix == "twistor_sift" || prefix == "twistor_match";
+  const auto header_at = [&](int side) {
+    return twistor::interface_header(source, prefix, {{.side = side}, {"asm"}}, has_functions);
+  };
   const std::string header = header_at(8);
   if (header.find("struct") == std::string::npos) return;
   if (header != header_at(4)) {
