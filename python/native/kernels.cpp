@@ -9,36 +9,26 @@ namespace {
 
 using namespace kernel;
 
-using Place = std::pair<std::string, int>;  // a file and a line
-
-std::vector<Operand> operands_at(const Place& place, const std::vector<Expr>& values) {
-  std::vector<Operand> operands;
-  operands.reserve(values.size());
-  for (const Expr& value : values) operands.emplace_back(value, place.first, place.second);
-  return operands;
-}
-
 // The operation of this name, on its expressions and then its numbers.
-Expr apply(const std::string& name, const std::vector<Expr>& values, const Values& numbers, const Place& place) {
+Expr apply(const std::string& name, const std::vector<Expr>& of, const Values& numbers, const std::string& line) {
   // clang-format off
-  static const std::map<std::string, Expr (*)(const Operand&, const Operand&)> binary = {
+  static const std::map<std::string, Expr (*)(const Expr&, const Expr&)> binary = {
       {"+", operator+}, {"-", operator-}, {"*", operator*}, {"//", operator/}, {"%", operator%}, {"<<", operator<<},
       {">>", operator>>}, {"&", operator&}, {"|", operator|}, {"^", operator^}, {"<", operator<}, {"<=", operator<=},
       {">", operator>}, {">=", operator>=}, {"==", equal}, {"!=", unequal}, {"min", minimum}, {"max", maximum}};
   // clang-format on
-  const std::vector<Operand> of = operands_at(place, values);
-  const Line line(place.first, place.second);
+  traced_line = line;
   const auto small = [&](std::size_t n) { return static_cast<int>(numbers.at(n)); };
   const auto shape = [&] { return Shape{small(0), small(1)}; };
   const auto border = [&] { return Border{static_cast<Border::Mode>(small(0)), numbers.at(1)}; };
   const auto fold = [&] { return static_cast<Fold>(small(0)); };
 
   if (binary.contains(name)) return binary.at(name)(of.at(0), of.at(1));
-  if (name == "constant") return Operand(numbers.at(0), place.first, place.second);
-  if (name == "coordinate") return coordinate(small(2), shape(), line);
-  if (name == "state") return state({numbers.at(2), numbers.at(3)}, shape(), line);
-  if (name == "counter") return counter(small(0), line);
-  const Operand& first = of.at(0);
+  if (name == "constant") return numbers.at(0);
+  if (name == "coordinate") return coordinate(small(2), shape());
+  if (name == "state") return state({numbers.at(2), numbers.at(3)}, shape());
+  if (name == "counter") return counter(small(0));
+  const Expr& first = of.at(0);
   if (name == "abs") return abs(first);
   if (name == "root") return root(first);
   if (name == "where") return where(first, of.at(1), of.at(2));
@@ -51,19 +41,19 @@ Expr apply(const std::string& name, const std::vector<Expr>& values, const Value
   if (name == "total") return total(first, fold());
   if (name == "scan") return scan(first, fold(), small(1), small(2) != 0);
   if (name == "count") return count(first, small(0));
-  if (name == "table") return tabulated(first, {values.begin() + 1, values.end()});
-  if (name == "entry") return entry(first, small(0), values.at(1));
+  if (name == "table") return tabulated(first, {of.begin() + 1, of.end()});
+  if (name == "entry") return entry(first, small(0), of.at(1));
   throw std::logic_error("there is no operation " + name);
 }
 
 // `values` has each variable's state, first value and next value. `control` is a counter, or whether to go on.
 std::vector<Expr> loop_of(const std::vector<Expr>& values, const Expr& control, bool is_counted, bool may_rest,
-                          const Place& place) {
+                          const std::string& line) {
+  traced_line = line;
   std::vector<Variable> variables;
   for (std::size_t n = 0; n < values.size(); n += 3)
     variables.push_back({values.at(n), values.at(n + 1), values.at(n + 2)});
-  const Operand placed(control, place.first, place.second);
-  return is_counted ? counted_loop(placed, variables, may_rest) : loop(variables, placed);
+  return is_counted ? counted_loop(control, variables, may_rest) : loop(variables, control);
 }
 
 py::list golden_call(Call& call, const Kernel& traced, const std::vector<Array<std::int64_t>>& arrays) {

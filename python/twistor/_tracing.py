@@ -32,16 +32,16 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def place() -> tuple[str, int]:
-    """The line of the innermost caller outside the package."""
+def place() -> str:
+    """The "file:line" of the innermost caller outside the package."""
     frame = sys._getframe(1)
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         frame = frame.f_back
-    return printable(frame.f_code.co_filename), frame.f_lineno
+    return f"{printable(frame.f_code.co_filename)}:{frame.f_lineno}"
 
 
 def refuse(cause: str) -> NoReturn:
-    raise KernelError("{}:{}: {}".format(*place(), cause))
+    raise KernelError(f"{place()}: {cause}")
 
 
 def number(value: object, most_bits: int = 31) -> int:
@@ -91,9 +91,7 @@ class Trace:
         stored = array.astype(dtype_for(*bounds))
         key = array.shape, bounds, stored.tobytes()
         if key not in self._known:
-            self._known[key] = self.add_input(
-                array.shape, bounds, f"an array from {Path(place()[0]).name}:{place()[1]}"
-            )
+            self._known[key] = self.add_input(array.shape, bounds, f"an array from {Path(place()).name}")
             self.arrays[next(reversed(self.inputs))] = stored
         return self._known[key]
 

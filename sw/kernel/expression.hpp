@@ -9,17 +9,14 @@ namespace twistor::kernel {
 
 inline constexpr int kMostWords = 3;
 
-// The line of the caller, unless one is given.
-struct Line {
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  Line(const std::string& file = __builtin_FILE(), int line = __builtin_LINE())
-      : text(file + ":" + std::to_string(line)) {}
-  std::string text;
-};
+// The user's "file:line", which whoever traces sets before each operation. Its nodes and its errors get that.
+inline thread_local std::string traced_line;
 
 class Expr {
  public:
   explicit Expr(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+  Expr(Integer value);                            // NOLINT(google-explicit-constructor)
+  Expr(std::floating_point auto value) = delete;  // NOLINT(google-explicit-constructor)
 
   [[nodiscard]] const std::shared_ptr<const Node>& node() const { return node_; }
   [[nodiscard]] const Range& range() const { return node_->range; }
@@ -29,50 +26,37 @@ class Expr {
   std::shared_ptr<const Node> node_;
 };
 
-// An expression or a number, which notes the line where it is used.
-struct Operand : Expr {
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  Operand(const Expr& value, const std::string& file = __builtin_FILE(), int at = __builtin_LINE())
-      : Expr(value), line(file, at) {}
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  Operand(std::int64_t value, const std::string& file = __builtin_FILE(), int at = __builtin_LINE());
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  Operand(std::floating_point auto value) = delete;
-
-  Line line;
-};
-
 // All throw KernelError if the result may need more than kMostWords words. They mean what they do on Python's integers,
 // so `>>`, `/` and `%` round down; but as in numpy, a divisor of 0 gives 0. A comparison gives 1 or 0. The operands
 // have one shape, or are scalars.
-Expr operator+(const Operand& a, const Operand& b);
-Expr operator-(const Operand& a, const Operand& b);
-Expr operator*(const Operand& a, const Operand& b);
-Expr operator/(const Operand& a, const Operand& b);
-Expr operator%(const Operand& a, const Operand& b);
-Expr operator<<(const Operand& a, const Operand& b);
-Expr operator>>(const Operand& a, const Operand& b);
-Expr operator&(const Operand& a, const Operand& b);
-Expr operator|(const Operand& a, const Operand& b);
-Expr operator^(const Operand& a, const Operand& b);
-Expr operator<(const Operand& a, const Operand& b);
-Expr operator<=(const Operand& a, const Operand& b);
-Expr operator>(const Operand& a, const Operand& b);
-Expr operator>=(const Operand& a, const Operand& b);
-Expr equal(const Operand& a, const Operand& b);
-Expr unequal(const Operand& a, const Operand& b);
-Expr operator-(const Operand& a);
-Expr operator~(const Operand& a);
-Expr abs(const Operand& a);
-Expr root(const Operand& a);  // rounded down
-Expr minimum(const Operand& a, const Operand& b);
-Expr maximum(const Operand& a, const Operand& b);
-Expr where(const Operand& condition, const Operand& if_true, const Operand& if_false);
+Expr operator+(const Expr& a, const Expr& b);
+Expr operator-(const Expr& a, const Expr& b);
+Expr operator*(const Expr& a, const Expr& b);
+Expr operator/(const Expr& a, const Expr& b);
+Expr operator%(const Expr& a, const Expr& b);
+Expr operator<<(const Expr& a, const Expr& b);
+Expr operator>>(const Expr& a, const Expr& b);
+Expr operator&(const Expr& a, const Expr& b);
+Expr operator|(const Expr& a, const Expr& b);
+Expr operator^(const Expr& a, const Expr& b);
+Expr operator<(const Expr& a, const Expr& b);
+Expr operator<=(const Expr& a, const Expr& b);
+Expr operator>(const Expr& a, const Expr& b);
+Expr operator>=(const Expr& a, const Expr& b);
+Expr equal(const Expr& a, const Expr& b);
+Expr unequal(const Expr& a, const Expr& b);
+Expr operator-(const Expr& a);
+Expr operator~(const Expr& a);
+Expr abs(const Expr& a);
+Expr root(const Expr& a);  // rounded down
+Expr minimum(const Expr& a, const Expr& b);
+Expr maximum(const Expr& a, const Expr& b);
+Expr where(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
 // The same values, which the caller knows to be in this range.
-Expr with_range(const Operand& a, Range range);
+Expr with_range(const Expr& a, Range range);
 
 // Throws unless every value that `index` can have is a place in the table.
-Expr lookup(const std::vector<std::int64_t>& table, const Operand& index);
+Expr lookup(const std::vector<std::int64_t>& table, const Expr& index);
 
 }  // namespace twistor::kernel

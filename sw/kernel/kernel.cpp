@@ -45,6 +45,7 @@ Type Result::type() const {
 }
 
 std::vector<Expr> Kernel::add_input(const Input& input) {
+  traced_line = line;
   std::vector<Expr> channels;
   channels.reserve(static_cast<std::size_t>(channels_of(input.axes)));
   for (int channel = 0; channel < channels_of(input.axes); ++channel) {
@@ -53,8 +54,7 @@ std::vector<Expr> Kernel::add_input(const Input& input) {
                              .number = std::ssize(inputs),
                              .shape = shape_of(input.axes),
                              .part = channel,
-                             .view = {.column_step = channels_of(input.axes)}},
-                            {}));
+                             .view = {.column_step = channels_of(input.axes)}}));
   }
   inputs.push_back(input);
   return channels;

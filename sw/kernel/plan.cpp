@@ -25,9 +25,9 @@ std::vector<std::vector<Expr>> stored_results(const Kernel& kernel) {
   for (const Result& result : kernel.results) {
     std::vector<Expr>& channels = results.emplace_back();
     for (const Expr& channel : result.channels) {
-      if (!channel.node()->open_states.empty()) {
-        throw KernelError(channel.node()->line + ": this uses a value from inside a loop, which the loop must return");
-      }
+      traced_line = channel.node()->line;
+      if (!channel.node()->open_states.empty())
+        refuse("this uses a value from inside a loop, which the loop must return");
       const Range stored = result.axes.empty() ? channel.range() : range_of(result.type());
       const Expr wide = stored.words() == channel.range().words() ? channel : with_range(channel, stored);
       channels.push_back(broadcast(wide, shape_of(result.axes)));

@@ -137,7 +137,7 @@ class RandomKernel {
   }
 
   Expr weighted_sum() {
-    Expr sum = Operand(number());
+    Expr sum = number();
     for (int terms = below(14); terms >= 0; --terms) {
       const Expr term = below(2) == 0 ? any() : moved(pool_.front());
       sum = sum + (below(4) == 0 ? term * any() : term * (below(2) == 0 ? 1 - 2 * below(2) : number()));
@@ -169,7 +169,7 @@ class RandomKernel {
 
   Expr operation() {
     const Expr a = any();
-    const Expr b = below(3) == 0 ? Operand(number()) : Operand(any());
+    const Expr b = below(3) == 0 ? number() : any();
     const int shift = below(below(2) == 0 ? 9 : 34);
     // clang-format off
     switch (below(28)) {
@@ -245,10 +245,11 @@ TEST_CASE("What does not fit is refused with its line and its range") {
     one.give(result);
     return assembly_of(one.kernel, {});
   };
-  CHECK_THROWS_WITH(p * p * p * 2, ContainsSubstring("kernel_test.cpp:") && ContainsSubstring("0..562924184010750"));
-  const auto [wide, line] = std::pair(p << 17, __LINE__);
-  CHECK_THROWS_WITH(compile(wide),
-                    ContainsSubstring(":" + std::to_string(line) + ": the result has the range 0..8589803520"));
+  traced_line = "wide.py:7";
+  const Expr wide = p << 17;
+  traced_line = "cube.py:3";
+  CHECK_THROWS_WITH(p * p * p * 2, ContainsSubstring("cube.py:3: ") && ContainsSubstring("0..562924184010750"));
+  CHECK_THROWS_WITH(compile(wide), ContainsSubstring("wide.py:7: the result has the range 0..8589803520"));
   CHECK_THROWS_WITH(lookup({1, 2, 3}, p & 3), ContainsSubstring("0..3, but the table has 3"));
   CHECK_THROWS_WITH(p >> (p - 1), ContainsSubstring("-1..65534"));
   CHECK_THROWS_WITH(p / 0, ContainsSubstring("by zero"));
@@ -294,7 +295,7 @@ TEST_CASE("A median and a 7x7 filter are as fast as promised") {
                           middle(offset(mid, 0, -1), mid, offset(mid, 0, 1)),
                           minimum(minimum(offset(high, 0, -1), high), offset(high, 0, 1)))) <= 220'000);
 
-  Expr sum = Operand(0);
+  Expr sum = 0;
   for (int n = 0; n < 49; ++n) sum = sum + (3 * n - 70) * offset(p, n / 7 - 3, n % 7 - 3);
   CHECK(vga_cycles(sum >> 6) <= 400'000);
 }
