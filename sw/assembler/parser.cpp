@@ -15,39 +15,40 @@ namespace {
 struct Directive {
   std::string_view name;
   StatementForm form;
+  std::string_view syntax = {};  // see read_arguments()
   std::string_view closer = {};
   int width = 0;
 };
 
 constexpr auto kDirectives = std::to_array<Directive>({
-    {".include", StatementForm::kInclude},
-    {".macro", StatementForm::kMacro, ".endmacro"},
-    {".function", StatementForm::kFunction},
-    {".for", StatementForm::kFor, ".endfor"},
-    {".if", StatementForm::kIf, ".endif"},
-    {".routine", StatementForm::kRoutine, ".endroutine"},
-    {".scope", StatementForm::kScope, ".endscope"},
-    {".assert", StatementForm::kAssert},
+    {".include", StatementForm::kInclude, "STRING"},
+    {".macro", StatementForm::kMacro, "NAME PARAMETERS", ".endmacro"},
+    {".function", StatementForm::kFunction, "NAME ( PARAMETERS ) = OPERAND"},
+    {".for", StatementForm::kFor, "NAME , VALUE , VALUE", ".endfor"},
+    {".if", StatementForm::kIf, "VALUE", ".endif"},
+    {".routine", StatementForm::kRoutine, "NAME", ".endroutine"},
+    {".scope", StatementForm::kScope, "", ".endscope"},
+    {".assert", StatementForm::kAssert, "VALUE ,? STRING"},
     {".text", StatementForm::kText},
     {".data", StatementForm::kData},
-    {".word", StatementForm::kValues, "", 4},
-    {".half", StatementForm::kValues, "", 2},
-    {".byte", StatementForm::kValues, "", 1},
-    {".space", StatementForm::kSpace},
-    {".align", StatementForm::kAlign},
-    {".scratch", StatementForm::kScratch},
-    {".raw", StatementForm::kRaw},
-    {".procedure", StatementForm::kProcedure, ".endprocedure"},
-    {".scalar", StatementForm::kScalars},
-    {".vector", StatementForm::kVectors},
-    {".region", StatementForm::kRegion},
+    {".word", StatementForm::kValues, "OPERANDS", "", 4},
+    {".half", StatementForm::kValues, "OPERANDS", "", 2},
+    {".byte", StatementForm::kValues, "OPERANDS", "", 1},
+    {".space", StatementForm::kSpace, "VALUE"},
+    {".align", StatementForm::kAlign, "VALUE"},
+    {".scratch", StatementForm::kScratch, "NAME , VALUE"},
+    {".raw", StatementForm::kRaw, "OPERANDS"},
+    {".procedure", StatementForm::kProcedure, "NAME SIGNATURE", ".endprocedure"},
+    {".scalar", StatementForm::kScalars, "DECLARATORS"},
+    {".vector", StatementForm::kVectors, "DECLARATORS"},
+    {".region", StatementForm::kRegion, "NAME , VALUE ,? VALUE"},
     {".barrier", StatementForm::kBarrier},
-    {".record", StatementForm::kRecord, ".endrecord"},
-    {".parameters", StatementForm::kParameters, ".endparameters"},
-    {".signature", StatementForm::kSignature, ".endsignature"},
-    {".export", StatementForm::kExport},
-    {".stages", StatementForm::kStageNames},
-    {".link", StatementForm::kLink},
+    {".record", StatementForm::kRecord, "NAME", ".endrecord"},
+    {".parameters", StatementForm::kParameters, "NAME?", ".endparameters"},
+    {".signature", StatementForm::kSignature, "NAME?", ".endsignature"},
+    {".export", StatementForm::kExport, "OPERANDS"},
+    {".stages", StatementForm::kStageNames, "OPERANDS"},
+    {".link", StatementForm::kLink, "PARAMETER , STRING ,? VALUE"},
 });
 
 std::vector<std::string_view> parameter_list(LineParser& line) {
@@ -73,8 +74,14 @@ Expr declarator(LineParser& line) {
   return result;
 }
 
+std::vector<Expr> declarators(LineParser& line) {
+  std::vector<Expr> all{declarator(line)};
+  while (line.accept(",")) all.push_back(declarator(line));
+  return all;
+}
+
 // `scalar a, b, vector c`: a kind holds until the next.
-void read_signature(LineParser& line, Role role, Block& body) {
+void read_values(LineParser& line, Role role, Block& body) {
   bool has_kind = false;
   do {
     const Token& kind = line.peek();
@@ -89,47 +96,13 @@ void read_signature(LineParser& line, Role role, Block& body) {
   } while (line.accept(","));
 }
 
-void read_declaration(LineParser& line, Statement& statement) {
-  switch (statement.form) {
-    case StatementForm::kProcedure:
-      statement.name = line.new_name();
-      if (line.accept("(") && !line.accept(")")) {
-        read_signature(line, Role::kParameter, statement.body);
-        line.expect(")");
-      }
-      if (line.accept("->")) read_signature(line, Role::kResult, statement.body);
-      break;
-    case StatementForm::kScalars:
-    case StatementForm::kVectors:
-      do {
-        statement.operands.push_back(declarator(line));
-      } while (line.accept(","));
-      break;
-    case StatementForm::kRegion:
-    case StatementForm::kScratch:
-      statement.name = line.new_name();
-      line.expect(",");
-      statement.operands.push_back(line.expression());
-      if (statement.form == StatementForm::kRegion && line.accept(",")) statement.operands.push_back(line.expression());
-      break;
-    case StatementForm::kRecord:
-    case StatementForm::kParameters:
-    case StatementForm::kSignature:
-      statement.name = statement.form != StatementForm::kRecord && line.at_end() ? "parameters" : line.new_name();
-      break;
-    case StatementForm::kExport:
-    case StatementForm::kStageNames:
-      statement.operands = line.operands();
-      break;
-    case StatementForm::kLink:
-      statement.parameters.push_back(line.new_name());
-      line.expect(",");
-      statement.name = line.string();
-      if (line.accept(",")) statement.operands.push_back(line.expression());
-      break;
-    default:
-      break;
+// `(scalar a) -> vector b`, of which either half may be missing.
+void read_signature(LineParser& line, Block& body) {
+  if (line.accept("(") && !line.accept(")")) {
+    read_values(line, Role::kParameter, body);
+    line.expect(")");
   }
+  if (line.accept("->")) read_values(line, Role::kResult, body);
 }
 
 Statement read_field(LineParser& line) {
@@ -156,48 +129,25 @@ Statement read_parameter(LineParser& line) {
   return field;
 }
 
-void read_arguments(LineParser& line, Statement& statement) {
-  switch (statement.form) {
-    case StatementForm::kInclude:
-      statement.name = line.string();
-      break;
-    case StatementForm::kMacro:
-      statement.name = line.new_name();
-      statement.parameters = parameter_list(line);
-      break;
-    case StatementForm::kFunction:
-      statement.name = line.new_name();
-      line.expect("(");
-      statement.parameters = parameter_list(line);
-      line.expect(")");
-      line.expect("=");
-      statement.operands.push_back(line.operand());
-      break;
-    case StatementForm::kFor:
-      statement.name = line.new_name();
-      for (int bound = 0; bound < 2; ++bound) {
-        line.expect(",");
-        statement.operands.push_back(line.expression());
-      }
-      break;
-    case StatementForm::kRoutine:
-      statement.name = line.new_name();
-      break;
-    case StatementForm::kAssert:
-      statement.operands.push_back(line.expression());
-      if (line.accept(",")) statement.name = line.string();
-      break;
-    case StatementForm::kValues:
-    case StatementForm::kRaw:
-      statement.operands = line.operands();
-      break;
-    case StatementForm::kIf:
-    case StatementForm::kSpace:
-    case StatementForm::kAlign:
-      statement.operands.push_back(line.expression());
-      break;
-    default:
-      read_declaration(line, statement);
+void read_part(LineParser& line, std::string_view word, Statement& statement) {
+  if (word == "NAME") statement.name = line.new_name();
+  if (word == "NAME?") statement.name = line.at_end() ? "parameters" : line.new_name();
+  if (word == "STRING") statement.name = line.string();
+  if (word == "PARAMETER") statement.parameters = {line.new_name()};
+  if (word == "PARAMETERS") statement.parameters = parameter_list(line);
+  if (word == "VALUE") statement.operands.push_back(line.expression());
+  if (word == "OPERAND") statement.operands.push_back(line.operand());
+  if (word == "OPERANDS") statement.operands = line.operands();
+  if (word == "DECLARATORS") statement.operands = declarators(line);
+  if (word == "SIGNATURE") read_signature(line, statement.body);
+}
+
+// A word of the syntax in capitals is a part of the statement, and a sign must stand as it is. The line may end before
+// a `,?`.
+void read_arguments(LineParser& line, std::string_view syntax, Statement& statement) {
+  for (const std::string_view word : split(syntax, ' ')) {
+    if (word == ",?" && !line.accept(",")) return;
+    word.size() == 1 ? line.expect(word) : read_part(line, word, statement);
   }
 }
 
@@ -283,7 +233,7 @@ class FileParser {
     const Token& token = line.take();
     if (const Directive* directive = find_named(kDirectives, token.text)) {
       Statement statement{.form = directive->form, .where = token.where, .width = directive->width};
-      read_arguments(line, statement);
+      read_arguments(line, directive->syntax, statement);
       if (directive->closer.empty()) {
         add(std::move(statement));
       } else {

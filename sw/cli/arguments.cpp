@@ -44,14 +44,6 @@ std::vector<std::string> reversed_words(int argc, const char* const* argv) {
 
 }  // namespace
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
-    parts.push_back(text.substr(start, text.find(separator, start) - start));
-  }
-  return parts;
-}
-
 Option Option::required() { return Option(option_->required()); }
 Option Option::needs(Option other) { return Option(option_->needs(other.option_)); }
 Option Option::excludes(Option other) { return Option(option_->excludes(other.option_)); }
@@ -96,7 +88,7 @@ Option Arguments::real(const Label& label, double& value, double least, double m
 
 Option Arguments::choice(const Label& label, std::string& value) {
   const auto read = [&value, choices = label.value](const std::string& text) {
-    if (text.find('|') != std::string::npos || ('|' + choices + '|').find('|' + text + '|') == std::string::npos) {
+    if (std::ranges::count(split(choices, '|'), text) == 0) {
       throw std::invalid_argument(fmt::format("\"{}\" is not one of {}", text, choices));
     }
     value = text;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/numbers.hpp"
+#include "isa/names.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -18,9 +19,6 @@ class Option;
 }  // namespace CLI
 
 namespace twistor::cli {
-
-// The parts of a value such as 3,4 or 640x480.
-std::vector<std::string_view> split(std::string_view text, char separator);
 
 // A declared option. It is valid until the subcommand has run.
 class Option {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace twistor {
 
@@ -25,6 +26,15 @@ inline std::string upper_case(std::string_view name) {
   std::string result;
   for (const char c : name) result += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   return result;
+}
+
+// The parts of a text such as 3,4 or 640x480.
+inline std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
 }
 
 // The row of a table with this name, or null.

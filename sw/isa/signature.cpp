@@ -88,10 +88,8 @@ std::optional<std::string> bare_name(const Formula& formula) {
 }
 
 std::vector<std::string_view> terms_of(const Formula& formula) {
-  std::vector<std::string_view> terms;
-  for (std::size_t start = 0, end = 0; (end = formula.find(' ', start)) != std::string::npos; start = end + 1) {
-    terms.emplace_back(formula.data() + start, end - start);
-  }
+  std::vector<std::string_view> terms = split(formula, ' ');
+  terms.pop_back();
   return terms;
 }
 
