@@ -47,8 +47,7 @@ std::pair<std::vector<Image>, std::string> planes_of(const py::array& array, con
 
 // Its results do not depend on the levels, so there is nothing to note.
 std::vector<DeepImage> measurement_of(const std::vector<py::array>& arrays, const GivenLevels& given) {
-  std::vector<StoredImage> images(arrays.size());
-  for (std::size_t n = 0; n < images.size(); ++n) images[n] = stored(arrays[n], false);
+  std::vector<StoredImage> images = transformed(arrays, [](const py::array& each) { return stored(each, false); });
   const py::gil_scoped_release released;
   return to_measurement(std::move(images), {.levels = to_levels(given)});
 }

@@ -57,9 +57,7 @@ std::vector<Expr> loop_of(const std::vector<Expr>& values, const Expr& control, 
 }
 
 py::list golden_call(Call& call, const Kernel& traced, const std::vector<Array<std::int64_t>>& arrays) {
-  std::vector<Values> inputs;
-  inputs.reserve(arrays.size());
-  for (const auto& array : arrays) inputs.push_back(to_vector(array));
+  const std::vector<Values> inputs = transformed(arrays, to_vector<std::int64_t>);
   py::list results;
   for (const Values& values : call.run([&](Session& /*session*/) { return golden_results(traced, inputs); })) {
     results.append(to_array(values));

@@ -14,6 +14,7 @@
 
 #include "engine/engine.hpp"
 #include "image/image.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::python {
 

@@ -40,10 +40,9 @@ py::tuple sift_outcome(const Array<std::uint8_t>& bytes, std::size_t count) {
   auto records = to_records<twistor_sift_feature>(rest);
   records.resize(count);
   const std::vector<sift::Feature> features = sift::to_features(records);
-  std::vector<std::ptrdiff_t> places;
-  places.reserve(records.size());
-  for (const twistor_sift_feature& record : records)
-    places.push_back(std::ranges::lower_bound(features, sift::to_features({&record, 1})[0]) - features.begin());
+  const std::vector<std::ptrdiff_t> places = transformed(records, [&](const twistor_sift_feature& record) {
+    return std::ranges::lower_bound(features, sift::to_features({&record, 1})[0]) - features.begin();
+  });
   return py::make_tuple(to_arrays(to_keypoints(features)), to_array(places));
 }
 

@@ -8,6 +8,7 @@
 
 #include "assembler/disassembler.hpp"
 #include "assembler/procedures.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::assembly {
 namespace {
@@ -23,10 +24,7 @@ std::string reg_text(const Module& module, Reg reg) {
 }
 
 std::string list_text(const Module& module, const std::vector<Reg>& regs) {
-  std::vector<std::string> texts;
-  texts.reserve(regs.size());
-  for (const Reg reg : regs) texts.push_back(reg_text(module, reg));
-  return fmt::format("{}", fmt::join(texts, ", "));
+  return fmt::to_string(fmt::join(transformed(regs, [&](Reg reg) { return reg_text(module, reg); }), ", "));
 }
 
 std::string source_text(const Module& module, Source source) {
@@ -61,8 +59,7 @@ std::string op_text(const Module& module, Op op) {
 
 std::string exit_text(const Module& module, const compiler::Block& block) {
   std::string last = op_text(module, block.last);
-  std::vector<std::string> arguments;
-  for (const Source argument : block.arguments) arguments.push_back(source_text(module, argument));
+  const auto arguments = transformed(block.arguments, [&](Source each) { return source_text(module, each); });
   // clang-format off
   switch (block.exit) {
     case Exit::kJump:

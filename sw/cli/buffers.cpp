@@ -10,6 +10,7 @@
 #include "files/npy.hpp"
 #include "image/image_file.hpp"
 #include "isa/names.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::cli {
 namespace {
@@ -124,17 +125,12 @@ Arguments::Reader Buffers::file_reader(std::vector<NamedFile>& files, bool is_ra
   };
 }
 
-std::vector<std::filesystem::path> Buffers::inputs() const {
-  std::vector<std::filesystem::path> paths(inputs_.size());
-  std::ranges::transform(inputs_, paths.begin(), &NamedFile::path);
-  return paths;
-}
+std::vector<std::filesystem::path> Buffers::inputs() const { return transformed(inputs_, &NamedFile::path); }
 
 std::vector<Output> Buffers::outputs() const {
-  std::vector<Output> outputs;
-  outputs.reserve(outputs_.size());
-  for (const NamedFile& file : outputs_) outputs.push_back({file.path, file.is_raw ? ".bin .raw" : ".png .pgm .npy"});
-  return outputs;
+  return transformed(outputs_, [](const NamedFile& file) {
+    return Output{file.path, file.is_raw ? ".bin .raw" : ".png .pgm .npy"};
+  });
 }
 
 // The first axis counts rows, and the others make up a row.

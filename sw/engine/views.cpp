@@ -13,6 +13,7 @@
 #include "engine/numbers.hpp"
 #include "isa/names.hpp"
 #include "isa/source_info.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::engine {
 namespace {
@@ -125,10 +126,7 @@ std::vector<NamedValue> live_values(const Program& program, const CheckedDevice&
   for (const NamedValue& value : program.values) {
     if (value.first <= word && word < value.end) live[{value.is_vector, value.name, value.reg}] = value;
   }
-  std::vector<NamedValue> sorted;
-  sorted.reserve(live.size());
-  for (const auto& entry : live) sorted.push_back(entry.second);
-  return sorted;
+  return transformed(live, [](const auto& entry) { return entry.second; });
 }
 
 std::string register_name(bool is_vector, int number) {

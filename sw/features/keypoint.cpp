@@ -1,8 +1,9 @@
 #include "features/keypoint.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "isa/transformed.hpp"
 
 namespace twistor {
 namespace {
@@ -29,15 +30,11 @@ Keypoint to_keypoint(const sift::Feature& feature) {
 }
 
 std::vector<Keypoint> to_keypoints(std::span<const sift::Feature> features) {
-  std::vector<Keypoint> keypoints(features.size());
-  std::ranges::transform(features, keypoints.begin(), to_keypoint);
-  return keypoints;
+  return transformed(features, to_keypoint);
 }
 
 std::vector<Descriptor> descriptors_of(std::span<const Keypoint> keypoints) {
-  std::vector<Descriptor> descriptors(keypoints.size());
-  std::ranges::transform(keypoints, descriptors.begin(), &Keypoint::descriptor);
-  return descriptors;
+  return transformed(keypoints, &Keypoint::descriptor);
 }
 
 Canvas draw_keypoints(const Image& image, std::span<const Keypoint> keypoints) {

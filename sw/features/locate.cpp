@@ -7,6 +7,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "isa/transformed.hpp"
+
 namespace twistor {
 namespace {
 
@@ -71,12 +73,6 @@ Sizing sizing_of(const KnownObject& object) {
   }
   const double pixel = object.real_width / width;
   return {width, height, reduction, reduction, {pixel, object.real_height > 0 ? object.real_height / height : pixel}};
-}
-
-std::vector<Sizing> sizings_of(const std::vector<KnownObject>& objects) {
-  std::vector<Sizing> sizings(objects.size());
-  std::ranges::transform(objects, sizings.begin(), sizing_of);
-  return sizings;
 }
 
 find::Object working_object(const KnownObject& object) {
@@ -171,10 +167,8 @@ FrameSightings to_sightings(const find::Outcome& outcome, const std::vector<Sizi
 }
 
 find::Finder finder_for(const std::vector<KnownObject>& objects, const LocateOptions& options) {
-  std::vector<find::Object> working(objects.size());
-  std::ranges::transform(objects, working.begin(), working_object);
   const bool lists_inliers = options.lists_inliers || options.focal_length > 0;
-  return {std::move(working),
+  return {transformed(objects, working_object),
           {options.fit, options.motion, lists_inliers, options.extract.sift, working_mask(options.extract)}};
 }
 
@@ -184,7 +178,7 @@ void locate(Session& session, const std::vector<KnownObject>& objects, const Loc
             const std::function<std::optional<Image>()>& next_frame,
             const std::function<void(const Image&, const FrameSightings&)>& report) {
   find::Finder finder = finder_for(objects, options);
-  std::vector<Sizing> sought = objects.empty() ? std::vector<Sizing>(1) : sizings_of(objects);
+  std::vector<Sizing> sought = objects.empty() ? std::vector<Sizing>(1) : transformed(objects, sizing_of);
   session.run_series([&](const auto& hand_over) {
     while (std::optional<Image> given = next_frame()) {
       Image small = working_image(*given, options.extract);
@@ -217,7 +211,7 @@ FrameSightings located(const std::vector<KnownObject>& objects, const LocateOpti
     return std::vector(&pairs[first], &pairs[first] + count);
   };
   const find::Outcome outcome = finder_for(objects, options).outcome({width, height, {}}, results, some);
-  return to_sightings(outcome, sizings_of(objects), {width, height}, options);
+  return to_sightings(outcome, transformed(objects, sizing_of), {width, height}, options);
 }
 
 }  // namespace twistor

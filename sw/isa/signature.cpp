@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "isa/names.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor {
 namespace {
@@ -69,9 +70,7 @@ std::string describe(const Signature& signature) {
     if (each.kind == kCheck || each.kind == kWork || (each.kind == kValue && !each.value.empty())) continue;
     std::string line = fmt::format("{}{} {}", kWords.at(static_cast<std::size_t>(each.kind)),
                                    each.is_real() ? "real" : each.type, each.name);
-    std::vector<std::string> axes(each.shape.size());
-    std::ranges::transform(each.shape, axes.begin(), spelt);
-    if (each.is_buffer()) line += fmt::format("[{}]", fmt::join(axes, ", "));
+    if (each.is_buffer()) line += fmt::format("[{}]", fmt::join(transformed(each.shape, spelt), ", "));
     if (each.count != 1) line += fmt::format("({})", each.count);
     if (!each.value.empty()) line += " = " + spelt(each.value);
     if (!each.least.empty()) line += fmt::format(", from {} to {}", spelt(each.least), spelt(each.most));

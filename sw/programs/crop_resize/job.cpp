@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "isa/transformed.hpp"
 #include "programs/crop_resize/crop_resize.hpp"
 
 namespace twistor::crop_resize {
@@ -59,9 +60,7 @@ void add_image(Job& job, std::vector<Image> planes) {
 }
 
 std::vector<float> grey_levels(const Crops& crops) {
-  std::vector<float> levels(crops.size());
-  std::ranges::transform(crops, levels.begin(), [](float sample) { return sample / kGreyLevel; });
-  return levels;
+  return transformed(crops, [](float sample) { return sample / kGreyLevel; });
 }
 
 }  // namespace twistor::crop_resize

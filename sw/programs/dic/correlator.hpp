@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "driver/twistor_dic_layout.h"
+#include "isa/transformed.hpp"
 #include "programs/dic/dic.hpp"
 #include "programs/match/match.hpp"
 #include "programs/sift/sift.hpp"

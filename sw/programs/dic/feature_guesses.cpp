@@ -47,11 +47,9 @@ std::vector<Guess> FeatureGuesses::find(const Image& target, int first_octave, i
   std::vector<match::Match> matches = correlator_->matches(job);
   std::ranges::stable_sort(matches, {}, &match::Match::squared_distance);
 
-  std::vector<Guess> guesses(matches.size());
-  std::ranges::transform(matches, guesses.begin(), [&](const match::Match& each) {
+  return transformed(matches, [&](const match::Match& each) {
     return guess_from(wanted[each.query * stride], found[each.nearest], half);
   });
-  return guesses;
 }
 
 }  // namespace twistor::dic

@@ -192,8 +192,7 @@ std::optional<Search> Fitter::clipped(Search search, int margin) const {
 }
 
 std::vector<Fit> Fitter::fit(const std::vector<Guess>& guesses, int iteration_limit) {
-  std::vector<Start> starts(guesses.size());
-  std::ranges::transform(guesses, starts.begin(), [&](const Guess& each) { return start_from(each, iteration_limit); });
+  const auto starts = transformed(guesses, [&](const Guess& each) { return start_from(each, iteration_limit); });
   std::vector<Fit> fits = correlator_->fit(starts);
   for (const Fit& each : fits) iterations_ += each.iterations;
   return fits;

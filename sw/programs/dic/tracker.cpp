@@ -141,8 +141,7 @@ void Tracker::adopt(const std::vector<Guess>& guesses) {
 void Tracker::spread(std::vector<Site*> front) {
   while (!front.empty()) {
     const std::vector<Site*> reached = predict_around(std::exchange(front, {}));
-    std::vector<Guess> guesses(reached.size());
-    std::ranges::transform(reached, guesses.begin(), [](const Site* site) { return site->expected.value_or(Guess{}); });
+    const auto guesses = transformed(reached, [](const Site* site) { return site->expected.value_or(Guess{}); });
     const std::vector<Estimate> estimates = fitter_.estimate(guesses);
     for (std::size_t n = 0; n < reached.size(); ++n) {
       Site& site = *reached[n];

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "isa/transformed.hpp"
 #include "programs/phase/phase.hpp"
 
 namespace twistor::phase {
@@ -16,10 +17,8 @@ namespace {
 constexpr double kTurn = 2 * std::numbers::pi;
 
 std::vector<double> angles_of(const std::vector<Vector>& shifts) {
-  std::vector<double> angles;
-  angles.reserve(shifts.size());
-  for (const Vector& shift : shifts) angles.push_back(std::fmod(std::atan2(double{shift.y}, shift.x) + kTurn, kTurn));
-  return angles;
+  return transformed(shifts,
+                     [](Vector shift) { return std::fmod(std::atan2(double{shift.y}, shift.x) + kTurn, kTurn); });
 }
 
 std::string frame_name(const Job& job, std::size_t frame) {
@@ -111,17 +110,11 @@ std::vector<double> shift_radians(const Job& job, const Result& result) {
 }
 
 std::vector<float> phase_radians(const Result& result) {
-  std::vector<float> radians(result.phases.size());
-  std::ranges::transform(result.phases, radians.begin(),
-                         [](int turns) { return static_cast<float>(turns * kTurn / 65536); });
-  return radians;
+  return transformed(result.phases, [](int turns) { return static_cast<float>(turns * kTurn / 65536); });
 }
 
 std::vector<float> modulation_levels(const Result& result, double span) {
-  std::vector<float> levels(result.modulations.size());
-  std::ranges::transform(result.modulations, levels.begin(),
-                         [span](int modulation) { return static_cast<float>(modulation * span / 65535); });
-  return levels;
+  return transformed(result.modulations, [span](int level) { return static_cast<float>(level * span / 65535); });
 }
 
 }  // namespace twistor::phase

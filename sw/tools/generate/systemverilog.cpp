@@ -8,6 +8,7 @@
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
 #include "isa/timing.hpp"
+#include "isa/transformed.hpp"
 #include "isa/video_registers.hpp"
 #include "tools/generate/generate.hpp"
 
@@ -20,21 +21,17 @@ struct Enumerator {
 };
 
 std::string enumeration(std::string_view name, int bits, const std::vector<Enumerator>& values) {
-  std::vector<std::string> rows;
-  rows.reserve(values.size());
-  for (const Enumerator& value : values) {
-    rows.push_back(fmt::format("    {}_{} = {}'d{}", upper_case(name), upper_case(value.name), bits, value.value));
-  }
+  const auto rows = transformed(values, [&](const Enumerator& value) {
+    return fmt::format("    {}_{} = {}'d{}", upper_case(name), upper_case(value.name), bits, value.value);
+  });
   return fmt::format("  typedef enum logic [{}:0] {{\n{}\n  }} {}_e;\n\n", bits - 1, fmt::join(rows, ",\n"), name);
 }
 
-template <typename Enum>
-std::string enumeration(std::string_view name, int bits) {
-  std::vector<Enumerator> values;
-  for (const std::string_view value : value_names(Enum{})) {
-    values.push_back({value, values.size()});
-  }
-  return enumeration(name, bits, values);
+// From 0 on.
+template <typename Names>
+std::vector<Enumerator> numbered(const Names& names) {
+  std::size_t number = 0;
+  return transformed(names, [&](std::string_view name) { return Enumerator{name, number++}; });
 }
 
 int bits_for(std::size_t values) { return static_cast<int>(std::bit_width(values - 1)); }
@@ -53,7 +50,7 @@ std::string array_instruction() {
     if constexpr (std::is_enum_v<T>) {
       const auto names = value_names(value);
       type = fmt::format("{}_e", field.name);
-      enums += enumeration<T>(field.name, field.bits);
+      enums += enumeration(field.name, field.bits, numbered(names));
       if (names.size() < std::size_t{1} << field.bits) {
         range_checks +=
             fmt::format("    legal &= op.{} <= {}_{};\n", field.name, upper_case(field.name), upper_case(names.back()));
@@ -122,12 +119,11 @@ std::string scalar_instructions() {
 }
 
 std::string transfers() {
-  std::vector<Enumerator> registers;
-  registers.reserve(kTransferRegisters.size());
-  for (const TransferRegisterInfo& info : kTransferRegisters) {
-    registers.push_back({info.name, static_cast<std::size_t>(info.number)});
-  }
-  return "  // Transfers\n\n" + enumeration<TransferMode>("transfer_mode", bits_for(kTransferSuffixes.size())) +
+  const auto registers = transformed(kTransferRegisters, [](const TransferRegisterInfo& info) {
+    return Enumerator{info.name, static_cast<std::size_t>(info.number)};
+  });
+  return "  // Transfers\n\n" +
+         enumeration("transfer_mode", bits_for(kTransferSuffixes.size()), numbered(value_names(TransferMode{}))) +
          enumeration("transfer_reg", kRdField.bits, registers);
 }
 
@@ -148,12 +144,9 @@ std::string host_interface() {
   for (const HostBit& bit : kHostBits) {
     text += integer(fmt::format("{}_BIT", bit.name), static_cast<std::size_t>(std::countr_zero(bit.mask)));
   }
-  std::vector<Enumerator> counters;
-  counters.reserve(kCounters.size());
-  for (const CounterInfo& counter : kCounters) {
-    counters.push_back({counter.name, counters.size()});
-  }
-  return text + "\n" + enumeration<Fault>("fault", bits_for(value_names(Fault{}).size())) +
+  const std::vector<Enumerator> faults = numbered(value_names(Fault{}));
+  const std::vector<Enumerator> counters = numbered(transformed(kCounters, &CounterInfo::name));
+  return text + "\n" + enumeration("fault", bits_for(faults.size()), faults) +
          enumeration("counter", bits_for(counters.size()), counters);
 }
 

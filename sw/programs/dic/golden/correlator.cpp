@@ -12,18 +12,13 @@ class GoldenCorrelator : public Correlator {
   }
 
   std::vector<Shift> search(const std::vector<Search>& searches) override {
-    std::vector<Shift> shifts(searches.size());
-    std::ranges::transform(searches, shifts.begin(), [&](const Search& task) {
+    return transformed(searches, [&](const Search& task) {
       return golden::search(reference_->bytes, (task.in_reference ? reference_ : target_)->bytes, task);
     });
-    return shifts;
   }
 
   std::vector<Fit> fit(const std::vector<Start>& starts) override {
-    std::vector<Fit> fits(starts.size());
-    std::ranges::transform(starts, fits.begin(),
-                           [&](const Start& start) { return golden::refine(*reference_, *spline_, start); });
-    return fits;
+    return transformed(starts, [&](const Start& start) { return golden::refine(*reference_, *spline_, start); });
   }
 
   std::vector<sift::Feature> features(const Image& image, const sift::Options& options) override {
