@@ -96,6 +96,20 @@ Option Arguments::choice(const Label& label, std::string& value) {
   return once(label, read, value);
 }
 
+Option Arguments::levels(ReadOptions& options) const {
+  options.note = [](const std::string& line) { say("twistor: " + line); };
+  const auto read_levels = [&options](const std::string& text) {
+    constexpr double kLargest = 1e30;
+    const std::vector<std::string_view> parts = split(text, ',');
+    if (parts.size() != 2) throw std::invalid_argument("give two numbers, as in 0,4095");
+    const Levels levels{parse_real(parts[0], -kLargest, kLargest), parse_real(parts[1], -kLargest, kLargest)};
+    if (levels.black >= levels.white) throw std::invalid_argument("LOW must be below HIGH");
+    options.levels = levels;
+  };
+  return group("Images").once(
+      {"--levels", "LOW,HIGH", "The samples that are black and white, in the file's own numbers"}, read_levels);
+}
+
 void dispatch(int argc, const char* const* argv) {
   CLI::App app("Twistor, a SIMD array processor for computer vision", "twistor");
   app.set_version_flag("--version", version_text());
@@ -104,7 +118,7 @@ void dispatch(int argc, const char* const* argv) {
 
   std::vector<SubcommandEntry> entries = subcommands();
   std::ranges::sort(entries, {}, &SubcommandEntry::name);
-  std::vector<std::pair<CLI::App*, std::unique_ptr<Subcommand>>> commands;
+  std::vector<std::pair<CLI::App*, std::function<void()>>> commands;
   for (const SubcommandEntry& entry : entries) {
     CLI::App* parser = app.add_subcommand(std::string(entry.name), std::string(entry.summary));
     commands.emplace_back(parser, entry.declare(Arguments(*parser)));
@@ -119,10 +133,10 @@ void dispatch(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  for (const auto& [parser, command] : commands) {
+  for (const auto& [parser, run] : commands) {
     if (!parser->parsed()) continue;
     picture_maker() = "twistor " + parser->get_name();
-    return command->run();
+    return run();
   }
   throw UsageError("name a subcommand\n\n" + app.help());
 }

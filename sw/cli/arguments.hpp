@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/numbers.hpp"
+#include "image/read_options.hpp"
 #include "isa/names.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -64,6 +65,9 @@ class Arguments {
 
   // The label's value lists the choices, as "key|colmap".
   Option choice(const Label& label, std::string& value);
+
+  // --levels, for reading images. It also has the reader's notes go to standard error.
+  Option levels(ReadOptions& options) const;  // NOLINT(*-nodiscard)
 
   template <std::integral Integer>
   Option integer(const Label& label, Integer& value, std::int64_t least, std::int64_t most) {

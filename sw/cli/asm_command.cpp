@@ -14,7 +14,7 @@
 namespace twistor::cli {
 namespace {
 
-class AsmCommand : public Subcommand {
+class AsmCommand {
  public:
   explicit AsmCommand(Arguments& arguments) : source_(arguments) {
     arguments.path({"-o,--output", "FILE", "Write the program here, not to standard output"}, output_);
@@ -24,7 +24,7 @@ class AsmCommand : public Subcommand {
     dump_ = source_.declare_dump(arguments);
   }
 
-  void run() override {
+  void run() {
     const bool text_alone = (!listing_.empty() || !header_.empty() || dump_.given()) && c_name_.empty();
     if (output_.empty() && !text_alone) output_ = kStandardStream;
     if (output_ == kStandardStream && dump_.given()) throw UsageError("--dump prints, so name a file with -o");
@@ -51,7 +51,8 @@ class AsmCommand : public Subcommand {
 
  private:
   [[nodiscard]] std::string encoded(const Program& program) const {
-    return c_name_.empty() ? write_program_image(source_.portable(program)) : write_program_c(program, c_name_);
+    if (!c_name_.empty()) return write_program_c(program, c_name_);
+    return write_program_image(engine::with_portable_names(program, source_.path(), source_.assembler_options()));
   }
 
   [[nodiscard]] std::string header_prefix() const {

@@ -95,7 +95,8 @@ void check_image(const std::string& name, const Form& form, const std::filesyste
 
 }  // namespace
 
-Buffers::Buffers(Arguments arguments) : images_(arguments) {
+Buffers::Buffers(Arguments arguments) {
+  arguments.levels(reading_);
   arguments.repeated({"--in", "NAME=FILE", "A buffer that holds a .npy array, or an image at a byte a pixel"},
                      file_reader(inputs_, false));
   arguments.repeated({"--in-raw", "NAME=FILE", "A buffer that holds a file's bytes"}, file_reader(inputs_, true));
@@ -148,7 +149,7 @@ void Buffers::add_input(const NamedFile& file) {
       NpyArray array = decode_npy(bytes);
       add(file.name, form_of_npy(array.descr, array.shape), std::move(array.bytes));
     } else {
-      Image image = decode_image(bytes, images_.as_shown());
+      Image image = decode_image(bytes, reading_);
       add(file.name, {.shape = {static_cast<std::size_t>(image.height), static_cast<std::size_t>(image.width)}},
           std::move(image.pixels));
     }

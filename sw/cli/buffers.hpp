@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "cli/image_options.hpp"
 #include "cli/outputs.hpp"
 #include "engine/call.hpp"
 #include "files/output.hpp"
@@ -46,7 +45,7 @@ class Buffers {
   std::vector<NamedFile> outputs_;
   std::vector<std::pair<std::string, Form>> blanks_;
   engine::Request request_;
-  ImageOptions images_;
+  ReadOptions reading_{.as_shown = true};
 };
 
 }  // namespace twistor::cli

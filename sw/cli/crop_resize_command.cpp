@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "cli/engine.hpp"
-#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "files/npy.hpp"
@@ -33,11 +32,11 @@ TypedBox parse_box(const std::string& text) {
   return box;
 }
 
-class CropResizeCommand : public Subcommand {
+class CropResizeCommand {
  public:
-  explicit CropResizeCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
+  explicit CropResizeCommand(Arguments& arguments) : engine_(declare(arguments)) {}
 
-  void run() override {
+  void run() {
     const std::string kind = output_ == kStandardStream ? ".txt" : output_.extension().string();
     if (kind != ".png" && kind != ".pgm" && kind != ".npy" && kind != ".txt") {
       throw UsageError(fmt::format("{} is not a .png, .pgm, .npy or .txt file", output_.string()));
@@ -75,13 +74,14 @@ class CropResizeCommand : public Subcommand {
                      sampling_);
     arguments.choice({"--method", "bilinear|nearest", "How a sample is taken"}, method_);
     arguments.real({"--extrapolation", "X", "The value outside the image"}, extrapolation_, 0, 255);
+    arguments.levels(reading_);
     return arguments;
   }
 
   [[nodiscard]] std::size_t channels() const { return job_.images.front().size(); }
 
   void complete_job() {
-    for (const auto& file : files_) add_image(job_, read_channels(file, images_.as_shown()));
+    for (const auto& file : files_) add_image(job_, read_channels(file, reading_));
     const crop_resize::Notation notation = crop_resize::notation_named(box_mode_, normalised_, spatial_scale_);
     for (const TypedBox& box : boxes_) {
       if (box.image >= files_.size()) throw UsageError(fmt::format("--box: there is no image number {}", box.image));
@@ -138,7 +138,7 @@ class CropResizeCommand : public Subcommand {
   bool normalised_ = false;
   double spatial_scale_ = 1;
   crop_resize::Job job_;
-  ImageOptions images_;
+  ReadOptions reading_{.as_shown = true};
   Engine engine_;
 };
 

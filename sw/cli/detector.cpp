@@ -8,9 +8,9 @@
 
 namespace twistor::cli {
 
-Detector::Detector(const Arguments& arguments) : images_(arguments) {
+Detector::Detector(const Arguments& arguments) {
   declared_ = {
-      images_.levels_option(),
+      arguments.levels(reading_),
       arguments.group("Images").integer(
           {"--max-image-size", "N", "Shrink to this side first; places stay in the original"}, settings_.max_image_size,
           1, sift::kMaxImageSide),
@@ -21,8 +21,7 @@ Detector::Detector(const Arguments& arguments) : images_(arguments) {
 }
 
 ReadOptions Detector::read_options() const {
-  ReadOptions options = images_.as_stored();
-  options.for_features = true;
+  ReadOptions options = reading_;
   if (settings_.max_image_size == 0) {
     options.size_advice = "--max-image-size shrinks it";
   } else {

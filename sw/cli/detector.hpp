@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "cli/arguments.hpp"
 #include "cli/engine.hpp"
-#include "cli/image_options.hpp"
 #include "features/extract.hpp"
 
 namespace twistor::cli {
@@ -35,7 +35,7 @@ class Detector {
                                   Stats& stats, Image mask = {}) const;
 
  private:
-  ImageOptions images_;
+  ReadOptions reading_{.for_features = true};
   ExtractOptions settings_;
   std::vector<Option> declared_;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/engine.hpp"
-#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "image/image_file.hpp"
@@ -12,11 +11,11 @@
 namespace twistor::cli {
 namespace {
 
-class DicCommand : public Subcommand {
+class DicCommand {
  public:
-  explicit DicCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
+  explicit DicCommand(Arguments& arguments) : engine_(declare(arguments)) {}
 
-  void run() override {
+  void run() {
     if (job_.subset % 2 == 0) throw UsageError("--subset: the side must be odd");
     read_images();
     std::vector<Output> outputs{{output_, ".csv .txt"}};
@@ -55,17 +54,18 @@ class DicCommand : public Subcommand {
                       job_.max_shift, 1, kMaxFileImageSide);
     arguments.integer({"--strain-radius", "N", "Pixels around a point that give its strain; by default two steps"},
                       job_.strain_radius, 1, kMaxFileImageSide);
+    arguments.levels(reading_);
     return arguments;
   }
 
   void read_images() {
-    job_.targets = read_measurement(files_, images_.as_shown());
+    job_.targets = read_measurement(files_, reading_);
     if (job_.targets.size() < 2) throw UsageError("name a reference and at least one target");
     job_.reference = std::move(job_.targets.front());
     job_.targets.erase(job_.targets.begin());
     for (std::size_t n = 0; n < job_.targets.size(); ++n) check_size(job_.targets[n], name_of(n));
     if (mask_.empty()) return;
-    job_.mask = read_mask(mask_, images_.as_shown());
+    job_.mask = read_mask(mask_, reading_);
     check_size(job_.mask, input_name(mask_));
   }
 
@@ -124,7 +124,7 @@ class DicCommand : public Subcommand {
   std::filesystem::path mask_;
   std::string quantity_ = "displacement";
   dic::Job job_;
-  ImageOptions images_;
+  ReadOptions reading_{.as_shown = true};
   Engine engine_;
 };
 

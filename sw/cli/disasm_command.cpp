@@ -8,13 +8,13 @@
 namespace twistor::cli {
 namespace {
 
-class DisasmCommand : public Subcommand {
+class DisasmCommand {
  public:
   explicit DisasmCommand(Arguments& arguments) : file_(arguments) {
     arguments.path({"-o,--output", "FILE", "Write the source here, not to standard output"}, output_);
   }
 
-  void run() override {
+  void run() {
     const engine::LoadedProgram loaded = file_.load();
     check_files({{output_, ".s .inc"}}, loaded.report.files);
     write_file(output_, disassemble(loaded.program));

@@ -44,11 +44,11 @@ Value value_for(std::size_t object, const std::vector<Value>& values) {
   return values.empty() ? Value{} : values[values.size() == 1 ? 0 : object];
 }
 
-class FindCommand : public Subcommand {
+class FindCommand {
  public:
   explicit FindCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
-  void run() override {
+  void run() {
     match::hundredths(options_.fit.ratio);  // refuses it before any work
     sort_files();
     list_frames();

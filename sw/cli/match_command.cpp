@@ -22,11 +22,11 @@ struct Side {
   std::vector<Keypoint> keypoints;
 };
 
-class MatchCommand : public Subcommand {
+class MatchCommand {
  public:
   explicit MatchCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
-  void run() override {
+  void run() {
     const int ratio = match::hundredths(ratio_);
     std::vector<std::filesystem::path> inputs = files_;
     for (const Side& side : sides_) inputs.insert(inputs.end(), {side.image_file, side.key_file});

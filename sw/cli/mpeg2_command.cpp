@@ -108,11 +108,11 @@ class FrameWriter {
   std::vector<std::string> notes_;
 };
 
-class Mpeg2Command : public Subcommand {
+class Mpeg2Command {
  public:
   explicit Mpeg2Command(Arguments& arguments) : engine_(declare(arguments)) {}
 
-  void run() override {
+  void run() {
     FrameWriter writer(output_, [&](const Output& output) { engine_.check_files({output}, {input_}); });
     InputStream input = naming_input(input_, [&] { return InputStream(input_); });
     mpeg2::Unpacker unpacker = naming_input(input_, [&] { return mpeg2::Unpacker(input, video_); });

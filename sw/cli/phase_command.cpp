@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "cli/engine.hpp"
-#include "cli/image_options.hpp"
 #include "cli/subcommand.hpp"
 #include "files/input.hpp"
 #include "files/npy.hpp"
@@ -29,11 +28,11 @@ Canvas draw_phases(const phase::Result& result, int width, int height) {
   return canvas;
 }
 
-class PhaseCommand : public Subcommand {
+class PhaseCommand {
  public:
-  explicit PhaseCommand(Arguments& arguments) : images_(declare(arguments)), engine_(arguments) {}
+  explicit PhaseCommand(Arguments& arguments) : engine_(declare(arguments)) {}
 
-  void run() override {
+  void run() {
     engine_.check_files({{kStandardStream, ""},
                          {output_, ".npy"},
                          {modulation_, ".npy"},
@@ -41,7 +40,7 @@ class PhaseCommand : public Subcommand {
                          {mask_, ".png"},
                          {drawing_, ".png"}},
                         files_);
-    job_.frames = read_measurement(files_, images_.as_shown());
+    job_.frames = read_measurement(files_, reading_);
     if (files_.size() == job_.frames.size()) std::ranges::transform(files_, std::back_inserter(job_.names), input_name);
     check(job_);
     // Halfway between two 8-bit levels.
@@ -81,6 +80,7 @@ class PhaseCommand : public Subcommand {
     arguments.real({"--tolerance", "X", "Stop when no shift moves by more, in radians"}, job_.tolerance, 1e-6, 1)
         .excludes(shifts);
     arguments.integer({"--iterations", "N", "Fail after this many"}, job_.iteration_limit, 1, 10000);
+    arguments.levels(reading_);
     return arguments;
   }
 
@@ -128,7 +128,7 @@ class PhaseCommand : public Subcommand {
   bool unwraps_ = false;
   int least_range_ = 0;
   phase::Job job_;
-  ImageOptions images_;
+  ReadOptions reading_{.as_shown = true};
   Engine engine_;
 };
 

@@ -85,8 +85,4 @@ engine::LoadedProgram ProgramFile::load() const {
   return loaded;
 }
 
-Program ProgramFile::portable(const Program& program) const {
-  return engine::with_portable_names(program, path_, assembler_options());
-}
-
 }  // namespace twistor::cli

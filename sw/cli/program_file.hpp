@@ -25,9 +25,6 @@ class ProgramFile {
   // Throws UsageError if the options ask for what an image cannot be changed to.
   [[nodiscard]] engine::LoadedProgram load() const;
 
-  // Without this machine's folders.
-  [[nodiscard]] Program portable(const Program& program) const;
-
  private:
   struct Size {
     std::string name;

@@ -21,7 +21,7 @@ bool print_unless_closed(const std::string& lines) {
   return false;
 }
 
-class RunCommand : public Subcommand {
+class RunCommand {
  public:
   explicit RunCommand(Arguments& arguments)
       : file_(arguments),
@@ -32,7 +32,7 @@ class RunCommand : public Subcommand {
     engine_.declare_lock_step(arguments.group("Engine"));
   }
 
-  void run() override {
+  void run() {
     for (const Option& option : debug_options_) engine_.require("iss", option);
     const engine::LoadedProgram loaded = file_.load();
     if (describes_) {

@@ -8,11 +8,11 @@
 namespace twistor::cli {
 namespace {
 
-class SelftestCommand : public Subcommand {
+class SelftestCommand {
  public:
   explicit SelftestCommand(Arguments& arguments) : engine_(arguments, "rtl|iss|board") {}
 
-  void run() override {
+  void run() {
     const OutputGuard guard = engine_.check_files({}, {});
     Progress line = engine_.progress("selftest");
     const selftest::Verdict verdict = engine_.configured(line).test_device();

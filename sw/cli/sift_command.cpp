@@ -50,11 +50,11 @@ struct BoardFrame {
   }
 };
 
-class SiftCommand : public Subcommand {
+class SiftCommand {
  public:
   explicit SiftCommand(Arguments& arguments) : detector_(declare(arguments)), engine_(arguments) {}
 
-  void run() override {
+  void run() {
     if (images_.empty() && isatty(STDIN_FILENO) != 0) throw UsageError("name an image, or pipe one in");
     if (images_.empty()) images_.emplace_back(kStandardStream);
     if (!format_option_.given() && output_.extension() == ".npz") format_ = "npz";

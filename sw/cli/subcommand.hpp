@@ -1,6 +1,7 @@
 // A subcommand is one file of sw/cli: a class, and a Registration that names it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -10,21 +11,10 @@
 
 namespace twistor::cli {
 
-class Subcommand {
- public:
-  Subcommand() = default;
-  Subcommand(const Subcommand&) = delete;
-  Subcommand& operator=(const Subcommand&) = delete;
-  virtual ~Subcommand() = default;
-
-  // Reports failure by throwing: UsageError ends with status 2, and anything else with 1.
-  virtual void run() = 0;
-};
-
 struct SubcommandEntry {
   std::string_view name;
   std::string_view summary;
-  std::unique_ptr<Subcommand> (*declare)(Arguments arguments);
+  std::function<void()> (*declare)(Arguments arguments);  // gives what runs it
 };
 
 inline std::vector<SubcommandEntry>& subcommands() {
@@ -32,12 +22,13 @@ inline std::vector<SubcommandEntry>& subcommands() {
   return entries;
 }
 
-// The constructor of Command declares its options.
+// The constructor of Command declares its options. Its run() reports failure by throwing: UsageError ends with status
+// 2, and anything else with 1.
 template <typename Command>
 struct Registration {
   Registration(std::string_view name, std::string_view summary) {
-    subcommands().push_back({name, summary, [](Arguments arguments) -> std::unique_ptr<Subcommand> {
-                               return std::make_unique<Command>(arguments);
+    subcommands().push_back({name, summary, [](Arguments arguments) -> std::function<void()> {
+                               return std::bind_front(&Command::run, std::make_shared<Command>(arguments));
                              }});
   }
 };
