@@ -15,7 +15,7 @@
 #include <system_error>
 #include <utility>
 
-#include "assembler/disassembler.hpp"
+#include "assembler/assembler.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/program.hpp"
 #include "isa/scalar_op.hpp"

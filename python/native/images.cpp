@@ -3,7 +3,7 @@
 
 #include "files/output.hpp"
 #include "image/image_file.hpp"
-#include "image/levels.hpp"
+#include "image/stored_image.hpp"
 #include "native.hpp"
 
 namespace twistor::python {

@@ -63,4 +63,11 @@ Program assemble_text(std::string_view text, const AssemblerOptions& options = {
 std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
                              const AssemblerOptions& options = {}, bool has_functions = true);
 
+// A word that no instruction spells exactly becomes `.raw`, with what it does in a comment.
+// One line, for the word at this byte address. Targets and stages are numbers.
+std::string disassemble(const Word& word, std::uint32_t address = 0);
+
+// Source that assembles to the same words, data, labels and stages. Targets that have no label get one.
+std::string disassemble(const Program& program);
+
 }  // namespace twistor

@@ -1,4 +1,3 @@
-#include "assembler/disassembler.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

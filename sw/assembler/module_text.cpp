@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "assembler/disassembler.hpp"
+#include "assembler/assembler.hpp"
 #include "assembler/procedures.hpp"
 #include "isa/transformed.hpp"
 

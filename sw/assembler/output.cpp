@@ -6,7 +6,6 @@
 #include <set>
 
 #include "assembler/assembler.hpp"
-#include "assembler/disassembler.hpp"
 #include "assembler/flow.hpp"
 #include "compiler/ir.hpp"
 #include "isa/host_registers.hpp"

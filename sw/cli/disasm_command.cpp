@@ -1,4 +1,4 @@
-#include "assembler/disassembler.hpp"
+#include "assembler/assembler.hpp"
 #include "cli/outputs.hpp"
 #include "cli/program_file.hpp"
 #include "cli/subcommand.hpp"

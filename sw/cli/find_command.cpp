@@ -10,7 +10,7 @@
 #include "driver/twistor_find.h"
 #include "features/locate.hpp"
 #include "image/batch.hpp"
-#include "image/contact_sheet.hpp"
+#include "image/canvas.hpp"
 #include "image/frames.hpp"
 #include "image/image_file.hpp"
 #include "programs/match/match.hpp"

@@ -6,7 +6,7 @@
 #include "cli/detector.hpp"
 #include "cli/subcommand.hpp"
 #include "features/key_file.hpp"
-#include "features/match_pictures.hpp"
+#include "features/pictures.hpp"
 #include "files/input.hpp"
 #include "image/image_file.hpp"
 #include "programs/match/match.hpp"

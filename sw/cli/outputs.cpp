@@ -12,7 +12,6 @@
 #include "features/key_file.hpp"
 #include "files/input.hpp"
 #include "files/npy.hpp"
-#include "files/npz.hpp"
 #include "image/image_file.hpp"
 #include "isa/program_image.hpp"
 

@@ -7,7 +7,6 @@
 #include <limits>
 #include <set>
 
-#include "device/driver_view.hpp"
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
 

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "assembler/disassembler.hpp"
+#include "assembler/assembler.hpp"
 #include "device/processor.hpp"
 #include "device/usage_error.hpp"
 #include "engine/numbers.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "image/shrink.hpp"
+#include "image/image.hpp"
 
 namespace twistor {
 namespace {

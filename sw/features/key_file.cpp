@@ -9,9 +9,8 @@
 #include <iterator>
 #include <stdexcept>
 
-#include "features/npz_file.hpp"
 #include "files/input.hpp"
-#include "files/npz.hpp"
+#include "files/npy.hpp"
 
 namespace twistor {
 namespace {

@@ -27,4 +27,10 @@ std::vector<Keypoint> read_key_file(const std::filesystem::path& path);
 // Whether these first bytes are those of a feature file.
 bool looks_like_features(std::string_view start);
 
+// NumPy's .npz with xy (N, 2), sigma, angle and response (N) in float32, and descriptors (N, 128) in uint8.
+std::string format_npz(std::span<const Keypoint> keypoints);
+
+// Also takes float64. Throws std::runtime_error with the cause.
+std::vector<Keypoint> parse_npz(std::string_view file);
+
 }  // namespace twistor

@@ -1,5 +1,3 @@
-#include "features/npz_file.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,7 +7,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "files/npz.hpp"
+#include "features/key_file.hpp"
+#include "files/npy.hpp"
 
 namespace twistor {
 namespace {

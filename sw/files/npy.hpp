@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace twistor {
@@ -23,5 +24,14 @@ bool looks_like_npy(std::string_view start);
 // An array of numbers. It comes out little-endian with the last axis running fastest, however the file has it.
 // Throws std::runtime_error with the cause.
 NpyArray decode_npy(std::string_view file);
+
+// NumPy's .npz: a ZIP archive of .npy files.
+// Takes each array's name and its .npy file. The same arrays always give the same bytes.
+std::string encode_npz(const std::vector<std::pair<std::string, std::string>>& arrays);
+
+bool looks_like_npz(std::string_view start);
+
+// Throws std::runtime_error with the cause.
+NpyArray decode_npz(std::string_view file, const std::string& name);
 
 }  // namespace twistor

@@ -1,5 +1,3 @@
-#include "files/npz.hpp"
-
 #include <fmt/format.h>
 #include <zip.h>
 
@@ -8,6 +6,7 @@
 #include <stdexcept>
 
 #include "files/input.hpp"
+#include "files/npy.hpp"
 
 namespace twistor {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -37,6 +38,18 @@ class Canvas {
   int width_;
   int height_;
   std::vector<std::uint8_t> samples_;
+};
+
+// Up to twelve evenly spaced pictures of a series of any length, side by side in rows of three.
+class ContactSheet {
+ public:
+  void add(Canvas picture);
+  [[nodiscard]] Canvas drawn() const;
+
+ private:
+  std::vector<Canvas> pictures_;
+  std::size_t seen_ = 0;
+  std::size_t spacing_ = 1;
 };
 
 }  // namespace twistor

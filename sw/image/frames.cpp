@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "image/image_file.hpp"
-#include "image/levels.hpp"
+#include "image/stored_image.hpp"
 
 namespace twistor {
 namespace {

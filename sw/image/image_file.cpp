@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "image/frames.hpp"
-#include "image/levels.hpp"
+#include "image/stored_image.hpp"
 
 namespace twistor {
 namespace {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "image/canvas.hpp"
-#include "image/deep_image.hpp"
 #include "image/image.hpp"
 #include "image/read_options.hpp"
 

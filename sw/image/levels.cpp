@@ -1,10 +1,10 @@
-#include "image/levels.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include "image/stored_image.hpp"
 
 namespace twistor {
 namespace {

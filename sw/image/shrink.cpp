@@ -1,6 +1,6 @@
-#include "image/shrink.hpp"
-
 #include <algorithm>
+
+#include "image/image.hpp"
 
 namespace twistor {
 namespace {

@@ -1,6 +1,7 @@
-#include "kernel/passes.hpp"
-
+// Decides which values of a sweep get planes, and in which pass each is computed.
 #include <algorithm>
+
+#include "kernel/sweep.hpp"
 
 namespace twistor::kernel {
 namespace {

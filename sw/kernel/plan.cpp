@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "kernel/building.hpp"
-#include "kernel/splitter.hpp"
+#include "kernel/tiling.hpp"
 
 namespace twistor::kernel {
 namespace {

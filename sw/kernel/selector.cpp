@@ -1,5 +1,4 @@
-#include "kernel/selector.hpp"
-
+// Chooses the instructions of a pass.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <optional>
 
 #include "kernel/chain.hpp"
+#include "kernel/tiling.hpp"
 
 namespace twistor::kernel {
 namespace {

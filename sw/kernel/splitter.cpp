@@ -1,10 +1,11 @@
-#include "kernel/splitter.hpp"
-
+// Cuts a sweep into several where it does not fit the core, or where they are faster.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+
+#include "kernel/tiling.hpp"
 
 namespace twistor::kernel {
 namespace {

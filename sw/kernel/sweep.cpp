@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "kernel/passes.hpp"
-
 namespace twistor::kernel {
 namespace {
 

@@ -164,4 +164,7 @@ class Sweep {
   Setting setting_;
 };
 
+// Gives the sweep its passes, loops and windows, and all planes but those of its inputs.
+void arrange_passes(Sweep& sweep, const Needs& needs);
+
 }  // namespace twistor::kernel

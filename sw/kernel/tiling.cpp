@@ -7,7 +7,6 @@
 #include <set>
 
 #include "isa/timing.hpp"
-#include "kernel/selector.hpp"
 
 namespace twistor::kernel {
 namespace {

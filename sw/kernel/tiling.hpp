@@ -1,4 +1,4 @@
-// The size of a chunk, and where everything is in local memory.
+// How a sweep runs: the size of a chunk, where everything is in local memory, and its instructions.
 #pragma once
 
 #include <array>
@@ -63,5 +63,15 @@ struct Schedule {
   double cycles = 0;        // an estimate
   double least_cycles = 0;  // what its instructions or its transfers alone would take
 };
+
+// The code reaches memory through names that sweep_writer.cpp defines around it.
+Code select_instructions(const Sweep& sweep, int pass);
+
+// A sink that keeps a step in memory of its own.
+Sink scratch_sink(const Graph& graph, int step);
+
+// As one sweep or several. Throws KernelError, with the user's line, if a single operation is too large.
+std::vector<Schedule> schedules_for(const Setting& setting, Shape shape, const std::vector<Sink>& sinks,
+                                    bool serves_any_size);
 
 }  // namespace twistor::kernel

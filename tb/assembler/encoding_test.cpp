@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "assembler/assembler.hpp"
-#include "assembler/disassembler.hpp"
 #include "isa/scalar_syntax.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "assembler/assembler.hpp"
-#include "assembler/disassembler.hpp"
 #include "isa/builtin.hpp"
 #include "isa/program_image.hpp"
 #include "support/catch.hpp"

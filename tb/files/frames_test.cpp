@@ -11,8 +11,8 @@
 #include <algorithm>
 
 #include "image/container.hpp"
+#include "image/image.hpp"
 #include "image/image_file.hpp"
-#include "image/shrink.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
 #include "support/scratch.hpp"

@@ -6,8 +6,7 @@
 #include <numeric>
 
 #include "features/key_file.hpp"
-#include "features/npz_file.hpp"
-#include "files/npz.hpp"
+#include "files/npy.hpp"
 #include "files/output.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

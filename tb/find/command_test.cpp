@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "features/pose.hpp"
-#include "image/contact_sheet.hpp"
+#include "image/canvas.hpp"
 #include "image/image_file.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "assembler/disassembler.hpp"
 #include "isa/program_image.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "assembler/assembler.hpp"
-#include "assembler/disassembler.hpp"
 
 namespace {
 

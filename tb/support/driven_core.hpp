@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/driver_view.hpp"
+#include "device/processor.hpp"
 #include "isa/host_registers.hpp"
 
 namespace twistor::test {

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "image/deep_image.hpp"
 #include "image/image.hpp"
 
 namespace twistor::test {

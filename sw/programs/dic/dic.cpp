@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "programs/dic/strain.hpp"
 #include "programs/dic/tracker.hpp"
 
 namespace twistor::dic {

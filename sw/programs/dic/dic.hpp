@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "device/session.hpp"
-#include "image/deep_image.hpp"
 #include "image/image.hpp"
 
 namespace twistor::dic {
@@ -82,5 +81,8 @@ void check(const Job& job);
 // cycles.
 std::vector<Field> golden_fields(const Job& job);
 std::vector<Field> device_fields(Session& session, const Job& job);
+
+// Gives each converged point its strain, from planes fitted to the displacements around it.
+void add_strain(const Job& job, Field& field);
 
 }  // namespace twistor::dic

@@ -1,9 +1,8 @@
-#include "programs/dic/strain.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "programs/dic/dic.hpp"
 #include "programs/dic/fitter.hpp"
 
 namespace twistor::dic {

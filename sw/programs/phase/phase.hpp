@@ -7,7 +7,7 @@
 
 #include "device/session.hpp"
 #include "driver/twistor_phase_layout.h"
-#include "image/deep_image.hpp"
+#include "image/image.hpp"
 
 namespace twistor::phase {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "device/driver_view.hpp"
+#include "device/processor.hpp"
 #include "driver/twistor_selftest.h"
 
 namespace twistor::selftest {
