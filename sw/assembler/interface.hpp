@@ -1,7 +1,6 @@
 // What a program declares for its host: parameters, records and constants.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

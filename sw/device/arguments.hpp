@@ -1,7 +1,6 @@
 // What a caller gives a program, and its check against the signature.
 #pragma once
 
-#include <concepts>
 #include <functional>
 #include <map>
 #include <ranges>

@@ -39,9 +39,7 @@ class Device {
  public:
   Device() = default;
   Device(const Device&) = delete;
-  Device(Device&&) = delete;
   Device& operator=(const Device&) = delete;
-  Device& operator=(Device&&) = delete;
   virtual ~Device() = default;
 
   virtual std::uint32_t read_register(std::uint32_t address) = 0;

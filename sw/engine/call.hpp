@@ -37,10 +37,8 @@ class Call {
   Call(Program program, Request request);
 
   [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] const Request& request() const { return request_; }
-  [[nodiscard]] const Form& form(const std::string& buffer) const {
-    return forms_.at(buffer);
-  }  // a retry may enlarge it
+  // A retry may enlarge it.
+  [[nodiscard]] const Form& form(const std::string& buffer) const { return forms_.at(buffer); }
 
   // Each time from the program's own data, and the request's buffers as they were given.
   Answer perform(Session& session);

@@ -10,15 +10,6 @@
 #include "rtl_lock_step.hpp"
 
 namespace twistor::engine {
-namespace {
-
-std::shared_ptr<Device> open_board(const std::string& port, const Geometry& geometry) {
-  auto board = std::make_shared<board::BoardDevice>(port);
-  board->require(geometry);
-  return board;
-}
-
-}  // namespace
 
 Engine::Engine(Settings settings) : settings_(std::move(settings)) {
   if (!is("rtl") && !is("iss") && !is("golden") && !is("board")) {
@@ -32,12 +23,13 @@ std::shared_ptr<Device> Engine::open_device(const Program& program) const {
   RtlOptions rtl = settings_.rtl;
   if (!settings_.wave_label.empty()) rtl.trace.address = *addresses_of(program, settings_.wave_label).begin();
   if (!settings_.wave_stage.empty()) rtl.trace.stage = stage_number(program, settings_.wave_stage);
-  std::shared_ptr<Device> device;
-  if (is("iss")) device = std::make_shared<IssDevice>(program.geometry);
-  if (is("board")) device = open_board(settings_.port, program.geometry);
-  if (is("rtl") && settings_.lock_step) device = std::make_shared<LockStep>(program.geometry, rtl);
-  if (is("rtl") && !settings_.lock_step) device = make_rtl_device(rtl);
-  return device;
+  if (is("iss")) return std::make_shared<IssDevice>(program.geometry);
+  if (is("rtl") && settings_.lock_step) return std::make_shared<LockStep>(program.geometry, rtl);
+  if (is("rtl")) return make_rtl_device(rtl);
+  if (is("golden")) return nullptr;
+  auto board = std::make_shared<board::BoardDevice>(settings_.port);
+  board->require(program.geometry);
+  return board;
 }
 
 Session Engine::open(const Program& program) const {

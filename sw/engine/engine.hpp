@@ -1,7 +1,6 @@
 // The one way in for a front end, be it the command or a binding. It prints nothing and keeps no global state.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -224,17 +225,14 @@ View constant_view(const Program& program, const std::string& name) {
 
 std::string datum_text(const CheckedDevice& device, const NamedDatum& datum, int index) {
   const auto bits = device.defined([&](const IssDevice& model) {
-    std::uint64_t all = 0;  // at the top, so that a shift extends the sign
-    const std::uint32_t start = datum.address + static_cast<std::uint32_t>(index * datum.bytes);
-    for (const std::uint8_t byte :
-         std::span(model.memories().data).subspan(start, static_cast<std::size_t>(datum.bytes))) {
-      all = all >> 8 | std::uint64_t{byte} << 56;
-    }
+    std::uint64_t all = 0;
+    const auto bytes = static_cast<std::size_t>(datum.bytes);
+    std::memcpy(&all, &model.memories().data[datum.address + static_cast<std::size_t>(index) * bytes], bytes);
     return all;
   });
-  const int shift = 64 - 8 * datum.bytes;
+  const int unused = 64 - 8 * datum.bytes;
   if (!bits) return "?";
-  return datum.is_signed ? std::to_string(static_cast<std::int64_t>(*bits) >> shift) : std::to_string(*bits >> shift);
+  return datum.is_signed ? std::to_string(static_cast<std::int64_t>(*bits << unused) >> unused) : std::to_string(*bits);
 }
 
 View data_view(const std::vector<NamedDatum>& data) {

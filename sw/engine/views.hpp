@@ -1,7 +1,6 @@
 // The model's state as text. An undefined value is a question mark.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>

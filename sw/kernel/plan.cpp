@@ -1,7 +1,5 @@
 #include "kernel/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <functional>
 #include <optional>
