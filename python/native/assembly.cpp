@@ -3,14 +3,18 @@
 
 #include "engine/call.hpp"
 #include "engine/program_source.hpp"
+#include "isa/names.hpp"
 #include "isa/program_image.hpp"
 #include "native.hpp"
 
 namespace twistor::python {
 namespace {
 
-py::tuple to_tuple(const Form& form, const std::vector<std::uint8_t>& bytes) {
-  return py::make_tuple(form.type, form.element_bytes, form.shape, to_array(bytes));
+// A record becomes a row of bytes.
+py::array to_numpy(Form form, const std::vector<std::uint8_t>& bytes) {
+  const NumberType* type = find_named(kNumberTypes, form.type);
+  if (type == nullptr) form.shape.push_back(form.element_bytes);
+  return {py::dtype(std::string(type == nullptr ? "uint8" : type->numpy_name)), form.shape, bytes.data()};
 }
 
 using NamedNumbers = std::map<std::string, std::vector<double>>;
@@ -33,11 +37,13 @@ py::tuple run_call(Call& call, const Program& program,
   const engine::Answer answer = call.run([&](Session& session) { return call.engine().perform(checked, session); });
   py::dict outputs;
   py::dict words;
-  for (const auto& [name, bytes] : answer.outputs) outputs[name.c_str()] = to_tuple(checked.form(name), bytes);
+  for (const auto& [name, bytes] : answer.outputs) outputs[name.c_str()] = to_numpy(checked.form(name), bytes);
   for (std::size_t n = 0; n < answer.readings.size(); ++n) {
     const Parameter* declared = find_parameter(program.signature, request.readings[n].first);
     const bool is_result = declared != nullptr && declared->kind == Parameter::Kind::kResult;
-    words[request.readings[n].first.c_str()] = py::make_tuple(is_result ? declared->type : "u32", answer.readings[n]);
+    const NumberType* type = is_result ? find_named(kNumberTypes, declared->type) : nullptr;
+    words[request.readings[n].first.c_str()] =
+        to_array(answer.readings[n]).attr("astype")(type == nullptr ? "uint32" : type->numpy_name);
   }
   return py::make_tuple(outputs, words);
 }
@@ -51,8 +57,8 @@ py::tuple execute(Call& call, const Program& program, const std::map<std::string
   return py::make_tuple(reply.buffers, reply.results);
 }
 
-py::tuple fetch(Call& call, const Buffer& buffer) {
-  return to_tuple(buffer.form(), call.run([&](Session& session) { return session.read(buffer); }));
+py::array fetch(Call& call, const Buffer& buffer) {
+  return to_numpy(buffer.form(), call.run([&](Session& session) { return session.read(buffer); }));
 }
 
 using Sources = std::map<std::string, std::string>;

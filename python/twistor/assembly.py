@@ -1,7 +1,6 @@
 """Programs in assembly, as `twistor run` runs them."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,16 +38,6 @@ def to_buffer(array: NDArray[Any]) -> object:
     return _native.Buffer(device_type(array.dtype), array.itemsize, array.shape, raw_bytes(array))
 
 
-def _dtype(name: str) -> np.dtype[Any] | None:
-    return np.dtype(f"<{name[0]}{int(name[1:]) // 8}") if re.fullmatch("[ui](8|16|32|64)", name) else None
-
-
-def _to_array(name: str, element_bytes: int, shape: list[int], content: NDArray[np.uint8]) -> NDArray[Any]:
-    """A record becomes a row of bytes."""
-    dtype = _dtype(name)
-    return content.reshape(*shape, element_bytes) if dtype is None else content.view(dtype).reshape(shape)
-
-
 def _numbers(values: Mapping[str, ArrayLike]) -> dict[str, list[float]]:
     for name, value in values.items():
         if np.asarray(value).dtype.kind not in "buif":
@@ -65,7 +54,7 @@ def start(
 
 
 def fetch(buffer: object, session: Session) -> NDArray[Any]:
-    return _to_array(*call(_native.fetch, session, None, buffer)[0])
+    return np.asarray(call(_native.fetch, session, None, buffer)[0])
 
 
 def run(
@@ -97,7 +86,7 @@ def run(
     loaded = _native.Program(source, b"\n" in source, folders, dict(defines or {}))
     readings = {label: whole(f"the count of {label!r}", count, 1) for label, count in (read or {}).items()}
     (outputs, fetched), stats = call(_native.run, engine, port, loaded, given, _numbers(words or {}), readings)
-    shaped = {name: _to_array(*output) for name, output in outputs.items() if name not in arrays}
+    shaped = {name: output for name, output in outputs.items() if name not in arrays}
     for name, old in arrays.items():
-        shaped[name] = outputs[name][-1].view(old.dtype.newbyteorder("<")).reshape(old.shape)
-    return Run(shaped, {name: np.array(values).astype(_dtype(kind)) for name, (kind, values) in fetched.items()}, stats)
+        shaped[name] = raw_bytes(outputs[name]).view(old.dtype.newbyteorder("<")).reshape(old.shape)
+    return Run(shaped, fetched, stats)
