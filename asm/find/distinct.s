@@ -6,7 +6,6 @@
 BUCKET_BITS = 8
 BUCKETS = 1 << BUCKET_BITS
 HASH_FACTOR = 0x9e3779b1
-BUCKET_BYTES = 2 * pair.distance            # it holds the words before that
 PAIRS_AT_ONCE = 32                          # are offered while as many arrive
 HALF_BYTES = PAIRS_AT_ONCE * pair.BYTES
 .assert MAX_BATCH >= 2 * PAIRS_AT_ONCE, "the last transfer must stay among the pairs"
@@ -14,10 +13,12 @@ HALF_BYTES = PAIRS_AT_ONCE * pair.BYTES
 CHOSEN = 64                                 # in local memory: every PE gets the places and shapes of all
 CHOSEN_WORDS = pair.shape + 1
 
-discard = scratch + 2 * HALF_BYTES           # takes the pairs that lose, which saves a branch
-buckets = discard + BUCKET_BYTES
-BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
-.assert BUCKETS_END <= scratch + SCRATCH_BYTES, "the buckets must fit"
+# Each of a pair's first three longer words has a table, with a place for each bucket. The place before those takes the
+# pairs that lose, which saves a branch.
+TABLE_BYTES = 4 * (BUCKETS + 1)
+buckets = scratch + 2 * HALF_BYTES + 4
+.function field_of(word) = buckets + word // 2 * TABLE_BYTES + word % 2 * 2
+.assert buckets + 3 * TABLE_BYTES <= scratch + SCRATCH_BYTES, "the buckets must fit"
 
 # Ties go to the lower shape, then place in the frame, and then in the object.
 .macro offer_pair at, factor
@@ -25,16 +26,15 @@ BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
     in_frame = lw(at + 2 * pair.frame_x)
     order = lw(at + 2 * pair.shape)
     in_object = lw(at + 2 * pair.object_x)
-    srl hash, in_frame * factor, 32 - BUCKET_BITS
-    bucket = (hash << 3) + (hash << 2)
-    .assert BUCKET_BYTES == 12 and pair.rank == pair.shape + 1, "the rank leads the order"
-    held = lw(bucket + (buckets + 2 * pair.shape))
-    set is_before, in_object < lw(bucket + (buckets + 2 * pair.object_x))
-    set is_before, in_frame < lw(bucket + (buckets + 2 * pair.frame_x)) + is_before
-    target = -(order < held + is_before) & (bucket + BUCKET_BYTES)
-    sw in_object, (discard + 2 * pair.object_x)(target)
-    sw in_frame, (discard + 2 * pair.frame_x)(target)
-    sw order, (discard + 2 * pair.shape)(target)
+    srl hash, in_frame * factor, 30 - BUCKET_BITS
+    bucket = hash & 4 * (BUCKETS - 1)
+    .assert pair.rank == pair.shape + 1, "the rank leads the order"
+    set is_before, in_object < lw(bucket + field_of(pair.object_x))
+    set is_before, in_frame < lw(bucket + field_of(pair.frame_x)) + is_before
+    target = -(order < lw(bucket + field_of(pair.shape)) + is_before) & (bucket + 4)
+    sw in_object, (field_of(pair.object_x) - 4)(target)
+    sw in_frame, (field_of(pair.frame_x) - 4)(target)
+    sw order, (field_of(pair.shape) - 4)(target)
 .endmacro
 
 .procedure choose_distinct -> scalar count
@@ -45,12 +45,12 @@ BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
     set source, lw(its_pairs)
     set arriving, scratch
     dmaload.c source, arriving
-    .scalar empty
-    set empty, NO_RANK << 16
-    for.plain bucket, buckets, BUCKETS_END, BUCKET_BYTES
-        sw empty, 2 * pair.shape(bucket)
-        sw $zero, 2 * pair.frame_x(bucket)  # a pair without a rank ties with an empty bucket
-        sw $zero, 2 * pair.object_x(bucket)
+    limit = lw(rank_limit)
+    empty = limit << 16
+    for.plain bucket, 0, 4 * BUCKETS, 4
+        sw empty, field_of(pair.shape)(bucket)
+        sw $zero, field_of(pair.frame_x)(bucket)  # a pair that does not count at best ties with an empty bucket
+        sw $zero, field_of(pair.object_x)(bucket)
     end
     set factor, HASH_FACTOR
     set rest, sought_word(object.count)
@@ -70,11 +70,11 @@ BUCKETS_END = buckets + BUCKETS * BUCKET_BYTES
     dmawait 0
 
     set entry, 0
-    for.compact bucket, buckets, BUCKETS_END, BUCKET_BYTES
+    for.compact bucket, 0, 4 * BUCKETS, 4
         .for word, 0, CHOSEN_WORDS
-            vmov [entry + CHOSEN + word], lhu(bucket + 2 * word)
+            vmov [entry + CHOSEN + word], lhu(bucket + field_of(word))
         .endfor
-        set entry, entry + ((lh(bucket + 2 * pair.rank) - NO_RANK) >> 31 & CHOSEN_WORDS)
+        set entry, entry + ((lh(bucket + field_of(pair.rank)) - limit) >> 31 & CHOSEN_WORDS)
     end
     set count, entry // CHOSEN_WORDS
 .endprocedure

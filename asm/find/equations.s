@@ -1,7 +1,7 @@
-# The normal equations of a correction to the model, from all pairs and with their weights.
+# The sums from which the normal equations of a correction to the model follow, over all pairs and with their weights.
 #
-# An equation has the factors of the unknowns in a correction to u or v, and then the residual. The unknowns are two
-# shifts, a scale and a turn; then a stretch and a shear; then two tilts. So each kind of motion has the first so many.
+# A pair's equations for u and v have only eight different terms between them (solve.s), so it is the products of those, the
+# moments, that are summed.
 
 .include "lib/pe_math.inc"
 .include "lib/totals.s"
@@ -10,7 +10,9 @@
 UNKNOWNS = MOTION_HOMOGRAPHY
 RESIDUAL = UNKNOWNS
 COLUMNS = UNKNOWNS + 1
-CELLS = COLUMNS * (COLUMNS + 1) / 2         # on and above the diagonal
+TERMS = 8                                   # 1, u, v, u u, u v, v v, and the residuals of u and v
+MOMENTS = TERMS * (TERMS + 1) / 2           # on and above the diagonal
+LANES = 2                                   # batches at a time, as a division takes no longer for two
 FINE_UNITS = 8                              # to a unit: residuals are in these
 INLIER_TURNS = 6
 INLIER_SIZES = 13
@@ -28,46 +30,46 @@ squares = sum_shift + 4
 variance = squares + 4
 rivals = variance + 4
 sums = rivals + 4                           # of 64 bits
-normal = sums + 8 * CELLS
+normal = sums + 8 * MOMENTS
 ROW_BYTES = 4 * COLUMNS
 .function cell(i, j) = normal + ROW_BYTES * i + 4 * j
 NORMAL_END = cell(COLUMNS, 0)
 
 # Local memory
-EQUATIONS = HELD_END                        # a plane for each column, in which equations gather until it is full
-TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
-.function column_of(equations, column) = [equations + EQUATIONS + PRODUCT_GROUP * column]
+PLANES = HELD_END                           # one for each term, in which batches gather until it is full
+TOTALS = PLANES + TERMS * PRODUCT_GROUP
+.function term_of(row, term) = [row + PLANES + PRODUCT_GROUP * term]
 
 # Each pass leaves them so for the next.
-.procedure clear_equations
-    for.plain word, EQUATIONS, TOTALS + CELLS * TOTAL_WORDS
+.procedure clear_moments
+    for.plain word, PLANES, TOTALS + MOMENTS * TOTAL_WORDS
         vmov [word], 0
     end
 .endprocedure
 
-# Adds the equations that have gathered to the totals, and clears them.
-.procedure add_equations
+# Adds the products of the terms that have gathered to the totals, and clears them.
+.procedure add_moments
     .scalar total
     set total, TOTALS
-    for row, 0, COLUMNS
-        plane = EQUATIONS + PRODUCT_GROUP * row
-        add_products plane, plane, PRODUCT_GROUP, total, COLUMNS - row
-        set total, total + TOTAL_WORDS * (COLUMNS - row)
+    for row, 0, TERMS
+        plane = PLANES + PRODUCT_GROUP * row
+        add_products plane, plane, PRODUCT_GROUP, total, TERMS - row
+        set total, total + TOTAL_WORDS * (TERMS - row)
         .for k, 0, PRODUCT_GROUP
             vmov [plane + k], 0
         .endfor
     end
 .endprocedure
 
-# Starts with two equations in one PE. They say that the plane faces the camera, give or take 45 degrees at
-# a focal length of ONE, and matter only where the pairs cannot tell.
+# Starts with a made-up pair in one PE. Its equations say that the plane faces the camera, give or take 45 degrees at
+# a focal length of ONE, and matter only where the true pairs cannot tell.
 .procedure start_with_prior
     firmness = max(min(lw(deviation) << 2 * lw(zoom) >> 4, 32767), 1)
     .for axis, 0, 2
         pull = max(min(-product(lw(deviation), lw(tilt + 4 * axis)), 32767), -32767)
         vcmp id, 0
-        vmov.eq column_of(axis, 6 + axis), firmness
-        vmov.eq column_of(axis, RESIDUAL), pull
+        vmov.eq term_of(0, 3 + 2 * axis), firmness
+        vmov.eq term_of(0, 6 + axis), pull
     .endfor
 .endprocedure
 
@@ -83,9 +85,12 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
     vmac.h value(1), v0, 0
 .endmacro
 
-# How far each pair's place in the frame is from the model's, in fine units. `depth` is 8 or less near the horizon.
-.macro find_residuals residual, depth, at
-    .vector w(2), sixteen(1), divisor(1), inverse(1), error(2)
+# `error` is how far a pair's place in the frame is from the model's, times `depth`. That is 8 or less near the horizon.
+.macro find_error u_error, v_error, depth, batch
+    .vector at(PLACES), w(2)
+    .for word, 0, PLACES
+        vsub at(word), [batch + word], origin_at(word)
+    .endfor
     apply_row w, 2, at
     .for axis, 0, 2
         .vector predicted(2)
@@ -93,35 +98,40 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
         vmul.u acc, w(0), at(pair.frame_x + axis)
         vmac.u acc, predicted(0), -ONE
         vmcc acc, w(1), at(pair.frame_x + axis)
-        vmac.m.s error(axis), predicted(1), -ONE
+        vmac.m.s axis == 0 ? u_error : v_error, predicted(1), -ONE
     .endfor
     vmov depth, w(1)
-    vmov divisor(0), w(1)
-    vmov sixteen(0), 16
-    divide inverse, sixteen, divisor, 1
-    .for axis, 0, 2
-        vmul.m.s.cu residual(axis), error(axis), inverse(0)
-    .endfor
 .endmacro
 
-# The root of Geman and McClure's weight, / 32768. `gain` is 65536 over the residual whose weight is a quarter.
-.macro find_weight weight, residual, gain
-    .vector scaled(2), top(1), bottom(1)
-    .for axis, 0, 2
-        vmul.m.s scaled(axis), residual(axis), gain
+# Gives LANES batches their residuals in fine units, and the roots of Geman and McClure's weights, / 32768. `gain` is 65536
+# over the residual whose weight is a quarter.
+.macro find_weights u_residual, v_residual, depth, weight, batches, gain
+    .vector top(LANES), bottom(LANES), inverse(LANES)
+    .for lane, 0, LANES
+        find_error u_residual(lane), v_residual(lane), depth(lane), [batches + lane * pair.WORDS]
+        vmov top(lane), 16
     .endfor
-    vmov top(0), 256
-    vmul acc, 256, 256
-    vmac acc, scaled(0), scaled(0)
-    vmac.m.s bottom(0), scaled(1), scaled(1)
-    divide weight, top, bottom, 1
+    divide inverse, top, depth, LANES
+    .for lane, 0, LANES
+        .vector scaled(2)
+        .for axis, 0, 2
+            residual = axis == 0 ? u_residual(lane) : v_residual(lane)
+            vmul.m.s.cu residual, residual, inverse(lane)
+            vmul.m.s scaled(axis), residual, gain
+        .endfor
+        vmov top(lane), 256
+        vmul acc, 256, 256
+        vmac acc, scaled(0), scaled(0)
+        vmac.m.s bottom(lane), scaled(1), scaled(1)
+    .endfor
+    divide weight, top, bottom, LANES
 .endmacro
 
 # Negative where a residual is within `units`.
-.macro find_margin margin, residual, units
+.macro find_margin margin, u_residual, v_residual, units
     limit = FINE_UNITS * units
-    vmul acc, residual(0), residual(0)
-    vmac acc, residual(1), residual(1)
+    vmul acc, u_residual, u_residual
+    vmac acc, v_residual, v_residual
     vmac.s margin, limit, -limit
 .endmacro
 
@@ -129,85 +139,73 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
     vadd.mul.r.h.cu target, value, value, weight
 .endmacro
 
-# Writes the batch's states and equations, and adds to the PEs' counts.
-.macro write_equations batch, gathered, inlier_count, rival_count, gain
-    .function equation(axis, column) = column_of(gathered + axis, column)
-    .vector at(PLACES), residual(2), depth, weight(1), place(2), extent, side, near, far, gap, is_weak, difference
-    .for word, 0, PLACES
-        vsub at(word), [batch + word], origin_at(word)
-    .endfor
-    find_residuals residual, depth, at
-    find_weight weight, residual, gain
-    find_margin near, residual, lw(tolerance)
-    find_margin far, residual, WEIGHED * lw(tolerance)
+# Writes a batch's states, and its terms in `row` of the planes, and adds to the PEs' counts.
+.macro write_terms row, batch, u_residual, v_residual, depth, weight, inlier_count, rival_count
+    .vector at(2), place(2), extent(2), side, near, far, gap, is_match, difference, height
+    find_margin near, u_residual, v_residual, lw(tolerance)
+    find_margin far, u_residual, v_residual, WEIGHED * lw(tolerance)
     vsub difference, [batch + pair.shape], lw(origin_shape)
     shape_gap gap, difference, INLIER_TURNS, INLIER_SIZES
-    vand is_weak, [batch + pair.rank], 1
-    vmul depth, depth, -1
-    vmov extent, 0
+    vslt is_match, [batch + pair.rank], 0
+    vmul height, depth, -1
     .for axis, 0, 2
-        .vector negated
-        vmul.s place(axis), at(pair.frame_x + axis), 1 << lw(zoom)
-        vmul.s negated, place(axis), -1
-        vmax negated, negated, place(axis)
-        vmax extent, extent, negated
+        vsub at(axis), [batch + pair.frame_x + axis], origin_at(pair.frame_x + axis)
+        vmul.s place(axis), at(axis), 1 << lw(zoom)
+        vabsd.s extent(axis), place(axis), 0
     .endfor
-    vmul acc, at(pair.frame_x), lw(half)
-    vmac acc, at(pair.frame_y), lw(half + 4)
+    vmul acc, at(0), lw(half)
+    vmac acc, at(1), lw(half + 4)
     vmac.s side, -1, lw(half + 8)
 
     vcmp gap, 256                           # a pair that has failed the ratio test must turn and scale as the origin does
-    ors is_weak, 1
-    ands [batch + pair.rank], NO_RANK
-    ands depth, -8
+    ors [batch + pair.rank], 0
+    ands [batch + pair.rank], lw(rank_limit)
+    ands height, -8
     vmov.ge near, 0
     ands far, 0
-    ands extent, 32767
+    ands extent(0), 32767
+    ands extent(1), 32767
     ands side, 0
-    vmov.ge weight(0), 0
+    vmov.ge weight, 0
     vcmp near, 0
-    vxor [batch + pair.state], is_weak, 1
-    vmov.lt [batch + pair.state], PAIR_INLIER
+    vsel.ge [batch + pair.state], is_match, PAIR_INLIER
     vadd.lt inlier_count, inlier_count, 1
-    vsub acc, rival_count, is_weak
-    vmac.ge rival_count, 1, 1
+    vadd.ge rival_count, rival_count, is_match
 
-    .vector u, v, one
-    vmul.r.h.cu one:equation(0, 0), 2 * 8192, weight(0)
-    weigh u:equation(0, 2), place(0), weight(0)
-    weigh v:equation(1, 2), place(1), weight(0)
-    .for axis, 0, 2
-        weigh equation(axis, RESIDUAL), residual(axis), weight(0)
-        vmul equation(axis, 3 + axis), v, -1
-        vmov equation(1 - axis, 3 + axis), u
-        vadd.mul.r.h equation(0, 6 + axis), u, u, place(axis)
-    .endfor
-    vmov equation(1, 1), one
-    vmov equation(0, 5), v
-    vmov equation(1, 5), u
-    vadd.mul.r.h equation(1, 6), u, u, place(1)
-    vadd.mul.r.h equation(1, 7), v, v, place(1)
+    .vector u, v
+    vmul.r.h.cu term_of(row, 0), 2 * 8192, weight
+    weigh u:term_of(row, 1), place(0), weight
+    weigh v:term_of(row, 2), place(1), weight
+    vadd.mul.r.h term_of(row, 3), u, u, place(0)
+    vadd.mul.r.h term_of(row, 4), u, u, place(1)
+    vadd.mul.r.h term_of(row, 5), v, v, place(1)
+    weigh term_of(row, 6), u_residual, weight
+    weigh term_of(row, 7), v_residual, weight
 .endmacro
 
-# Marks and counts the model's inliers, and leaves the normal equations in `sums`.
-.procedure sum_equations
-    .scalar gathered, count(2)
+# Marks and counts the model's inliers, and leaves the moments in `sums`.
+.procedure sum_moments
+    .scalar row, count(2)
     .vector inlier_count, rival_count
     call start_with_prior
     gain = 65536 // SPREAD_DEVIATIONS // lw(deviation)
     vmov inlier_count, 0
     vmov rival_count, 0
-    set gathered, 2
-    for first, 0, sought_word(object.count), PES
-        if gathered == PRODUCT_GROUP
-            call add_equations
-            set gathered, 0
+    set row, 1
+    for first, 0, sought_word(object.count), LANES * PES
+        .vector u(LANES), v(LANES), depth(LANES), weight(LANES)
+        if.rare row > PRODUCT_GROUP - LANES
+            call add_moments
+            set row, 0
         end
         at = hold_batch(first)
-        write_equations [match + at], gathered, inlier_count, rival_count, gain
-        set gathered, gathered + 2
+        find_weights u, v, depth, weight, [match + at], gain
+        .for lane, 0, LANES
+            write_terms [row + lane], [match + at + lane * pair.WORDS], u(lane), v(lane), depth(lane), weight(lane), inlier_count, rival_count
+        .endfor
+        set row, row + LANES
     end
-    call add_equations
+    call add_moments
     vmov sum, inlier_count
     vmov sum, rival_count
     pop count(0)
@@ -215,5 +213,5 @@ TOTALS = EQUATIONS + COLUMNS * PRODUCT_GROUP
     sw count(0), inliers
     sw count(1), rivals
     sw count(0) + count(1), matches
-    call collect_totals(TOTALS, sums, CELLS)
+    call collect_totals(TOTALS, sums, MOMENTS)
 .endprocedure

@@ -100,7 +100,7 @@ QUOTIENT_BITS = 6                           # before the point
     sign = value >> 31
     srl whole, (value ^ sign) - sign, QUOTIENT_BITS
     multiply result, value << inverse(0) >> inverse(1), inverse(2)
-    if whole >= divisor
+    if.rare whole >= divisor
         set result, (sign | 1) << (FRACTION_BITS + QUOTIENT_BITS)
     end
 .endmacro

@@ -53,7 +53,7 @@
     u16 frame_x
     u16 frame_y
     u16 shape                               # the frame's feature's less the object's
-    i16 rank                                # the lower the likelier; even for a match; NO_RANK if none is nearest
+    i16 rank                                # the lower the likelier; negative for a match; NO_RANK if none is nearest
     u16 distance                            # between the descriptors: its square / DISTANCE_UNIT
     u16 state                               # 0 without a match, PAIR_MATCHED or PAIR_INLIER
 .endrecord
@@ -68,7 +68,7 @@
 
 .record sketch                              # Of a frame's descriptor, for pruning the search.
     u16 spread
-    u8 waves(64)
+    u8 waves(40)
 .endrecord
 
 # Each is the number of its unknowns.

@@ -22,13 +22,8 @@ MAX_OBJECT_SHIFT = 9
     sw (sought_word(object.height) - 1) << shift, its_last + 4
 .endprocedure
 
-# Gives the reason why there is no copy of the object, or 0 with the result filled in.
-.procedure seek -> scalar against
-    set against, FEW_FEATURES
-    if min(lw(features), sought_word(object.count)) < MIN_INLIERS
-        return
-    end
-    call match_object
+# Both give the reason why there is no copy of the object, or 0 with the result filled in.
+.procedure fit_pairs -> scalar against
     set against, FEW_INLIERS
     if best_hypothesis(choose_distinct())
         call refit
@@ -39,6 +34,14 @@ MAX_OBJECT_SHIFT = 9
         call store_part
         sw lw(its_shift), model_shift
         sw (lw(its_pairs) - lw(pairs_address)) // pair.BYTES, first_pair
+    end
+.endprocedure
+
+.procedure seek -> scalar against
+    set against, FEW_FEATURES
+    if min(lw(features), sought_word(object.count)) >= MIN_INLIERS
+        call match_object
+        call against, fit_pairs()
     end
 .endprocedure
 

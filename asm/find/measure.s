@@ -15,59 +15,76 @@
 .endprocedure
 
 .procedure request_block(scalar from, size)
-    call request_slices(BLOCK_SLICES, lw(descriptors), from, size)
+    if lw(is_sliced) == 0
+        call request_slices(BLOCK_SLICES, lw(descriptors), from, size)
+    end
     rectangle 2, size, probe.BYTES
     dmaload.c lw(notes) + from * probe.BYTES, spreads
 .endprocedure
 
-# Queues a packet of PE `pe`'s list, and the next PE whose list is as long.
-.macro ask_for_packet query, pe, packet, length, place
+# Queues the first `count` of a PE's entries.
+.macro ask_for_entries query, pe, entries, count
     vmul.u.m query, [QUERY_SLICES + pe], 0x10001
     vcmp id, pe
-    .for k, 0, PACKET
-        vmov.eq sum, [packet + k]
+    .for k, 0, count
+        vmov.eq sum, [entries + k]
     .endfor
-    ands length, place
-    vfirst.gt
 .endmacro
 
-# Takes the packet that was asked for, measures it for PE `pe`, and goes on to the next PE.
-# The tree takes only 16 bits from each, hence the two sums.
-.macro measure_packet query, pe, packet, length, place
-    .scalar offset(PACKET), following
-    .for k, 0, PACKET
+# Takes the entries that were asked for, and queues their sums. The tree takes only 16 bits from each PE, hence two each.
+.macro ask_for_sums query, offset, first, count
+    .for k, first, first + count
         .scalar entry
         pop entry
         set offset(k), 4 * entry
         vbytes sum, [BLOCK_SLICES + entry], query
         vmac.m sum, v0, 0
     .endfor
-    pop following
-    ask_for_packet query, following, packet, length, place
+.endmacro
+
+.macro give_spreads pe, offset, first, count
     vcmp id, pe
-    .for k, 0, 2 * PACKET
-        vmov.eq [its_spread + k % 2 * PACKET + k // 2], lhu(offset(k // 2) + (spreads + k % 2 * 2))
+    .for k, 0, count
+        vmov.eq [its_spread + k], lhu(offset(first + k) + spreads)
+        vmov.eq [its_spread + PACKET + k], lhu(offset(first + k) + (spreads + 2))
     .endfor
-    .for k, 0, 2 * PACKET
+.endmacro
+
+# To the PE that the flags pick.
+.macro give_sums count
+    .for k, 0, 2 * count
         .scalar total
         pop total
         vmov.eq k % 2 == 0 ? [low_bits + k // 2] : [rough + k // 2], total
     .endfor
-    set pe, following
 .endmacro
 
-# Takes the measured packets into the two lowest keys. Entries beyond the list or the block do not count.
-.macro rank_packets best, second, nearest, packet, length, place, size
-    .vector beyond
-    vsub.mul beyond, length, place, -1
-    for k, 0, PACKET
-        .vector entry, rest, low, high
+.macro drop_results count
+    .for k, 0, count
+        .scalar unused
+        pop unused
+    .endfor
+.endmacro
+
+# Takes the first `count` that were measured into the two lowest keys, or in each PE at most `rest`. Entries beyond the block
+# do not count.
+.procedure rank_measured(scalar at, count, size, vector rest)
+    .region entries, [at]
+    .vector best(2), second(2), nearest, beyond
+    .for half, 0, 2
+        vmov best(half), [QUERY + BEST + half]
+        vmov second(half), [QUERY + SECOND + half]
+    .endfor
+    vmov nearest, [NEAREST_ENTRY]
+    vmul beyond, rest, -1
+    for k, 0, count
+        .vector entry, low_part, low, high
         vmul acc, [rough + k], -256
-        vmac rest, [low_bits + k], 1
+        vmac low_part, [low_bits + k], 1
         vmul.u acc, [its_spread + k], 1
-        vmac low, rest, 256
+        vmac low, low_part, 256
         vadd.mcc high, [rough + k], [its_spread + PACKET + k], 1
-        vmov entry, [packet + k]
+        vmov entry, [entries + k]
         vcmp entry, size
         ands beyond, -k
         vmov.ge high, NONE
@@ -76,43 +93,81 @@
         ors best(0), low
         vmov.eq nearest, entry
     end
-.endmacro
-
-# Measures the lists at local address `list`. A round takes a packet from each that has one left.
-.procedure measure(scalar list, vector length, scalar size)
-    .vector best(2), second(2), nearest
-    .for half, 0, 2
-        vmov best(half), [QUERY + BEST + half]
-        vmov second(half), [QUERY + SECOND + half]
-    .endfor
-    vmov nearest, [NEAREST_ENTRY]
-    for place, 0, NONE, PACKET
-        .scalar lists, pe, unused
-        at = list + place
-        .region packet, [at]
-        vcmp length, place
-        vmov.gt sum, 1
-        vfirst.gt
-        pop lists
-        pop pe
-        if lists == 0
-            exit
-        end
-        .vector query
-        ask_for_packet query, pe, packet, length, place
-        repeat.plain lists, 1
-            measure_packet query, pe, packet, length, place
-        end
-        rank_packets best, second, nearest, packet, length, place, size
-        .for k, 0, PACKET + 1               # asked of no PE
-            pop unused
-        .endfor
-    end
     .for half, 0, 2
         vmov [QUERY + BEST + half], best(half)
         vmov [QUERY + SECOND + half], second(half)
     .endfor
     vmov [NEAREST_ENTRY], nearest
+.endprocedure
+
+# Of the first `count` queries. Two queries' seeds make a packet, which takes as long as the tree does.
+.procedure measure_seeds(scalar count, size)
+    .vector query(2), rest
+    .scalar pe
+    vcmp id, count
+    .for k, 0, SEED_COUNT
+        vmov.ge [SEEDS + k], 0
+    .endfor
+    set pe, 0
+    .for turn, 0, 2
+        ask_for_entries query(turn), turn, [SEEDS], SEED_COUNT
+    .endfor
+    repeat.plain (count + 1) // 2, 1
+        .scalar offset(PACKET)
+        .for turn, 0, 2
+            ask_for_sums query(turn), offset, turn * SEED_COUNT, SEED_COUNT
+        .endfor
+        .for turn, 0, 2
+            ask_for_entries query(turn), pe + 2 + turn, [SEEDS], SEED_COUNT
+        .endfor
+        give_spreads pe + 1, offset, SEED_COUNT, SEED_COUNT
+        give_spreads pe, offset, 0, SEED_COUNT
+        give_sums SEED_COUNT
+        vcmp id, pe + 1
+        give_sums SEED_COUNT
+        set pe, pe + 2
+    end
+    drop_results PACKET                     # asked of no PE
+    vmov [NEAREST_ENTRY], NONE
+    vslt.mul rest, id, count, SEED_COUNT
+    call rank_measured(SEEDS, SEED_COUNT, size, rest)
+.endprocedure
+
+# Queues a packet of PE `pe`'s list, and the next PE whose list is as long.
+.macro ask_for_packet query, pe, packet, rest
+    ask_for_entries query, pe, packet, PACKET
+    ands rest, 0
+    vfirst.gt
+.endmacro
+
+# A round takes a packet from each list that has one left.
+.procedure measure_shortlist(vector rest, scalar size)
+    for at, BOUNDS, NONE, PACKET
+        .scalar lists, pe
+        .vector query
+        .region packet, [at]
+        vcmp rest, 0
+        vmov.gt sum, 1
+        vfirst.gt
+        pop lists
+        pop pe
+        if lists == 0
+            return
+        end
+        ask_for_packet query, pe, packet, rest
+        repeat.plain lists, 1
+            .scalar offset(PACKET), following
+            ask_for_sums query, offset, 0, PACKET
+            pop following
+            ask_for_packet query, following, packet, rest
+            give_spreads pe, offset, 0, PACKET
+            give_sums PACKET
+            set pe, following
+        end
+        drop_results PACKET + 1             # asked of no PE
+        call rank_measured(at, PACKET, size, rest)
+        vsub rest, rest, PACKET
+    end
 .endprocedure
 
 # Gives each query the label of its nearest, if that is in the block that starts at `from`.

@@ -13,6 +13,7 @@ its_shift:  .space 4
 its_last:   .space 8                        # the place of its last pixel
 its_features: .space 4                      # an address
 its_pairs:  .space 4                        # likewise, for the present copy
+rank_limit: .space 4                        # a pair counts only if its rank is below this
 .text
 .scratch scratch, SCRATCH_BYTES             # the stages use it in turn
 

@@ -70,7 +70,8 @@ OUTLINE_END = total + 8
 # The root mean square of the errors that the fit's own variance leaves at the corners, in units / 256.
 .procedure predicted_error(scalar places) -> scalar result
     shift = max(bits_needed(places, 8) - 8 + lw(normal_zoom) - 15, 0)
-    call clear_words(total, 2)
+    sw $zero, total
+    sw $zero, total + 4
     for corner, places, places + 32, 8
         one = 32768 >> shift
         u = lw(corner) >> (8 - lw(normal_zoom) + shift)

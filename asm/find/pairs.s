@@ -2,12 +2,13 @@
 
 .include "probes.s"
 
+RANK_UNIT = 256                             # of a squared distance. All matches rank before all other pairs
 STANDING_WORDS = SKETCH_SPREAD - NEAREST    # between two blocks, these wait in the pair's place
 .assert STANDING_WORDS <= pair.WORDS, "a pair must have room for a search's standing"
 
 # Writes a batch's pairs over its descriptors, with blanks from number `count` on.
 .macro complete_pairs matched, at, count
-    .vector best(2), second(2), is_match, promise, apart(2)
+    .vector best(2), second(2), is_match, rank, apart(2)
     made = [at + SWAPPED]
     test_ratio best, second, at
     vmov is_match, 0
@@ -19,15 +20,9 @@ STANDING_WORDS = SKETCH_SPREAD - NEAREST    # between two blocks, these wait in 
     vsub [made + pair.shape], [at + NEAREST + 2], [at + OWN + 2]
     vmul.u acc, best(0), 65536 / DISTANCE_UNIT
     vmcc [made + pair.distance], best(1), 65536 / DISTANCE_UNIT
-
-    vmul.u acc, best(0), 3 * 256            # near, and far from the second
-    vmac.u acc, second(0), -2 * 256
-    vmcc acc, best(1), 3 * 256
-    vmac.s promise, second(1), -2 * 256
-    vmax promise, promise, -16383
-    vmin promise, promise, 16382
-    vmul acc, promise, 2
-    vxor.mac promise, is_match, 1, 1
+    vmul.u acc, best(0), 65536 / RANK_UNIT
+    vmcc acc, best(1), 65536 / RANK_UNIT
+    vmac rank, is_match, -32768
 
     .for half, 0, 2
         vxor apart(half), [at + BEST + half], [at + SECOND + half]
@@ -37,7 +32,7 @@ STANDING_WORDS = SKETCH_SPREAD - NEAREST    # between two blocks, these wait in 
     vcmp.u v0, apart(0)
     ands best(1), TAKEN / TAGS
     ands.u id, count
-    vsel.lt [made + pair.rank], promise, NO_RANK
+    vsel.lt [made + pair.rank], rank, NO_RANK
     .assert PAIR_MATCHED == 1, "a match's state is its count"
     vsel.lt matched:[made + pair.state], is_match, 0
 .endmacro

@@ -5,13 +5,14 @@
 
 .data
 .align 4
+query_count: .space 4
 descriptors: .space 4
 feature_bytes: .word sift.feature.BYTES
 credit:     .space 4                        # the cycles that pruning has saved in this frame. Negative once it has ended
+is_sliced:  .space 4                        # whether local memory has the slices of the whole frame
 .text
 
 queries = its_features
-query_count = sought + 2 * object.count
 query_stride = feature_bytes
 descriptor_count = features
 descriptor_stride = feature_bytes
@@ -21,12 +22,11 @@ LABEL_WORDS = 3                             # a place and a shape
 chunks = scratch
 .include "match/plain.s"
 
-# These vary most in the project's sample pictures, and hold about 90% of the squared distance between two descriptors.
 SKETCH_WORDS = sketch.WORDS - sketch.waves
-.function waves_of(channel) = channel == 0 ? 0x0137 : channel == 1 ? 0x0fff : channel == 2 ? 0x7777 : channel == 3 ? 0x137f : channel == 4 ? 0x13ff : channel == 5 ? 0x013f : channel == 6 ? 0x0033 : 0x0003
 .include "match/sketch.s"
+.include "slices.s"
 
-MAX_OCTAVES = 11
+OCTAVE_BITS = 4
 .assert probe.x == OWN - SPREAD and probe.BYTES == NOTE_BYTES and 2 * CHUNK_BYTES == SCRATCH_BYTES, "a probe is a note"
 
 BIAS_UNIT = TAGS / 4                        # of a hash of two bits, which so changes no distance
@@ -36,12 +36,15 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
 .procedure label_features(scalar at, shift)
     .region feature, 0
     .region query, [at]
-    .vector unit, quadruple, angle, size    # the units in a pixel of the feature's octave
+    .vector unit, doublings, quadruple, angle, size  # the units in a pixel of the feature's octave
+    vadd doublings, [feature + sift.feature.octave], 1
     vmov unit, 1 << (shift - 1)
-    for.plain octave, 0, MAX_OCTAVES
-        vcmp [feature + sift.feature.octave], octave
-        vadd.ge unit, unit, unit
-    end
+    .for bit, 0, OCTAVE_BITS
+        .vector is_set
+        vand is_set, doublings, 1 << bit
+        vcmp is_set, 0
+        vmul.gt unit, unit, 1 << (1 << bit)
+    .endfor
     vmul quadruple, unit, 4
     .for axis, 0, 2
         .vector place
@@ -81,9 +84,13 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
     sw lw(sift.results_address) + sift.summary.BYTES, descriptors
     call request_batch(lw(descriptors), sift.feature.BYTES, 0, lw(features))
     dmawait 0
+    sw (lw(credit) >= 0) & (lw(features) <= BLOCK), is_sliced
     for first, 0, lw(features), PES
         call take_descriptors(QUERY, first, lw(features))
         if CAN_PRUNE and lw(credit) >= 0
+            if lw(is_sliced)
+                call make_slices(BLOCK_SLICES + first, QUERY + SWAPPED, BOUNDS)
+            end
             dmawait 2                       # for the sketches before
             call make_sketch(QUERY, 0)
             call store_sketches(first, min(lw(features) - first, PES))

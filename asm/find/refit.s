@@ -87,7 +87,7 @@ REFIT_END = middle + 8
 .procedure refit
     stage refit
     call load_part(0)
-    call clear_equations
+    call clear_moments
     sw $zero, zoom
     sw $zero, tilt
     sw $zero, tilt + 4

@@ -1,26 +1,45 @@
-# Pairs the object's features, the queries, with their two nearest in the frame. Steep views need these even where the
-# ratio test fails, so the pruning of `match` will not do. Here each PE holds a query, and for a block of the frame:
+# Pairs the object's features, the queries, with their nearest in the frame. Each PE holds a query, and for a block of the
+# frame:
 #
 #     1. The sketches give each descriptor a bound, which its distance cannot be below.
 #     2. A few of the lowest bounds are the seeds. Their distances are measured.
-#     3. The shortlist has all others whose bounds are below the second nearest so far. Theirs are measured too.
+#     3. The shortlist has all others whose bounds are in the query's range (match/range.s). Theirs are measured too.
 #
-# What is left out cannot be one of the two nearest, so the outcome is that of the plain search. That one takes over
-# once pruning has cost more than it has saved.
+# So the pairs that count are those of the plain search. That one takes over once pruning has cost more than it has saved.
+#
+# Steep views need the pairs that fail the ratio test, however far apart. With ample matches only those within a reach
+# count, and that makes the ranges much shorter.
 
 .include "pairs.s"
+.include "match/range.s"
 .include "shortlist.s"
 .include "measure.s"
 
 FEW = 6 * PES                               # descriptors, on which a batch saves nothing
 CAN_PRUNE = PES == PAIRS and BLOCK > FEW    # other arrays would gain little or nothing
 
+AMPLE_MATCHES = 80
+AMPLE_SHARE = 8                             # and one feature in so many
+REACH = 280 * 280 // RANK_UNIT
+.function ample_matches() = max(sought_word(object.count) // AMPLE_SHARE, AMPLE_MATCHES)
+
+# The first batches may count on ample matches that are still to come. They are repeated if those fail to, so their number
+# times the frame's features is at most this.
+MOST_AT_RISK = 2400
+
+.data
+.align 4
+trusted:    .space 4                        # the queries that may
+at_risk:    .space 4                        # and those up to the last that has
+.text
+
 # About how many cycles a batch saves or costs. They only decide when to give up.
-SAVED_CYCLES = 38                           # for each descriptor
-BATCH_CYCLES = 1200
+PLAIN_CYCLES = 72                           # for each descriptor
+SAVED_CYCLES = 48
+BATCH_CYCLES = 5500
 PACKET_CYCLES = 65
 ROUND_CYCLES = 260
-FIRST_CREDIT = 5000                         # for a bad start
+FIRST_CREDIT = 12000                        # for a bad start
 
 # Pruning starts if it can pay for the frame's sketches, and if a failure, which wastes about as much as a batch of the
 # plain search takes, would be a small share of the frame's time.
@@ -32,81 +51,124 @@ ENOUGH_BATCHES = 16
     batches = min(lw(all_features) // PES, ENOUGH_BATCHES)
     pixels = lw(sift.image_width) * lw(sift.image_height) << 2 * lw(sift.doubling)
     sw -1, credit
-    if batches * (lw(features) - FEW) > PAYING_PAIRS
+    if batches * (lw(features) - FEW) > PAYING_PAIRS and lw(ratio) >= LEAST_RATIO
         if batches + pixels // (PIXELS_A_FEATURE * lw(features)) >= LEAST_BATCHES
             sw FIRST_CREDIT, credit
         end
     end
 .endprocedure
 
-# Of measuring the seeds, and shortlists of these lengths.
+# Of measuring shortlists of these lengths.
 .procedure cost_of(vector length) -> scalar cycles
-    .vector packets, rounds
-    vadd.mul.h packets, length, 2 * PACKET - 1, 65536 / PACKET
-    vmov rounds, packets
-    repeat.plain SIDE - 1
-        .for turn, 0, 2
-            route rounds
-            vmax rounds, rounds, turn == 0 ? left : up
-        .endfor
-    end
-    vmul acc, rounds, ROUND_CYCLES // PES
-    vmac sum, packets, PACKET_CYCLES
+    .vector packets
+    .scalar rounds
+    vadd.mul.h packets, length, PACKET - 1, 65536 / PACKET
+    vmul sum, packets, PACKET_CYCLES
     pop cycles
+    call rounds, largest(packets)
+    set cycles, cycles + rounds * ROUND_CYCLES
+.endprocedure
+
+# Whether the seeds of the first `count` queries give their share of ample matches.
+.procedure keeps_pace(scalar count) -> scalar result
+    .vector best(2), second(2)
+    .scalar promised
+    test_ratio best, second, QUERY
+    ands id, count
+    vmov.lt sum, 1
+    pop promised
+    set result, promised * sought_word(object.count) >= ample_matches() * count
+.endprocedure
+
+.procedure range_of(scalar reach) -> vector range
+    .vector whole_range
+    find_range range, whole_range, QUERY, RANK_UNIT, reach
+.endprocedure
+
+# A query that has found its match only on the shortlist may need more to confirm it.
+.procedure has_grown(vector range, scalar count) -> scalar result
+    .vector now, rest
+    call now, range_of(REACH)
+    vsub.mul rest, id, count, -1
+    vcmp now, range
+    ands rest, 0
+    ors.all.gt
+    pop result
 .endprocedure
 
 # Shows the frame's features from `from` to `limit` to the queries, while the credit lasts. Gives how many are done.
 .procedure search_pruned(scalar from, limit) -> scalar done
+    .scalar is_careful
+    prepare_ranges
     size = limit - from
     call request_batch(lw(queries), sift.feature.BYTES, 0, lw(query_count))
     call request_sketches(from)
     set done, 0
+    set is_careful, limit < lw(features)
     do
-        .vector length
-        .scalar cost
+        .vector length, range
+        .scalar cost, reach
         count = min(lw(query_count) - done, PES)
         dmawait 0
-        call prepare_batch(QUERY)
-        call label_queries(QUERY)
-        call resume_queries(QUERY, done, count, from)
         call request_slices(QUERY_SLICES, lw(queries), done, count)
         if done == 0
             call request_block(from, size)
         end
+        call prepare_batch(QUERY)
+        call label_queries(QUERY)
+        call resume_queries(QUERY, done, count, from)
         call make_sketch(QUERY, 1)
         call make_bounds(from, size)
         call request_batch(lw(queries), sift.feature.BYTES, done + PES, lw(query_count))
         call request_sketches(from)
-        vslt.mul length, id, count, PACKET
-        vmov [NEAREST_ENTRY], NONE
-        call measure(SEEDS, length, size)
-        call length, make_shortlist(size)
-        vcmp id, count
-        vmov.ge length, 0
+        call choose_seeds(size)
+        call measure_seeds(count, size)
+        set reach, NONE
+        if is_careful == 0 and lw(matches) >= ample_matches()
+            set reach, REACH
+        elif is_careful == 0 and done < lw(trusted) and keeps_pace(count)
+            set reach, REACH
+            sw done + count, at_risk
+        end
+        call range, range_of(reach)
+        call length, make_shortlist(size, count, range)
         call cost, cost_of(length)
         sw min(lw(credit) + SAVED_CYCLES * size - BATCH_CYCLES - cost, 1 << 30), credit
         if lw(credit) < 0
             exit
         end
-        call measure(BOUNDS, length, size)
+        call measure_shortlist(length, size)
+        set is_careful, limit < lw(features)
+        if reach == REACH
+            call is_careful, has_grown(range, count)
+            if is_careful
+                sw lw(credit) - PLAIN_CYCLES * size, credit
+                call request_batch(lw(queries), sift.feature.BYTES, done, lw(query_count))
+                next
+            end
+        end
         call label_nearest(from)
         call put_away(QUERY, done, count, limit)
         set done, done + count
-    until done == lw(query_count)
+    until done == lw(query_count) or lw(credit) < 0
     dmawait 0
 .endprocedure
 
-.procedure match_object
+# Shows the whole frame to the first `count` queries. Only its first block may be short, as pruning gains most in the last.
+.procedure search_blocks(scalar count)
     .scalar from
-    stage matching
+    sw count, query_count
+    sw $zero, matches
     set from, 0
     do
         .scalar done, limit
         set done, 0
         set limit, lw(features)
-        if CAN_PRUNE and lw(credit) >= 0 and lw(query_count) > PES and limit - from > FEW
-            set limit, min(limit, from + BLOCK)
-            call done, search_pruned(from, limit)
+        if CAN_PRUNE and lw(credit) >= 0 and lw(query_count) > PES and limit > FEW
+            set limit, from + 1 + (limit - from - 1) % BLOCK
+            if limit - from > FEW
+                call done, search_pruned(from, limit)
+            end
         end
         if done < lw(query_count)
             call search_plainly(done, from, limit)
@@ -114,4 +176,22 @@ ENOUGH_BATCHES = 16
         end
         set from, limit
     until from == lw(features)
+    sw $zero, is_sliced
+.endprocedure
+
+.procedure match_object
+    stage matching
+    sw MOST_AT_RISK // lw(features) * PES, trusted
+    sw $zero, at_risk
+    call search_blocks(sought_word(object.count))
+    all_matches = lw(matches)
+    sw REACH, rank_limit
+    if all_matches < ample_matches()
+        sw NO_RANK, rank_limit
+        if lw(at_risk) > 0
+            sw $zero, trusted
+            call search_blocks(lw(at_risk))
+            sw all_matches, matches
+        end
+    end
 .endprocedure

@@ -1,4 +1,11 @@
 # One step of reweighted least squares, on the control unit.
+#
+# A pair's two equations have the factors of the unknowns in a correction to u and to v, and then the residual. Each kind of
+# motion has the first so many unknowns.
+#
+#            shifts     scale  turn   stretch  shear    tilts
+#     u      1    0       u     -v       u       v     u u  u v
+#     v      0    1       v      u      -v       u     u v  v v
 
 .include "lib/numbers64.s"
 .include "equations.s"
@@ -19,25 +26,34 @@ SOLVE_END = model_before + 36
     end
 .endprocedure
 
-# From `sums` to `normal`, with 30 bits.
-.procedure narrow
-    .scalar source, low, high
-    set source, sums
+# The term in an equation's column, counted from 1 and with its sign; or 0.
+.function ninth(k, a, b, c, d, e, f, g, h, i) = k == 0 ? a : ninth(k - 1, b, c, d, e, f, g, h, i, 0)
+.function term_in(axis, column) = axis == 0 ? ninth(column, 1, 0, 2, -3, 2, 3, 4, 5, 7) : ninth(column, 0, 1, 3, 2, -3, 2, 5, 6, 8)
+.function moment_number(low, high) = (low - 1) * (2 * TERMS - low) / 2 + high - 1
+.function moment(a, b) = lw(sums + 4 * moment_number(min(abs(a), abs(b)), max(abs(a), abs(b))))
+.function plus_moment(total, a, b) = a * b > 0 ? total + moment(a, b) : a * b < 0 ? total - moment(a, b) : total
+
+# Narrows the moments in `sums`, and adds them up to `normal`, with 30 bits. The first moment's cells hold no other.
+.procedure write_normal
+    .scalar source, low, high, first
+    set source, sums + 8 * TERMS
     set low, 0
     set high, 0
-    for.plain row, 0, COLUMNS
+    for.plain row, 1, TERMS
         set low, low | lw(source)
         set high, high | lw(source + 4)
-        set source, source + 8 * (COLUMNS - row)
+        set source, source + 8 * (TERMS - row)
     end
-    srl low, low, 30
-    shift = bits_of(high << 2 | low)
+    srl low, low, 29
+    srl first, lw(sums), 30
+    shift = bits_of(high << 3 | low | lw(sums + 4) << 2 | first)
     sw shift, sum_shift
-    set source, sums
-    for row, 0, COLUMNS
-        call narrow_numbers(cell(row, row), source, COLUMNS - row, shift)
-        set source, source + 8 * (COLUMNS - row)
-    end
+    call narrow_numbers(sums, sums, MOMENTS, shift)
+    .for i, 0, COLUMNS
+        .for j, i, COLUMNS
+            sw plus_moment(plus_moment(0, term_in(0, i), term_in(0, j)), term_in(1, i), term_in(1, j)), cell(i, j)
+        .endfor
+    .endfor
 .endprocedure
 
 # The largest at which the places' root mean square stays within a quarter of their range.
@@ -133,9 +149,9 @@ SOLVE_END = model_before + 36
 .endprocedure
 
 .procedure improve
-    call sum_equations
+    call sum_moments
     sw lw(zoom), normal_zoom
-    call narrow
+    call write_normal
     sw lw(cell(RESIDUAL, RESIDUAL)), squares
     following = next_zoom()
     call eliminate

@@ -1,25 +1,10 @@
 # The pruned search. A block of the set is dealt out to the PEs in rows, and the control unit broadcasts the queries,
 # 16 at a time. The distance between two sketches gives a bound, which the true distance cannot be below. In a round,
-# each PE measures the one of its descriptors that has the lowest bound left for the query.
-#
-# Say that `best` and `second` are the lowest squared distances so far, and r is the square of the ratio. Rounds go on
-# while any bound is in the range marked =, and then the outcome is that of a plain search:
-#
-#                 0                  best                best / r    second
-#     a match     |===================+=====================|----------+---->
-#                  It would be the new best, or spoil the match.  It cannot matter.
-#
-#                 0       r best     best      second
-#     no match    |==========|--------+----------+-------------------------->
-#                  It would   It could be the nearest, but would fail the
-#                  match.     test against the present best.
-#
-# In any block but the last, the range takes in all up to `best`, since a later one may bring a match that these would
-# spoil.
+# each PE measures the one of its descriptors that has the lowest bound left for the query. Rounds go on while any bound
+# is in the query's range.
 
-# These vary most in the project's sample pictures, and hold about 70% of the squared distance between two descriptors.
 SKETCH_WORDS = 16
-.function waves_of(channel) = channel == 0 ? 0x0016 : channel == 1 ? 0x007f : channel == 2 ? 0x1373 : channel == 3 ? 0x0137 : channel == 4 ? 0x0033 : channel == 5 ? 0x0007 : channel == 6 ? 0 : 0x0001
+.include "range.s"
 .include "sketch.s"
 
 RECORD_BYTES = 2 * (SKETCH + SKETCH_WORDS - SPREAD)  # in external memory, a query has its words from SPREAD on
@@ -248,23 +233,11 @@ MERGE_CYCLES = 1000
     .endfor
 .endprocedure
 
-# Writes the `ranges`, as the header draws them. All is rounded up. Distances here are squared and / 32, as `reach` is.
-# Gives 1 if 16 bits do not suffice for one of the first `count` queries.
-.procedure set_ranges(scalar count, reach, over_ratio, times_ratio) -> scalar is_hopeless
-    .vector exact(2), second(2), best, spoiling, matching, near, sought, heeded, bound, key, rest, row
+# Writes the `ranges`, with `reach` in units of 32. Gives 1 if 16 bits do not suffice for one of the first `count` queries.
+.procedure set_ranges(scalar count, reach) -> scalar is_hopeless
+    .vector sought, heeded, bound, key, rest, row
     vsub.mul rest, id, count, -1
-    test_ratio exact, second, HOME
-    vmul acc, 1, 65536
-    vmac.u acc, exact(0), 65536 / 32
-    vmcc.s best, exact(1), 65536 / 32
-    vmul acc, 1, 256
-    vmac.m.s spoiling, best, over_ratio
-    vmul acc, 1, 65536
-    vmac.h.s matching, best, times_ratio
-    vmin near, best, reach
-    vmax matching, matching, near
-    vsel.lt sought, spoiling, matching
-    vsel.lt heeded, spoiling, best
+    find_range sought, heeded, HOME, 32, reach
     vcmp.u [HOME + SKETCH_SPREAD], 32000    # a bound could be below -32768
     ors heeded, 32766
     ands rest, 0
@@ -336,8 +309,7 @@ MERGE_CYCLES = 1000
     rows = (limit - from + PES - 1) // PES
     saving = rows * (PLAIN_ROW_CYCLES - BOUND_ROW_CYCLES) - QUERY_CYCLES
     reach = -(limit < lw(descriptor_count)) & NONE
-    over_ratio = 256 * 10000 // (lw(ratio) * lw(ratio)) + 1
-    times_ratio = 65536 * lw(ratio) * lw(ratio) // 10000 + 1
+    prepare_ranges
     set credit, saving * (lw(query_count) >> 6)  # for a bad start
     call request_sketches(0)
     dmawait 0
@@ -359,7 +331,7 @@ MERGE_CYCLES = 1000
         do
             if news
                 call merge_measured
-                if set_ranges(count, reach, over_ratio, times_ratio)
+                if set_ranges(count, reach)
                     return
                 end
                 open_all

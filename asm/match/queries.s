@@ -41,7 +41,7 @@ ARRIVED_END = HEAD_WORDS + PAIRS
 
 # Copies `words` words with their bytes swapped, and gives their spread, negated.
 .procedure swap_bytes(scalar source, target, words) -> vector low, high
-    STEP = 8
+    STEP = 4
     .scalar from, to
     .region given, [from]
     .region swapped, [to]

@@ -8,7 +8,6 @@
 
 # Each side needs more than 7 batches. With fewer, an attempt that fails would cost too large a share.
 FEW = 7 * PES
-LEAST_RATIO = 5                             # whose square's inverse fits a factor
 CAN_PRUNE = MOST_ROWS * PES > FEW and PARTY_END <= chunks + 2 * CHUNK_BYTES
 
 .procedure write_notes(scalar from, limit)

@@ -3,13 +3,11 @@
 #
 #     |sketch of q - sketch of d|  <=  SKETCH_GAIN |q - d| + SKETCH_SLACK
 #
-# for any bytes at all. The basis has Fourier's waves around a cell's 8 bins, and sines down and across the 4x4 cells.
-# The program that includes this file first defines which waves it keeps:
-#
-#     SKETCH_WORDS          half their number
-#     waves_of(channel)     a mask, whose bit 4 j + i keeps the wave of order j down and i across
+# for any bytes at all. The basis is made of waves: Fourier's around a cell's 8 bins, times sines down and across the 4x4
+# cells. The program that includes this file first defines SKETCH_WORDS, which is half the number of coordinates.
 
 .include "queries.s"
+.include "coordinates.inc"
 
 # Channel 0 is a cell's mean. Then come the cosine and the sine of 1, 2 and 3 turns, and the cosine of 4.
 CHANNELS = 8
@@ -17,14 +15,6 @@ CHANNELS = 8
 .function is_sine(channel) = channel > 0 and channel % 2 == 0
 .function around(channel, bin) = cos((turns_of(channel) * bin / 4 - is_sine(channel) / 2) * PI) / (turns_of(channel) % 4 == 0 ? sqrt(8) : 2)
 .function along(order, place) = sqrt(2 / 5) * sin((order + 1) * (place + 1) * PI / 5)
-
-.function is_kept(wave) = waves_of(wave // 16) >> wave % 16 & 1
-.function kept_before(wave) = series(k, 0, wave, is_kept(k))
-.function is_needed(channel, order) = (waves_of(channel) >> 4 * order & 15) != 0
-.assert kept_before(16 * CHANNELS) == 2 * SKETCH_WORDS, "a sketch has a byte for each wave that is kept"
-
-# Bin 0 has the keypoint's own direction, most of all in the middle. So three waves of the cosines are mostly of one sign.
-.function byte_of_zero(wave) = wave == 16 or wave == 48 ? 64 : wave == 18 ? 160 : 128
 
 SCALE = 0.7                                 # from a coordinate to its byte
 FINE = 16                                   # the numbers on the way are times this
@@ -64,13 +54,33 @@ SKETCHING_END = ARRIVED_END + 16 * CHANNELS + SKETCH_WORDS
     .endfor
 .endmacro
 
-.macro wave_along target, values, order, scale
-    add_folded acc, 1, order % 2, values(0), values(3), scale * along(order, 0)
-    add_folded target, 0, order % 2, values(1), values(2), scale * along(order, 1)
+# Terms of the sine of this order, over four values.
+.macro add_sine target, is_first, a, b, c, d, order, scale
+    add_folded acc, is_first, order % 2, a, d, scale * along(order, 0)
+    add_folded target, 0, order % 2, b, c, scale * along(order, 1)
+.endmacro
+
+.macro wave_across target, is_first, wave, share
+    row = [cells + 16 * (wave >> 8) + 4 * (wave >> 4 & 3)]
+    add_sine target, is_first, [row], [row + 1], [row + 2], [row + 3], wave % 16, SCALE / FINE * share
+.endmacro
+
+.macro coordinate k, first, second, degrees, byte_of_zero
+    .if k < 2 * SKETCH_WORDS
+        wave_across degrees == 0 ? bytes(k) : acc, 1, first, cos(degrees * PI / 180)
+        .if degrees != 0
+            wave_across bytes(k), 0, second, sin(degrees * PI / 180)
+        .endif
+        vadd.us bytes(k), bytes(k), byte_of_zero
+        .if k % 2 == 1
+            vmin.mul acc, bytes(k - 1), 255, first_factor
+            vmin.mac [packed + k // 2], bytes(k), 255, second_factor
+        .endif
+    .endif
 .endmacro
 
 # Gives the descriptors at `at` their sketches, and those sketches' spreads / 32. `vbytes` wants the bytes of one side
-# swapped, which `is_query` decides. Memory is read as operand b, which leaves the other port to the next batch.
+# swapped, which `is_query` decides. Memory is mostly read as operand b, which leaves the other port to the next batch.
 .procedure make_sketch(scalar at, is_query)
     .vector mask(2), low, high
     .scalar word
@@ -85,23 +95,19 @@ SKETCHING_END = ARRIVED_END + 16 * CHANNELS + SKETCH_WORDS
             vand.mul bins(2 * pair + 1), mask(1), [descriptor + pair], FINE
         .endfor
         .for channel, 0, CHANNELS
-            .if waves_of(channel) != 0
-                wave_around [cells + 16 * channel + cell], bins, channel
-            .endif
+            wave_around [cells + 16 * channel + cell], bins, channel
         .endfor
         set word, word + 4
     end
 
-    for.plain column, 0, 4
-        .for channel, 0, CHANNELS
-            .vector values(4)
-            .for row, 0, waves_of(channel) != 0 ? 4 : 0
-                vmov values(row), [cells + 16 * channel + 4 * row + column]
+    for.plain first, 0, 16 * CHANNELS, 16
+        .for column, 0, 4
+            .vector value(4)
+            .for row, 0, 4
+                vmov value(row), [cells + 4 * row + column + first]
             .endfor
             .for order, 0, 4
-                .if is_needed(channel, order)
-                    wave_along [cells + 16 * channel + 4 * order + column], values, order, 1
-                .endif
+                add_sine [cells + 4 * order + column + first], 1, value(0), value(1), value(2), value(3), order, 1
             .endfor
         .endfor
     end
@@ -109,25 +115,7 @@ SKETCHING_END = ARRIVED_END + 16 * CHANNELS + SKETCH_WORDS
     .vector bytes(2 * SKETCH_WORDS)
     first_factor = 1 << 8 * is_query
     second_factor = 257 - first_factor
-    .for row, 0, 4 * CHANNELS
-        .if is_needed(row // 4, row % 4)
-            .vector values(4)
-            .for column, 0, 4
-                vmov values(column), [cells + 4 * row + column]
-            .endfor
-            .for wave, 4 * row, 4 * row + 4
-                .if is_kept(wave)
-                    k = kept_before(wave)
-                    wave_along bytes(k), values, wave % 4, SCALE / FINE
-                    vadd.us bytes(k), bytes(k), byte_of_zero(wave)
-                    .if k % 2 == 1
-                        vmin.mul acc, bytes(k - 1), 255, first_factor
-                        vmin.mac [packed + k // 2], bytes(k), 255, second_factor
-                    .endif
-                .endif
-            .endfor
-        .endif
-    .endfor
+    all_coordinates
     call low, high, swap_bytes(SKETCHING_END - SKETCH_WORDS, at + SKETCH, SKETCH_WORDS)
     vmul.u acc, low, -65536 / 32
     vmcc [at + SKETCH_SPREAD], high, -65536 / 32

@@ -82,7 +82,7 @@ struct twistor_find_pair { /* One of the object's features, and its nearest in t
   uint16_t frame_x;
   uint16_t frame_y;
   uint16_t shape; /* the frame's feature's less the object's */
-  int16_t rank; /* the lower the likelier; even for a match; NO_RANK if none is nearest */
+  int16_t rank; /* the lower the likelier; negative for a match; NO_RANK if none is nearest */
   uint16_t distance; /* between the descriptors: its square / DISTANCE_UNIT */
   uint16_t state; /* 0 without a match, PAIR_MATCHED or PAIR_INLIER */
 };
@@ -97,7 +97,7 @@ struct twistor_find_probe { /* What the search needs of a frame's feature, besid
 
 struct twistor_find_sketch { /* Of a frame's descriptor, for pruning the search. */
   uint16_t spread;
-  uint8_t waves[64];
+  uint8_t waves[40];
 };
 
 #ifdef __cplusplus

@@ -210,7 +210,7 @@ TEST_CASE("the matches are the exact matcher's, for descriptors of any length") 
   CHECK(matches < object.features.size() * 3 / 4);
   const find::Outcome outcome = agreed({object}, {small_frame()}, {4, 8, 16})[0];
   const auto confirmed =  // by the model, though they fail the ratio test
-      std::ranges::count_if(outcome.searches[0].inliers, [](const auto& pair) { return pair.rank % 2 != 0; });
+      std::ranges::count_if(outcome.searches[0].inliers, [](const auto& pair) { return pair.rank >= 0; });
   CHECK(first(outcome).matches == matches + static_cast<std::size_t>(confirmed));
 }
 
@@ -412,7 +412,7 @@ TEST_CASE("without an object each frame is sought in the next, through a change 
 
 TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find.md") {
   const Image frame = textured_image(240, 180);
-  const find::Object object = with_outliers({400, 400, sift::golden_features(frame, {})}, 30);
+  const find::Object object = with_outliers({400, 400, sift::golden_features(frame, {})}, 40);
   IssDevice device({.side = 8});
   Session session = session_on(device, 8);
   const auto outcome = find::Finder({object}, {}).device_find(session, frame);
@@ -421,11 +421,11 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
   const std::uint64_t features = first(outcome).features;
   const std::uint64_t batches = (object.features.size() + 63) / 64;
   const RunStats stats = outcome.stats.value_or(RunStats{});
-  CHECK(stats.stage("prepare") <= 8000 + 2400 * ((features + 63) / 64));
+  CHECK(stats.stage("prepare") <= 8000 + 2800 * ((features + 63) / 64));
   CHECK(stats.stage("matching") <=
         66000 + 20 * features + (features + 50) * (80 * batches + 15 * ((batches + 24) / 25)));
   CHECK(stats.stage("ransac") <= 12000 + 50 * object.features.size() + std::uint64_t{220} * 2048);
-  CHECK(stats.stage("refit") <= 280000 + 26000 * batches);
+  CHECK(stats.stage("refit") <= 220000 + 26000 * batches);
 }
 
 TEST_CASE("what is out of range is refused by name") {

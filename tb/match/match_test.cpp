@@ -187,8 +187,8 @@ TEST_CASE("pruning changes no match where its bounds are tight") {
       for (int n = 0; n < 128; ++n) {
         const auto wave = [](int order, int place) { return std::sin(order * (place + 1) * std::numbers::pi / 5); };
         const double turn = n % 8 * std::numbers::pi / 4;
-        const double around = sizes[0] * std::sin(turn) + sizes[1] * std::sin(2 * turn);
-        const double across = sizes[2] * std::cos(turn) + sizes[3] * std::cos(2 * turn);
+        const double around = sizes[0] * std::sin(turn);
+        const double across = sizes[1] * std::sqrt(0.5) + sizes[2] * std::cos(turn) + sizes[3] * std::cos(3 * turn);
         descriptor[static_cast<std::size_t>(n)] = static_cast<std::uint8_t>(
             std::lround(128 + wave(1, n / 32) * (around * wave(1, n / 8 % 4) + across * wave(2, n / 8 % 4))));
       }

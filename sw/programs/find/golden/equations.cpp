@@ -7,8 +7,8 @@ namespace {
 
 constexpr Wide kInlierTurns = 6;
 constexpr Wide kInlierSizes = 13;
-constexpr Wide kReach = 4;   // in tolerances: a pair that is further off has no weight
-constexpr Wide kSpread = 3;  // in deviations: a pair that is so far off has a quarter
+constexpr Wide kWeighed = 4;  // in tolerances: a pair that is further off has no weight
+constexpr Wide kSpread = 3;   // in deviations: a pair that is so far off has a quarter
 
 using Residuals = std::array<Wide, 2>;
 
@@ -29,7 +29,7 @@ std::optional<Residuals> residuals_of(const Model& model, const Offsets& at) {
 // A pair that has failed the ratio test must turn and scale about as the origin does.
 bool is_eligible(const Pair& pair, const Pair& origin) {
   return pair.rank != TWISTOR_FIND_NO_RANK &&
-         (pair.rank % 2 == 0 || shape_gap(pair, origin, kInlierTurns, kInlierSizes) < 256);
+         (pair.rank < 0 || shape_gap(pair, origin, kInlierTurns, kInlierSizes) < 256);
 }
 
 bool is_within(const Residuals& residuals, Wide units) {
@@ -44,26 +44,21 @@ Wide weight_of(const Residuals& residuals, Wide deviation) {
   return Wide{256} * 32768 / saturate(256 + ((u * u + v * v) >> 8), 16);
 }
 
-void add_products(const std::array<Equation, 2>& equations, Normal& normal) {
-  for (const Equation& equation : equations) {
-    for (std::size_t i = 0; i <= kResidual; ++i) {
-      for (std::size_t j = i; j <= kResidual; ++j) normal[i][j] += equation[i] * equation[j];
-    }
+void add_products(const Terms& terms, Moments& moments) {
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    for (std::size_t j = 0; j < terms.size(); ++j) moments[i][j] += terms[i] * terms[j];
   }
 }
 
-// Two equations which say that the plane faces the camera, give or take 45 degrees at a focal length of kOne. They
-// matter only where the pairs cannot tell.
-void add_prior(const Fit& fit, Normal& normal) {
-  std::array<Equation, 2> equations{};
-  for (std::size_t axis = 0; axis < 2; ++axis) {
-    equations[axis][6 + axis] = std::clamp<Wide>(fit.deviation << 2 * fit.zoom >> 4, 1, INT16_MAX);
-    equations[axis][kResidual] = std::clamp<Wide>(-product(fit.deviation, fit.tilt[axis]), -INT16_MAX, INT16_MAX);
-  }
-  add_products(equations, normal);
+// A made-up pair, whose equations say that the plane faces the camera, give or take 45 degrees at a focal length of
+// kOne. They matter only where the true pairs cannot tell.
+Terms prior_of(const Fit& fit) {
+  const Wide firmness = std::clamp<Wide>(fit.deviation << 2 * fit.zoom >> 4, 1, INT16_MAX);
+  const auto pull = [&](Wide tilt) { return std::clamp<Wide>(-product(fit.deviation, tilt), -INT16_MAX, INT16_MAX); };
+  return {0, 0, 0, firmness, 0, firmness, pull(fit.tilt[0]), pull(fit.tilt[1])};
 }
 
-void add_pair(const Fit& fit, const Offsets& at, const Residuals& residuals, Normal& normal) {
+void add_pair(const Fit& fit, const Offsets& at, const Residuals& residuals, Moments& moments) {
   const Wide u = at.u << fit.zoom;
   const Wide v = at.v << fit.zoom;
   if (std::max(std::abs(u), std::abs(v)) >= INT16_MAX || fit.half[0] * at.u + fit.half[1] * at.v >= fit.half[2]) return;
@@ -71,10 +66,9 @@ void add_pair(const Fit& fit, const Offsets& at, const Residuals& residuals, Nor
   const Wide weight = weight_of(residuals, fit.deviation);
   const Wide weighted_u = times(u, weight);
   const Wide weighted_v = times(v, weight);
-  auto equations = equations_of(times(8192, weight), weighted_u, weighted_v, times(weighted_u, u), times(weighted_u, v),
-                                times(weighted_v, v));
-  for (std::size_t axis = 0; axis < 2; ++axis) equations[axis][kResidual] = times(residuals[axis], weight);
-  add_products(equations, normal);
+  add_products({times(8192, weight), weighted_u, weighted_v, times(weighted_u, u), times(weighted_u, v),
+                times(weighted_v, v), times(residuals[0], weight), times(residuals[1], weight)},
+               moments);
 }
 
 }  // namespace
@@ -83,21 +77,21 @@ std::array<Equation, 2> equations_of(Wide one, Wide u, Wide v, Wide uu, Wide uv,
   return {{{one, 0, u, -v, u, v, uu, uv, 0}, {0, one, v, u, -v, u, uv, vv, 0}}};
 }
 
-Normal sum_equations(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
-  Normal normal{};
-  add_prior(fit, normal);
+Moments sum_moments(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
+  Moments moments{};
+  add_products(prior_of(fit), moments);
   for (Pair& pair : pairs) {
-    pair.state = pair.rank % 2 == 0 ? TWISTOR_FIND_PAIR_MATCHED : 0;
+    pair.state = pair.rank < 0 ? TWISTOR_FIND_PAIR_MATCHED : 0;
     const Offsets at(pair, fit.model.origin);
     const std::optional<Residuals> residuals = residuals_of(fit.model, at);
     if (!residuals || !is_eligible(pair, fit.model.origin)) continue;
     if (is_within(*residuals, job.tolerance)) pair.state = TWISTOR_FIND_PAIR_INLIER;
-    if (is_within(*residuals, kReach * job.tolerance)) add_pair(fit, at, *residuals, normal);
+    if (is_within(*residuals, kWeighed * job.tolerance)) add_pair(fit, at, *residuals, moments);
   }
   fit.rivals = std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state);
   result.inliers = static_cast<std::uint32_t>(std::ranges::count(pairs, TWISTOR_FIND_PAIR_INLIER, &Pair::state));
   result.matches = static_cast<std::uint32_t>(result.inliers + fit.rivals);
-  return normal;
+  return moments;
 }
 
 }  // namespace twistor::find::golden

@@ -7,6 +7,10 @@ namespace {
 
 constexpr int kBiasFraction = 2;          // bits of a bias that lie below a squared distance's last
 constexpr Wide kTakenDistance = 1 << 22;  // squared: beyond any between two of SIFT's descriptors
+constexpr Wide kRankUnit = 256;           // of a squared distance
+constexpr Wide kAmpleMatches = 80;
+constexpr Wide kAmpleShare = 8;  // and one feature in so many
+constexpr Wide kReach = Wide{280} * 280 / kRankUnit;
 
 Probe probe_of(const sift::Feature& feature, std::uint32_t shift) {
   const auto in_units = [&](Wide pixel, Wide offset) {
@@ -54,13 +58,12 @@ Pair pair_of(const Probe& query, std::span<const Probe> probes, const Job& job) 
   best >>= kBiasFraction;
   second >>= kBiasFraction;
   const bool is_match = 10000 * best < Wide{job.ratio} * job.ratio * second;
-  const Wide promise = std::clamp<Wide>((3 * best - 2 * second) >> 8, -16383, 16382);
   return {query.x,
           query.y,
           nearest->x,
           nearest->y,
           static_cast<std::uint16_t>(nearest->shape - query.shape),
-          static_cast<std::int16_t>(2 * promise + (is_match ? 0 : 1)),
+          static_cast<std::int16_t>(best / kRankUnit + (is_match ? INT16_MIN : 0)),
           static_cast<std::uint16_t>(best / TWISTOR_FIND_DISTANCE_UNIT),
           static_cast<std::uint16_t>(is_match ? TWISTOR_FIND_PAIR_MATCHED : 0)};
 }
@@ -77,6 +80,11 @@ std::vector<Pair> match_object(std::span<const sift::Feature> object, std::uint3
                                std::span<const Probe> probes, const Job& job) {
   std::vector<Pair> pairs;
   for (const sift::Feature& feature : object) pairs.push_back(pair_of(probe_of(feature, shift), probes, job));
+  // Only a view with few matches needs the pairs that fail the ratio test and are far apart.
+  const Wide matches = std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state);
+  const auto is_far = [](const Pair& pair) { return pair.rank >= kReach; };
+  if (matches >= std::max(std::ssize(pairs) / kAmpleShare, kAmpleMatches))
+    std::ranges::replace_if(pairs, is_far, kNoPair);
   return pairs;
 }
 

@@ -8,15 +8,35 @@ namespace {
 constexpr int kModelBits = 29;
 constexpr int kMaxZoom = 4;
 
-// To 30 bits. Gives the shift.
-int narrow(Normal& normal) {
-  Wide largest = 0;
-  for (std::size_t k = 0; k <= kResidual; ++k) largest |= normal[k][k];
+// So far that the normal equations have 30 bits. Their cells are sums of two moments, or else hold only one. Gives the
+// shift.
+int narrow(Moments& moments) {
+  Wide largest = moments[0][0];
+  for (std::size_t k = 1; k < moments.size(); ++k) largest |= 2 * moments[k][k];
   const int shift = std::max(bits_needed({largest}) - 30, 0);
-  for (Equation& row : normal) {
-    for (Wide& cell : row) cell >>= shift;
+  for (Terms& row : moments) {
+    for (Wide& moment : row) moment >>= shift;
   }
   return shift;
+}
+
+Normal normal_of(const Moments& moments) {
+  // These equations hold the terms' numbers, from 1 and with their signs.
+  auto equations = equations_of(1, 2, 3, 4, 5, 6);
+  equations[0][kResidual] = 7;
+  equations[1][kResidual] = 8;
+  const auto product_of = [&](Wide a, Wide b) -> Wide {
+    if (a * b == 0) return 0;
+    const Wide moment = moments[static_cast<std::size_t>(std::abs(a) - 1)][static_cast<std::size_t>(std::abs(b) - 1)];
+    return a * b > 0 ? moment : -moment;
+  };
+  Normal normal{};
+  for (const Equation& equation : equations) {
+    for (std::size_t i = 0; i <= kResidual; ++i) {
+      for (std::size_t j = i; j <= kResidual; ++j) normal[i][j] += product_of(equation[i], equation[j]);
+    }
+  }
+  return normal;
 }
 
 // The largest at which the places' root mean square stays within a quarter of their range.
@@ -80,9 +100,10 @@ void normalise(Model& model) {
 }
 
 void improve(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
-  fit.normal = sum_equations(fit, pairs, job, result);
+  Moments moments = sum_moments(fit, pairs, job, result);
+  fit.shift = narrow(moments);
+  fit.normal = normal_of(moments);
   fit.normal_zoom = fit.zoom;
-  fit.shift = narrow(fit.normal);
   fit.squares = fit.normal[kResidual][kResidual];
   const int zoom = next_zoom(fit.normal, fit.zoom);
   eliminate(fit.normal, job.motion);

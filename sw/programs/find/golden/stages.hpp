@@ -106,8 +106,12 @@ struct Fit {
   Wide rivals = 0;    // matches that are no inliers
 };
 
-// Marks and counts the model's inliers, and sums the normal equations.
-Normal sum_equations(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result);
+// A pair's two equations have only these different terms: 1, u, v, u u, u v, v v, and the residuals of u and v.
+using Terms = std::array<Wide, 8>;
+using Moments = std::array<Terms, 8>;
+
+// Marks and counts the model's inliers, and sums the products of the pairs' weighted terms.
+Moments sum_moments(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result);
 
 // solve.cpp
 
