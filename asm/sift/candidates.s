@@ -153,6 +153,7 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     if has_more
         do
             .scalar parcel(PARCEL)
+            .barrier                        # the last round has written its record into the ring
             run_round has_more, parcel, hits, LATER_RECORD
             send_parcel parcel, ring + LATER_RECORD
         until not has_more
