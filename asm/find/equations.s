@@ -1,16 +1,13 @@
-# The sums from which the normal equations of a correction to the model follow, over all pairs and with their weights.
-#
-# A pair's equations for u and v have only eight different terms between them (solve.s), so it is the products of those, the
-# moments, that are summed.
+# The sums from which a correction to the model follows, over all pairs and with their weights. A pair has eight terms, and
+# the sums of their products are the moments.
 
 .include "lib/pe_math.inc"
 .include "lib/totals.s"
 .include "held.s"
 
-UNKNOWNS = MOTION_HOMOGRAPHY
-RESIDUAL = UNKNOWNS
-COLUMNS = UNKNOWNS + 1
 TERMS = 8                                   # 1, u, v, u u, u v, v v, and the residuals of u and v
+SQUARE = 3
+RESIDUAL = 6
 MOMENTS = TERMS * (TERMS + 1) / 2           # on and above the diagonal
 LANES = 2                                   # batches at a time, as a division takes no longer for two
 FINE_UNITS = 8                              # to a unit: residuals are in these
@@ -29,11 +26,9 @@ sum_shift = normal_zoom + 4
 squares = sum_shift + 4
 variance = squares + 4
 rivals = variance + 4
-sums = rivals + 4                           # of 64 bits
-normal = sums + 8 * MOMENTS
-ROW_BYTES = 4 * COLUMNS
-.function cell(i, j) = normal + ROW_BYTES * i + 4 * j
-NORMAL_END = cell(COLUMNS, 0)
+scatter = rivals + 4
+sums = scatter + 4                          # of 64 bits
+SUMS_END = sums + 8 * MOMENTS
 
 # Local memory
 PLANES = HELD_END                           # one for each term, in which batches gather until it is full
@@ -68,8 +63,8 @@ TOTALS = PLANES + TERMS * PRODUCT_GROUP
     .for axis, 0, 2
         pull = max(min(-product(lw(deviation), lw(tilt + 4 * axis)), 32767), -32767)
         vcmp id, 0
-        vmov.eq term_of(0, 3 + 2 * axis), firmness
-        vmov.eq term_of(0, 6 + axis), pull
+        vmov.eq term_of(0, SQUARE + 2 * axis), firmness
+        vmov.eq term_of(0, RESIDUAL + axis), pull
     .endfor
 .endprocedure
 
@@ -176,11 +171,11 @@ TOTALS = PLANES + TERMS * PRODUCT_GROUP
     vmul.r.h.cu term_of(row, 0), 2 * 8192, weight
     weigh u:term_of(row, 1), place(0), weight
     weigh v:term_of(row, 2), place(1), weight
-    vadd.mul.r.h term_of(row, 3), u, u, place(0)
-    vadd.mul.r.h term_of(row, 4), u, u, place(1)
-    vadd.mul.r.h term_of(row, 5), v, v, place(1)
-    weigh term_of(row, 6), u_residual, weight
-    weigh term_of(row, 7), v_residual, weight
+    vadd.mul.r.h term_of(row, SQUARE), u, u, place(0)
+    vadd.mul.r.h term_of(row, SQUARE + 1), u, u, place(1)
+    vadd.mul.r.h term_of(row, SQUARE + 2), v, v, place(1)
+    weigh term_of(row, RESIDUAL), u_residual, weight
+    weigh term_of(row, RESIDUAL + 1), v_residual, weight
 .endmacro
 
 # Marks and counts the model's inliers, and leaves the moments in `sums`.

@@ -6,9 +6,9 @@ AMPLE_INLIERS = 40                          # however many matches say otherwise
 
 rays = REFIT_END                            # where the model takes the object's corners, before the division
 seen = rays + 48                            # the corners, moved into the frame
-work = seen + 32                            # two equations, a point or an edge
-scales = work + 2 * ROW_BYTES
-total = scales + ROW_BYTES
+work = seen + 32                            # a point or an edge
+scales = work + 24                          # 2^28 over the root of each pivot
+total = scales + 4 * (SQUARE + 2)
 OUTLINE_END = total + 8
 
 .procedure corner_rays
@@ -40,31 +40,16 @@ OUTLINE_END = total + 8
     end
 .endprocedure
 
-# Adds the squares of what is left of the equation at `row`, over the pivots, to `total`.
-.procedure add_leverage(scalar row)
-    .scalar rest(UNKNOWNS), sum_low, sum_high
-    .for k, 0, UNKNOWNS                     # those beyond the motion's are not used
-        set rest(k), lw(row + 4 * k)
-        .for j, 0, k
-            .scalar known
-            multiply known, rest(j), lw(cell(k, j))
-            set rest(k), rest(k) - known
-        .endfor
-        sw rest(k), (4 * k)(row)
-    .endfor
-    set sum_low, lw(total)
-    set sum_high, lw(total + 4)
-    for.plain at, 0, 4 * lw(motion), 4
-        .scalar term, low, high, carry
-        multiply term, lw(row + at), lw(scales + at)
-        set term, max(min(term, (1 << 26) - 1), -(1 << 26))
-        wide_product low, high, term, term
-        set sum_low, sum_low + low
-        sltu carry, sum_low, low
-        set sum_high, sum_high + high + carry
-    end
+# Adds the square of `value` over a pivot to `total`, once for each of so many `axes`.
+.procedure add_leverage(scalar value, pivot, axes)
+    .scalar term, low, high, carry
+    multiply term, value, lw(scales + 4 * pivot)
+    set term, max(min(term, (1 << 26) - 1), -(1 << 26))
+    wide_product low, high, term, term << (axes - 1)
+    sum_low = lw(total) + low
+    sltu carry, sum_low, low
     sw sum_low, total
-    sw sum_high, total + 4
+    sw lw(total + 4) + high + carry, total + 4
 .endprocedure
 
 # The root mean square of the errors that the fit's own variance leaves at the corners, in units / 256.
@@ -73,24 +58,31 @@ OUTLINE_END = total + 8
     sw $zero, total
     sw $zero, total + 4
     for corner, places, places + 32, 8
+        .scalar term(RESIDUAL)
         one = 32768 >> shift
         u = lw(corner) >> (8 - lw(normal_zoom) + shift)
         v = lw(corner + 4) >> (8 - lw(normal_zoom) + shift)
-        along = u * one >> 8
-        across = v * one >> 8
-        .for axis, 0, 2
-            row = work + ROW_BYTES * axis
-            sw one * one >> 10, row + 4 * axis
-            sw $zero, row + 4 - 4 * axis
-            sw along, row + 8 + 4 * axis
-            sw axis == 0 ? -across : across, row + 12 - 4 * axis
-            sw along, row + 16 + 4 * axis
-            sw axis == 0 ? across : -across, row + 20 - 4 * axis
-            sw (axis == 0 ? u : v) * u >> 8, row + 24
-            sw (axis == 0 ? u : v) * v >> 8, row + 28
+        set term(0), one * one >> 10
+        set term(1), u * one >> 8
+        set term(2), v * one >> 8
+        set term(SQUARE), u * u >> 8
+        set term(SQUARE + 1), u * v >> 8
+        set term(SQUARE + 2), v * v >> 8
+        .for k, 0, SQUARE
+            .for i, k + 1, RESIDUAL
+                take_off term(i), term(k), cell(k, i)
+            .endfor
+            call add_leverage(term(k), k, k == 0 ? 2 : 1 + (lw(motion) != MOTION_SIMILARITY))  # whose axes share unknowns
         .endfor
-        call add_leverage(work)
-        call add_leverage(work + ROW_BYTES)
+        if lw(motion) == MOTION_HOMOGRAPHY
+            .for axis, 0, 2
+                .scalar rest
+                set rest, term(SQUARE + 1 + axis)
+                take_off rest, term(SQUARE + axis), cell(TILT, TILT + 1)
+                call add_leverage(term(SQUARE + axis), SQUARE, 1)
+                call add_leverage(rest, SQUARE + 1, 1)
+            .endfor
+        end
     end
     halvings = max(count_bits(total, 1) - 29, 0) >> 1
     call narrow_numbers(total, total, 1, 2 * halvings)
@@ -105,11 +97,26 @@ OUTLINE_END = total + 8
     end
 .endprocedure
 
-# Whether the inliers are about the tolerance from one line, or for a similarity from one point.
+.function origin_along(axis) = lw(axis + (origin + 4 * pair.frame_x)) << 8
+
+# The same, as if corners outside the frame were at its edge.
+.procedure error_in_frame -> scalar result
+    call place_corners(seen, 0)
+    for at, 0, 32, 4
+        axis = at & 4
+        from = origin_along(axis)
+        .assert sift.image_height == sift.image_width + 4, "the frame's sides follow each other"
+        sw min(max(lw(seen + at) + from, 0), lw(axis + sift.image_width) << (8 + lw(frame_shift))) - from, seen(at)
+    end
+    call result, predicted_error(seen)
+.endprocedure
+
+# Whether the inliers are about the tolerance from one line, or for a similarity from one point. The determinant of their
+# places' moments, over its trace, is about the sum of the squared distances from that line.
 .procedure is_collinear -> scalar result
     reach = lw(tolerance) << lw(normal_zoom)
-    last = 5 - 2 * (lw(motion) == MOTION_SIMILARITY)
-    set result, lw(cell(last, last)) <= product(lw(cell(0, 0)) >> 2, reach * reach) + 1
+    width = product(quotient(lw(cell(1, 1)), max(lw(scatter), 1)), lw(cell(2, 2)))
+    set result, width <= product(lw(cell(0, 0)) >> 4, reach * reach) + 1
 .endprocedure
 
 # Gives the reason against the fit, or 0 with the result's corners and their error.
@@ -127,23 +134,18 @@ OUTLINE_END = total + 8
         return
     end
 
-    for k, 0, lw(motion)
-        sw (1 << 28) // whole_root(lw(cell(k, k))), scales + 4 * k
-    end
+    .for k, 0, SQUARE + 2
+        row = k < SQUARE ? k : TILT + k - SQUARE
+        sw (1 << 28) // whole_root(max(lw(cell(row, row)), 1)), scales + 4 * k
+    .endfor
     call corner_rays
     call place_corners(corners, 1)
-    call place_corners(seen, 0)
     sw predicted_error(corners), error
-    for at, 0, 32, 4
-        axis = at & 4
-        from = lw(axis + (origin + 4 * pair.frame_x)) << 8
-        .assert sift.image_height == sift.image_width + 4, "the frame's sides follow each other"
-        place = min(max(lw(seen + at) + from, 0), lw(axis + sift.image_width) << (8 + lw(frame_shift))) - from
-        sw place, seen(at)
-        sw lw(corners + at) + from, corners(at)
-    end
     set against, 0
-    if lw(error) >> 8 >= lw(max_error) and predicted_error(seen) >> 8 >= lw(max_error)
+    if lw(error) >> 8 >= lw(max_error) and error_in_frame() >> 8 >= lw(max_error)
         set against, UNCERTAIN
+    end
+    for.plain at, 0, 32, 4
+        sw lw(corners + at) + origin_along(at & 4), corners(at)
     end
 .endprocedure

@@ -23,7 +23,7 @@ REFIT_END = middle + 8
     whole = WHOLE_WEIGHT >> lw(sum_shift)
     usual = USUAL_DEVIATION << lw(frame_shift) >> 4
     freedom = max(lw(cell(0, 0)) - (lw(motion) >> 1) * whole, 0) + 2 * whole
-    rest = max(min(lw(cell(RESIDUAL, RESIDUAL)), 1 << 30), 0) + (4 * usual * usual >> lw(sum_shift))
+    rest = max(min(lw(cell(LAST, LAST)), 1 << 30), 0) + (4 * usual * usual >> lw(sum_shift))
     own = 2 * min(quotient(rest, freedom), 1 << 24)
     sw product(own, 4 * (whole + (lw(cell(0, 0)) >> SHARED_BITS))), variance
     sw max(min(whole_root(own), widest_deviation()), 1), deviation
@@ -35,7 +35,7 @@ REFIT_END = middle + 8
         before = lw(deviation)
         call improve
         call estimate_deviation
-        gained = lw(squares) - lw(cell(RESIDUAL, RESIDUAL))
+        gained = lw(squares) - lw(cell(LAST, LAST))
         if pass > 0 and gained <= lw(variance) >> 5 and 4 * lw(deviation) >= 3 * before
             return
         end
@@ -64,7 +64,7 @@ REFIT_END = middle + 8
     call copy_words(best_model, model, 9)
     wide = lw(deviation)
     .for axis, 0, 2
-        sw lw(cell(2, axis)) >> (11 + lw(normal_zoom)), middle + 4 * axis
+        sw lw(cell(0, 1 + axis)) >> (11 + lw(normal_zoom)), middle + 4 * axis
     .endfor
     set most, close_pairs() * 9 >> 3
     for turn, 0, 4

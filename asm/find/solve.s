@@ -1,11 +1,12 @@
 # One step of reweighted least squares, on the control unit.
 #
-# A pair's two equations have the factors of the unknowns in a correction to u and to v, and then the residual. Each kind of
-# motion has the first so many unknowns.
+# The residuals of u and v are explained by a pair's other terms:
 #
-#            shifts     scale  turn   stretch  shear    tilts
-#     u      1    0       u     -v       u       v     u u  u v
-#     v      0    1       v      u      -v       u     u v  v v
+#     that of u by    1, u, v    and the two tilts times    u u, u v
+#     that of v by    1, u, v    and the same two times     u v, v v
+#
+# Both have the first three terms, each with unknowns of its own, so those are eliminated once, from the moments. What is left
+# of the two equations is then added up, and gives the tilts.
 
 .include "lib/numbers64.s"
 .include "equations.s"
@@ -13,8 +14,14 @@
 MODEL_BITS = 29
 MAX_ZOOM = 4
 
-solution = NORMAL_END
-change = solution + ROW_BYTES
+TILT = 5                                    # the row from which the tilts' equations replace the moments
+LAST = TERMS - 1
+
+# The narrowed moments, on and above the diagonal. Elimination leaves a row its pivot, and its factors in the other cells.
+.function row_of(i) = sums + 2 * i * (2 * TERMS - 1 - i)
+.function cell(i, j) = row_of(min(i, j)) + 4 * max(i, j)
+
+change = SUMS_END
 model_before = change + 36
 SOLVE_END = model_before + 36
 
@@ -26,15 +33,8 @@ SOLVE_END = model_before + 36
     end
 .endprocedure
 
-# The term in an equation's column, counted from 1 and with its sign; or 0.
-.function ninth(k, a, b, c, d, e, f, g, h, i) = k == 0 ? a : ninth(k - 1, b, c, d, e, f, g, h, i, 0)
-.function term_in(axis, column) = axis == 0 ? ninth(column, 1, 0, 2, -3, 2, 3, 4, 5, 7) : ninth(column, 0, 1, 3, 2, -3, 2, 5, 6, 8)
-.function moment_number(low, high) = (low - 1) * (2 * TERMS - low) / 2 + high - 1
-.function moment(a, b) = lw(sums + 4 * moment_number(min(abs(a), abs(b)), max(abs(a), abs(b))))
-.function plus_moment(total, a, b) = a * b > 0 ? total + moment(a, b) : a * b < 0 ? total - moment(a, b) : total
-
-# Narrows the moments in `sums`, and adds them up to `normal`, with 30 bits. The first moment's cells hold no other.
-.procedure write_normal
+# To 29 bits, as some are added later. The first is not, and may have 30.
+.procedure narrow
     .scalar source, low, high, first
     set source, sums + 8 * TERMS
     set low, 0
@@ -49,17 +49,12 @@ SOLVE_END = model_before + 36
     shift = bits_of(high << 3 | low | lw(sums + 4) << 2 | first)
     sw shift, sum_shift
     call narrow_numbers(sums, sums, MOMENTS, shift)
-    .for i, 0, COLUMNS
-        .for j, i, COLUMNS
-            sw plus_moment(plus_moment(0, term_in(0, i), term_in(0, j)), term_in(1, i), term_in(1, j)), cell(i, j)
-        .endfor
-    .endfor
 .endprocedure
 
 # The largest at which the places' root mean square stays within a quarter of their range.
 .procedure next_zoom -> scalar next_one
     .scalar spread
-    set spread, lw(cell(2, 2)) >> 2 * lw(zoom)
+    set spread, lw(cell(1, 1)) + lw(cell(2, 2)) >> 2 * lw(zoom)
     set next_one, 0
     while next_one < MAX_ZOOM and spread <= lw(cell(0, 0)) >> 2
         set spread, 4 * spread
@@ -67,73 +62,112 @@ SOLVE_END = model_before + 36
     end
 .endprocedure
 
-# Gaussian elimination. It leaves the factors below the diagonal, and what the unknowns cannot explain in the last cell.
-.procedure eliminate
-    .scalar row, column
-    set row, normal
-    set column, normal
-    for k, 0, lw(motion)
-        .scalar inverse(3), above(COLUMNS)
-        pivot = max(lw(row + 4 * k), 1)
-        sw pivot, 0(row + 4 * k)
-        call inverse, invert(pivot)
-        do
-            .for back, 1, COLUMNS           # from the last row up, as each needs one more of the pivot's row
-                .scalar factor
-                i = COLUMNS - back
-                if k == i
-                    exit
-                end
-                set above(i), lw(row + 4 * i)
-                divide_by factor, above(i), pivot, inverse
-                sw factor, (ROW_BYTES * i)(column)
-                .for j, i, COLUMNS
-                    .scalar step
-                    multiply step, factor, above(j)
-                    sw lw(cell(i, j)) - step, cell(i, j)
-                .endfor
-            .endfor
+# A step of Gaussian elimination, by row `k`, which is at `row`.
+.procedure eliminate(scalar k, row)
+    .scalar inverse(3), above(TERMS)
+    pivot = max(lw(row + 4 * k), 1)
+    sw pivot, 0(row + 4 * k)
+    call inverse, invert(pivot)
+    .for back, 0, LAST                      # from the last row up, as each needs one more of the pivot's row
+        .scalar factor
+        i = LAST - back
+        if k == i
+            return
         end
-        set row, row + ROW_BYTES
-        set column, column + 4
-    end
-.endprocedure
-
-.procedure substitute
-    .scalar unknown(UNKNOWNS)
-    .for back, 1, COLUMNS
-        k = UNKNOWNS - back
-        set unknown(k), lw(cell(RESIDUAL, k))
-        .for i, k + 1, UNKNOWNS
-            .scalar known
-            multiply known, unknown(i), lw(cell(i, k))
-            set unknown(k), unknown(k) - known
+        set above(i), lw(row + 4 * i)
+        divide_by factor, above(i), pivot, inverse
+        sw factor, (4 * i)(row)
+        .for j, i, TERMS
+            .scalar step
+            multiply step, factor, above(j)
+            sw lw(cell(i, j)) - step, cell(i, j)
         .endfor
-        .if k >= MOTION_SIMILARITY
-            set unknown(k), unknown(k) & -(k < lw(motion))
-        .endif
-        sw unknown(k), solution + 4 * k
     .endfor
 .endprocedure
 
-# Follows the model by the small homography of the frame that the solution stands for.
-.procedure correct
-    by = lw(zoom)
-    scale = lw(solution + 8)
-    turn = lw(solution + 12)
-    stretch = lw(solution + 16)
-    shear = lw(solution + 20)
-    sw (scale + stretch) >> 3 << by, change
-    sw (shear - turn) >> 3 << by, change + 4
-    sw (shear + turn) >> 3 << by, change + 12
-    sw (scale - stretch) >> 3 << by, change + 16
+# As if each pair stood again, turned by 90 degrees about their middle. The best affine map is then a similarity.
+.procedure make_alike
+    scale = lw(cell(1, RESIDUAL)) + lw(cell(2, RESIDUAL + 1)) >> 1
+    turn = lw(cell(1, RESIDUAL + 1)) - lw(cell(2, RESIDUAL)) >> 1
     .for axis, 0, 2
-        sw lw(solution + 4 * axis) >> 4, change + 8 + 12 * axis
-        perspective = -lw(solution + 24 + 4 * axis) >> 4 << 2 * by
+        sw lw(scatter) >> 1, cell(1 + axis, 1 + axis)
+        sw scale, cell(1 + axis, RESIDUAL + axis)
+    .endfor
+    sw $zero, cell(1, 2)
+    sw turn, cell(1, RESIDUAL + 1)
+    sw -turn, cell(2, RESIDUAL)
+.endprocedure
+
+# Leaves what the unknowns cannot explain in the last cell.
+.procedure eliminate_all
+    call eliminate(0, row_of(0))
+    sw lw(cell(1, 1)) + lw(cell(2, 2)), scatter
+    if lw(motion) == MOTION_SIMILARITY
+        call make_alike
+    end
+    call eliminate(1, row_of(1))
+    call eliminate(2, row_of(2))
+    .function term(k) = k < 2 ? SQUARE + k : RESIDUAL
+    .scalar both(9)
+    .for i, 0, 3
+        .for j, i, 3
+            set both(3 * i + j), lw(cell(term(i), term(j))) + lw(cell(term(i) + 1, term(j) + 1))
+        .endfor
+    .endfor
+    .for i, 0, 3
+        .for j, i, 3
+            sw both(3 * i + j), cell(TILT + i, TILT + j)
+        .endfor
+    .endfor
+    if lw(motion) == MOTION_HOMOGRAPHY
+        call eliminate(TILT, row_of(TILT))
+        call eliminate(TILT + 1, row_of(TILT + 1))
+    end
+.endprocedure
+
+# `value` less `unknown` times the factor at `address`.
+.macro take_off value, unknown, address
+    .scalar known
+    multiply known, unknown, lw(address)
+    set value, value - known
+.endmacro
+
+# Writes `change`, the small homography of the frame that the solution stands for.
+.procedure substitute
+    .scalar slant(2)
+    by = lw(zoom)
+    has_tilts = -(lw(motion) == MOTION_HOMOGRAPHY)
+    .for axis, 0, 2
+        set slant(axis), lw(cell(TILT + axis, LAST)) & has_tilts
+    .endfor
+    take_off slant(0), slant(1), cell(TILT, TILT + 1)
+    for.plain axis, 0, 8, 4
+        .scalar unknown(SQUARE)
+        .for back, 0, SQUARE
+            k = SQUARE - 1 - back
+            set unknown(k), lw(axis + cell(k, RESIDUAL))
+            .for i, 0, 2
+                take_off unknown(k), slant(i), axis + cell(k, SQUARE + i)
+            .endfor
+            .for i, k + 1, SQUARE
+                take_off unknown(k), unknown(i), cell(k, i)
+            .endfor
+        .endfor
+        row = axis + axis + axis
+        sw unknown(1) >> 3 << by, change(row)
+        sw unknown(2) >> 3 << by, (change + 4)(row)
+        sw unknown(0) >> 4, (change + 8)(row)
+    end
+    .for axis, 0, 2
+        perspective = -slant(axis) >> 4 << 2 * by
         sw perspective, change + 24 + 4 * axis
         sw lw(tilt + 4 * axis) - perspective, tilt + 4 * axis
     .endfor
     sw $zero, change + 32
+.endprocedure
+
+# Follows the model by the change.
+.procedure correct
     call copy_words(model_before, model, 9)
     for row, 0, 36, 12
         for.plain column, 0, 12, 4
@@ -151,10 +185,10 @@ SOLVE_END = model_before + 36
 .procedure improve
     call sum_moments
     sw lw(zoom), normal_zoom
-    call write_normal
-    sw lw(cell(RESIDUAL, RESIDUAL)), squares
+    call narrow
+    sw lw(cell(RESIDUAL, RESIDUAL)) + lw(cell(LAST, LAST)), squares
     following = next_zoom()
-    call eliminate
+    call eliminate_all
     call substitute
     call correct
     sw following, zoom

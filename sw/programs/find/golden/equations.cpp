@@ -46,7 +46,7 @@ Wide weight_of(const Residuals& residuals, Wide deviation) {
 
 void add_products(const Terms& terms, Moments& moments) {
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    for (std::size_t j = 0; j < terms.size(); ++j) moments[i][j] += terms[i] * terms[j];
+    for (std::size_t j = i; j < terms.size(); ++j) moments[i][j] += terms[i] * terms[j];
   }
 }
 
@@ -72,10 +72,6 @@ void add_pair(const Fit& fit, const Offsets& at, const Residuals& residuals, Mom
 }
 
 }  // namespace
-
-std::array<Equation, 2> equations_of(Wide one, Wide u, Wide v, Wide uu, Wide uv, Wide vv) {
-  return {{{one, 0, u, -v, u, v, uu, uv, 0}, {0, one, v, u, -v, u, uv, vv, 0}}};
-}
 
 Moments sum_moments(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
   Moments moments{};

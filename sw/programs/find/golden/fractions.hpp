@@ -20,6 +20,8 @@ inline constexpr int kQuotientBits = 6;  // before the point
 
 inline Wide product(Wide a, Wide b) { return wrap(a * b >> 24, 32); }
 
+inline void take_off(Wide& value, Wide a, Wide b) { value = wrap(value - product(a, b), 32); }
+
 inline Wide whole_root(Wide value) { return static_cast<Wide>(std::sqrt(static_cast<double>(value))); }
 
 // For a positive divisor, by the reciprocal of its first 24 bits. It saturates.

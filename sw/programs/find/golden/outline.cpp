@@ -24,21 +24,28 @@ Corners place_corners(const Rays& rays, bool may_pass) {
 }
 
 // The root mean square of the errors that the fit's own variance leaves at the corners, in units / 256.
-Wide predicted_error(const Fit& fit, const Corners& corners, std::size_t unknowns) {
+Wide predicted_error(const Fit& fit, const Corners& corners, const Job& job) {
   const int shift = std::max(bits_needed({corners.begin(), corners.end()}) - 8 + fit.normal_zoom - 15, 0);
   const Wide one = 32768 >> shift;
+  const auto leverage = [&](Wide value, std::size_t row) {
+    const Wide term = saturate(product(value, (1 << 28) / whole_root(fit.normal[row][row])), 27);
+    return term * term;
+  };
   Wide sum = 0;
   for (std::size_t n = 0; n < corners.size(); n += 2) {
     const Wide u = corners[n] >> (8 - fit.normal_zoom + shift);
     const Wide v = corners[n + 1] >> (8 - fit.normal_zoom + shift);
-    for (Equation equation :
-         equations_of(one * one >> 10, u * one >> 8, v * one >> 8, u * u >> 8, u * v >> 8, v * v >> 8)) {
-      for (std::size_t k = 0; k < unknowns; ++k) {
-        for (std::size_t i = 0; i < k; ++i)
-          equation[k] = wrap(equation[k] - product(fit.normal[k][i], equation[i]), 32);
-        const Wide term = saturate(product(equation[k], (1 << 28) / whole_root(fit.normal[k][k])), 27);
-        sum += term * term;
-      }
+    std::array terms{one * one >> 10, u * one >> 8, v * one >> 8, u * u >> 8, u * v >> 8, v * v >> 8};
+    for (std::size_t k = 0; k < kSquare; ++k) {
+      for (std::size_t i = k + 1; i < terms.size(); ++i) take_off(terms[i], terms[k], fit.normal[k][i]);
+      const bool is_shared = k > 0 && job.motion == TWISTOR_FIND_MOTION_SIMILARITY;  // by the two axes
+      sum += leverage(terms[k], k) * (is_shared ? 1 : 2);
+    }
+    if (job.motion != TWISTOR_FIND_MOTION_HOMOGRAPHY) continue;
+    for (const std::size_t first : {kSquare, kSquare + 1}) {
+      Wide rest = terms[first + 1];
+      take_off(rest, terms[first], fit.normal[kTilt][kTilt + 1]);
+      sum += leverage(terms[first], kTilt) + leverage(rest, kTilt + 1);
     }
   }
   const int halvings = std::max(bits_needed({sum}) - 29, 0) / 2;
@@ -46,12 +53,12 @@ Wide predicted_error(const Fit& fit, const Corners& corners, std::size_t unknown
   return std::min<Wide>(shifted(error, 9 - halvings - 2 * shift), INT32_MAX);
 }
 
-// Whether the inliers are about the tolerance from one line, or for a similarity from one point.
+// Whether the inliers are about the tolerance from one line, or for a similarity from one point. The determinant of
+// their places' moments, over its trace, is about the sum of the squared distances from that line.
 bool is_collinear(const Fit& fit, const Job& job) {
   const Wide tolerance = job.tolerance << fit.normal_zoom;
-  const Wide least = product(fit.normal[0][0] >> 2, tolerance * tolerance);
-  const std::size_t last = job.motion == TWISTOR_FIND_MOTION_SIMILARITY ? 3 : 5;
-  return fit.normal[last][last] <= least + 1;
+  const Wide width = product(quotient(fit.normal[1][1], std::max<Wide>(fit.scatter, 1)), fit.normal[2][2]);
+  return width <= product(fit.normal[0][0] >> 4, tolerance * tolerance) + 1;
 }
 
 }  // namespace
@@ -79,14 +86,14 @@ void judge(const Fit& fit, const Rays& rays, const twistor_find& find, Result& r
     seen[n] = std::clamp(seen[n], -from[n % 2], (frame_size[n % 2] << (8 + job.frame_shift)) - from[n % 2]);
   }
   const Corners corners = place_corners(rays, true);
-  const Wide error = predicted_error(fit, corners, job.motion);
+  const Wide error = predicted_error(fit, corners, job);
   if (result.inliers < TWISTOR_FIND_MIN_INLIERS) {
     result.reason = TWISTOR_FIND_FEW_INLIERS;
   } else if (result.inliers < std::min(6 + fit.rivals / 4, kAmpleInliers)) {
     result.reason = TWISTOR_FIND_CONTRADICTED;
   } else if (is_collinear(fit, job)) {
     result.reason = TWISTOR_FIND_COLLINEAR;
-  } else if (std::min(error, predicted_error(fit, seen, job.motion)) >> 8 >= job.max_error) {
+  } else if (std::min(error, predicted_error(fit, seen, job)) >> 8 >= job.max_error) {
     result.reason = TWISTOR_FIND_UNCERTAIN;
   }
   if (result.reason != 0) return;

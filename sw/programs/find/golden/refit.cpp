@@ -21,8 +21,7 @@ void estimate_deviation(Fit& fit, const Job& job) {
   const Wide whole = kWholeWeight >> fit.shift;
   const Wide usual = kUsualDeviation << job.frame_shift >> 4;
   const Wide freedom = std::max<Wide>(fit.normal[0][0] - job.motion / 2 * whole, 0) + 2 * whole;
-  const Wide squares =
-      std::clamp<Wide>(fit.normal[kResidual][kResidual], 0, 1 << 30) + (4 * usual * usual >> fit.shift);
+  const Wide squares = std::clamp<Wide>(fit.normal[kLast][kLast], 0, 1 << 30) + (4 * usual * usual >> fit.shift);
   const Wide variance = 2 * std::min<Wide>(quotient(squares, freedom), 1 << 24);
   fit.variance = product(variance, 4 * (whole + (fit.normal[0][0] >> kSharedBits)));
   fit.deviation = std::clamp<Wide>(whole_root(variance), 1, widest_deviation(job));
@@ -34,7 +33,7 @@ void settle(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
     const Wide before = fit.deviation;
     improve(fit, pairs, job, result);
     estimate_deviation(fit, job);
-    const Wide gained = wrap(fit.squares - fit.normal[kResidual][kResidual], 32);
+    const Wide gained = wrap(fit.squares - fit.normal[kLast][kLast], 32);
     if (pass > 0 && gained <= fit.variance >> 5 && 4 * fit.deviation >= 3 * before) return;
   }
 }
@@ -52,7 +51,7 @@ Wide close_pairs(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result
 void try_halves(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
   const Model whole = fit.model;
   const Wide deviation = fit.deviation;
-  const std::array middle{fit.normal[2][0] >> (11 + fit.normal_zoom), fit.normal[2][1] >> (11 + fit.normal_zoom)};
+  const std::array middle{fit.normal[0][1] >> (11 + fit.normal_zoom), fit.normal[0][2] >> (11 + fit.normal_zoom)};
   Model best = whole;
   Wide most = close_pairs(fit, pairs, job, result) * 9 >> 3;
   for (std::size_t half = 0; half < 4; ++half) {

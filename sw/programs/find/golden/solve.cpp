@@ -8,8 +8,7 @@ namespace {
 constexpr int kModelBits = 29;
 constexpr int kMaxZoom = 4;
 
-// So far that the normal equations have 30 bits. Their cells are sums of two moments, or else hold only one. Gives the
-// shift.
+// To 29 bits, as some are added later. The first is not, and may have 30. Gives the shift.
 int narrow(Moments& moments) {
   Wide largest = moments[0][0];
   for (std::size_t k = 1; k < moments.size(); ++k) largest |= 2 * moments[k][k];
@@ -20,65 +19,75 @@ int narrow(Moments& moments) {
   return shift;
 }
 
-Normal normal_of(const Moments& moments) {
-  // These equations hold the terms' numbers, from 1 and with their signs.
-  auto equations = equations_of(1, 2, 3, 4, 5, 6);
-  equations[0][kResidual] = 7;
-  equations[1][kResidual] = 8;
-  const auto product_of = [&](Wide a, Wide b) -> Wide {
-    if (a * b == 0) return 0;
-    const Wide moment = moments[static_cast<std::size_t>(std::abs(a) - 1)][static_cast<std::size_t>(std::abs(b) - 1)];
-    return a * b > 0 ? moment : -moment;
-  };
-  Normal normal{};
-  for (const Equation& equation : equations) {
-    for (std::size_t i = 0; i <= kResidual; ++i) {
-      for (std::size_t j = i; j <= kResidual; ++j) normal[i][j] += product_of(equation[i], equation[j]);
-    }
-  }
-  return normal;
-}
-
 // The largest at which the places' root mean square stays within a quarter of their range.
-int next_zoom(const Normal& normal, int zoom) {
-  Wide squares = normal[2][2] >> 2 * zoom;
-  for (zoom = 0; zoom < kMaxZoom && squares <= normal[0][0] >> 2; ++zoom) squares *= 4;
+int next_zoom(const Moments& moments, int zoom) {
+  Wide squares = (moments[1][1] + moments[2][2]) >> 2 * zoom;
+  for (zoom = 0; zoom < kMaxZoom && squares <= moments[0][0] >> 2; ++zoom) squares *= 4;
   return zoom;
 }
 
-// Gaussian elimination. It leaves the factors below the diagonal, and what the unknowns cannot explain in the last
-// cell.
-void eliminate(Normal& normal, std::size_t unknowns) {
-  for (std::size_t k = 0; k < unknowns; ++k) {
-    normal[k][k] = std::max<Wide>(normal[k][k], 1);
-    for (std::size_t i = k + 1; i <= kResidual; ++i) {
-      normal[i][k] = quotient(normal[k][i], normal[k][k]);
-      for (std::size_t j = i; j <= kResidual; ++j) {
-        normal[i][j] = wrap(normal[i][j] - product(normal[i][k], normal[k][j]), 32);
-      }
-    }
+// A step of Gaussian elimination.
+void eliminate(Moments& cells, std::size_t k) {
+  cells[k][k] = std::max<Wide>(cells[k][k], 1);
+  for (std::size_t i = k + 1; i <= kLast; ++i) {
+    const Wide factor = quotient(cells[k][i], cells[k][k]);
+    for (std::size_t j = i; j <= kLast; ++j) take_off(cells[i][j], factor, cells[k][j]);
+    cells[k][i] = factor;
   }
 }
 
-Equation substitute(const Normal& normal, std::size_t unknowns) {
-  Equation solution{};
-  for (std::size_t k = unknowns; k-- > 0;) {
-    solution[k] = normal[kResidual][k];
-    for (std::size_t i = k + 1; i < unknowns; ++i) {
-      solution[k] = wrap(solution[k] - product(normal[i][k], solution[i]), 32);
-    }
-  }
-  return solution;
+// As if each pair stood again, turned by 90 degrees about their middle. The best affine map is then a similarity.
+void make_alike(Moments& cells, Wide scatter) {
+  cells[1][1] = cells[2][2] = scatter >> 1;
+  cells[1][2] = 0;
+  cells[1][kResidual] = cells[2][kLast] = wrap(cells[1][kResidual] + cells[2][kLast], 32) >> 1;
+  cells[1][kLast] = wrap(cells[1][kLast] - cells[2][kResidual], 32) >> 1;
+  cells[2][kResidual] = -cells[1][kLast];
 }
 
-// Follows the model by the small homography of the frame that the solution stands for.
-void correct(Fit& fit, const Equation& solution) {
-  const auto linear = [&](Wide value) { return wrap(wrap(value, 32) >> 3 << fit.zoom, 32); };
-  const auto perspective = [&](Wide value) { return wrap(wrap(-value, 32) >> 4 << 2 * fit.zoom, 32); };
-  const auto [shift_u, shift_v, scale, turn, stretch, shear, tilt_u, tilt_v, unused] = solution;
-  const std::array<Triple, 3> change{{{linear(scale + stretch), linear(shear - turn), shift_u >> 4},
-                                      {linear(shear + turn), linear(scale - stretch), shift_v >> 4},
-                                      {perspective(tilt_u), perspective(tilt_v), 0}}};
+// The residual of u is explained by 1, u, v, and by the two tilts times u u and u v. That of v has its own unknowns for
+// the first three, and the same tilts times u v and v v. So the first three are eliminated once, and what is left of
+// the two equations is added up. The last cell ends with what the unknowns cannot explain.
+void eliminate_all(Fit& fit, const Job& job) {
+  Moments& cells = fit.normal;
+  eliminate(cells, 0);
+  fit.scatter = wrap(cells[1][1] + cells[2][2], 32);
+  if (job.motion == TWISTOR_FIND_MOTION_SIMILARITY) make_alike(cells, fit.scatter);
+  eliminate(cells, 1);
+  eliminate(cells, 2);
+  const Moments left = cells;
+  constexpr std::array kOfU{kSquare, kSquare + 1, kResidual};
+  for (std::size_t i = 0; i < kOfU.size(); ++i) {
+    for (std::size_t j = i; j < kOfU.size(); ++j)
+      cells[kTilt + i][kTilt + j] = wrap(left[kOfU[i]][kOfU[j]] + left[kOfU[i] + 1][kOfU[j] + 1], 32);
+  }
+  if (job.motion != TWISTOR_FIND_MOTION_HOMOGRAPHY) return;
+  eliminate(cells, kTilt);
+  eliminate(cells, kTilt + 1);
+}
+
+// The small homography of the frame that the solution stands for.
+std::array<Triple, 3> substitute(const Fit& fit, const Job& job) {
+  const Moments& factors = fit.normal;
+  std::array<Wide, 2> tilts{};
+  if (job.motion == TWISTOR_FIND_MOTION_HOMOGRAPHY) tilts = {factors[kTilt][kLast], factors[kTilt + 1][kLast]};
+  take_off(tilts[0], tilts[1], factors[kTilt][kTilt + 1]);
+  std::array<Triple, 3> change{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    Triple unknowns{};
+    for (std::size_t k = kSquare; k-- > 0;) {
+      unknowns[k] = factors[k][kResidual + axis];
+      for (std::size_t i = 0; i < 2; ++i) take_off(unknowns[k], tilts[i], factors[k][kSquare + axis + i]);
+      for (std::size_t i = k + 1; i < kSquare; ++i) take_off(unknowns[k], unknowns[i], factors[k][i]);
+    }
+    change[axis] = {wrap(unknowns[1] >> 3 << fit.zoom, 32), wrap(unknowns[2] >> 3 << fit.zoom, 32), unknowns[0] >> 4};
+    change[2][axis] = wrap(wrap(-tilts[axis], 32) >> 4 << 2 * fit.zoom, 32);
+  }
+  return change;
+}
+
+// Follows the model by the change.
+void correct(Fit& fit, const std::array<Triple, 3>& change) {
   const auto before = fit.model.rows;
   for (std::size_t i = 0; i < 3; ++i) {
     for (std::size_t j = 0; j < 3; ++j) {
@@ -100,14 +109,13 @@ void normalise(Model& model) {
 }
 
 void improve(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result) {
-  Moments moments = sum_moments(fit, pairs, job, result);
-  fit.shift = narrow(moments);
-  fit.normal = normal_of(moments);
+  fit.normal = sum_moments(fit, pairs, job, result);
   fit.normal_zoom = fit.zoom;
-  fit.squares = fit.normal[kResidual][kResidual];
+  fit.shift = narrow(fit.normal);
+  fit.squares = fit.normal[kResidual][kResidual] + fit.normal[kLast][kLast];
   const int zoom = next_zoom(fit.normal, fit.zoom);
-  eliminate(fit.normal, job.motion);
-  correct(fit, substitute(fit.normal, job.motion));
+  eliminate_all(fit, job);
+  correct(fit, substitute(fit, job));
   fit.zoom = zoom;
 }
 

@@ -17,7 +17,6 @@ using Result = twistor_find_result;
 
 inline constexpr Pair kNoPair{0, 0, 0, 0, 0, TWISTOR_FIND_NO_RANK, 0, 0};
 inline constexpr Wide kOne = TWISTOR_FIND_ONE;
-inline constexpr std::size_t kUnknowns = TWISTOR_FIND_MOTION_HOMOGRAPHY;
 inline constexpr Wide kFineUnits = 8;  // to a unit: residuals are in these
 
 using Triple = std::array<Wide, 3>;
@@ -82,13 +81,14 @@ std::optional<Model> best_hypothesis(std::span<const Pair> chosen, const Job& jo
 
 // equations.cpp
 
-// The factors of the unknowns in a correction to u, and in one to v; then the residual. The unknowns are two shifts,
-// a scale and a turn; then a stretch and a shear; then two tilts. So each kind of motion has the first so many.
-inline constexpr std::size_t kResidual = kUnknowns;
-using Equation = std::array<Wide, kUnknowns + 1>;
-std::array<Equation, 2> equations_of(Wide one, Wide u, Wide v, Wide uu, Wide uv, Wide vv);
+// A pair's terms are 1, u, v; from kSquare on u u, u v, v v; and from kResidual on the residuals of u and v.
+inline constexpr std::size_t kSquare = 3;
+inline constexpr std::size_t kResidual = 6;
+inline constexpr std::size_t kLast = 7;
+using Terms = std::array<Wide, kLast + 1>;
 
-using Normal = std::array<Equation, kUnknowns + 1>;  // symmetric: only [i][j] with i <= j is summed
+using Moments = std::array<Terms, kLast + 1>;  // the sums of the terms' products: only [i][j] with i <= j is used
+inline constexpr std::size_t kTilt = 5;        // the row from which the tilts' equations replace them
 
 struct Fit {
   Model model;
@@ -98,17 +98,14 @@ struct Fit {
   Triple half{0, 0, 1};        // only the pairs with half[0] u + half[1] v < half[2] count
 
   // What the last pass has left.
-  Normal normal{};  // eliminated: with pivots on the diagonal, and factors below it
+  Moments normal{};  // eliminated: a row has its pivot, and then its factors
+  Wide scatter = 0;  // the places' squared distances from their middle
   int normal_zoom = 0;
   int shift = 0;      // that took the sums to 30 bits
   Wide squares = 0;   // the residuals' sum of them, before the correction
   Wide variance = 0;  // of a residual, in the sums' scale times 16
   Wide rivals = 0;    // matches that are no inliers
 };
-
-// A pair's two equations have only these different terms: 1, u, v, u u, u v, v v, and the residuals of u and v.
-using Terms = std::array<Wide, 8>;
-using Moments = std::array<Terms, 8>;
 
 // Marks and counts the model's inliers, and sums the products of the pairs' weighted terms.
 Moments sum_moments(Fit& fit, std::span<Pair> pairs, const Job& job, Result& result);
