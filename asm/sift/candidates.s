@@ -85,7 +85,7 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
 # Tests the pixel that has been taken, asks which PEs have a candidate, and writes the record while the sums are made.
 .macro test_hit record
     .vector before(3), after(3), twist(3), curvature(2), margin, bound, inner_y, bit
-    .function field(word) = [ring + in_records + record + word]
+    .function field(word) = [record + word]
     at = pixel_at(place)
     vadd acc, rows, top - (extremum_lag(SCALES) + 1)
     vmac inner_y, levels_down, -PLANE_ROWS
@@ -112,9 +112,6 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     ask_for_parcels bit
 
     .barrier                                # keeps the record behind the sums
-    .if record == LATER_RECORD
-        dmawait 0                           # the round before may have used it
-    .endif
     vmov field(CANDIDATE_CURVATURE), curvature(0)
     vmov field(CANDIDATE_CURVATURE + 1), curvature(1)
     take_curvature field(CANDIDATE_CURVATURE + 2), centre, before(2), after(2)
@@ -133,31 +130,40 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
 .endmacro
 
 # The next pixel is taken while the sums are made.
-.macro run_round has_more, parcel, hits, record
+.macro run_round has_more, parcel, hits, base, offset
     vmov.u sum, hits
-    test_hit record
+    test_hit [base + in_records + offset]
     take_hit hits
     pop has_more
-    receive_parcels parcel, ring + record
+    receive_parcels parcel, base + offset
 .endmacro
 
-# Also waits for all transfers that were queued before. Nine in ten candidates are of the first round, which leaves them
-# waiting. It has idle scalar slots for plan_next_step, a macro that the caller defines.
+# Nine in ten candidates are of the first round, which leaves them waiting. It has idle scalar slots for close_step, a
+# macro that the caller defines.
 .macro record_candidates hits
     .vector place, centre, nudged, inner_x, rows, levels_down
     .scalar has_more
-    .barrier                                # as in sift_list
+    close_step
     take_hit hits
-    plan_next_step
-    run_round has_more, waiting, hits, WAITING_RECORD
-    if has_more
-        do
-            .scalar parcel(PARCEL)
-            .barrier                        # the last round has written its record into the ring
-            run_round has_more, parcel, hits, LATER_RECORD
-            send_parcel parcel, ring + LATER_RECORD
-        until not has_more
-    else
-        dmawait 0
+    run_round has_more, waiting, hits, ring, WAITING_RECORD
+
+    # A record must stay while it is sent, so the next round then takes the spare place. That lasts only for this step.
+    .scalar record
+    set record, ring + LATER_RECORD
+    while has_more
+        .scalar parcel(PARCEL)
+        .barrier                            # the last round has written its record into the ring
+        run_round has_more, parcel, hits, record, 0
+        .if PARCELS > 1
+            dmawait 0                       # for the other parcels
+        .endif
+        if parcel(UNSENT)
+            call send_records(parcel, record)
+            set record, record + (SPARE_RECORD - LATER_RECORD)
+            if.rare record != ring + SPARE_RECORD
+                dmawait 0
+                set record, ring + LATER_RECORD
+            end
+        end
     end
 .endmacro

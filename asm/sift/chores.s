@@ -44,6 +44,6 @@ chore_tables:
 .macro plan_chores chores, rows
     tables = lw(strip_chores)
     above = lhu(tables + (max((TOP_ROWS - rows) - top, 0) >> log2(BAND / 2)))
-    below = lhu(tables + 2 * max(top - strip_height + (rows + BAND), 0) + 2 * TOP_STEPS)
+    below = lhu(tables + 2 * max(top - lw(strip_height) + (rows + BAND), 0) + 2 * TOP_STEPS)
     set chores, above | below | padding
 .endmacro

@@ -1,15 +1,15 @@
 # Finds the pixels of a band that may be extrema, in two passes. candidates.s then tests them in full.
 #
 # About one pixel in 40 is beyond its four nearest neighbours. Each PE chains those of its own into a list. Then all PEs
-# walk their lists together, each at its own address, and chain again those that are beyond 14 more neighbours.
+# walk their lists together, each at its own address, and chain again those that are beyond 10 more neighbours.
 #
 # golden/extrema.cpp tests each pixel against all 26. The passes test some of those, and never more strictly, so they
 # drop no pixel that it keeps. A digit is the first pass that looks at that neighbour:
 #
 #      finer       same level     coarser
-#      3 2 3         2 1 2         3 2 3
-#      2 2 2         1 . 1         2 2 2          pass 2 also tests the threshold, and pass 3 everything
-#      3 2 3         2 1 2         3 2 3
+#      3 2 3         2 1 2         3 3 3
+#      2 3 2         1 . 1         2 3 2          pass 2 also tests the threshold, and pass 3 everything
+#      3 2 3         2 1 2         3 3 3
 #
 # Of equal neighbours the first wins, so a pixel must pass a later one that is equal. Both passes therefore compare a
 # nudged value: one that is slightly further from zero if it is beyond the threshold.
@@ -94,10 +94,7 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
 
     repeat.plain pairs, 1
         scan_column level, list, 0, even, odd
-        .for row, 0, 2
-            halved = level == SCALES ? [sample + output_row(SCALES, row)] : v0
-            take_gradient [sample + output_row(level - 1, row)], [column + gradient_row(level, row)], halved
-        .endfor
+        take_gradients level, column, sample
         scan_column level, list, 1, odd, even
         set column, column + 2
         set sample, sample + 1
@@ -122,9 +119,10 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
 .endmacro
 
 # The coarsest level comes first, as it is the last to reach the strip: what it lists until then can be dropped whole.
-.macro scan_levels list, is_scanned, kept
+.macro scan_levels list, is_inner, is_scanned, kept
     vmov list:slot_at(0), 0
     vmov pixel_at(0), 0
+    vmin.mul is_inner, inner_rows, 1, -1    # a mask, which is 0 in a margin
     .for coarser, 0, SCALES
         level = SCALES - coarser
         if is_scanned(level - 1)
@@ -133,19 +131,20 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     .endfor
 .endmacro
 
-# Leaves G or L if the pixel passes the two neighbours in scale and the twelve that are diagonal in two of the three
-# directions. Few pixels then fail at the eight corners. `strength` is 0 unless the pixel may be beyond the threshold.
+# Leaves G or L if the pixel passes the neighbours that are marked 2. In photographs, any other would take longer here
+# than it saves in pass 3. `strength` is 0 unless the pixel may be beyond the threshold.
 .macro test_listed strength, centre, place
-    vpassa.set.mul.r.h strength, centre, [pixel_at(place) + PLANE], nudge_excess
-    ands centre, [pixel_at(place) - PLANE]
-    .for s, -1, 2
-        .for j, -1, 2
-            .for i, -1, 2
-                .if abs(s) + abs(j) + abs(i) == 2
-                    ands centre, [pixel_at(place) + s * PLANE + j * ROW + i]
-                .endif
-            .endfor
-        .endfor
+    .for side, 0, 2
+        sign = 2 * side - 1
+        .if side == 0
+            vpassa.set.mul.r.h strength, centre, [pixel_at(place) + sign - ROW], nudge_excess
+        .else
+            ands centre, [pixel_at(place) + sign - ROW]
+        .endif
+        ands centre, [pixel_at(place) + sign + ROW]
+        ands centre, [pixel_at(place) + sign + PLANE]
+        ands centre, [pixel_at(place) + sign - PLANE]
+        ands centre, [pixel_at(place) + sign * ROW - PLANE]
     .endfor
 .endmacro
 
@@ -153,34 +152,34 @@ SPARE_SLOT = 1                              # takes the stores of an empty list,
 
 # The second pass. It takes two pixels at a time, since any store holds up the indexed loads after it. A pixel's slot
 # then holds the hits before it. The loop's idle scalar slots send the candidates of the step before.
-.macro sift_list hits, list
+.macro sift_list hits, list, is_inner
     .vector first, second, place, centre    # both links; the place and the value of the first
     .scalar goes_on
     open_parcel waiting, ring + (WAITING_RECORD - STEP_WORDS)
-    vmin.mul first, inner_rows, 1, list
-    locate_pixel place, list
+    vand first, list, is_inner
+    vand.u.mul.h place, list, is_inner, LINK_FACTOR
     vmov hits, 0
     vmul.r.h centre, pixel_at(place), nudge
     vmov second, slot_at(first)
     do
         .vector taken(2), strength(2), second_place, second_centre, with_first
-        vmax.u taken(0), first, SPARE_SLOT
         locate_pixel second_place, second
+        vmax.u taken(0), first, SPARE_SLOT
         vmax.u taken(1), second, SPARE_SLOT
         .barrier                            # an empty list's pixel has slots for neighbours, which decide nothing
         vmov.u sum, slot_at(second)
+        vmov first, slot_at(second)
         vmul.r.h second_centre, pixel_at(second_place), nudge
         test_listed strength(0), centre, place
         ands strength(0), 0
-        vsel.ne with_first, first, hits
-        vmov first, slot_at(second)
+        vsel.ne with_first, taken(0), hits
         test_listed strength(1), second_centre, second_place
+        locate_pixel place, first
+        send_any_record waiting
 
         vmov second, slot_at(first)
-        locate_pixel place, first
         vmul.r.h centre, pixel_at(place), nudge
         pop goes_on
-        send_any_record waiting
         .barrier                            # keeps the stores behind the loads
         vmov slot_at(taken(0)), hits
         vmov slot_at(taken(1)), with_first

@@ -1,5 +1,5 @@
 # Gradients at the even pixels of levels 1 to 3, as in golden/gradients.cpp, which explains the numbers.
-# A sample is 7 bits of angle above 9 of length, and takes 13 cycles.
+# A sample is 7 bits of angle above 9 of length, and takes 12 cycles and a look-up.
 
 .include "ring.inc"
 
@@ -36,25 +36,36 @@ reciprocal_table:
     vmov upward_sense, -65536 / TURN
 .endmacro
 
-# Also copies the pixel to `copy`, unless that is v0: the look-up leaves its instruction free for that.
-.macro take_gradient result, here, copy
-    .vector dx, dy, diagonal, sense, total, excess, lean, square, length, tilt
-    vabsd.u.set dy, [here + ROW], [here - ROW]
-    vsel.lt sense, upward_sense, 65536 / TURN
-    vabsd.u.set dx, [here + 1], [here - 1]
-    vsel.lt diagonal, left_diagonal, TURN / 8 + QUARTER
-
-    vadd.u.mul.r.h total, dx, dy, SUM_SCALE
-    vsub.mul.r.h excess, dx, dy, diagonal
-    .if copy == v0
-        lut total
-    .else
-        vmov copy, here || lut total
-    .endif
-    cdpe.mul.u.r.m lean, excess
-    vmul.r.h square, lean, lean
-    vadd.mul.r.m length, square, LENGTH_TERM, total
-    vsub.mul.r.h tilt, square, ANGLE_TERM, lean
-    vadd.mul acc, tilt, diagonal, sense
-    vmin.mac result, length, MAGNITUDE_MASK, 1
+# Both rows' samples in one column. A look-up needs an instruction that leaves it operand b: the copy of a pixel that
+# starts the next octave, or else the first sample's square.
+.macro take_gradients level, column, sample
+    .vector diagonal(2), sense(2), total(2), excess(2)
+    .for row, 0, 2
+        .vector dx, dy
+        here = [column + gradient_row(level, row)]
+        vabsd.u.set dy, [here + ROW], [here - ROW]
+        vsel.lt sense(row), upward_sense, 65536 / TURN
+        vabsd.u.set dx, [here + 1], [here - 1]
+        vsel.lt diagonal(row), left_diagonal, TURN / 8 + QUARTER
+        vadd.u.mul.r.h total(row), dx, dy, SUM_SCALE
+        vsub.mul.r.h excess(row), dx, dy, diagonal(row)
+    .endfor
+    .for row, 0, 2
+        .vector lean, square, length, tilt
+        .if level == SCALES
+            vmov [sample + output_row(SCALES, row)], [column + gradient_row(level, row)] || lut total(row)
+        .elif row == 0
+            lut total(0)
+        .endif
+        cdpe.mul.u.r.m lean, excess(row)
+        .if level < SCALES and row == 0
+            vpassa.mul.r.h square, lean, total(1), lean || lut total(1)
+        .else
+            vmul.r.h square, lean, lean
+        .endif
+        vadd.mul.r.m length, square, LENGTH_TERM, total(row)
+        vsub.mul.r.h tilt, square, ANGLE_TERM, lean
+        vadd.mul acc, tilt, diagonal(row), sense(row)
+        vmin.mac [sample + output_row(level - 1, row)], length, MAGNITUDE_MASK, 1
+    .endfor
 .endmacro

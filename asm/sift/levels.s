@@ -109,6 +109,7 @@
         .endfor
         set column, column + 1
     end
+    await_stores
     if.rare padding
         pad_columns 0, ring_end, padding
     end
@@ -138,6 +139,7 @@
         .endfor
         set column, column + 1
     end
+    await_stores
     if.rare padding > 1
         pad_columns 0, pairs_end, padding >> 1
     end
@@ -220,7 +222,7 @@
 # If `is_sparse` is 1, only even columns repeat.
 .procedure repeat_last_row(scalar band, y, is_sparse)
     .scalar word
-    inside = max(strip_height - y, 0)
+    inside = max(lw(strip_height) - y, 0)
     apart = 1 + is_sparse
     vcmp strip_y, lw(last_part_y)
     set word, band + inside * ROW

@@ -75,7 +75,7 @@ output_part_bytes:  .word 0
         if parts == 1 or is_enough and cost < least
             set least, cost
             set block, size
-            set strip_height, height
+            sw height, strip_height
             sw parts, strip_parts
             sw pes, part_pes
             sw rows, part_rows
@@ -89,13 +89,13 @@ output_part_bytes:  .word 0
 # Each part seeks extrema from its row 1 on, down to the next part's row 0.
 .macro open_parts part
     has_parts = lw(strip_parts) > 1
-    sw lw(octave_height) - strip_height, last_part_y
-    sw max(strip_height, lw(part_rows) + 2), walked_rows
+    sw lw(octave_height) - lw(strip_height), last_part_y
+    sw max(lw(strip_height), lw(part_rows) + 2), walked_rows
     sw chore_tables + CHORE_BYTES * has_parts, strip_chores
     set top, of_kind(KIND_LEAD_TOP) * has_parts
     vmul strip_y, part, lw(part_rows)
     vslt.set.mul inner_rows, part, lw(strip_parts) - 1, lw(part_rows)
-    vmov.eq inner_rows, strip_height - 2
+    vmov.eq inner_rows, lw(strip_height) - 2
 .endmacro
 
 # Starts the strip that keeps the columns from `start` on.

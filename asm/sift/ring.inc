@@ -39,12 +39,14 @@ COARSEST_PLANE = SCRATCH_WORDS + 2 * ROW + 1
 .function plane_offset(plane, row) = plane_start(plane) + (lag(LAST_LEVEL) - lag(plane + 1) + row) * ROW
 .function tested_offset(level, row) = plane_offset(level, lag(level + 1) - extremum_lag(level) + row)
 
-# Between the two coarsest planes: two places for a candidate's record, above those of the last step, which are being sent.
-# They and ZERO_WORD may lie on the rows of the finer plane that only the last filter has needed.
+# Between the two coarsest planes: places for a candidate's record, above those of the last step, which are being sent.
+# They and ZERO_WORD may lie on the rows of the finer plane that only the last filter has needed. The next step's last
+# filter spares all but the lowest.
 WAITING_RECORD = plane_offset(PLANES - 1, BAND) - 1 + STEP_WORDS
 LATER_RECORD = WAITING_RECORD + RECORD_WORDS
+SPARE_RECORD = WAITING_RECORD - RECORD_WORDS
 ZERO_WORD = tested_offset(SCALES, 0) - FIRST_SLOT
-.assert LATER_RECORD + RECORD_WORDS <= ZERO_WORD, "the candidates' records do not fit"
+.assert LATER_RECORD + RECORD_WORDS <= min(ZERO_WORD, SPARE_RECORD + STEP_WORDS), "the candidates' records do not fit"
 
 # Two rows of each map, above those that the last step is still sending. They replace the oldest rows of level 3.
 OUTPUTS = plane_offset(0, BAND) - 1 + STEP_WORDS
@@ -77,11 +79,23 @@ LEVELS = output_offset(0, 2) - STEP_WORDS + 1
 .function image_row(row) = [in_levels + image_offset(row)]
 .function undoubled_row(row) = [in_levels + undoubled_offset(row)]
 
+# A step's stores end beside the next step's first loop, before any level replaces their rows. That wait leaves out the
+# last transfer, which is this empty one, or else a late candidate's record. It would have only just begun.
+.macro close_stores
+    dmaset ROWS, 0
+    dmastore 0, 0
+.endmacro
+
+.macro await_stores
+    dmawait 1
+.endmacro
+
 # The state of the walk.
 .scalar ring, ring_end                      # the base, and the base + block
 .scalar pairs, pairs_end                    # block / 2, and the base + that
 .scalar top                                 # the first row of level 0's band, counted from the part's first
-.scalar strip_height, block, padding        # the rows of the last part; the unused columns of a part's last PE
+.scalar block
+.scalar padding                             # the unused columns of a part's last PE
 .vector strip_side                          # -1 in a part's first PE, 1 from its last one on, else 0
 .vector strip_y                             # the octave's row of the part's row 0
 .vector inner_rows                          # those from row 1 on that may have a candidate: none in a margin
@@ -94,6 +108,7 @@ LEAD_ROWS = BAND * ceil(lag(LAST_LEVEL) / BAND)
 strip_parts:        .word 0                 # side by side, as parts.s describes
 part_pes:           .word 0                 # from one part to the next
 part_rows:          .word 0
+strip_height:       .word 0                 # the rows of the last part
 last_part_y:        .word 0
 walked_rows:        .word 0                 # extrema are sought in all but the first and the last
 .text

@@ -17,7 +17,7 @@ PARCEL_PES = 64
 PARCELS = ceil(PES / PARCEL_PES)
 GROUPS = 4
 UNSENT = GROUPS                             # 0 if the list is full
-CURSOR = GROUPS + 1                         # the next one's address
+CURSOR = GROUPS + 1                         # the address of the record before them
 PARCEL = GROUPS + 2
 .scalar waiting(PARCEL)
 
@@ -59,7 +59,7 @@ DE_BRUIJN = 0x077cb531
 .macro receive_parcel parcel
     .scalar found
     before = lw(candidate_count)
-    set parcel(CURSOR), lw(first_list) + (before << log2(2 * RECORD_WORDS))
+    set parcel(CURSOR), lw(first_list) + ((before - 1) << log2(2 * RECORD_WORDS))
     room = lw(list_capacity) - before
     pop found
     .for group, 0, GROUPS
@@ -85,9 +85,13 @@ DE_BRUIJN = 0x077cb531
     set senders, parcel(0) | (parcel(1) - parcel(0)) << 16
     set next_senders, (parcel(2) - parcel(1)) | (parcel(3) - parcel(2)) << 16
     set first_sender, record
-    set de_bruijn, DE_BRUIJN
+.endmacro
+
+.macro shape_records rows
     dmaset LENGTH, RECORD_WORDS
+    dmaset ROWS, rows
     dmaset RUN, 0
+    set de_bruijn, DE_BRUIJN
 .endmacro
 
 .macro send_record parcel
@@ -98,19 +102,19 @@ DE_BRUIJN = 0x077cb531
     lowest = senders & -senders
     srl pe, lowest * de_bruijn, 27
     set senders, senders ^ lowest
-    dmastore parcel(CURSOR), first_sender + (pe << 16)
     set parcel(CURSOR), parcel(CURSOR) + 2 * RECORD_WORDS
+    dmastore parcel(CURSOR), first_sender + (pe << 16)
 .endmacro
 
 # It has no branch, so it can share words with the array. Once all are sent, its transfer is empty.
 .macro send_any_record parcel
-    dmaset ROWS, parcel(UNSENT) > 0
+    shape_records parcel(UNSENT) > 0
     send_record parcel
     set parcel(UNSENT), parcel(UNSENT) - 1
 .endmacro
 
 .macro send_other_records parcel
-    dmaset ROWS, 1
+    shape_records 1
     repeat.plain parcel(UNSENT), 1
         send_record parcel
     end

@@ -68,7 +68,7 @@ source_kinds:
     rows = BAND >> (lw(source_kind) & DOUBLED_IMAGE)
     set served, lw(strip_parts)
     set skipped, 0
-    set change, strip_height - of_kind(KIND_EDGE_REACH)
+    set change, lw(strip_height) - of_kind(KIND_EDGE_REACH)
     if top < 0
         set skipped, 1
         set served, served - 1
@@ -82,9 +82,9 @@ source_kinds:
     if top >= change
         set served, served - 1
         set change, top + BAND
-        if change < strip_height
+        if change < lw(strip_height)
             call request_edge_rows(served, 1, rows, 2 * rows)
-        elif top >= strip_height or lw(source_kind) == HALVED_LEVEL
+        elif top >= lw(strip_height) or lw(source_kind) == HALVED_LEVEL
             set change, 0x7fffffff
         end
     end

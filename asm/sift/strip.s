@@ -12,7 +12,7 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
 .macro plan_next_step
     .scalar has_rows
     plan_chores chores, BAND
-    sltu has_rows, top - gradient_lag(1), strip_height + 2 * MAP_LEAD
+    sltu has_rows, top - gradient_lag(1), lw(strip_height) + 2 * MAP_LEAD
     parts = lw(strip_parts) & -has_rows
     sw parts, output_parts
     sw parts & ((top < gradient_lag(SCALES)) - 1), later_output_parts
@@ -20,6 +20,11 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
     set ring_end, next_ring + block
     set pairs_end, next_ring + pairs
     set is_same_phase, top < last_top
+.endmacro
+
+.macro close_step
+    close_stores
+    plan_next_step
 .endmacro
 
 # The control unit queues the maps' rows, each of all parts, while the array exchanges columns.
@@ -54,17 +59,20 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
 # maps' rows after the last level. They run beside the gradients and the lists. The control unit prepares each transfer
 # while the array exchanges columns.
 .macro take_step
-    .vector last_column(BAND), list, hits
+    .vector last_column(BAND), list, is_inner, hits
     .scalar addresses(BAND), is_scanned(SCALES), kept(SCALES)
     stage pyramid
-    if kind == PLAIN_IMAGE
-        blur_image
-    elif kind == DOUBLED_IMAGE
-        stage doubling
-        double_and_blur_image
-        stage pyramid
-    else
+    if kind & HALVED_LEVEL
         band_down 1
+        await_stores
+    else
+        if.rare kind != PLAIN_IMAGE
+            stage doubling
+            double_and_blur_image
+            stage pyramid
+        else
+            blur_image
+        end
     end
     blur_levels chores
 
@@ -72,16 +80,17 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
     plan_scans is_scanned, kept
 
     stage gradients
-    scan_levels list, is_scanned, kept
+    scan_levels list, is_inner, is_scanned, kept
 
+    is_above_strip = top < first_tested_top(1)
     stage extrema
-    if.rare top < first_tested_top(1)
-        plan_next_step
-        dmawait 0
+    if.rare is_above_strip
+        close_step
     else
-        sift_list hits, list
+        sift_list hits, list, is_inner
         record_candidates hits
     end
+    dmawait 2 * MAPS + 1                    # for the next step's rows, which came before the stores
 .endmacro
 
 .procedure walk_strip
@@ -91,7 +100,7 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
         last_top = min(serve_parts(), strip_end()) - BAND
         plan_chores chores, 0
         set kind, lw(source_kind)
-        if top >= strip_height and lw(strip_parts) == 1
+        if top >= lw(strip_height) and lw(strip_parts) == 1
             set kind, HALVED_LEVEL          # level 0 has ended, and needs no filter either
         end
         .for n, 0, PARCEL

@@ -17,7 +17,7 @@ FIRST_BUFFER = HISTOGRAM + HISTOGRAM_WORDS
 BUFFER_WORDS = (LOCAL_WORDS - FIRST_BUFFER) // 2
 CHUNK_WORDS = BUFFER_WORDS - RECORD_WORDS
 
-# A table of shapes opens with the size of one, and then has these bytes for each scale class.
+# A table of shapes opens with the size of one, and then has these bytes for each scale class from that of MIN_SCALE on.
 SHAPE_RADIUS = 0
 SHAPE_IS_SPARSE = 1                         # has only every other row, counted from the middle one
 SHAPE_CHUNK_ROWS = 2                        # in a batch that walks all rows; in one that walks every other
@@ -34,7 +34,7 @@ SHAPE_HALF_WIDTHS = 4                       # of each row, from the middle one o
 .macro window_shapes reach, slack, first_sparse_class
     most_rows = radius_of(reach, slack, CLASSES - 1) + 1
     .byte SHAPE_HALF_WIDTHS + most_rows
-    .for class, 0, CLASSES
+    .for class, MIN_SCALE >> CLASS_SHIFT, CLASSES
         limit = limit_of(reach, class)
         radius = radius_of(reach, slack, class)
         side = 2 * radius + 1

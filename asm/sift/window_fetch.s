@@ -34,7 +34,7 @@ unopened_address:   .word 0
     dmaload.c lw(unopened_address) + 2 * point.address, other_plan(lw(coming_plan))
 .endprocedure
 
-.function shape_of(table, entry) = table + (lhu(entry + PLAN_SCALE) >> CLASS_SHIFT) * lbu(table) + 1
+.function shape_of(table, entry) = table + ((lhu(entry + PLAN_SCALE) - MIN_SCALE) >> CLASS_SHIFT) * lbu(table) + 1
 .function top_row(radius, skip) = -(radius & ~skip)
 
 # Requests the records of the next batch, whose plan has arrived, and the plan of the one after.

@@ -29,13 +29,13 @@ TEST_CASE("each scale's window lies within its class's shape, wherever the point
   const golden::GradientMap map{golden::Plane(64, 64)};
   constexpr std::array<std::int16_t, 3> kOffsets{-16384, 0, 16383};
   for (int scale = golden::kMinScale; scale <= golden::kMaxScale; ++scale) {
+    const std::ptrdiff_t number = (scale - golden::kMinScale) / 4;
     bool holds = true;
     for (const std::int16_t y_offset : kOffsets) {
       for (const std::int16_t x_offset : kOffsets) {
         const golden::Point point{{.y = 64, .x = 64, .y_offset = y_offset, .x_offset = x_offset}, scale};
         const golden::Window window = window_around(map, point, shape);
-        holds =
-            holds && !window.samples.empty() && shape_holds(shapes + 1 + std::ptrdiff_t{scale} / 4 * shapes[0], window);
+        holds = holds && !window.samples.empty() && shape_holds(shapes + 1 + number * shapes[0], window);
       }
     }
     CAPTURE(label, scale);
