@@ -1,6 +1,7 @@
 // A program as C source for the freestanding driver.
 #include <fmt/format.h>
 
+#include <span>
 #include <stdexcept>
 
 #include "isa/names.hpp"
@@ -9,28 +10,15 @@
 namespace twistor {
 namespace {
 
-constexpr std::size_t kCBytesPerLine = 16;
-
 // C has no empty arrays, so an empty one gets a zero that the size beside it leaves out.
-std::string c_array(std::string_view type, const std::string& name, const std::string& elements) {
-  return fmt::format("static const {} {}[] = {{{}\n}};\n\n", type, name, elements.empty() ? "\n    0," : elements);
-}
-
-std::string c_text(const Program& program) {
-  std::string elements;
-  for (const Word& word : program.text) {
-    elements += "\n   ";
-    for (const std::uint32_t part : word) elements += fmt::format(" {:#010x}U,", part);
+template <typename Element>
+std::string c_elements(std::span<const Element> elements, std::size_t in_line,
+                       fmt::format_string<const Element&> form) {
+  std::string text = elements.empty() ? "\n    0," : "";
+  for (std::size_t n = 0; n < elements.size(); ++n) {
+    text += (n % in_line == 0 ? "\n    " : " ") + fmt::format(form, elements[n]);
   }
-  return elements;
-}
-
-std::string c_data(const Program& program) {
-  std::string elements;
-  for (std::size_t i = 0; i < program.data.size(); ++i) {
-    elements += fmt::format("{} {:#04x},", i % kCBytesPerLine == 0 ? "\n   " : "", program.data[i]);
-  }
-  return elements;
+  return text;
 }
 
 std::string c_macros(const Program& program, std::string_view name) {
@@ -49,22 +37,28 @@ std::string c_macros(const Program& program, std::string_view name) {
 
 std::string write_program_c(const Program& program, std::string_view name) {
   if (!is_name(name)) throw std::runtime_error(fmt::format("'{}' is not a name that C accepts", name));
-  const Geometry& sizes = program.geometry;
+  const auto [side, local, control, data, table] = program.geometry;
+  const std::span parts(reinterpret_cast<const std::uint32_t*>(program.text.data()),
+                        Word{}.size() * program.text.size());
   return fmt::format(R"(/* A program for twistor_load(), written by the Twistor assembler. */
 #include "twistor.h"
 
-{macros}{text}{data}extern const struct twistor_program {name};
+{macros}static const uint32_t {name}_text[] = {{{text}
+}};
+
+static const uint8_t {name}_data[] = {{{data}
+}};
+
+extern const struct twistor_program {name};
 const struct twistor_program {name} = {{
-    {{{side}, {local}, {control}, {bytes}, {table}}}, {name}_text, {words}, {name}_data, {size},
+    {{{sizes}}}, {name}_text, {words}, {name}_data, {bytes},
 }};
 )",
                      fmt::arg("macros", c_macros(program, name)), fmt::arg("name", name),
-                     fmt::arg("text", c_array("uint32_t", fmt::format("{}_text", name), c_text(program))),
-                     fmt::arg("data", c_array("uint8_t", fmt::format("{}_data", name), c_data(program))),
-                     fmt::arg("side", sizes.side), fmt::arg("local", sizes.local_words),
-                     fmt::arg("control", sizes.control_words), fmt::arg("bytes", sizes.data_bytes),
-                     fmt::arg("table", sizes.table_words), fmt::arg("words", program.text.size()),
-                     fmt::arg("size", program.data.size()));
+                     fmt::arg("text", c_elements(parts, Word{}.size(), "{:#010x}U,")),
+                     fmt::arg("data", c_elements(std::span(program.data), 16, "{:#04x},")),
+                     fmt::arg("sizes", fmt::join(std::array{side, local, control, data, table}, ", ")),
+                     fmt::arg("words", program.text.size()), fmt::arg("bytes", program.data.size()));
 }
 
 }  // namespace twistor
