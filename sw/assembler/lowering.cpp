@@ -28,7 +28,8 @@ compiler::Reg content_of(const Value& value) {
 
 bool is_load(std::string_view name) {
   const ScalarInstruction* instruction = find_named(kScalarInstructions, name);
-  return instruction != nullptr && instruction->format == ScalarFormat::kMemory && !effects_of(instruction->op).stores;
+  return instruction != nullptr && instruction->operands.has(ScalarOperand::kAddress) &&
+         !effects_of(instruction->op).stores;
 }
 
 Source source_of(const Operand& operand) {

@@ -159,7 +159,7 @@ Instruction read_instruction(LineParser& line) {
   if (line.at_end_of_part()) return result;
 
   const ScalarInstruction* scalar = find_named(kScalarInstructions, name);
-  if (scalar != nullptr && scalar->format == ScalarFormat::kMemory) {
+  if (scalar != nullptr && scalar->operands.has(ScalarOperand::kAddress)) {
     result.operands.push_back(line.expression());
     line.expect(",");
     result.operands.push_back(line.address());

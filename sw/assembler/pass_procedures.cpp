@@ -11,10 +11,8 @@ namespace {
 constexpr int kLargestGroup = 1024;
 
 bool is_jump(const Part& part) {
-  const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
-  const ScalarInstruction* instruction =
-      pseudo != nullptr ? &scalar_instruction(pseudo->op) : find_named(kScalarInstructions, part.name());
-  return instruction != nullptr && changes_flow(*instruction) && instruction->op != ScalarOp::kBreak;
+  const ScalarSpelling* spelling = find_spelling(part.name());
+  return spelling != nullptr && changes_flow(scalar_instruction(spelling->op)) && spelling->op != ScalarOp::kBreak;
 }
 
 compiler::Reg reg_of(const Operand& operand) {

@@ -7,6 +7,7 @@
 #include "isa/host_registers.hpp"
 #include "isa/names.hpp"
 #include "isa/scalar_syntax.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::assembly {
 namespace {
@@ -40,9 +41,8 @@ Operand word_distance(const Operand& target, std::int64_t origin) {
 std::uint32_t transfer_register_named(const Expr& written) {
   const TransferRegisterInfo* info = find_named(kTransferRegisters, written.name);
   if (info != nullptr && written.form == ExprForm::kName) return kRdField.put(static_cast<int>(info->number));
-  std::string names;
-  for (const TransferRegisterInfo& known : kTransferRegisters) names += fmt::format(" {}", known.name);
-  fail(written.where, "expected the name of a transfer register:" + names);
+  const auto names = transformed(kTransferRegisters, &TransferRegisterInfo::name);
+  fail(written.where, fmt::format("expected the name of a transfer register: {}", fmt::join(names, " ")));
 }
 
 std::uint32_t transfer_register_numbered(const Operand& operand) {
@@ -99,18 +99,8 @@ std::uint32_t operand_bits(ScalarOperand role, const Operand& operand, std::uint
 std::uint32_t suffix_bits(const Part& part, ScalarOp op) {
   if (part.suffixes().empty()) return 0;
   const auto* const mode = std::ranges::find(kTransferSuffixes, part.suffixes());
-  if (scalar_instruction(op).format != ScalarFormat::kTransfer || mode == kTransferSuffixes.end()) {
-    part.reject_suffix(part.suffixes());
-  }
+  if (!is_transfer(op) || mode == kTransferSuffixes.end()) part.reject_suffix(part.suffixes());
   return kShiftField.put(mode - kTransferSuffixes.begin());
-}
-
-void expect_roles(const Part& part, const ScalarOperands& roles) {
-  std::string usage;
-  for (const ScalarOperand role : roles) {
-    usage.append(usage.empty() ? "" : ", ").append(kOperandUsage.at(static_cast<std::size_t>(role)));
-  }
-  part.expect_operands(usage);
 }
 
 }  // namespace
@@ -130,15 +120,11 @@ std::int64_t named_stage(const Expr& name, const Stages& stages) {
 
 bool is_load_immediate(std::string_view name) { return name == "li" || name == "la"; }
 
-bool is_scalar_mnemonic(std::string_view name) {
-  return is_load_immediate(name) || find_named(kScalarInstructions, name) != nullptr ||
-         find_named(kPseudoInstructions, name) != nullptr;
-}
+bool is_scalar_mnemonic(std::string_view name) { return is_load_immediate(name) || find_spelling(name) != nullptr; }
 
 std::vector<compiler::Op> encode_scalar(const Part& part, std::uint32_t address, const Stages& stages) {
   if (is_load_immediate(part.name())) return load_immediate(part);
-  const ScalarSpelling* pseudo = find_named(kPseudoInstructions, part.name());
-  ScalarSpelling spelling = pseudo != nullptr ? *pseudo : spelling_of(*find_named(kScalarInstructions, part.name()));
+  ScalarSpelling spelling = *find_spelling(part.name());
   std::uint32_t bits = scalar_instruction(spelling.op).pattern.match | suffix_bits(part, spelling.op);
   int rd = 0;
   int rs = 0;
@@ -147,7 +133,8 @@ std::vector<compiler::Op> encode_scalar(const Part& part, std::uint32_t address,
     spelling.operands = {ScalarOperand::kRs};
     rd = kLinkRegister;
   }
-  expect_roles(part, spelling.operands);
+  const auto usage = [](ScalarOperand role) { return kOperandUsage.at(static_cast<std::size_t>(role)); };
+  part.expect_operands(fmt::to_string(fmt::join(transformed(spelling.operands, usage), ", ")));
   std::optional<Operand> transferred;
   for (std::size_t index = 0; const ScalarOperand role : spelling.operands) {
     if (role == ScalarOperand::kStage) {

@@ -25,10 +25,9 @@ std::uint32_t operand_mask(ScalarOperand role) {
 }
 
 bool spells(const ScalarSpelling& spelling, std::uint32_t bits) {
-  const ScalarInstruction& instruction = scalar_instruction(spelling.op);
-  if (instruction.format == ScalarFormat::kTransfer) bits &= ~kShiftField.mask();
+  if (is_transfer(spelling.op)) bits &= ~kShiftField.mask();
   for (const ScalarOperand role : spelling.operands) bits &= ~operand_mask(role);
-  return bits == instruction.pattern.match;
+  return bits == scalar_instruction(spelling.op).pattern.match;
 }
 
 std::string operand_text(ScalarOperand role, std::uint32_t bits, const std::string& target, const ProgramNames& names) {
@@ -53,11 +52,11 @@ std::string operand_text(ScalarOperand role, std::uint32_t bits, const std::stri
   // clang-format on
 }
 
-ScalarSpelling best_spelling(const ScalarInstruction& instruction, std::uint32_t bits) {
+const ScalarSpelling& best_spelling(const ScalarInstruction& instruction, std::uint32_t bits) {
   for (const ScalarSpelling& pseudo : kPseudoInstructions) {
     if (pseudo.op == instruction.op && spells(pseudo, bits)) return pseudo;
   }
-  return spelling_of(instruction);
+  return instruction;
 }
 
 }  // namespace
@@ -65,10 +64,9 @@ ScalarSpelling best_spelling(const ScalarInstruction& instruction, std::uint32_t
 std::optional<std::int64_t> target_of(std::uint32_t bits, std::uint32_t address) {
   const ScalarInstruction* instruction = decode_scalar(bits);
   if (instruction == nullptr) return std::nullopt;
-  for (const ScalarOperand role : operands_of(instruction->format)) {
-    if (role == ScalarOperand::kBranch) return std::int64_t{address} + kWordBytes * (1 + signed_immediate(bits));
-    if (role == ScalarOperand::kTarget) return kWordBytes * kTargetField.get(bits);
-  }
+  if (instruction->operands.has(ScalarOperand::kBranch))
+    return std::int64_t{address} + kWordBytes * (1 + signed_immediate(bits));
+  if (instruction->operands.has(ScalarOperand::kTarget)) return kWordBytes * kTargetField.get(bits);
   return std::nullopt;
 }
 
@@ -79,9 +77,9 @@ HalfText scalar_text(std::uint32_t bits, std::uint32_t address, const ProgramNam
 
   const std::int64_t place = target_of(bits, address).value_or(0);
   const std::string target = names.targets.contains(place) ? names.targets.at(place) : fmt::format("{:#x}", place);
-  const ScalarSpelling spelling = best_spelling(*instruction, bits);
+  const ScalarSpelling& spelling = best_spelling(*instruction, bits);
   std::string text(spelling.name);
-  if (instruction->format == ScalarFormat::kTransfer) text += kTransferSuffixes.at(kShiftField.get(bits));
+  if (is_transfer(spelling.op)) text += kTransferSuffixes.at(kShiftField.get(bits));
   for (std::string_view separator = " "; const ScalarOperand role : spelling.operands) {
     text.append(separator).append(operand_text(role, bits, target, names));
     separator = ", ";

@@ -25,8 +25,7 @@ bool transfer_writes(const iss::Transfer& transfer, const UndefinedValue::Output
 
 // Of the word that has just run.
 bool word_wrote(const IssDevice& model, const iss::ScalarPart& scalar, const UndefinedValue::Output& output) {
-  using enum ScalarOp;
-  if (scalar.op == kDmaload || scalar.op == kDmastore) return transfer_writes(model.run().cu().transfer(), output);
+  if (is_transfer(scalar.op)) return transfer_writes(model.run().cu().transfer(), output);
   if (!output.in_data_memory || !effects_of(scalar.op).stores) return false;
   const auto first = model.scalar_register(scalar.rs) + static_cast<std::uint32_t>(signed_immediate(scalar.bits));
   return output.address - first < effects_of(scalar.op).data_bytes;

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "isa/array_op.hpp"
-#include "isa/scalar_syntax.hpp"
+#include "isa/scalar_op.hpp"
 #include "isa/timing.hpp"
 
 namespace twistor {
@@ -25,20 +25,16 @@ struct ScalarEffects {
 constexpr ScalarEffects derive_effects(const ScalarInstruction& instruction) {
   using enum ScalarOp;
   const auto is = [&](auto... ops) { return ((instruction.op == ops) || ...); };
-  const ScalarOperands operands = operands_of(instruction.format);
-  const auto has = [&](ScalarOperand wanted) {
-    bool found = false;
-    for (const ScalarOperand operand : operands) found |= operand == wanted;
-    return found;
-  };
+  const ScalarOperands& operands = instruction.operands;
+
   ScalarEffects effects;
   effects.stores = is(kSb, kSh, kSw);
   effects.data_bytes = is(kLw, kSw) ? 4 : is(kLh, kLhu, kSh) ? 2 : is(kLb, kLbu, kSb) ? 1 : 0;
-  effects.reads_rs = has(ScalarOperand::kRs) || has(ScalarOperand::kAddress);
+  effects.reads_rs = operands.has(ScalarOperand::kRs) || operands.has(ScalarOperand::kAddress);
   effects.writes_rt =
-      has(ScalarOperand::kRt) && *operands.begin() == ScalarOperand::kRt && !effects.stores && !is(kMtc2);
-  effects.reads_rt = has(ScalarOperand::kRt) && !effects.writes_rt;
-  effects.writes_rd = has(ScalarOperand::kRd);
+      operands.has(ScalarOperand::kRt) && *operands.begin() == ScalarOperand::kRt && !effects.stores && !is(kMtc2);
+  effects.reads_rt = operands.has(ScalarOperand::kRt) && !effects.writes_rt;
+  effects.writes_rd = operands.has(ScalarOperand::kRd);
   effects.links = is(kJal, kBltzal, kBgezal);
   effects.reads_hi_lo = is(kMfhi, kMflo, kMthi, kMtlo);  // a move to one of the two keeps the other
   effects.writes_hi_lo = is(kMult, kMultu, kDiv, kDivu, kMthi, kMtlo);

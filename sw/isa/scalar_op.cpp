@@ -9,19 +9,11 @@ static_assert(std::ranges::all_of(kScalarInstructions,
                                   [](const ScalarInstruction& row) { return &scalar_instruction(row.op) == &row; }),
               "kScalarInstructions must follow the order of ScalarOp");
 
-bool has_legal_operands(ScalarFormat format, std::uint32_t word) {
-  switch (format) {
-    case ScalarFormat::kLoop:
-      return signed_immediate(word) >= 1;
-    case ScalarFormat::kFromQueue:
-      return kRdField.get(word) == 0;
-    case ScalarFormat::kToTransfer:
-      return kRdField.get(word) >= 1 && kRdField.get(word) <= kTransferRegisters.size();
-    case ScalarFormat::kTransfer:
-      return kShiftField.get(word) < kTransferSuffixes.size();
-    default:
-      return true;
-  }
+bool has_legal_operands(ScalarOp op, std::uint32_t word) {
+  if (op == ScalarOp::kLoop) return signed_immediate(word) >= 1;
+  if (op == ScalarOp::kMfc2) return kRdField.get(word) == 0;
+  if (op == ScalarOp::kMtc2) return kRdField.get(word) >= 1 && kRdField.get(word) <= kTransferRegisters.size();
+  return !is_transfer(op) || kShiftField.get(word) < kTransferSuffixes.size();
 }
 
 }  // namespace
@@ -29,15 +21,15 @@ bool has_legal_operands(ScalarFormat format, std::uint32_t word) {
 const ScalarInstruction* decode_scalar(std::uint32_t word) {
   for (const ScalarInstruction& instruction : kScalarInstructions) {
     if ((word & instruction.pattern.mask) == instruction.pattern.match) {
-      return has_legal_operands(instruction.format, word) ? &instruction : nullptr;
+      return has_legal_operands(instruction.op, word) ? &instruction : nullptr;
     }
   }
   return nullptr;
 }
 
 bool has_delay_slot(const ScalarInstruction& instruction) {
-  return instruction.format == ScalarFormat::kBranchRsRt || instruction.format == ScalarFormat::kBranchRs ||
-         instruction.format == ScalarFormat::kJump || instruction.op == ScalarOp::kJr ||
+  const bool branches = instruction.operands.has(ScalarOperand::kBranch) && instruction.op != ScalarOp::kLoop;
+  return branches || instruction.operands.has(ScalarOperand::kTarget) || instruction.op == ScalarOp::kJr ||
          instruction.op == ScalarOp::kJalr;
 }
 

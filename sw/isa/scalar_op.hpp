@@ -1,8 +1,10 @@
 // The scalar instructions: MIPS I and the control unit's extensions.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 #include "isa/array_op.hpp"
@@ -18,29 +20,37 @@ enum class ScalarOp : std::uint8_t {
 };
 // clang-format on
 
-// The operands, in the order they are written.
-enum class ScalarFormat : std::uint8_t {
-  kNone,
-  kRdRsRt,
-  kRdRtRs,
-  kRdRtShift,
-  kRsRt,
-  kRdRs,
+enum class ScalarOperand : std::uint8_t {
   kRd,
   kRs,
-  kRtRsSigned,
-  kRtRsUnsigned,
-  kRtUnsigned,
-  kMemory,      // rt, offset(rs)
-  kBranchRsRt,  // rs, rt, label
-  kBranchRs,    // rs, label
-  kJump,        // label
-  kLoop,        // rs, label
-  kFromQueue,   // rt, $0
-  kToTransfer,  // rt, rd
-  kTransfer,    // rs, rt, with a TransferMode as the shift amount
-  kWait,        // count
-  kStage,       // name
+  kRt,
+  kShift,
+  kSigned,
+  kUnsigned,
+  kAddress,  // offset(rs)
+  kBranch,
+  kTarget,
+  kQueue,  // always $0
+  kTransferNumber,
+  kTransferName,
+  kWait,
+  kStage,
+};
+
+// In the order they are written.
+class ScalarOperands {
+ public:
+  constexpr ScalarOperands(std::initializer_list<ScalarOperand> operands) {
+    for (const ScalarOperand operand : operands) operands_.at(size_++) = operand;
+  }
+  [[nodiscard]] constexpr const ScalarOperand* begin() const { return operands_.data(); }
+  [[nodiscard]] constexpr const ScalarOperand* end() const { return begin() + size_; }
+  [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] constexpr bool has(ScalarOperand operand) const { return std::count(begin(), end(), operand) != 0; }
+
+ private:
+  std::array<ScalarOperand, 3> operands_{};
+  std::size_t size_ = 0;
 };
 
 struct ScalarField {
@@ -92,76 +102,83 @@ struct ScalarPattern {
   }
 };
 
-struct ScalarInstruction {
+// Fields that no operand fills are zero.
+struct ScalarSpelling {
   ScalarOp op;
   std::string_view name;
-  ScalarFormat format;
+  ScalarOperands operands;
+};
+
+struct ScalarInstruction : ScalarSpelling {
   ScalarPattern pattern;
 };
 
 // In the order of ScalarOp.
-inline constexpr auto kScalarInstructions = std::to_array<ScalarInstruction>({
-    {ScalarOp::kSll, "sll", ScalarFormat::kRdRtShift, ScalarPattern::special(0x00)},
-    {ScalarOp::kSrl, "srl", ScalarFormat::kRdRtShift, ScalarPattern::special(0x02)},
-    {ScalarOp::kSra, "sra", ScalarFormat::kRdRtShift, ScalarPattern::special(0x03)},
-    {ScalarOp::kSllv, "sllv", ScalarFormat::kRdRtRs, ScalarPattern::special(0x04)},
-    {ScalarOp::kSrlv, "srlv", ScalarFormat::kRdRtRs, ScalarPattern::special(0x06)},
-    {ScalarOp::kSrav, "srav", ScalarFormat::kRdRtRs, ScalarPattern::special(0x07)},
-    {ScalarOp::kJr, "jr", ScalarFormat::kRs, ScalarPattern::special(0x08)},
-    {ScalarOp::kJalr, "jalr", ScalarFormat::kRdRs, ScalarPattern::special(0x09)},
-    {ScalarOp::kBreak, "break", ScalarFormat::kNone, ScalarPattern::special(0x0d)},
-    {ScalarOp::kMfhi, "mfhi", ScalarFormat::kRd, ScalarPattern::special(0x10)},
-    {ScalarOp::kMthi, "mthi", ScalarFormat::kRs, ScalarPattern::special(0x11)},
-    {ScalarOp::kMflo, "mflo", ScalarFormat::kRd, ScalarPattern::special(0x12)},
-    {ScalarOp::kMtlo, "mtlo", ScalarFormat::kRs, ScalarPattern::special(0x13)},
-    {ScalarOp::kMult, "mult", ScalarFormat::kRsRt, ScalarPattern::special(0x18)},
-    {ScalarOp::kMultu, "multu", ScalarFormat::kRsRt, ScalarPattern::special(0x19)},
-    {ScalarOp::kDiv, "div", ScalarFormat::kRsRt, ScalarPattern::special(0x1a)},
-    {ScalarOp::kDivu, "divu", ScalarFormat::kRsRt, ScalarPattern::special(0x1b)},
-    {ScalarOp::kAdd, "add", ScalarFormat::kRdRsRt, ScalarPattern::special(0x20)},
-    {ScalarOp::kAddu, "addu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x21)},
-    {ScalarOp::kSub, "sub", ScalarFormat::kRdRsRt, ScalarPattern::special(0x22)},
-    {ScalarOp::kSubu, "subu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x23)},
-    {ScalarOp::kAnd, "and", ScalarFormat::kRdRsRt, ScalarPattern::special(0x24)},
-    {ScalarOp::kOr, "or", ScalarFormat::kRdRsRt, ScalarPattern::special(0x25)},
-    {ScalarOp::kXor, "xor", ScalarFormat::kRdRsRt, ScalarPattern::special(0x26)},
-    {ScalarOp::kNor, "nor", ScalarFormat::kRdRsRt, ScalarPattern::special(0x27)},
-    {ScalarOp::kSlt, "slt", ScalarFormat::kRdRsRt, ScalarPattern::special(0x2a)},
-    {ScalarOp::kSltu, "sltu", ScalarFormat::kRdRsRt, ScalarPattern::special(0x2b)},
-    {ScalarOp::kBltz, "bltz", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x00)},
-    {ScalarOp::kBgez, "bgez", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x01)},
-    {ScalarOp::kBltzal, "bltzal", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x10)},
-    {ScalarOp::kBgezal, "bgezal", ScalarFormat::kBranchRs, ScalarPattern::regimm(0x11)},
-    {ScalarOp::kJ, "j", ScalarFormat::kJump, ScalarPattern::primary(0x02)},
-    {ScalarOp::kJal, "jal", ScalarFormat::kJump, ScalarPattern::primary(0x03)},
-    {ScalarOp::kBeq, "beq", ScalarFormat::kBranchRsRt, ScalarPattern::primary(0x04)},
-    {ScalarOp::kBne, "bne", ScalarFormat::kBranchRsRt, ScalarPattern::primary(0x05)},
-    {ScalarOp::kBlez, "blez", ScalarFormat::kBranchRs, ScalarPattern::primary(0x06)},
-    {ScalarOp::kBgtz, "bgtz", ScalarFormat::kBranchRs, ScalarPattern::primary(0x07)},
-    {ScalarOp::kAddi, "addi", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x08)},
-    {ScalarOp::kAddiu, "addiu", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x09)},
-    {ScalarOp::kSlti, "slti", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x0a)},
-    {ScalarOp::kSltiu, "sltiu", ScalarFormat::kRtRsSigned, ScalarPattern::primary(0x0b)},
-    {ScalarOp::kAndi, "andi", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0c)},
-    {ScalarOp::kOri, "ori", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0d)},
-    {ScalarOp::kXori, "xori", ScalarFormat::kRtRsUnsigned, ScalarPattern::primary(0x0e)},
-    {ScalarOp::kLui, "lui", ScalarFormat::kRtUnsigned, ScalarPattern::primary(0x0f)},
-    {ScalarOp::kLb, "lb", ScalarFormat::kMemory, ScalarPattern::primary(0x20)},
-    {ScalarOp::kLh, "lh", ScalarFormat::kMemory, ScalarPattern::primary(0x21)},
-    {ScalarOp::kLw, "lw", ScalarFormat::kMemory, ScalarPattern::primary(0x23)},
-    {ScalarOp::kLbu, "lbu", ScalarFormat::kMemory, ScalarPattern::primary(0x24)},
-    {ScalarOp::kLhu, "lhu", ScalarFormat::kMemory, ScalarPattern::primary(0x25)},
-    {ScalarOp::kSb, "sb", ScalarFormat::kMemory, ScalarPattern::primary(0x28)},
-    {ScalarOp::kSh, "sh", ScalarFormat::kMemory, ScalarPattern::primary(0x29)},
-    {ScalarOp::kSw, "sw", ScalarFormat::kMemory, ScalarPattern::primary(0x2b)},
-    {ScalarOp::kMfc2, "mfc2", ScalarFormat::kFromQueue, ScalarPattern::cop2(0x00)},
-    {ScalarOp::kMtc2, "mtc2", ScalarFormat::kToTransfer, ScalarPattern::cop2(0x04)},
-    {ScalarOp::kLoop, "loop", ScalarFormat::kLoop, ScalarPattern::primary(0x18)},
-    {ScalarOp::kDmaload, "dmaload", ScalarFormat::kTransfer, ScalarPattern::extension(0x10)},
-    {ScalarOp::kDmastore, "dmastore", ScalarFormat::kTransfer, ScalarPattern::extension(0x11)},
-    {ScalarOp::kDmawait, "dmawait", ScalarFormat::kWait, ScalarPattern::extension(0x12)},
-    {ScalarOp::kStage, "stage", ScalarFormat::kStage, ScalarPattern::extension(0x13)},
-});
+inline constexpr auto kScalarInstructions = [] {
+  using enum ScalarOperand;
+  return std::to_array<ScalarInstruction>({
+      {{ScalarOp::kSll, "sll", {kRd, kRt, kShift}}, ScalarPattern::special(0x00)},
+      {{ScalarOp::kSrl, "srl", {kRd, kRt, kShift}}, ScalarPattern::special(0x02)},
+      {{ScalarOp::kSra, "sra", {kRd, kRt, kShift}}, ScalarPattern::special(0x03)},
+      {{ScalarOp::kSllv, "sllv", {kRd, kRt, kRs}}, ScalarPattern::special(0x04)},
+      {{ScalarOp::kSrlv, "srlv", {kRd, kRt, kRs}}, ScalarPattern::special(0x06)},
+      {{ScalarOp::kSrav, "srav", {kRd, kRt, kRs}}, ScalarPattern::special(0x07)},
+      {{ScalarOp::kJr, "jr", {kRs}}, ScalarPattern::special(0x08)},
+      {{ScalarOp::kJalr, "jalr", {kRd, kRs}}, ScalarPattern::special(0x09)},
+      {{ScalarOp::kBreak, "break", {}}, ScalarPattern::special(0x0d)},
+      {{ScalarOp::kMfhi, "mfhi", {kRd}}, ScalarPattern::special(0x10)},
+      {{ScalarOp::kMthi, "mthi", {kRs}}, ScalarPattern::special(0x11)},
+      {{ScalarOp::kMflo, "mflo", {kRd}}, ScalarPattern::special(0x12)},
+      {{ScalarOp::kMtlo, "mtlo", {kRs}}, ScalarPattern::special(0x13)},
+      {{ScalarOp::kMult, "mult", {kRs, kRt}}, ScalarPattern::special(0x18)},
+      {{ScalarOp::kMultu, "multu", {kRs, kRt}}, ScalarPattern::special(0x19)},
+      {{ScalarOp::kDiv, "div", {kRs, kRt}}, ScalarPattern::special(0x1a)},
+      {{ScalarOp::kDivu, "divu", {kRs, kRt}}, ScalarPattern::special(0x1b)},
+      {{ScalarOp::kAdd, "add", {kRd, kRs, kRt}}, ScalarPattern::special(0x20)},
+      {{ScalarOp::kAddu, "addu", {kRd, kRs, kRt}}, ScalarPattern::special(0x21)},
+      {{ScalarOp::kSub, "sub", {kRd, kRs, kRt}}, ScalarPattern::special(0x22)},
+      {{ScalarOp::kSubu, "subu", {kRd, kRs, kRt}}, ScalarPattern::special(0x23)},
+      {{ScalarOp::kAnd, "and", {kRd, kRs, kRt}}, ScalarPattern::special(0x24)},
+      {{ScalarOp::kOr, "or", {kRd, kRs, kRt}}, ScalarPattern::special(0x25)},
+      {{ScalarOp::kXor, "xor", {kRd, kRs, kRt}}, ScalarPattern::special(0x26)},
+      {{ScalarOp::kNor, "nor", {kRd, kRs, kRt}}, ScalarPattern::special(0x27)},
+      {{ScalarOp::kSlt, "slt", {kRd, kRs, kRt}}, ScalarPattern::special(0x2a)},
+      {{ScalarOp::kSltu, "sltu", {kRd, kRs, kRt}}, ScalarPattern::special(0x2b)},
+      {{ScalarOp::kBltz, "bltz", {kRs, kBranch}}, ScalarPattern::regimm(0x00)},
+      {{ScalarOp::kBgez, "bgez", {kRs, kBranch}}, ScalarPattern::regimm(0x01)},
+      {{ScalarOp::kBltzal, "bltzal", {kRs, kBranch}}, ScalarPattern::regimm(0x10)},
+      {{ScalarOp::kBgezal, "bgezal", {kRs, kBranch}}, ScalarPattern::regimm(0x11)},
+      {{ScalarOp::kJ, "j", {kTarget}}, ScalarPattern::primary(0x02)},
+      {{ScalarOp::kJal, "jal", {kTarget}}, ScalarPattern::primary(0x03)},
+      {{ScalarOp::kBeq, "beq", {kRs, kRt, kBranch}}, ScalarPattern::primary(0x04)},
+      {{ScalarOp::kBne, "bne", {kRs, kRt, kBranch}}, ScalarPattern::primary(0x05)},
+      {{ScalarOp::kBlez, "blez", {kRs, kBranch}}, ScalarPattern::primary(0x06)},
+      {{ScalarOp::kBgtz, "bgtz", {kRs, kBranch}}, ScalarPattern::primary(0x07)},
+      {{ScalarOp::kAddi, "addi", {kRt, kRs, kSigned}}, ScalarPattern::primary(0x08)},
+      {{ScalarOp::kAddiu, "addiu", {kRt, kRs, kSigned}}, ScalarPattern::primary(0x09)},
+      {{ScalarOp::kSlti, "slti", {kRt, kRs, kSigned}}, ScalarPattern::primary(0x0a)},
+      {{ScalarOp::kSltiu, "sltiu", {kRt, kRs, kSigned}}, ScalarPattern::primary(0x0b)},
+      {{ScalarOp::kAndi, "andi", {kRt, kRs, kUnsigned}}, ScalarPattern::primary(0x0c)},
+      {{ScalarOp::kOri, "ori", {kRt, kRs, kUnsigned}}, ScalarPattern::primary(0x0d)},
+      {{ScalarOp::kXori, "xori", {kRt, kRs, kUnsigned}}, ScalarPattern::primary(0x0e)},
+      {{ScalarOp::kLui, "lui", {kRt, kUnsigned}}, ScalarPattern::primary(0x0f)},
+      {{ScalarOp::kLb, "lb", {kRt, kAddress}}, ScalarPattern::primary(0x20)},
+      {{ScalarOp::kLh, "lh", {kRt, kAddress}}, ScalarPattern::primary(0x21)},
+      {{ScalarOp::kLw, "lw", {kRt, kAddress}}, ScalarPattern::primary(0x23)},
+      {{ScalarOp::kLbu, "lbu", {kRt, kAddress}}, ScalarPattern::primary(0x24)},
+      {{ScalarOp::kLhu, "lhu", {kRt, kAddress}}, ScalarPattern::primary(0x25)},
+      {{ScalarOp::kSb, "sb", {kRt, kAddress}}, ScalarPattern::primary(0x28)},
+      {{ScalarOp::kSh, "sh", {kRt, kAddress}}, ScalarPattern::primary(0x29)},
+      {{ScalarOp::kSw, "sw", {kRt, kAddress}}, ScalarPattern::primary(0x2b)},
+      {{ScalarOp::kMfc2, "mfc2", {kRt, kQueue}}, ScalarPattern::cop2(0x00)},
+      {{ScalarOp::kMtc2, "mtc2", {kRt, kTransferNumber}}, ScalarPattern::cop2(0x04)},
+      {{ScalarOp::kLoop, "loop", {kRs, kBranch}}, ScalarPattern::primary(0x18)},
+      {{ScalarOp::kDmaload, "dmaload", {kRs, kRt}}, ScalarPattern::extension(0x10)},
+      {{ScalarOp::kDmastore, "dmastore", {kRs, kRt}}, ScalarPattern::extension(0x11)},
+      {{ScalarOp::kDmawait, "dmawait", {kWait}}, ScalarPattern::extension(0x12)},
+      {{ScalarOp::kStage, "stage", {kStage}}, ScalarPattern::extension(0x13)},
+  });
+}();
 
 inline constexpr auto kScalarRegisterNames =
     name_list("zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7", "s0",
@@ -192,6 +209,9 @@ inline constexpr auto kTransferRegisters = std::to_array<TransferRegisterInfo>({
 constexpr const ScalarInstruction& scalar_instruction(ScalarOp op) {
   return kScalarInstructions.at(static_cast<std::size_t>(op));
 }
+
+// These have a TransferMode as their shift amount.
+constexpr bool is_transfer(ScalarOp op) { return op == ScalarOp::kDmaload || op == ScalarOp::kDmastore; }
 
 constexpr int signed_immediate(std::uint32_t word) { return sign_extend(word, kImmediateField.bits); }
 

@@ -90,14 +90,13 @@ void CheckedDevice::require_register(int number, const char* use) const {
 }
 
 void CheckedDevice::check_scalar(const iss::ScalarPart& scalar) const {
-  const ScalarFormat format = scalar_instruction(scalar.op).format;
   if (scalar.changes_flow) {
     for (const int source : scalar.sources) {
       require_register(source, scalar.op == ScalarOp::kLoop ? "a loop's count" : "a branch");
     }
-  } else if (format == ScalarFormat::kMemory) {
+  } else if (effects_of(scalar.op).data_bytes != 0) {
     require_register(scalar.rs, "an address in data memory");
-  } else if (format == ScalarFormat::kTransfer) {
+  } else if (is_transfer(scalar.op)) {
     check_transfer(scalar);
   }
 }

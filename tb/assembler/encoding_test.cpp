@@ -117,7 +117,7 @@ std::string random_line(const ScalarSpelling& spelling, std::mt19937& random) {
 std::string mips_source() {
   std::vector<ScalarSpelling> spellings;
   for (const ScalarInstruction& instruction : kScalarInstructions) {
-    if (instruction.op < ScalarOp::kLoop) spellings.push_back(spelling_of(instruction));
+    if (instruction.op < ScalarOp::kLoop) spellings.push_back(instruction);
   }
   const std::set<std::string_view> only_ours = {"halt", "pop", "dmaset"};
   for (const ScalarSpelling& pseudo : kPseudoInstructions) {

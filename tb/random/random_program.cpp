@@ -164,38 +164,27 @@ class Generator {
 
   // Any that neither changes the flow, nor needs its registers prepared.
   std::uint32_t scalar_instruction_bits() {
-    using enum ScalarFormat;
+    using enum ScalarOperand;
     const ScalarInstruction& instruction = kScalarInstructions.at(random_() % kScalarInstructions.size());
     const ScalarOp op = instruction.op;
     const bool may_overflow = op == ScalarOp::kAdd || op == ScalarOp::kAddi || op == ScalarOp::kSub;
     const int rs = may_overflow ? kDataPointer : scalar_source();
     const int rd = static_cast<int>(kRdField.put(scalar_destination()));
     if (changes_flow(instruction)) return 0;
-    switch (instruction.format) {
-      case kRdRsRt:
-      case kRdRtRs:
-        return bits(op, may_overflow ? kPassesLeft : scalar_source(), rs, rd);
-      case kRdRtShift:
-        return bits(op, scalar_source(), 0, rd) | kShiftField.put(below(32));
-      case kRsRt:
-      case kRs:
-        return bits(op, scalar_source(), rs);
-      case kRd:
-        return bits(op, 0, 0, rd);
-      case kRtRsSigned:
-      case kRtRsUnsigned:
-      case kRtUnsigned:
-        return bits(op, scalar_destination(), rs, static_cast<int>(interesting()));
-      case kMemory: {
-        const int size = instruction.name[1] == 'w' ? 4 : instruction.name[1] == 'h' ? 2 : 1;
-        return bits(op, scalar_destination(), kDataPointer,
-                    (one_in(4) ? below(kCuDataBytes - 4) - 508 : below(8)) / size * size);
-      }
-      case kStage:
-        return bits(op) | kStageField.put(below(16));
-      default:
-        return 0;
+    const ScalarOperands& operands = instruction.operands;
+    if (operands.has(kShift)) return bits(op, scalar_source(), 0, rd) | kShiftField.put(below(32));
+    if (operands.has(kRd) && operands.has(kRs)) return bits(op, may_overflow ? kPassesLeft : scalar_source(), rs, rd);
+    if (operands.has(kRd)) return bits(op, 0, 0, rd);
+    if (operands.has(kSigned) || operands.has(kUnsigned)) {
+      return bits(op, scalar_destination(), rs, static_cast<int>(interesting()));
     }
+    if (operands.has(kAddress)) {
+      const int size = instruction.name[1] == 'w' ? 4 : instruction.name[1] == 'h' ? 2 : 1;
+      return bits(op, scalar_destination(), kDataPointer,
+                  (one_in(4) ? below(kCuDataBytes - 4) - 508 : below(8)) / size * size);
+    }
+    if (operands.has(kStage)) return bits(op) | kStageField.put(below(16));
+    return operands.has(kRs) && !is_transfer(op) ? bits(op, scalar_source(), rs) : 0;
   }
 
   // A word with this scalar instruction, and perhaps an array instruction that asks for no result.
@@ -232,27 +221,28 @@ class Generator {
   }
 
   void branch_over_block() {
-    using enum ScalarFormat;
+    using enum ScalarOperand;
     const ScalarInstruction* instruction = nullptr;
     do {
       instruction = &kScalarInstructions.at(random_() % kScalarInstructions.size());
-    } while (!has_delay_slot(*instruction) && instruction->format != kLoop);
-    const ScalarFormat format = instruction->format;
-    const bool has_target_register = format == kRs || format == kRdRs;
+    } while (!has_delay_slot(*instruction) && instruction->op != ScalarOp::kLoop);
+    const ScalarOperands& operands = instruction->operands;
+    const bool is_loop = instruction->op == ScalarOp::kLoop;
+    const bool has_target_register = !operands.has(kBranch) && !operands.has(kTarget);
     const std::size_t setup = text_.size();
     if (has_target_register) plain(ScalarOp::kOri, kTemporary, 0, 0);
-    if (format == kLoop) plain(ScalarOp::kAndi, kTemporary, scalar_source(), 3);
+    if (is_loop) plain(ScalarOp::kAndi, kTemporary, scalar_source(), 3);
     const std::size_t branch = text_.size();
-    const int rs = has_target_register || format == kLoop ? kTemporary : format == kJump ? 0 : scalar_source();
-    mixed(bits(instruction->op, format == kBranchRsRt ? scalar_source() : 0, rs));
-    if (format != kLoop) mixed(scalar_instruction_bits());
-    block(format == kLoop ? 12 : 4);
+    const int rs = has_target_register || is_loop ? kTemporary : operands.has(kTarget) ? 0 : scalar_source();
+    mixed(bits(instruction->op, operands.has(kRt) ? scalar_source() : 0, rs));
+    if (!is_loop) mixed(scalar_instruction_bits());
+    block(is_loop ? 12 : 4);
 
     const auto target = static_cast<std::uint32_t>(text_.size());
-    if (format == kRdRs) text_[branch][0] |= kRdField.put(scalar_destination());
+    if (operands.has(kRd)) text_[branch][0] |= kRdField.put(scalar_destination());
     if (has_target_register) text_[setup][0] |= 4 * target;
     if (!has_target_register)
-      text_[branch][0] |= format == kJump ? target : target - static_cast<std::uint32_t>(branch) - 1;
+      text_[branch][0] |= operands.has(kTarget) ? target : target - static_cast<std::uint32_t>(branch) - 1;
   }
 
   void transfer() {

@@ -22,26 +22,18 @@ std::string in_bits(std::string_view what, ScalarField field) {
   return fmt::format("{} in bits {}", what, bit_range(field.position, field.bits));
 }
 
-// Empty for the formats of MIPS I.
-std::string extension_operands(ScalarFormat format) {
-  switch (format) {
-    case ScalarFormat::kLoop:
-      return "`rs`; the immediate is a branch offset to the label, at least 1";
-    case ScalarFormat::kTransfer:
-      return "`rs`, `rt`; shift amount 0 (words), 1 (`.b`), 2 (`.c`)";
-    case ScalarFormat::kWait:
-      return in_bits("`n`", kWaitField);
-    case ScalarFormat::kStage:
-      return in_bits("The stage's number", kStageField);
-    default:
-      return "";
-  }
+// Empty for the instructions of MIPS I.
+std::string extension_operands(ScalarOp op) {
+  if (op == ScalarOp::kLoop) return "`rs`; the immediate is a branch offset to the label, at least 1";
+  if (op == ScalarOp::kDmawait) return in_bits("`n`", kWaitField);
+  if (op == ScalarOp::kStage) return in_bits("The stage's number", kStageField);
+  return is_transfer(op) ? "`rs`, `rt`; shift amount 0 (words), 1 (`.b`), 2 (`.c`)" : "";
 }
 
 std::string scalar_extensions() {
   std::string table = "| instruction | opcode | function | other fields |\n|---|---|---|---|\n";
   for (const ScalarInstruction& instruction : kScalarInstructions) {
-    const std::string operands = extension_operands(instruction.format);
+    const std::string operands = extension_operands(instruction.op);
     const auto [match, mask] = instruction.pattern;
     if (!operands.empty()) {
       table += fmt::format("| `{}` | {:#04x} | {} | {} |\n", instruction.name, kOpcodeField.get(match),
