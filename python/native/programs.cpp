@@ -117,7 +117,7 @@ void bind_dic(py::module_& module) {
     const Job job{images.at(0), {images.begin() + 1, images.end()}, mask, subset, step, range, max_shift,
                   strain_radius};
     py::list results;
-    for (const Field& field : call.compute(job, golden_fields, device_fields)) {
+    for (const Field& field : call.run([&](Session& session) { return measure(session, job); })) {
       std::vector<double> rows;
       for (const FieldPoint& point : field.points) {
         rows.insert(rows.end(), {1.0 * point.x, 1.0 * point.y, point.converged() ? 1.0 : 0.0});

@@ -28,7 +28,7 @@ class DicCommand {
 
     Stats stats;
     const std::vector<dic::Field> fields =
-        engine_.compute_job("dic", stats, job_, dic::golden_fields, dic::device_fields);
+        engine_.in_session("dic", "dic", stats, [&](Session& session) { return measure(session, job_); });
     stats.facts = facts_of(fields);
     std::vector<OutputFile> files{{output_, dic::table(fields)}};
     if (!drawing_.empty()) {

@@ -10,7 +10,7 @@
 namespace twistor::test {
 namespace {
 
-dic::Field field_of(const dic::Job& job) { return dic::golden_fields(job).at(0); }
+dic::Field field_of(const dic::Job& job) { return golden_fields(job).at(0); }
 
 std::ptrdiff_t count_of(const dic::Field& field, dic::Verdict verdict) {
   return std::ranges::count(field.points, verdict, &dic::FieldPoint::verdict);
@@ -197,7 +197,7 @@ TEST_CASE("nothing converges on another picture, not even small subsets of coars
   const Scene scene{.width = 112, .height = 112, .pattern = speckle(grain)};
   dic::Job job{scene.picture(scene.pattern, 1), {scene.picture(speckle(grain, 2), 2), scene.picture(stripes(1, 0), 3)}};
   job.subset = GENERATE(9, 33);
-  for (const dic::Field& field : dic::golden_fields(job)) CHECK(count_of(field, dic::Verdict::Converged) == 0);
+  for (const dic::Field& field : golden_fields(job)) CHECK(count_of(field, dic::Verdict::Converged) == 0);
 }
 
 TEST_CASE("each side of a crack has its own motion, and no strain from the other") {
@@ -278,7 +278,7 @@ TEST_CASE("a series follows a stretch that is too large for features") {
     scene.motion = {.ux = 0.11 * n, .vy = -0.025 * n};
     job.targets.push_back(scene.picture(scene.moved(), 2));
   }
-  const dic::Field field = dic::golden_fields(job).back();
+  const dic::Field field = golden_fields(job).back();
   check_all_found(scene, field, 0.02);
   for (const dic::FieldPoint& point : field.points) {
     if (point.converged()) CHECK(std::abs(point.strain.xx - (2.54 * 2.54 - 1) / 2) < 0.003);

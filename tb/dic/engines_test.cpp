@@ -20,15 +20,14 @@ struct Tasks {
 
 using Answers = std::pair<std::vector<dic::Shift>, std::vector<dic::Fit>>;
 
-Answers answers_of(dic::Correlator& correlator, const Tasks& tasks) {
-  correlator.compare(tasks.reference, tasks.target);
+Answers device_answers(Session& session, const Tasks& tasks) {
+  dic::Correlator correlator(session, tasks.reference, tasks.target);
   return {correlator.search(tasks.searches), correlator.fit(tasks.starts)};
 }
 
-Answers golden_answers(const Tasks& tasks) { return answers_of(*dic::golden_correlator(), tasks); }
-
-Answers device_answers(Session& session, const Tasks& tasks) {
-  return answers_of(*dic::device_correlator(session), tasks);
+Answers golden_answers(const Tasks& tasks) {
+  Session golden(nullptr);
+  return device_answers(golden, tasks);
 }
 
 Answers agreed_answers(const Tasks& tasks) { return agreed_result(golden_answers, device_answers, tasks); }
@@ -117,8 +116,8 @@ TEST_CASE("the device finds a turned field with its own features") {
   job.subset = 21;
   job.step = 28;
   job.range = 2;
-  const auto [fields, stats] = on_model(dic::device_fields, job);
-  CHECK((fields == dic::golden_fields(job)));
+  const auto [fields, stats] = on_model(dic::measure, job);
+  CHECK((fields == golden_fields(job)));
   CHECK(score(scene, fields.at(0)).converged == 9);
   std::uint64_t cycles = 0;
   for (const char* stage : {"spline", "search", "prepare", "iterate", "sift", "match"}) cycles += stats.stage(stage);

@@ -40,4 +40,9 @@ struct Score {
 
 Score score(const Scene& scene, const dic::Field& field);
 
+inline std::vector<dic::Field> golden_fields(const dic::Job& job) {
+  Session golden(nullptr);
+  return dic::measure(golden, job);
+}
+
 }  // namespace twistor::test

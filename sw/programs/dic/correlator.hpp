@@ -9,7 +9,6 @@
 #include "driver/twistor_dic_layout.h"
 #include "isa/transformed.hpp"
 #include "programs/dic/dic.hpp"
-#include "programs/match/match.hpp"
 #include "programs/sift/sift.hpp"
 
 namespace twistor::dic {
@@ -81,23 +80,30 @@ struct Fit {
   bool operator==(const Fit&) const = default;
 };
 
+namespace golden {
+class Spline;
+}
+
+// For one pair of frames, which must outlive it.
 class Correlator {
  public:
-  Correlator() = default;
-  Correlator(const Correlator&) = delete;
-  Correlator& operator=(const Correlator&) = delete;
-  virtual ~Correlator() = default;
+  Correlator(Session& session, const Frame& reference, const Frame& target);
 
-  // The frames must outlive the calls that follow.
-  virtual void compare(const Frame& reference, const Frame& target) = 0;
-  virtual std::vector<Shift> search(const std::vector<Search>& searches) = 0;
-  virtual std::vector<Fit> fit(const std::vector<Start>& starts) = 0;
+  std::vector<Shift> search(const std::vector<Search>& searches);
+  std::vector<Fit> fit(const std::vector<Start>& starts);
 
-  virtual std::vector<sift::Feature> features(const Image& image, const sift::Options& options) = 0;
-  virtual std::vector<match::Match> matches(const match::Job& job) = 0;
+ private:
+  template <typename Result, typename Task>
+  std::vector<Result> run_tasks(const std::vector<Task>& tasks, const std::string& count);
+
+  Session* session_;
+  const Frame* reference_;
+  const Frame* target_;
+  std::shared_ptr<golden::Spline> golden_spline_;
+  // These stay on a device from one run to the next, and so does the target's spline.
+  Buffer reference_bytes_;
+  Buffer target_bytes_;
+  Arguments images_;
 };
-
-std::unique_ptr<Correlator> golden_correlator();
-std::unique_ptr<Correlator> device_correlator(Session& session);
 
 }  // namespace twistor::dic

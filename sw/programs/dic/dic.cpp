@@ -27,20 +27,6 @@ bool has_point_in_mask(const Job& job) {
   });
 }
 
-std::vector<Field> measure(Correlator& correlator, const Job& job) {
-  check(job);
-  const Frame reference(job.reference);
-  FeatureGuesses features(correlator, reference.bytes);
-  std::vector<Field> fields;
-  for (const DeepImage& image : job.targets) {
-    const Frame target(image);
-    correlator.compare(reference, target);
-    fields.push_back(Tracker(correlator, job, target.bytes, features).track(fields.empty() ? Field{} : fields.back()));
-    add_strain(job, fields.back());
-  }
-  return fields;
-}
-
 }  // namespace
 
 std::vector<int> grid(const Job& job, int side) {
@@ -81,8 +67,18 @@ void check(const Job& job) {
   if (!has_point_in_mask(job)) throw std::invalid_argument("the mask is black at every point of the grid");
 }
 
-std::vector<Field> golden_fields(const Job& job) { return measure(*golden_correlator(), job); }
-
-std::vector<Field> device_fields(Session& session, const Job& job) { return measure(*device_correlator(session), job); }
+std::vector<Field> measure(Session& session, const Job& job) {
+  check(job);
+  const Frame reference(job.reference);
+  FeatureGuesses features(session, reference.bytes);
+  std::vector<Field> fields;
+  for (const DeepImage& image : job.targets) {
+    const Frame target(image);
+    Correlator correlator(session, reference, target);
+    fields.push_back(Tracker(correlator, job, target.bytes, features).track(fields.empty() ? Field{} : fields.back()));
+    add_strain(job, fields.back());
+  }
+  return fields;
+}
 
 }  // namespace twistor::dic

@@ -77,10 +77,8 @@ std::vector<int> grid(const Job& job, int side);
 // Throws std::invalid_argument with what is wrong.
 void check(const Job& job);
 
-// Both check the job, and give a field for each target. The stages `sift` and `match` hold all of those programs'
-// cycles.
-std::vector<Field> golden_fields(const Job& job);
-std::vector<Field> device_fields(Session& session, const Job& job);
+// Checks the job, and gives a field for each target. The stages `sift` and `match` hold all of those programs' cycles.
+std::vector<Field> measure(Session& session, const Job& job);
 
 // Gives each converged point its strain, from planes fitted to the displacements around it.
 void add_strain(const Job& job, Field& field);

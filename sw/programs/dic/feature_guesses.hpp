@@ -14,13 +14,13 @@ class FeatureGuesses {
  public:
   using Wanted = std::function<bool(int x, int y)>;
 
-  FeatureGuesses(Correlator& correlator, const Image& reference) : correlator_(&correlator), reference_(&reference) {}
+  FeatureGuesses(Session& session, const Image& reference) : session_(&session), reference_(&reference) {}
 
   // Each match at a wanted place gives a shift, a turn and a change of scale. The closest descriptors come first.
   std::vector<Guess> find(const Image& target, int first_octave, int half, const Wanted& is_wanted);
 
  private:
-  Correlator* correlator_;
+  Session* session_;
   const Image* reference_;
   std::map<int, std::vector<sift::Feature>> by_first_octave_;
 };

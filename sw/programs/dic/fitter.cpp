@@ -14,10 +14,6 @@ constexpr double kLargestError = 0.12;  // the standard error of a displacement,
 constexpr double kSlide = 2.5;          // pixels
 constexpr double kStriped = 6;          // an anisotropy
 
-Shift whole_pixels(const Motion& motion) {
-  return {static_cast<int>(std::lround(motion.u)), static_cast<int>(std::lround(motion.v))};
-}
-
 Start start_from(const Guess& guess, int iteration_limit) {
   const auto fixed = [](double value) { return static_cast<std::int32_t>(std::lround(value * kOne)); };
   const Motion& motion = guess.motion;

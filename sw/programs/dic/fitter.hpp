@@ -1,6 +1,7 @@
 // Asks the correlator for fits in the terms of points and motions, and judges each fit by itself.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -32,6 +33,10 @@ struct Estimate : Guess {
     return {other_x, other_y, half, motion.at(other_x - x, other_y - y)};
   }
 };
+
+inline Shift whole_pixels(const Motion& motion) {
+  return {static_cast<int>(std::lround(motion.u)), static_cast<int>(std::lround(motion.v))};
+}
 
 // How far two motions differ: in pixels at the point, and in the derivative that differs most.
 double distance(const Motion& one, const Motion& other);

@@ -69,8 +69,7 @@ std::size_t Tracker::search(int stride) {
   const auto search_around = [&](const Guess& guess) {
     const std::optional<Subset> subset = fitter_.place(guess);
     if (!subset) return;
-    const auto dx = static_cast<int>(std::lround(guess.motion.u));
-    const auto dy = static_cast<int>(std::lround(guess.motion.v));
+    const auto [dx, dy] = whole_pixels(guess.motion);
     if (const auto window = fitter_.clipped({*subset, {dx - range, dy - range}, {dx + range, dy + range}}, 0)) {
       searches.push_back(*window);
       guesses.push_back(guess);

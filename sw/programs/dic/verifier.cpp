@@ -181,8 +181,7 @@ std::vector<Verifier::Rival> Verifier::rivals_at(const Estimate& match, const st
 std::optional<Search> Verifier::possible(const Estimate& match, Shift least, Shift most) const {
   // A rival's displacement is the match's less its offset.
   if (const int bound = fitter_->job().max_shift; bound != 0) {
-    const auto u = static_cast<int>(std::lround(match.motion.u));
-    const auto v = static_cast<int>(std::lround(match.motion.v));
+    const auto [u, v] = whole_pixels(match.motion);
     least = {std::max(least.dx, u - bound), std::max(least.dy, v - bound)};
     most = {std::min(most.dx, u + bound), std::min(most.dy, v + bound)};
   }
