@@ -110,13 +110,6 @@ class WideCounters {
   std::array<std::uint64_t, kStages> stages_{};
 };
 
-std::uint64_t find_count(const RunStats::Counts& counts, std::string_view kind, std::string_view name) {
-  for (const auto& [key, count] : counts) {
-    if (key == name) return count;
-  }
-  throw std::out_of_range(fmt::format("there is no {} named '{}'", kind, name));
-}
-
 }  // namespace
 
 RunStats& RunStats::operator+=(const RunStats& other) {
@@ -133,9 +126,6 @@ RunStats& RunStats::operator+=(const RunStats& other) {
   merge(stages, other.stages);
   return *this;
 }
-
-std::uint64_t RunStats::counter(std::string_view name) const { return find_count(counters, "counter", name); }
-std::uint64_t RunStats::stage(std::string_view name) const { return find_count(stages, "stage", name); }
 
 std::vector<std::uint8_t> window_text(const Program& program) {
   const twistor_program image = to_driver(program);
@@ -265,11 +255,11 @@ void Processor::throw_fault(const twistor_fault& fault) const {
   if (is_fetch && fault.pc == program_.text.size() * kWordBytes) {
     throw FaultError(fmt::format("{}: the program ran off its end, which is after this line: is a `halt` missing?",
                                  source_position(program_, fault.pc - kWordBytes)),
-                     name, fault.pc);
+                     fault.pc);
   }
   throw FaultError(fmt::format("{}: {} fault: {}", source_position(program_, fault.pc), name,
                                explain(static_cast<Fault>(fault.cause))),
-                   name, fault.pc);
+                   fault.pc);
 }
 
 void Processor::advance() {

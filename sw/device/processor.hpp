@@ -34,22 +34,12 @@ struct RunStats {
 
   // Adds another run. Stages of one name count together.
   RunStats& operator+=(const RunStats& other);
-
-  // Both throw std::out_of_range for an unknown name.
-  [[nodiscard]] std::uint64_t counter(std::string_view name) const;
-  [[nodiscard]] std::uint64_t stage(std::string_view name) const;
 };
 
 // A run that ended with a fault. The message names the cause and the source line.
 class FaultError : public WordError {
  public:
-  FaultError(const std::string& message, std::string_view cause, std::uint32_t pc)
-      : WordError(message, pc), cause_(cause) {}
-
-  [[nodiscard]] std::string_view cause() const { return cause_; }  // as docs/integrate/host-interface.md names it
-
- private:
-  std::string_view cause_;
+  using WordError::WordError;
 };
 
 // Runs programs on any Device, through the C driver. Every failure throws std::runtime_error.

@@ -16,6 +16,7 @@
 #include "support/catch.hpp"
 #include "support/data_labels.hpp"
 #include "support/paths.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -24,7 +25,7 @@ namespace {
 int extra_cycles(Bench& bench, std::string_view body) {
   const auto idle_cycles = [&](int copies) {
     const RunStats stats = bench.run(fmt::format("li $t0, 8\n.for k, 0, {}\n{}\n.endfor\nhalt", copies, body));
-    return static_cast<int>(stats.cycles - stats.counter("words"));
+    return static_cast<int>(stats.cycles - counter(stats, "words"));
   };
   return idle_cycles(5) - idle_cycles(4);
 }
@@ -224,14 +225,14 @@ TEST_CASE("words that are fetched but never run do not fault") {
       halt
       pop $t0
   )");
-  CHECK(stats.counter("words") == 4);
+  CHECK(counter(stats, "words") == 4);
 }
 
 TEST_CASE("a program may use the last word, and faults beyond it") {
   const auto words = static_cast<std::uint32_t>(built_geometry().control_words);
   const std::string_view source = "j last\n .for k, 0, CONTROL_WORDS - 2\n nop\n .endfor\n last: ";
   Bench bench;
-  CHECK(bench.run(fmt::format("{}halt", source)).counter("words") == 3);
+  CHECK(counter(bench.run(fmt::format("{}halt", source)), "words") == 3);
 
   const std::uint32_t last_word = kRegControlMemory + (words - 1) * kControlWordStride;
   for (std::uint32_t part = 0; part < 5; ++part) bench.core.write_register(last_word + 4 * part, 0);
@@ -268,7 +269,7 @@ std::uint64_t check_answers(Device& device, const Program& program) {
   for (std::uint32_t i = 0; i < kAnswers.size(); ++i) {
     CHECK(read_word(processor, "block", i) == static_cast<std::uint32_t>(kAnswers[i]));
   }
-  return stats.counter("words");
+  return counter(stats, "words");
 }
 
 TEST_CASE("C from GCC runs on the RTL and on the model") {

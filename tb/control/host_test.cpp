@@ -12,6 +12,7 @@
 #include "isa/builtin.hpp"
 #include "support/catch.hpp"
 #include "support/data_labels.hpp"
+#include "support/run_stats.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -108,19 +109,19 @@ TEST_CASE("the counters give the work of a run and the causes of its stalls") {
     const RunStats stats = bench.run(kBusyProgram);
     const std::uint64_t passes = kElements / std::min<std::uint32_t>(built_geometry().pes(), kElements);
     check_counters_add_up(bench.core);
-    CHECK(stats.counter("words") == 23 + 3 * passes);
-    CHECK(stats.counter("array_instructions") == 2 + 3 * passes);
-    CHECK(stats.counter("multiplies") == passes);
-    CHECK(stats.counter("read_beats") == kElements / 4);
-    CHECK(stats.counter("write_beats") == kElements / 4);
-    CHECK(stats.counter("stall_register") == 5 * passes);
-    CHECK(stats.counter("stall_table") == (TWISTOR_SIDE + 3) * passes);
-    CHECK(stats.counter("stall_transfer") > 2 * AxiMemoryOptions{}.latency);
-    CHECK(stats.counter("stall_result") > 10);
-    CHECK(stats.stage("loading") > AxiMemoryOptions{}.latency);
-    CHECK(stats.stage("computing") > AxiMemoryOptions{}.latency);
+    CHECK(counter(stats, "words") == 23 + 3 * passes);
+    CHECK(counter(stats, "array_instructions") == 2 + 3 * passes);
+    CHECK(counter(stats, "multiplies") == passes);
+    CHECK(counter(stats, "read_beats") == kElements / 4);
+    CHECK(counter(stats, "write_beats") == kElements / 4);
+    CHECK(counter(stats, "stall_register") == 5 * passes);
+    CHECK(counter(stats, "stall_table") == (TWISTOR_SIDE + 3) * passes);
+    CHECK(counter(stats, "stall_transfer") > 2 * AxiMemoryOptions{}.latency);
+    CHECK(counter(stats, "stall_result") > 10);
+    CHECK(stage_cycles(stats, "loading") > AxiMemoryOptions{}.latency);
+    CHECK(stage_cycles(stats, "computing") > AxiMemoryOptions{}.latency);
   }
-  CHECK(bench.run("vmov [0], 1\n vmov v1, [0]\n halt").counter("stall_memory") == 7);
+  CHECK(counter(bench.run("vmov [0], 1\n vmov v1, [0]\n halt"), "stall_memory") == 7);
 }
 
 TEST_CASE("a stage starts after the array instruction of its own word") {
@@ -134,7 +135,7 @@ TEST_CASE("a stage starts after the array instruction of its own word") {
       vmov v1, 1
       halt
   )");
-  CHECK(stats.stage("second") == 3);
+  CHECK(stage_cycles(stats, "second") == 3);
 }
 
 TEST_CASE("the watchdog ends a run that is too long, and no other") {
@@ -161,7 +162,7 @@ TEST_CASE("an error on the bus is a fault, for a load and for a store") {
   CHECK(bench.finish() == Fault::kBusError);
   CHECK(bench.program.text.at(bench.core.read_register(kRegFaultPc) / 4) ==
         assemble(offset < kOutput ? "dmawait 0" : "halt").text[0]);
-  CHECK(bench.run("halt").counter("words") == 1);
+  CHECK(counter(bench.run("halt"), "words") == 1);
 }
 
 TEST_CASE("transfers stay inside the window") {

@@ -7,6 +7,7 @@
 #include "programs/dic/correlator.hpp"
 #include "scenes.hpp"
 #include "support/devices.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -120,7 +121,8 @@ TEST_CASE("the device finds a turned field with its own features") {
   CHECK((fields == golden_fields(job)));
   CHECK(score(scene, fields.at(0)).converged == 9);
   std::uint64_t cycles = 0;
-  for (const char* stage : {"spline", "search", "prepare", "iterate", "sift", "match"}) cycles += stats.stage(stage);
+  for (const char* stage : {"spline", "search", "prepare", "iterate", "sift", "match"})
+    cycles += stage_cycles(stats, stage);
   CHECK(cycles == stats.cycles);
 }
 
@@ -129,7 +131,7 @@ TEST_CASE("an iteration takes at most 6,000 cycles") {
   Tasks tasks = tasks_of(Scene{.width = 48, .height = 48, .motion = {0.4, 1.3, 0.01, 0, 0.01}}.job());
   tasks.starts = {{{24, 24, 16}, {0, 1}}};
   const auto [answers, stats] = on_rtl(device_answers, tasks);
-  CHECK(stats.stage("iterate") / static_cast<std::uint64_t>(answers.second.at(0).iterations) <= 6000);
+  CHECK(stage_cycles(stats, "iterate") / static_cast<std::uint64_t>(answers.second.at(0).iterations) <= 6000);
 }
 #endif
 

@@ -13,6 +13,7 @@
 #include "programs/match/match.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -421,11 +422,11 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
   const std::uint64_t features = first(outcome).features;
   const std::uint64_t batches = (object.features.size() + 63) / 64;
   const RunStats stats = outcome.stats.value_or(RunStats{});
-  CHECK(stats.stage("prepare") <= 8000 + 2800 * ((features + 63) / 64));
-  CHECK(stats.stage("matching") <=
+  CHECK(stage_cycles(stats, "prepare") <= 8000 + 2800 * ((features + 63) / 64));
+  CHECK(stage_cycles(stats, "matching") <=
         66000 + 20 * features + (features + 50) * (80 * batches + 15 * ((batches + 24) / 25)));
-  CHECK(stats.stage("ransac") <= 12000 + 50 * object.features.size() + std::uint64_t{220} * 2048);
-  CHECK(stats.stage("refit") <= 220000 + 26000 * batches);
+  CHECK(stage_cycles(stats, "ransac") <= 12000 + 50 * object.features.size() + std::uint64_t{220} * 2048);
+  CHECK(stage_cycles(stats, "refit") <= 220000 + 26000 * batches);
 }
 
 TEST_CASE("what is out of range is refused by name") {

@@ -12,6 +12,7 @@
 #include "programs/sift/host.hpp"
 #include "support/devices.hpp"
 #include "support/paths.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -94,9 +95,10 @@ Searched checked_search(Session& session, const find::Object& object, const Imag
   const twistor_find_job job = find::job_for(frame, find::sizes_of({object}), options).job;
   const auto expected = find::golden::match_object(object.features, 5, find::golden::make_probes(features, job), job);
   CHECK(std::ranges::equal(pairs, expected, is_same_pair));
-  return {reply.stats, features.size(),
-          static_cast<double>(reply.stats.stage("matching")) / static_cast<double>(features.size() * pairs.size()),
-          is_ample};
+  return {
+      reply.stats, features.size(),
+      static_cast<double>(stage_cycles(reply.stats, "matching")) / static_cast<double>(features.size() * pairs.size()),
+      is_ample};
 }
 
 Searched checked_search(Device& device, const find::Object& object, const Image& frame, const find::Options& options) {
@@ -170,7 +172,7 @@ TEST_CASE("batches that have counted on ample matches are repeated if those fail
   for (std::size_t n = 0; n < 128; n += 5) object.features[n] = own[n];
   const Searched searched = checked_search(object, {.fit = {.ratio = 0.6, .max_trials = 64}, .sift = detector});
   CHECK(!searched.is_ample);
-  CHECK(searched.stats.stage("matching") <= matching_bound(searched.features, 2400 / searched.features));
+  CHECK(stage_cycles(searched.stats, "matching") <= matching_bound(searched.features, 2400 / searched.features));
 }
 
 TEST_CASE("a match that only the shortlist finds is tested against all its rivals") {
@@ -243,8 +245,8 @@ TEST_CASE("pruning gives up on noise, within the bounds of docs/use/find.md") {
   make_noise(std::span(object.features).subspan(GENERATE(0U, 130U)));
   const auto [stats, features, share, is_ample] = checked_search(object, {.sift = {.max_features = 1400}});
   CHECK(share > 1.1);
-  CHECK(stats.stage("prepare") <= 8000 + 2800 * ((features + 63) / 64));
-  CHECK(stats.stage("matching") <= matching_bound(features, 0));
+  CHECK(stage_cycles(stats, "prepare") <= 8000 + 2800 * ((features + 63) / 64));
+  CHECK(stage_cycles(stats, "matching") <= matching_bound(features, 0));
 }
 
 TEST_CASE("each copy of each object is pruned for anew") {

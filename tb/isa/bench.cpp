@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "assembler/assembler.hpp"
+#include "isa/host_registers.hpp"
 #include "iss/iss_device.hpp"
 #include "rtl_device.hpp"
 #include "support/catch.hpp"
@@ -92,7 +93,7 @@ std::string Bench::fault() {
   try {
     run();
   } catch (const FaultError& error) {
-    return fmt::format("{} at {}", error.cause(), error.pc());
+    return fmt::format("{} at {}", value_name(static_cast<Fault>(device_->read_register(kRegFault))), error.pc());
   }
   return "none";
 }

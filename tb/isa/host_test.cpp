@@ -7,6 +7,7 @@
 #include "support/catch.hpp"
 #include "support/data_labels.hpp"
 #include "support/driven_core.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -105,21 +106,21 @@ TEST_CASE("Counters and stages add up to the cycles") {
         loop $t0, four
         lut rr
     four:)");
-    CHECK(stats.counter("words") == 410);
-    CHECK(stats.counter("array_instructions") == 400);
-    CHECK(stats.counter("multiplies") == 100);
-    CHECK(stats.counter("stall_memory") == 99 * 7);
-    CHECK(stats.counter("stall_table") == 99 * (bench.side() + 3));
-    CHECK(stats.counter("stall_register") == Catch::Approx(99 * 5).margin(5));
-    CHECK(stats.stage("dependent") == Catch::Approx(600).margin(8));
+    CHECK(counter(stats, "words") == 410);
+    CHECK(counter(stats, "array_instructions") == 400);
+    CHECK(counter(stats, "multiplies") == 100);
+    CHECK(counter(stats, "stall_memory") == 99 * 7);
+    CHECK(counter(stats, "stall_table") == 99 * (bench.side() + 3));
+    CHECK(counter(stats, "stall_register") == Catch::Approx(99 * 5).margin(5));
+    CHECK(stage_cycles(stats, "dependent") == Catch::Approx(600).margin(8));
 
-    std::uint64_t by_cause = stats.counter("array_instructions");
+    std::uint64_t by_cause = counter(stats, "array_instructions");
     for (const auto& [name, count] : stats.counters) by_cause += name.starts_with("stall_") ? count : 0;
     std::uint64_t by_stage = 0;
     for (const auto& [name, count] : stats.stages) by_stage += count;
     CHECK(by_cause == stats.cycles);
     CHECK(by_stage == stats.cycles);
-    CHECK_THROWS_AS(stats.stage("missing"), std::out_of_range);
+    CHECK_THROWS_AS(stage_cycles(stats, "missing"), std::out_of_range);
   });
 }
 

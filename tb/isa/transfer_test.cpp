@@ -4,6 +4,7 @@
 #include "isa/bench.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -172,9 +173,9 @@ TEST_CASE("dmawait leaves only the newest transfers unfinished") {
         vadd [1], [1], [299]
         write_lines 1, 1)");
     CHECK(bench.read(Bench::kOutput, bench.pes()) == Halves(bench.pes(), 7));
-    CHECK(stats.stage("beside") > 150 * bench.pes() / 4);
-    CHECK(stats.counter("read_beats") == 201 * bench.pes() / 4);
-    CHECK(stats.counter("write_beats") == bench.pes() / 4);
+    CHECK(stage_cycles(stats, "beside") > 150 * bench.pes() / 4);
+    CHECK(counter(stats, "read_beats") == 201 * bench.pes() / 4);
+    CHECK(counter(stats, "write_beats") == bench.pes() / 4);
   });
 }
 

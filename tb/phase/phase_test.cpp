@@ -11,6 +11,7 @@
 #include "phase/fringes.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
+#include "support/run_stats.hpp"
 #include "support/scratch.hpp"
 
 namespace twistor::test {
@@ -253,7 +254,7 @@ TEST_CASE("large frames are sampled for their shifts, unless few of their pixels
 TEST_CASE("with 13 frames, the first pass takes at most 0.55 cycles for each pixel of each") {
   phase::Job job = Fringes{.size = {192, 96}, .shifts = even_shifts(13, 1)}.job();
   job.iteration_limit = 1;
-  CHECK(on_model(phase::device_phases, job).stats.stage("fit") < 192 * 96 * 13 * 55 / 100);
+  CHECK(stage_cycles(on_model(phase::device_phases, job).stats, "fit") < 192 * 96 * 13 * 55 / 100);
 }
 #endif
 

@@ -10,6 +10,7 @@
 #include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/image_forms.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -89,7 +90,7 @@ TEST_CASE("a narrow image is walked in parts, at every array size") {
   const auto [features, stats] = sift_on_rtl(image, kUndoubled);
   CHECK((features == expected));
   // In one piece, its two octaves would take 192 steps of at least 450 cycles.
-  CHECK(stats.stage("pyramid") < 192 * 450);
+  CHECK(stage_cycles(stats, "pyramid") < 192 * 450);
 }
 
 TEST_CASE("a flat frame has no features") {

@@ -12,6 +12,7 @@
 #include "sift/engines.hpp"
 #include "support/catch.hpp"
 #include "support/image_forms.hpp"
+#include "support/run_stats.hpp"
 
 namespace twistor::test {
 namespace {
@@ -73,7 +74,7 @@ TEST_CASE("a cap saves cycles on orientation as well as on descriptors") {
     return sift_on_model(image, {.max_features = static_cast<std::uint32_t>(cap)}, 4).stats;
   };
   CHECK(with_cap(all.result.size() * 4 / 5).cycles < all.stats.cycles);
-  CHECK(with_cap(16).stage("orientation") < all.stats.stage("orientation") / 2);
+  CHECK(stage_cycles(with_cap(16), "orientation") < stage_cycles(all.stats, "orientation") / 2);
 }
 
 #if TWISTOR_SIDE == 8

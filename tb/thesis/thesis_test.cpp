@@ -9,6 +9,7 @@
 #include "support/data_labels.hpp"
 #include "support/devices.hpp"
 #include "support/driver_jobs.hpp"
+#include "support/run_stats.hpp"
 
 #if TWISTOR_SIDE <= 8  // a larger window's sums need more than 16 bits
 namespace twistor::test {
@@ -93,7 +94,7 @@ std::uint64_t steady_cycles(const Kernel& kernel, bool is_plain) {
     write_word(processor, "output", static_cast<std::uint32_t>(bytes));
     write_word(processor, "count", static_cast<std::uint32_t>(count));
     write_word(processor, "plain", is_plain ? 1 : 0);
-    cycles.push_back(processor.run().stage("kernel"));
+    cycles.push_back(stage_cycles(processor.run(), "kernel"));
     const Words expected = kernel.reference(input, count);
     CHECK((read_records<std::uint16_t>(processor, bytes, expected.size()) == expected));
   }
