@@ -61,6 +61,14 @@ TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its 
 }
 #endif
 
+TEST_CASE_METHOD(Scratch, "the generated header of a new program has the calls that its guide promises") {
+  output(fmt::format("cp -r '{}'/{{docs,rtl,twistor.core}} . && mkdir -p sw/driver asm/invert", source_dir()));
+  write("asm/invert/main.s", ".signature\nin u8 image[height, width]\nu32 height\nu32 width\n.endsignature\nhalt\n");
+  output(fmt::format("'{}' asm/invert/main.s", tool_path("generate")));
+  CHECK_THAT(read("sw/driver/twistor_invert_layout.h"),
+             Catch::Matchers::ContainsSubstring("twistor_invert_parameters_submit("));
+}
+
 TEST_CASE_METHOD(Scratch, "the examples are right at every size of image and array") {
   const auto [width, height] =
       GENERATE(std::pair{1, 1}, std::pair{3, 3}, std::pair{65, 1025}, std::pair{126, 2}, std::pair{300, 40});

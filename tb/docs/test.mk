@@ -1,1 +1,1 @@
-$(call test_needs,docs,$(TWISTOR))
+$(call test_needs,docs,$(TWISTOR) $(BUILD)/tools/generate)

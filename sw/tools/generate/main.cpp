@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
+#include <set>
 #include <span>
 #include <sstream>
 #include <stdexcept>
@@ -47,8 +48,10 @@ void update(const std::string& path, const std::string& text, bool check_only) {
 void update_layout(const std::filesystem::path& source, bool check_only) {
   std::string prefix = "twistor_" + source.parent_path().filename().string();
   std::ranges::replace(prefix, '-', '_');
-  // The driver places the job of `find` by its own rule, and the other programs' hosts go through a session.
-  const bool has_functions = prefix == "twistor_sift" || prefix == "twistor_match";
+  // Nothing would call these programs' functions: the driver places the first two by rules of its own, and is not
+  // given the others.
+  const std::set<std::string> without_functions{"find", "selftest", "crop-resize", "dic", "mpeg2", "phase"};
+  const bool has_functions = !without_functions.contains(source.parent_path().filename());
   const auto header_at = [&](int side) {
     return twistor::interface_header(source, prefix, {{.side = side}, {"asm"}}, has_functions);
   };
