@@ -4,22 +4,19 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <set>
 #include <span>
 #include <sstream>
 #include <stdexcept>
 
 #include "assembler/assembler.hpp"
+#include "files/input.hpp"
+#include "files/output.hpp"
 #include "tools/generate/generate.hpp"
 
 namespace {
 
-std::string contents_of(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
+using twistor::read_file;
 
 // FuseSoC cannot read a file list, so its core file has a copy.
 std::string with_file_list(std::string core, const std::string& list) {
@@ -32,15 +29,9 @@ std::string with_file_list(std::string core, const std::string& list) {
 }
 
 void update(const std::string& path, const std::string& text, bool check_only) {
-  if (contents_of(path) == text) {
-    return;
-  }
-  if (check_only) {
-    throw std::runtime_error(path + " is stale: run `make generate`");
-  }
-  if (!(std::ofstream(path) << text << std::flush)) {
-    throw std::runtime_error("cannot write " + path);
-  }
+  if (std::filesystem::exists(path) && read_file(path) == text) return;
+  if (check_only) throw std::runtime_error(path + " is stale: run `make generate`");
+  twistor::write_file(path, text);
   fmt::print("wrote {}\n", path);
 }
 
@@ -71,10 +62,10 @@ int main(int argc, char** argv) try {
   update("rtl/tw_isa_pkg.sv", twistor::systemverilog_package(), check_only);
   update("rtl/video/tw_video_pkg.sv", twistor::video_package(), check_only);
   update("sw/driver/twistor_registers.h", twistor::c_register_header(), check_only);
-  update("twistor.core", with_file_list(contents_of("twistor.core"), contents_of("rtl/files.f")), check_only);
+  update("twistor.core", with_file_list(read_file("twistor.core"), read_file("rtl/files.f")), check_only);
   for (const char* page :
        {"docs/internals/encodings.md", "docs/integrate/host-interface.md", "docs/integrate/video.md"}) {
-    update(page, twistor::with_current_tables(contents_of(page)), check_only);
+    update(page, twistor::with_current_tables(read_file(page)), check_only);
   }
   for (const char* source : arguments.subspan(check_only ? 1 : 0)) update_layout(source, check_only);
   return 0;
