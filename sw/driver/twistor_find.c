@@ -84,16 +84,7 @@ enum twistor_error twistor_find_submit(const struct twistor_core* core, const st
 }
 
 enum twistor_error twistor_find_read(const struct twistor_core* core, struct twistor_find_result* result) {
-  uint32_t* words = (uint32_t*)result;
-  enum twistor_error error = TWISTOR_OK;
-  for (uint32_t index = 0; error == TWISTOR_OK && index < sizeof *result / 4; ++index) {
-    if (index > offsetof(struct twistor_find_result, found) / 4 && result->found == 0) {
-      words[index] = 0;
-    } else {
-      error = twistor_read_data(core, TWISTOR_FIND_RESULT_ADDRESS + 4 * index, &words[index]);
-    }
-  }
-  return error;
+  return twistor_read_bytes(core, TWISTOR_FIND_RESULT_ADDRESS, result, sizeof *result);
 }
 
 enum twistor_error twistor_find_keep_frame(struct twistor_find* find, const struct twistor_find_result* result) {
