@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <set>
 
 #include "isa/host_registers.hpp"
@@ -202,10 +201,7 @@ std::map<std::uint32_t, std::uint32_t> Processor::read_data(const std::vector<st
 RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile,
                         const std::vector<std::uint32_t>& results) {
   if (program_.text.empty()) throw std::runtime_error("no program is loaded");
-  // The watchdog has 32 bits; a longer limit is kept here.
-  const bool host_keeps_limit = options.cycle_limit > std::numeric_limits<std::uint32_t>::max();
-  check(twistor_start(&core_, host_keeps_limit ? 0 : static_cast<std::uint32_t>(options.cycle_limit)), "start");
-
+  check(twistor_start(&core_, options.cycle_limit), "start");
   const auto aborting_on_error = [this](const auto& call) {
     try {
       call();
@@ -224,10 +220,6 @@ RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile,
     device_->expect_reads(look_at(core_));
     if (twistor_poll(&core_)) break;
     counters.update(core_);
-    if (host_keeps_limit && counters.cycles() >= options.cycle_limit) {
-      abort();
-      throw_fault({TWISTOR_FAULT_WATCHDOG, twistor_read_fault(&core_).pc});
-    }
     if (options.progress) aborting_on_error([&] { options.progress(counters.cycles()); });
   }
   // The counters of the last look may be older than its status.

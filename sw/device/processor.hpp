@@ -17,7 +17,7 @@
 namespace twistor {
 
 struct RunOptions {
-  std::uint64_t cycle_limit = 0;                       // 0 for none
+  std::uint32_t cycle_limit = 0;                       // 0 for none
   std::function<void(std::uint64_t cycles)> progress;  // called now and then; if it throws, the run is aborted
 };
 

@@ -36,7 +36,10 @@ class Diagnosis {
  public:
   // No repeat needs to run longer than the `cycles` after which the error showed.
   Diagnosis(Call& call, const RunOptions& options, std::uint64_t cycles)
-      : call_(&call), program_(&call.program()), options_{cycles + kCyclesOfOneWord, options.progress} {}
+      : call_(&call), program_(&call.program()), options_(options) {
+    if (cycles < UINT32_MAX - kCyclesOfOneWord)
+      options_.cycle_limit = static_cast<std::uint32_t>(cycles + kCyclesOfOneWord);
+  }
 
   // Bisects for a part of the state that alone turns a sound run into an unsound one.
   [[nodiscard]] WordError explain(UndefinedValue error) const {
