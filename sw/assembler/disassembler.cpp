@@ -144,9 +144,7 @@ class ProgramDisassembler {
         continue;
       }
       end = std::min(limit, start + kBytesPerDataLine);
-      for (std::size_t i = start; i < end; ++i)
-        lines += fmt::format("{} {:#04x}", i == start ? "    .byte" : ",", bytes[i]);
-      lines += '\n';
+      lines += fmt::format("    .byte {:#04x}\n", fmt::join(std::span(bytes).subspan(start, end - start), ", "));
     }
     return lines + labels_at(data_labels_, bytes.size());
   }

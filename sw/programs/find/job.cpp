@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "isa/transformed.hpp"
 #include "programs/match/match.hpp"
 
 namespace twistor::find {
@@ -23,11 +24,8 @@ ObjectSize size_of(int width, int height, std::size_t features) {
 }
 
 std::vector<ObjectSize> sizes_of(const std::vector<Object>& objects) {
-  std::vector<ObjectSize> sizes(objects.size());
-  std::ranges::transform(objects, sizes.begin(), [](const Object& object) {
-    return size_of(object.width, object.height, object.features.size());
-  });
-  return sizes;
+  return transformed(objects,
+                     [](const Object& each) { return size_of(each.width, each.height, each.features.size()); });
 }
 
 twistor_find job_for(const Image& frame, const std::vector<ObjectSize>& objects, const Options& options) {

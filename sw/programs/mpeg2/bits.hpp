@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/names.hpp"
+
 namespace twistor::mpeg2 {
 
 // Bits that the syntax does not allow. They cost the slice or header that holds them, and no more.
@@ -51,14 +53,10 @@ class Bits {
 class Code {
  public:
   explicit Code(std::string_view words) {
-    for (std::uint8_t value = 0; !words.empty(); ++value) {
-      const std::string word(words.substr(0, words.find(' ')));
+    for (std::uint8_t value = 0; const std::string_view word : split(words, ' ')) {
       const std::size_t spare = kLongest - word.size();
-      const std::size_t first = std::stoul(word, nullptr, 2) << spare;
-      for (std::size_t n = 0; n < std::size_t{1} << spare; ++n) {
-        entries_[first + n] = {value, static_cast<std::uint8_t>(word.size())};
-      }
-      words.remove_prefix(std::min(word.size() + 1, words.size()));
+      const std::size_t first = std::stoul(std::string(word), nullptr, 2) << spare;
+      std::fill_n(&entries_[first], 1 << spare, Entry{value++, static_cast<std::uint8_t>(word.size())});
     }
   }
 
