@@ -40,7 +40,7 @@ Operand word_distance(const Operand& target, std::int64_t origin) {
 
 std::uint32_t transfer_register_named(const Expr& written) {
   const TransferRegisterInfo* info = find_named(kTransferRegisters, written.name);
-  if (info != nullptr && written.form == ExprForm::kName) return kRdField.put(static_cast<int>(info->number));
+  if (info != nullptr && written.form == ExprForm::kName) return kRdField.put(info - kTransferRegisters.data() + 1);
   const auto names = transformed(kTransferRegisters, &TransferRegisterInfo::name);
   fail(written.where, fmt::format("expected the name of a transfer register: {}", fmt::join(names, " ")));
 }

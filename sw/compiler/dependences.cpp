@@ -228,7 +228,7 @@ class GraphMaker {
       for (const Thing thing : {Thing::kTransferOrder, Thing::kLocalTransfers, Thing::kDataTransfers})
         write({thing, 0});
     } else if (op.is_transfer()) {
-      for (const auto& info : kTransferRegisters) read({Thing::kTransferRegister, static_cast<int>(info.number)});
+      for (int number = 1; number <= std::ssize(kTransferRegisters); ++number) read({Thing::kTransferRegister, number});
       write({op.orders_local_memory() ? Thing::kLocalTransfers : Thing::kDataTransfers, 0});
       write({Thing::kTransferOrder, 0});
     }

@@ -188,22 +188,20 @@ enum class TransferMode : std::uint8_t { kWords, kBytes, kControl };
 constexpr auto value_names(TransferMode /*type*/) { return name_list("words", "bytes", "control"); }
 inline constexpr auto kTransferSuffixes = name_list("", ".b", ".c");
 
-enum class TransferRegister : std::uint8_t { kLength = 1, kRows, kStride, kRun, kRowStep, kRowPe };
-
 struct TransferRegisterInfo {
-  TransferRegister number;
   std::string_view name;
   int bits;
   bool wraps;  // it is used modulo a power of two, so any value will do; otherwise one that does not fit is a fault
 };
 
+// By number, from 1.
 inline constexpr auto kTransferRegisters = std::to_array<TransferRegisterInfo>({
-    {TransferRegister::kLength, "LENGTH", 16, false},
-    {TransferRegister::kRows, "ROWS", 16, false},
-    {TransferRegister::kStride, "STRIDE", 32, true},
-    {TransferRegister::kRun, "RUN", 16, false},
-    {TransferRegister::kRowStep, "ROW_STEP", 16, true},
-    {TransferRegister::kRowPe, "ROW_PE", 16, true},
+    {"LENGTH", 16, false},
+    {"ROWS", 16, false},
+    {"STRIDE", 32, true},
+    {"RUN", 16, false},
+    {"ROW_STEP", 16, true},
+    {"ROW_PE", 16, true},
 });
 
 constexpr const ScalarInstruction& scalar_instruction(ScalarOp op) {

@@ -42,7 +42,7 @@ ControlUnit::ControlUnit(Memories& memories, ResultQueue& results, const Garbage
     : memories_(&memories), results_(&results), hi_(garbage.word(part::kHi)), lo_(garbage.word(part::kLo)) {
   for (std::size_t n = 1; n < registers_.size(); ++n) registers_[n] = garbage.word(part::kScalarRegisters + n);
   for (std::size_t n = 0; n < kTransferRegisters.size(); ++n) {
-    set_transfer_register(kTransferRegisters[n].number, garbage.word(part::kTransferRegisters + n));
+    set_transfer_register(n, garbage.word(part::kTransferRegisters + n));
   }
 }
 
@@ -160,21 +160,13 @@ void ControlUnit::multiply_or_divide(ScalarOp op, std::uint32_t s, std::uint32_t
 void ControlUnit::dmaset(std::uint32_t number, std::uint32_t value) {
   const TransferRegisterInfo& info = kTransferRegisters.at(number - 1);
   if (!info.wraps && value >> info.bits != 0) throw Trap{Fault::kTransferSize};
-  set_transfer_register(info.number, value);
+  set_transfer_register(number - 1, value);
 }
 
-void ControlUnit::set_transfer_register(TransferRegister number, std::uint32_t value) {
-  const auto half = static_cast<std::uint16_t>(value);
-  // clang-format off
-  switch (number) {
-    case TransferRegister::kLength:  transfer_.length = half; break;
-    case TransferRegister::kRows:    transfer_.rows = half; break;
-    case TransferRegister::kStride:  transfer_.stride = value; break;
-    case TransferRegister::kRun:     transfer_.run = half; break;
-    case TransferRegister::kRowStep: transfer_.row_step = half; break;
-    case TransferRegister::kRowPe:   transfer_.row_pe = half; break;
-  }
-  // clang-format on
+void ControlUnit::set_transfer_register(std::size_t index, std::uint32_t value) {
+  static constexpr std::array kFields{&Transfer::length,   &Transfer::rows,  &Transfer::stride, &Transfer::run,
+                                      &Transfer::row_step, &Transfer::row_pe};  // as in kTransferRegisters
+  transfer_.*kFields[index] = value & UINT32_MAX >> (32 - kTransferRegisters[index].bits);
 }
 
 // The data moves at once. Ownership sees to it that no program can tell.

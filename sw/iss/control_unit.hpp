@@ -43,7 +43,7 @@ class ControlUnit {
 
   void multiply_or_divide(ScalarOp op, std::uint32_t s, std::uint32_t t);
   void dmaset(std::uint32_t number, std::uint32_t value);
-  void set_transfer_register(TransferRegister number, std::uint32_t value);
+  void set_transfer_register(std::size_t index, std::uint32_t value);
   void start_transfer(const ScalarPart& scalar, std::uint32_t external, std::uint32_t internal);
 
   Memories* memories_;

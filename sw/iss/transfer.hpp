@@ -15,12 +15,12 @@ struct Transfer {
   TransferMode mode = TransferMode::kWords;
   std::uint32_t external = 0;
   std::uint32_t internal = 0;
-  std::uint16_t length = 0;
-  std::uint16_t rows = 0;
+  std::uint32_t length = 0;
+  std::uint32_t rows = 0;
   std::uint32_t stride = 0;
-  std::uint16_t run = 0;
-  std::uint16_t row_step = 0;
-  std::uint16_t row_pe = 0;
+  std::uint32_t run = 0;
+  std::uint32_t row_step = 0;
+  std::uint32_t row_pe = 0;
 
   [[nodiscard]] bool is_empty() const { return length == 0 || rows == 0; }
   [[nodiscard]] std::uint32_t element_bytes() const { return mode == TransferMode::kBytes ? 1 : 2; }

@@ -253,7 +253,7 @@ class Generator {
                             below(40) - 20, below(1 << 16)};
     for (std::size_t n = 0; n < values.size(); ++n) {
       plain(ScalarOp::kAddiu, kTemporary, 0, values.at(n));
-      mixed(bits(ScalarOp::kMtc2, kTemporary) | kRdField.put(static_cast<int>(kTransferRegisters.at(n).number)));
+      mixed(bits(ScalarOp::kMtc2, kTemporary) | kRdField.put(static_cast<int>(n) + 1));
     }
     const bool to_data = mode == static_cast<int>(TransferMode::kControl);
     const int internal =

@@ -27,10 +27,8 @@ std::string enumeration(std::string_view name, int bits, const std::vector<Enume
   return fmt::format("  typedef enum logic [{}:0] {{\n{}\n  }} {}_e;\n\n", bits - 1, fmt::join(rows, ",\n"), name);
 }
 
-// From 0 on.
 template <typename Names>
-std::vector<Enumerator> numbered(const Names& names) {
-  std::size_t number = 0;
+std::vector<Enumerator> numbered(const Names& names, std::size_t number = 0) {
   return transformed(names, [&](std::string_view name) { return Enumerator{name, number++}; });
 }
 
@@ -119,9 +117,7 @@ std::string scalar_instructions() {
 }
 
 std::string transfers() {
-  const auto registers = transformed(kTransferRegisters, [](const TransferRegisterInfo& info) {
-    return Enumerator{info.name, static_cast<std::size_t>(info.number)};
-  });
+  const auto registers = numbered(transformed(kTransferRegisters, &TransferRegisterInfo::name), 1);
   return "  // Transfers\n\n" +
          enumeration("transfer_mode", bits_for(kTransferSuffixes.size()), numbered(value_names(TransferMode{}))) +
          enumeration("transfer_reg", kRdField.bits, registers);
