@@ -44,33 +44,6 @@ std::string describe(const Geometry& geometry) {
                      geometry.table_words);
 }
 
-std::string_view explain(Fault fault) {
-  switch (fault) {
-    case Fault::kIllegalInstruction:
-      return "an illegal instruction";
-    case Fault::kAddress:
-      return "a load, store or fetch is unaligned or out of range";
-    case Fault::kOverflow:
-      return "an addition or subtraction overflowed";
-    case Fault::kResultQueue:
-      return "too many results were asked for, or too many popped";
-    case Fault::kTransferRange:
-      return "a transfer queued here or earlier is misaligned, or leaves the window or data memory";
-    case Fault::kTransferSize:
-      return "a `dmaset` of a value that does not fit its register";
-    case Fault::kTextRange:
-      return "the program's text does not lie in the window";
-    case Fault::kBusError:
-      return "external memory refused a transfer queued here or earlier";
-    case Fault::kBreakCode:
-      return "a `break` with a code, which is how compiled C reports a division by zero";
-    case Fault::kWatchdog:
-      return "the cycle limit was reached";
-    default:
-      return "the run was stopped";
-  }
-}
-
 // Widens the core's 32-bit counters. It must see them at least once in 2^32 cycles.
 class WideCounters {
  public:
@@ -241,17 +214,15 @@ std::uint32_t Processor::bus_address(std::uint32_t offset, std::size_t bytes) co
 }
 
 void Processor::throw_fault(const twistor_fault& fault) const {
-  constexpr auto kNames = value_names(Fault{});
-  const std::string_view name = fault.cause < kNames.size() ? kNames[fault.cause] : "unknown";
+  const auto [name, meaning] =
+      fault.cause < kFaults.size() ? kFaults[fault.cause] : Described{"unknown", "the run was stopped"};
   const bool is_fetch = fault.cause == TWISTOR_FAULT_ILLEGAL_INSTRUCTION || fault.cause == TWISTOR_FAULT_ADDRESS;
   if (is_fetch && fault.pc == program_.text.size() * kWordBytes) {
     throw FaultError(fmt::format("{}: the program ran off its end, which is after this line: is a `halt` missing?",
                                  source_position(program_, fault.pc - kWordBytes)),
                      fault.pc);
   }
-  throw FaultError(fmt::format("{}: {} fault: {}", source_position(program_, fault.pc), name,
-                               explain(static_cast<Fault>(fault.cause))),
-                   fault.pc);
+  throw FaultError(fmt::format("{}: {} fault: {}", source_position(program_, fault.pc), name, meaning), fault.pc);
 }
 
 void Processor::advance() {

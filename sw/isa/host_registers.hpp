@@ -124,10 +124,27 @@ enum class Fault : std::uint8_t {
   kTextRange
 };
 
-constexpr auto value_names(Fault /*type*/) {
-  return name_list("none", "illegal_instruction", "address", "overflow", "result_queue", "transfer_range", "bus_error",
-                   "watchdog", "aborted", "break_code", "transfer_size", "text_range");
-}
+struct Described {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+// In the order of Fault.
+inline constexpr auto kFaults = std::to_array<Described>({
+    {"none", "the run ended well"},
+    {"illegal_instruction", "an illegal instruction"},
+    {"address", "a load, store or fetch is unaligned or out of range"},
+    {"overflow", "an addition or subtraction overflowed"},
+    {"result_queue", "too many results were asked for, or too many popped"},
+    {"transfer_range", "a transfer queued here or earlier is misaligned, or leaves the window or data memory"},
+    {"bus_error", "external memory refused a transfer queued here or earlier"},
+    {"watchdog", "the cycle limit was reached"},
+    {"aborted", "the run was stopped"},
+    {"break_code", "a `break` with a code, which is how compiled C reports a division by zero"},
+    {"transfer_size", "a `dmaset` of a value that does not fit its register"},
+    {"text_range", "the program's text does not lie in the window"},
+});
+static_assert(kFaults.size() == static_cast<std::size_t>(Fault::kTextRange) + 1);
 
 enum class Counter : std::uint8_t {
   kCycles,
@@ -145,13 +162,8 @@ enum class Counter : std::uint8_t {
   kStallPage
 };
 
-struct CounterInfo {
-  std::string_view name;
-  std::string_view meaning;
-};
-
 // In the order of Counter.
-inline constexpr auto kCounters = std::to_array<CounterInfo>({
+inline constexpr auto kCounters = std::to_array<Described>({
     {"cycles", "From start to `done`"},
     {"words", "Words executed"},
     {"array_instructions", "Array instructions issued"},

@@ -93,7 +93,7 @@ std::string Bench::fault() {
   try {
     run();
   } catch (const FaultError& error) {
-    return fmt::format("{} at {}", value_name(static_cast<Fault>(device_->read_register(kRegFault))), error.pc());
+    return fmt::format("{} at {}", kFaults.at(device_->read_register(kRegFault)).name, error.pc());
   }
   return "none";
 }

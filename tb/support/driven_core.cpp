@@ -43,7 +43,7 @@ std::string DrivenCore::finish() const {
     device_->advance(10'000);
   } while (!twistor_poll(&core_));
   const auto [cause, pc] = twistor_read_fault(&core_);
-  return cause == TWISTOR_FAULT_NONE ? "none" : fmt::format("{} at {}", value_names(Fault{}).at(cause), pc);
+  return cause == TWISTOR_FAULT_NONE ? "none" : fmt::format("{} at {}", kFaults.at(cause).name, pc);
 }
 
 std::uint32_t DrivenCore::counter(Counter counter) const {

@@ -45,11 +45,11 @@ std::string c_register_header() {
     hex(bit.name, bit.mask);
   }
   body += "\n/* Values of FAULT. */\n";
-  for (std::size_t value = 0; const std::string_view fault : value_names(Fault{})) {
-    number(fmt::format("FAULT_{}", fault), value++);
+  for (std::size_t value = 0; const Described& fault : kFaults) {
+    number(fmt::format("FAULT_{}", fault.name), value++);
   }
   body += "\n/* Counter n is at TWISTOR_REG_COUNTERS + 4 * n. */\n";
-  for (std::size_t value = 0; const CounterInfo& counter : kCounters) {
+  for (std::size_t value = 0; const Described& counter : kCounters) {
     number(fmt::format("COUNTER_{}", counter.name), value++);
   }
   body += "\n/* The video input. */\n";

@@ -8,6 +8,7 @@
 
 #include "isa/host_registers.hpp"
 #include "isa/scalar_op.hpp"
+#include "isa/transformed.hpp"
 #include "isa/video_registers.hpp"
 #include "tools/generate/generate.hpp"
 
@@ -68,11 +69,13 @@ std::string registers(std::span<const HostRegister> list) {
   return table;
 }
 
-std::string faults() { return fmt::format("Faults, from 0: `{}`.\n", fmt::join(value_names(Fault{}), "`, `")); }
+std::string faults() {
+  return fmt::format("Faults, from 0: `{}`.\n", fmt::join(transformed(kFaults, &Described::name), "`, `"));
+}
 
 std::string counters() {
   std::string table = "| n | name | counts |\n|---|---|---|\n";
-  for (int number = 0; const CounterInfo& counter : kCounters) {
+  for (int number = 0; const Described& counter : kCounters) {
     table += fmt::format("| {} | `{}` | {} |\n", number++, counter.name, counter.meaning);
   }
   return table;

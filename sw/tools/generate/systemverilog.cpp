@@ -140,8 +140,8 @@ std::string host_interface() {
   for (const HostBit& bit : kHostBits) {
     text += integer(fmt::format("{}_BIT", bit.name), static_cast<std::size_t>(std::countr_zero(bit.mask)));
   }
-  const std::vector<Enumerator> faults = numbered(value_names(Fault{}));
-  const std::vector<Enumerator> counters = numbered(transformed(kCounters, &CounterInfo::name));
+  const std::vector<Enumerator> faults = numbered(transformed(kFaults, &Described::name));
+  const std::vector<Enumerator> counters = numbered(transformed(kCounters, &Described::name));
   return text + "\n" + enumeration("fault", bits_for(faults.size()), faults) +
          enumeration("counter", bits_for(counters.size()), counters);
 }
