@@ -21,7 +21,7 @@ Stats = dict[str, Any]
 _BOARDS: weakref.WeakValueDictionary[str | None, Any] = weakref.WeakValueDictionary()
 
 
-class Session:
+class Session(contextlib.AbstractContextManager["Session"]):
     """Keeps one device, with its program and a pipeline's arrays, for all calls that are given it as their `engine`."""
 
     def __init__(self, engine: EngineName = "iss", port: str | None = None) -> None:
@@ -38,9 +38,6 @@ class Session:
                 state._leave(self)
         finally:
             self._native = None
-
-    def __enter__(self) -> "Session":
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

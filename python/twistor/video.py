@@ -4,9 +4,9 @@ import os
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
-from typing import Any, Generic, Literal, TypeVar, cast, overload
+from typing import Any, Literal, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class LossWarning(UserWarning):
     """Pictures of a video were skipped, concealed or cut short."""
 
 
-class Video(Generic[Frame]):
+class Video(Iterator[Frame], AbstractContextManager["Video[Frame]"]):
     """An iterator that decodes each frame when it is asked for.
 
     A stream may change its format, so the attributes describe the frame that came last, or at the start the first.
@@ -60,9 +60,6 @@ class Video(Generic[Frame]):
             )
             self._decode()
 
-    def __iter__(self) -> "Video[Frame]":
-        return self
-
     def __next__(self) -> Frame:
         with self._lock, self._closing_on_error():
             if self._frame is not None and self._fields <= 0:
@@ -84,9 +81,6 @@ class Video(Generic[Frame]):
         self._reader = None
         self._session = Session("golden")
         self._frame: Any = None
-
-    def __enter__(self) -> "Video[Frame]":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
