@@ -46,6 +46,9 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
     set nudge, 65536 + nudge_excess
 .endmacro
 
+# The end of a row of gradients, of which the next PE needs the last column.
+.function last_of_gradient_row(n) = [ring_end + gradient_row(1 + n // 2, n % 2) - 1]
+
 # Gives row `n` of the planes' new ones its neighbours' nearest columns. They must come in their order.
 .macro exchange_difference_row n
     .function start_of(k) = [ring + plane_row(k // BAND, k % BAND)]
@@ -54,15 +57,14 @@ LINK_FACTOR = 65536 + 65536 / LOCAL_WORDS * ROW - 1
         route [end_of(0) - 1]
     .endif
     vmov [start_of(n) - 1], left    || route start_of(n)
-    vmov end_of(n), right           || route [end_of(min(n + 1, PLANES * BAND - 1)) - 1]
+    vmov end_of(n), right           || route n + 1 < PLANES * BAND ? [end_of(n + 1) - 1] : last_of_gradient_row(0)
 .endmacro
 
-# The same for the column that the gradients need.
+# Follows those.
 .macro exchange_gradient_rows
-    .function end_of(n) = [ring_end + gradient_row(1 + n // 2, n % 2) - 1]
-    route end_of(0)
     .for n, 0, 2 * SCALES
-        vmov [ring + gradient_row(1 + n // 2, n % 2) - 1], left || route end_of(min(n + 1, 2 * SCALES - 1))
+        following = last_of_gradient_row(min(n + 1, 2 * SCALES - 1))
+        vmov [ring + gradient_row(1 + n // 2, n % 2) - 1], left || route following
     .endfor
 .endmacro
 

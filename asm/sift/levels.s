@@ -222,11 +222,11 @@
 # If `is_sparse` is 1, only even columns repeat.
 .procedure repeat_last_row(scalar band, y, is_sparse)
     .scalar word
-    inside = max(lw(strip_height) - y, 0)
+    inside = max(lw(strip_height) - y, 0) * ROW
     apart = 1 + is_sparse
     vcmp strip_y, lw(last_part_y)
-    set word, band + inside * ROW
-    repeat.plain (BAND - inside) * ROW >> is_sparse, 1
+    set word, band + inside
+    repeat.plain (STEP_WORDS - inside) >> is_sparse, 1
         vmov.eq [word], [word - ROW]
         set word, word + apart
     end

@@ -80,14 +80,18 @@ LEVELS = output_offset(0, 2) - STEP_WORDS + 1
 .function undoubled_row(row) = [in_levels + undoubled_offset(row)]
 
 # A step's stores end beside the next step's first loop, before any level replaces their rows. That wait leaves out the
-# last transfer, which is this empty one, or else a late candidate's record. It would have only just begun.
+# last few transfers, which have only just begun: late candidates' records, or rows at an edge. Empty ones make up the number.
+LATE_TRANSFERS = BAND
+
 .macro close_stores
     dmaset ROWS, 0
-    dmastore 0, 0
+    .for n, 0, LATE_TRANSFERS
+        dmastore 0, 0
+    .endfor
 .endmacro
 
 .macro await_stores
-    dmawait 1
+    dmawait LATE_TRANSFERS
 .endmacro
 
 # The state of the walk.

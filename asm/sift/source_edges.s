@@ -18,7 +18,7 @@ KIND_EDGE_REACH = 4
 KIND_OLDER_ROWS = 6
 KIND_OLDER_LEAD_ROWS = 8
 KIND_LEAD_TOP = 10
-KIND_BYTES = 12
+KIND_BYTES = 16                             # a power of two saves a multiplication
 
 .data
 .align 4
@@ -27,7 +27,7 @@ source_last_row:    .word 0
 source_kinds:
     .for kind, 0, HALVED_LEVEL + 1
         .half source_place(kind), source_lead(kind), edge_reach(kind), older_rows(kind)
-        .half older_rows(kind) + skipped_rows(kind), BAND * ceil(skipped_rows(kind) / BAND) - LEAD_ROWS
+        .half older_rows(kind) + skipped_rows(kind), BAND * ceil(skipped_rows(kind) / BAND) - LEAD_ROWS, 0, 0
     .endfor
 .text
 .function of_kind(field) = lh(lw(source_kind) * KIND_BYTES + (source_kinds + field))

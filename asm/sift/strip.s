@@ -62,11 +62,11 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
     .vector last_column(BAND), list, is_inner, hits
     .scalar addresses(BAND), is_scanned(SCALES), kept(SCALES)
     stage pyramid
-    if kind & HALVED_LEVEL
+    if kind > 0
         band_down 1
         await_stores
     else
-        if.rare kind != PLAIN_IMAGE
+        if.rare kind == 0
             stage doubling
             double_and_blur_image
             stage pyramid
@@ -90,7 +90,7 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
         sift_list hits, list, is_inner
         record_candidates hits
     end
-    dmawait 2 * MAPS + 1                    # for the next step's rows, which came before the stores
+    dmawait 2 * MAPS + LATE_TRANSFERS       # for the next step's rows, which came before the stores
 .endmacro
 
 .procedure walk_strip
@@ -99,9 +99,9 @@ MAP_LEAD = (gradient_lag(SCALES) - gradient_lag(1)) / 2
         .scalar kind, chores, is_same_phase
         last_top = min(serve_parts(), strip_end()) - BAND
         plan_chores chores, 0
-        set kind, lw(source_kind)
+        set kind, lw(source_kind) - DOUBLED_IMAGE   # so that its sign tells the three apart
         if top >= lw(strip_height) and lw(strip_parts) == 1
-            set kind, HALVED_LEVEL          # level 0 has ended, and needs no filter either
+            set kind, HALVED_LEVEL - DOUBLED_IMAGE  # level 0 has ended, and needs no filter either
         end
         .for n, 0, PARCEL
             set waiting(n), 0
