@@ -8,9 +8,22 @@ CANDIDATE_PLANE = 2                         # MAPS * octaves since the first + l
 CANDIDATE_VALUE = 3
 CANDIDATE_SLOPE = 4                         # twice d/dx, d/dy, d/ds
 CANDIDATE_CURVATURE = 7                     # four times xx, yy, ss, xy, xs, ys
-CANDIDATE_MAP_ROWS = 13                     # rows of one map, summed over the earlier octaves
-CANDIDATE_WIDTH = 14
-CANDIDATE_HEIGHT = 15
+CANDIDATE_WORDS = 13
+
+# What the candidates of an octave share is in the last entries of the look-up tables, MAPS for each octave. Only
+# gradients outside an octave look there.
+OCTAVE_ENTRIES = TABLE_WORDS - MAPS * MAX_OCTAVES
+OCTAVE_WIDTH = 0
+OCTAVE_HEIGHT = 1
+OCTAVE_MAP_ROWS = 2                         # rows of one map, summed over the earlier octaves
+
+.macro look_up_octave result, candidate, field
+    .vector entry
+    vor acc, [candidate + CANDIDATE_PLANE], MAPS - 1
+    vmac entry, OCTAVE_ENTRIES + field - (MAPS - 1), 1
+    lut entry
+    cdpe result
+.endmacro
 
 # The extremum's pixel in its octave, and that octave's size.
 .macro locate_candidate candidate, octave, x, y, level, width, height
@@ -18,17 +31,18 @@ CANDIDATE_HEIGHT = 15
     vand level, [candidate + CANDIDATE_PLANE], MAPS - 1
     vmov x, [candidate + CANDIDATE_X]
     vmov y, [candidate + CANDIDATE_Y]
-    vmov width, [candidate + CANDIDATE_WIDTH]
-    vmov height, [candidate + CANDIDATE_HEIGHT]
+    look_up_octave width, candidate, OCTAVE_WIDTH
+    look_up_octave height, candidate, OCTAVE_HEIGHT
 .endmacro
 
 # Writes the two words of a gradient sample's address, from the first map.
-.macro locate_sample address, candidate, sample_x, sample_y, level
-    .vector map_rows, first_row, earlier_levels
-    vsrl map_rows, [candidate + CANDIDATE_HEIGHT], 1
+.macro locate_sample address, candidate, sample_x, sample_y, level, height
+    .vector earlier_rows, map_rows, first_row, earlier_levels
+    look_up_octave earlier_rows, candidate, OCTAVE_MAP_ROWS
+    vsrl map_rows, height, 1
     vsub earlier_levels, level, 1
     vadd.mul first_row, map_rows, MAP_SPARE_ROWS, earlier_levels
-    vmul.u acc, [candidate + CANDIDATE_MAP_ROWS], MAPS * lw(map_pitch)
+    vmul.u acc, earlier_rows, MAPS * lw(map_pitch)
     vmac.u acc, first_row, lw(map_pitch)
     vmac acc, sample_y, lw(map_pitch)
     vmac address, sample_x, 2

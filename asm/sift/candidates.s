@@ -124,9 +124,6 @@ LEVEL_ROWS = (tested_offset(SCALES - 1, 0) - tested_offset(SCALES, 0)) / ROW
     vadd acc, strip_y, 1
     vmac field(CANDIDATE_Y), inner_y, 1
     vsub.mul field(CANDIDATE_PLANE), levels_down, lw(octave_planes) + SCALES, -1
-    vmov field(CANDIDATE_MAP_ROWS), lw(earlier_map_rows)
-    vmov field(CANDIDATE_WIDTH), lw(octave_width)
-    vmov field(CANDIDATE_HEIGHT), lw(octave_height)
 .endmacro
 
 # The next pixel is taken while the sums are made.

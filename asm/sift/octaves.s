@@ -52,6 +52,11 @@ earlier_map_rows:   .word 0                 # of one map, summed over the earlie
             set start, lw(strip_after)
         until start == lw(octave_width)
 
+        entry = lw(octave_planes) + OCTAVE_ENTRIES
+        lutwrite entry + OCTAVE_WIDTH, lw(octave_width)
+        lutwrite entry + OCTAVE_HEIGHT, lw(octave_height)
+        lutwrite entry + OCTAVE_MAP_ROWS, lw(earlier_map_rows)
+
         # The last map is the next octave's source.
         next_maps = lw(octave_maps) + MAPS * lw(map_bytes)
         sw next_maps, octave_maps

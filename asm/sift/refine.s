@@ -148,7 +148,7 @@ LONGEST_STEP = 0.75
     .vector sample_x, sample_y
     nearest_sample sample_x, x, offset(0)
     nearest_sample sample_y, y, offset(1)
-    locate_sample [refined + point.address], [record], sample_x, sample_y, level
+    locate_sample [refined + point.address], [record], sample_x, sample_y, level, height
 
     .vector class, has_record, one
     vsra class, scale, CLASS_SHIFT

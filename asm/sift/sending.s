@@ -4,7 +4,7 @@
 # them `waiting`, for scalar slots that are idle in the next step.
 
 .include "lib/transfers.inc"
-.include "ring.inc"
+.include "candidate.inc"
 
 .data
 .align 4
@@ -16,7 +16,7 @@ candidate_count:    .word 0
 PARCEL_PES = 64
 PARCELS = ceil(PES / PARCEL_PES)
 GROUPS = 4
-UNSENT = GROUPS                             # 0 if the list is full
+UNSENT = GROUPS
 CURSOR = GROUPS + 1                         # the address of the record before them
 PARCEL = GROUPS + 2
 .scalar waiting(PARCEL)
@@ -57,16 +57,13 @@ DE_BRUIJN = 0x077cb531
 .endmacro
 
 .macro receive_parcel parcel
-    .scalar found
     before = lw(candidate_count)
     set parcel(CURSOR), lw(first_list) + ((before - 1) << log2(2 * RECORD_WORDS))
-    room = lw(list_capacity) - before
-    pop found
+    pop parcel(UNSENT)
     .for group, 0, GROUPS
         pop parcel(group)
     .endfor
-    sw before + found, candidate_count
-    set parcel(UNSENT), found & ((room < found) - 1)
+    sw before + parcel(UNSENT), candidate_count
 .endmacro
 
 # Gives the first PEs' parcel, and sends the others of a large array. `record` is a local address.
@@ -87,9 +84,10 @@ DE_BRUIJN = 0x077cb531
     set first_sender, record
 .endmacro
 
-.macro shape_records rows
-    dmaset LENGTH, RECORD_WORDS
-    dmaset ROWS, rows
+# Once the list is too long, candidates are only counted.
+.macro shape_records has_any
+    dmaset LENGTH, CANDIDATE_WORDS
+    dmaset ROWS, has_any > (lw(list_capacity) < lw(candidate_count))
     dmaset RUN, 0
     set de_bruijn, DE_BRUIJN
 .endmacro

@@ -24,7 +24,7 @@ point_table:
     .endfor
 .text
 
-.assert POINT_ENTRIES <= TABLE_WORDS, "SIFT needs look-up tables of 1024 words"
+.assert POINT_ENTRIES <= OCTAVE_ENTRIES, "SIFT needs look-up tables of 1024 words"
 
 .macro write_point_table entry, after
     call write_tables(entry, point_table + 2 * entry, after - entry)
