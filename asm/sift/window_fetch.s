@@ -37,17 +37,17 @@ unopened_address:   .word 0
 .function shape_of(table, entry) = table + ((lhu(entry + PLAN_SCALE) - MIN_SCALE) >> CLASS_SHIFT) * lbu(table) + 1
 .function top_row(radius, skip) = -(radius & ~skip)
 
-# Requests the records of the next batch, whose plan has arrived, and the plan of the one after.
+# Requests the records of the next batch, whose plan has arrived, and the plan of the one after. The records come last, so
+# that the chunk can follow them without a change of mode.
 .procedure request_points
     points = first_batch(lw(unopened_points))
     sw points, coming_points
     if points == 0
         return
     end
-    whole_records points, RECORD_WORDS
-    dmaload lw(unopened_address), lw(coming_buffer)
+    records = lw(unopened_address)
     sw lw(unopened_points) - points, unopened_points
-    sw lw(unopened_address) + points * RECORD_BYTES, unopened_address
+    sw records + points * RECORD_BYTES, unopened_address
 
     plan = other_plan(lw(coming_plan))
     table = lw(shape_table)
@@ -58,6 +58,8 @@ unopened_address:   .word 0
     sw skip, coming_skip
     sw top_row(lbu(shape + SHAPE_RADIUS), skip), coming_end_row
     call request_plan
+    whole_records points, RECORD_WORDS
+    dmaload records, lw(coming_buffer)
 .endprocedure
 
 # Readies the transfers of the next chunk, one for each of the coming_points. The last plan must have arrived.
