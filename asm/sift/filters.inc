@@ -98,8 +98,10 @@ DOWN = 1
         target = place == terms(filter) - 1 ? result : acc
         takes_rr = is_halfway(filter) and n == 0
         leaves_rr = (filter == ON_PIXEL or has_even_columns(filter)) and not is_halfway(filter) and n == 0
-        a = sample(takes_rr ? 1 : -tap_before(filter, n))
-        b = takes_rr ? rr : tap_after(filter, n) == 0 ? v0 : sample(tap_after(filter, n))
+        # Level 1's later rows are mostly in registers. As operand a, they leave its port to the transfers.
+        side = is_down and filter == 1 ? -1 : 1
+        a = sample(takes_rr ? 1 : -side * tap_before(filter, n))
+        b = takes_rr ? rr : tap_after(filter, n) == 0 ? v0 : sample(side * tap_after(filter, n))
         weight = tap_weight(filter, n)
         .if is_bytes and place == 0
             vadd.mul.r.u.m target, a, b, weight     || route a

@@ -80,7 +80,8 @@ LEVELS = output_offset(0, 2) - STEP_WORDS + 1
 .function undoubled_row(row) = [in_levels + undoubled_offset(row)]
 
 # A step's stores end beside the next step's first loop, before any level replaces their rows. That wait leaves out the
-# last few transfers, which have only just begun: late candidates' records, or rows at an edge. Empty ones make up the number.
+# last few transfers, which have only just begun: late candidates' records, or rows at an edge. Empty ones make up their
+# number.
 LATE_TRANSFERS = BAND
 
 .macro close_stores

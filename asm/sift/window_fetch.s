@@ -37,8 +37,8 @@ unopened_address:   .word 0
 .function shape_of(table, entry) = table + ((lhu(entry + PLAN_SCALE) - MIN_SCALE) >> CLASS_SHIFT) * lbu(table) + 1
 .function top_row(radius, skip) = -(radius & ~skip)
 
-# Requests the records of the next batch, whose plan has arrived, and the plan of the one after. The records come last, so
-# that the chunk can follow them without a change of mode.
+# Requests the records of the next batch, whose plan has arrived, and the plan of the one after. The records come last,
+# so that the chunk can follow them without a change of mode.
 .procedure request_points
     points = first_batch(lw(unopened_points))
     sw points, coming_points
