@@ -122,7 +122,7 @@ TEST_CASE("the samples take no more cycles than they did, and the model knows ho
     int first_octave;
     double cycles;
   };
-  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 860'000}, Sample{"object.png", -1, 829'000});
+  const Sample sample = GENERATE(Sample{"mosaic.png", 0, 838'000}, Sample{"object.png", -1, 819'000});
   const Image image = read_image(source_dir() + "/samples/" + sample.file);
   const sift::Options options{.first_octave = sample.first_octave};
   const Measured<Features> run = sift_on_rtl(image, options);
