@@ -11,12 +11,8 @@
 # count, and that makes the ranges much shorter.
 
 .include "pairs.s"
-.include "match/range.s"
-.include "shortlist.s"
+.include "credit.s"
 .include "measure.s"
-
-FEW = 6 * PES                               # descriptors, on which a batch saves nothing
-CAN_PRUNE = PES == PAIRS and BLOCK > FEW    # other arrays would gain little or nothing
 
 AMPLE_MATCHES = 80
 AMPLE_SHARE = 8                             # and one feature in so many
@@ -32,42 +28,6 @@ MOST_AT_RISK = 2400
 trusted:    .space 4                        # the queries that may
 at_risk:    .space 4                        # and those up to the last that has
 .text
-
-# About how many cycles a batch saves or costs. They only decide when to give up.
-PLAIN_CYCLES = 72                           # for each descriptor
-SAVED_CYCLES = 48
-BATCH_CYCLES = 5500
-PACKET_CYCLES = 65
-ROUND_CYCLES = 260
-FIRST_CREDIT = 12000                        # for a bad start
-
-# Pruning starts if it can pay for the frame's sketches, and if a failure, which wastes about as much as a batch of the
-# plain search takes, would be a small share of the frame's time.
-PAYING_PAIRS = 10 * PES                     # batches of the objects, times the frame's features beyond FEW
-PIXELS_A_FEATURE = 40                       # SIFT takes as long for these as a batch takes for a feature
-LEAST_BATCHES = 9                           # the frame's time
-ENOUGH_BATCHES = 16
-.procedure start_credit
-    batches = min(lw(all_features) // PES, ENOUGH_BATCHES)
-    pixels = lw(sift.image_width) * lw(sift.image_height) << 2 * lw(sift.doubling)
-    sw -1, credit
-    if batches * (lw(features) - FEW) > PAYING_PAIRS and lw(ratio) >= LEAST_RATIO
-        if batches + pixels // (PIXELS_A_FEATURE * lw(features)) >= LEAST_BATCHES
-            sw FIRST_CREDIT, credit
-        end
-    end
-.endprocedure
-
-# Of measuring shortlists of these lengths.
-.procedure cost_of(vector length) -> scalar cycles
-    .vector packets
-    .scalar rounds
-    vadd.mul.h packets, length, PACKET - 1, 65536 / PACKET
-    vmul sum, packets, PACKET_CYCLES
-    pop cycles
-    call rounds, largest(packets)
-    set cycles, cycles + rounds * ROUND_CYCLES
-.endprocedure
 
 # Whether the seeds of the first `count` queries give their share of ample matches.
 .procedure keeps_pace(scalar count) -> scalar result
@@ -107,7 +67,7 @@ ENOUGH_BATCHES = 16
     set is_careful, limit < lw(features)
     do
         .vector length, range
-        .scalar cost, reach
+        .scalar reach
         count = min(lw(query_count) - done, PES)
         dmawait 0
         call request_slices(QUERY_SLICES, lw(queries), done, count)
@@ -132,8 +92,7 @@ ENOUGH_BATCHES = 16
         end
         call range, range_of(reach)
         call length, make_shortlist(size, count, range)
-        call cost, cost_of(length)
-        sw min(lw(credit) + SAVED_CYCLES * size - BATCH_CYCLES - cost, 1 << 30), credit
+        call book_batch(length, size)
         if lw(credit) < 0
             exit
         end
