@@ -27,7 +27,8 @@ squares = sum_shift + 4
 variance = squares + 4
 rivals = variance + 4
 scatter = rivals + 4
-sums = scatter + 4                          # of 64 bits
+is_upright = scatter + 4
+sums = is_upright + 4                       # of 64 bits
 SUMS_END = sums + 8 * MOMENTS
 
 # Local memory

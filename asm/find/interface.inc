@@ -47,6 +47,7 @@
     u32 height
 .endrecord
 
+# With ample matches, the search does not tell which feature is nearest if it is no match and too far to count.
 .record pair                                # One of the object's features, and its nearest in the frame.
     u16 object_x
     u16 object_y

@@ -72,6 +72,9 @@ OUTLINE_END = total + 8
             .for i, k + 1, RESIDUAL
                 take_off term(i), term(k), cell(k, i)
             .endfor
+            .if k == 0
+                reorder term(1), term(2)
+            .endif
             call add_leverage(term(k), k, k == 0 ? 2 : 1 + (lw(motion) != MOTION_SIMILARITY))  # whose axes share unknowns
         .endfor
         if lw(motion) == MOTION_HOMOGRAPHY
@@ -112,7 +115,7 @@ OUTLINE_END = total + 8
 .endprocedure
 
 # Whether the inliers are about the tolerance from one line, or for a similarity from one point. The determinant of their
-# places' moments, over its trace, is about the sum of the squared distances from that line.
+# places' central moments, over its trace, is about the sum of the squared distances from that line.
 .procedure is_collinear -> scalar result
     reach = lw(tolerance) << lw(normal_zoom)
     width = product(quotient(lw(cell(1, 1)), max(lw(scatter), 1)), lw(cell(2, 2)))

@@ -16,8 +16,8 @@
 
 AMPLE_MATCHES = 80
 AMPLE_SHARE = 8                             # and one feature in so many
+AMPLE_RATIO = 80                            # at most, as a looser test passes that many by chance
 REACH = 280 * 280 // RANK_UNIT
-.function ample_matches() = max(sought_word(object.count) // AMPLE_SHARE, AMPLE_MATCHES)
 
 # The first batches may count on ample matches that are still to come. They are repeated if those fail to, so their number
 # times the frame's features is at most this.
@@ -25,8 +25,9 @@ MOST_AT_RISK = 2400
 
 .data
 .align 4
-trusted:    .space 4                        # the queries that may
-at_risk:    .space 4                        # and those up to the last that has
+ample:      .space 4                        # so many matches are
+trusted:    .space 4                        # how many of the first queries may count on them
+at_risk:    .space 4                        # how many are to be repeated: up to the last that has done so
 .text
 
 # Whether the seeds of the first `count` queries give their share of ample matches.
@@ -37,7 +38,7 @@ at_risk:    .space 4                        # and those up to the last that has
     ands id, count
     vmov.lt sum, 1
     pop promised
-    set result, promised * sought_word(object.count) >= ample_matches() * count
+    set result, promised * sought_word(object.count) >= lw(ample) * count
 .endprocedure
 
 .procedure range_of(scalar reach) -> vector range
@@ -58,7 +59,7 @@ at_risk:    .space 4                        # and those up to the last that has
 
 # Shows the frame's features from `from` to `limit` to the queries, while the credit lasts. Gives how many are done.
 .procedure search_pruned(scalar from, limit) -> scalar done
-    .scalar is_careful
+    .scalar is_careful                      # the batch takes the whole range: before the last block, and when it is redone
     prepare_ranges
     size = limit - from
     call request_batch(lw(queries), sift.feature.BYTES, 0, lw(query_count))
@@ -84,7 +85,7 @@ at_risk:    .space 4                        # and those up to the last that has
         call choose_seeds(size)
         call measure_seeds(count, size)
         set reach, NONE
-        if is_careful == 0 and lw(matches) >= ample_matches()
+        if is_careful == 0 and lw(matches) >= lw(ample)
             set reach, REACH
         elif is_careful == 0 and done < lw(trusted) and keeps_pace(count)
             set reach, REACH
@@ -140,12 +141,16 @@ at_risk:    .space 4                        # and those up to the last that has
 
 .procedure match_object
     stage matching
+    sw max(sought_word(object.count) // AMPLE_SHARE, AMPLE_MATCHES), ample
+    if lw(ratio) > AMPLE_RATIO
+        sw MAX_OBJECT_FEATURES + 1, ample
+    end
     sw MOST_AT_RISK // lw(features) * PES, trusted
     sw $zero, at_risk
     call search_blocks(sought_word(object.count))
     all_matches = lw(matches)
     sw REACH, rank_limit
-    if all_matches < ample_matches()
+    if all_matches < lw(ample)
         sw NO_RANK, rank_limit
         if lw(at_risk) > 0
             sw $zero, trusted

@@ -33,7 +33,7 @@ SOLVE_END = model_before + 36
     end
 .endprocedure
 
-# To 29 bits, as some are added later. The first is not, and may have 30.
+# Takes the moments to 29 bits, as some are added in pairs later. The first moment is not, and may have 30.
 .procedure narrow
     .scalar source, low, high, first
     set source, sums + 8 * TERMS
@@ -98,6 +98,25 @@ SOLVE_END = model_before + 36
     sw -turn, cell(2, RESIDUAL)
 .endprocedure
 
+# The larger of the pivots of u and v goes first, or the other's factor could saturate.
+.procedure order_pivots
+    sw lw(cell(2, 2)) > lw(cell(1, 1)), is_upright
+    if lw(is_upright)
+        .for j, 2, TERMS
+            of_u = lw(cell(1, j == 2 ? 1 : j))
+            sw lw(cell(2, j)), cell(1, j == 2 ? 1 : j)
+            sw of_u, cell(2, j)
+        .endfor
+    end
+.endprocedure
+
+# Takes two values from the order of u and v to that of their pivots, or back.
+.macro reorder one, other
+    difference = (one ^ other) & -lw(is_upright)
+    set one, one ^ difference
+    set other, other ^ difference
+.endmacro
+
 # Leaves what the unknowns cannot explain in the last cell.
 .procedure eliminate_all
     call eliminate(0, row_of(0))
@@ -105,6 +124,7 @@ SOLVE_END = model_before + 36
     if lw(motion) == MOTION_SIMILARITY
         call make_alike
     end
+    call order_pivots
     call eliminate(1, row_of(1))
     call eliminate(2, row_of(2))
     .function term(k) = k < 2 ? SQUARE + k : RESIDUAL
@@ -145,6 +165,9 @@ SOLVE_END = model_before + 36
         .scalar unknown(SQUARE)
         .for back, 0, SQUARE
             k = SQUARE - 1 - back
+            .if k == 0
+                reorder unknown(1), unknown(2)
+            .endif
             set unknown(k), lw(axis + cell(k, RESIDUAL))
             .for i, 0, 2
                 take_off unknown(k), slant(i), axis + cell(k, SQUARE + i)

@@ -13,6 +13,8 @@
 #
 # Without a match, the range goes on towards `best` as far as a `reach`, within which the nearest is then exact too. In any
 # block of the set but the last it must go all the way, since a later one may bring a match that these would spoil.
+#
+# The range is that of the latest `best`. If the reach is short, a new match can lengthen it.
 
 .include "queries.s"
 

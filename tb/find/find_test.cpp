@@ -422,7 +422,7 @@ TEST_CASE("a frame that uses every trial stays within the bound of docs/use/find
   const std::uint64_t features = first(outcome).features;
   const std::uint64_t batches = (object.features.size() + 63) / 64;
   const RunStats stats = outcome.stats.value_or(RunStats{});
-  CHECK(stage_cycles(stats, "prepare") <= 8000 + 2800 * ((features + 63) / 64));
+  CHECK(stage_cycles(stats, "prepare") <= 14000 + 2400 * ((features + 63) / 64));
   CHECK(stage_cycles(stats, "matching") <=
         66000 + 20 * features + (features + 50) * (80 * batches + 15 * ((batches + 24) / 25)));
   CHECK(stage_cycles(stats, "ransac") <= 12000 + 50 * object.features.size() + std::uint64_t{220} * 2048);

@@ -65,8 +65,8 @@ bool is_same_pair(twistor_find_pair one, twistor_find_pair other) {
 bool is_match(const twistor_find_pair& pair) { return pair.rank < 0; }
 
 // The rule of docs/use/find.md.
-bool has_ample_matches(const std::vector<twistor_find_pair>& pairs) {
-  return std::ranges::count_if(pairs, is_match) >= std::max<std::ptrdiff_t>(80, std::ssize(pairs) / 8);
+bool has_ample_matches(const std::vector<twistor_find_pair>& pairs, double ratio) {
+  return ratio <= 0.8 && std::ranges::count_if(pairs, is_match) >= std::max<std::ptrdiff_t>(80, std::ssize(pairs) / 8);
 }
 
 struct Searched {
@@ -87,7 +87,7 @@ Searched checked_search(Session& session, const find::Object& object, const Imag
   const Reply reply = run_find(session, object, frame, options);
   auto pairs = session.read<twistor_find_pair>(
       reply.buffers.at("pairs_address").part(0, Form::of<twistor_find_pair>({object.features.size()})));
-  const bool is_ample = has_ample_matches(pairs);
+  const bool is_ample = has_ample_matches(pairs, options.fit.ratio);
   for (twistor_find_pair& pair : pairs) {
     if (is_ample && pair.rank >= 280 * 280 / 256) pair.rank = TWISTOR_FIND_NO_RANK;
   }
@@ -161,7 +161,7 @@ TEST_CASE("pruning changes no pair: in one block, in two, and with a plain searc
   const Searched searched =
       checked_search(sheared_object(441), {.fit = {.ratio = ratio / 100.0}, .sift = {.max_features = features}});
   CHECK(searched.features == features);
-  CHECK(searched.is_ample == (ratio > 50));
+  CHECK(searched.is_ample == (ratio == 60 || ratio == 80));
   CHECK(searched.share < 1.1);
 }
 
@@ -216,6 +216,31 @@ TEST_CASE("a sketch stretches no difference of descriptors") {
   }
 }
 
+TEST_CASE("inliers on a line that is nearly along either axis are collinear") {
+  const double angle = GENERATE(0.6, 89.4) * std::numbers::pi / 180;
+  const auto put = [](sift::Feature& feature, double x, double y, double turn) {
+    feature.x = static_cast<std::uint16_t>(x);
+    feature.y = static_cast<std::uint16_t>(y);
+    feature.x_offset = static_cast<std::int16_t>((x - feature.x) * 16384);
+    feature.y_offset = static_cast<std::int16_t>((y - feature.y) * 16384);
+    feature.angle = static_cast<std::uint16_t>(turn / std::numbers::pi * 32768);
+  };
+  std::vector<sift::Feature> frame(60);
+  make_noise(frame);
+  find::Object object{441, 20, frame};
+  for (std::size_t n = 0; n < frame.size(); ++n) {
+    const double x = 7.3 * static_cast<double>(n);
+    const double y = 9 + 0.5 * static_cast<double>(n % 3);
+    put(object.features[n], x, y, 0);
+    put(frame[n], 20 + x * std::cos(angle) - y * std::sin(angle), 20 + x * std::sin(angle) + y * std::cos(angle),
+        angle);
+  }
+  IssDevice device({.side = 8});
+  Session session = session_without_sift(device);
+  const Reply reply = run_find(session, object, as_rows(frame), {{.tolerance = 1}, find::Motion::kAffine});
+  CHECK(reply.result("reason") == TWISTOR_FIND_COLLINEAR);
+}
+
 TEST_CASE("nothing undefined steers the pruning, nor the choice among tied pairs") {
   CheckedDevice device({.side = 8});
   checked_search(device, sheared_object(200), photo(), {.sift = {.first_octave = 0, .max_features = 701}});
@@ -245,7 +270,7 @@ TEST_CASE("pruning gives up on noise, within the bounds of docs/use/find.md") {
   make_noise(std::span(object.features).subspan(GENERATE(0U, 130U)));
   const auto [stats, features, share, is_ample] = checked_search(object, {.sift = {.max_features = 1400}});
   CHECK(share > 1.1);
-  CHECK(stage_cycles(stats, "prepare") <= 8000 + 2800 * ((features + 63) / 64));
+  CHECK(stage_cycles(stats, "prepare") <= 14000 + 2400 * ((features + 63) / 64));
   CHECK(stage_cycles(stats, "matching") <= matching_bound(features, 0));
 }
 

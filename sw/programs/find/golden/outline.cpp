@@ -38,6 +38,7 @@ Wide predicted_error(const Fit& fit, const Corners& corners, const Job& job) {
     std::array terms{one * one >> 10, u * one >> 8, v * one >> 8, u * u >> 8, u * v >> 8, v * v >> 8};
     for (std::size_t k = 0; k < kSquare; ++k) {
       for (std::size_t i = k + 1; i < terms.size(); ++i) take_off(terms[i], terms[k], fit.normal[k][i]);
+      if (k == 0 && fit.is_upright) std::swap(terms[1], terms[2]);
       const bool is_shared = k > 0 && job.motion == TWISTOR_FIND_MOTION_SIMILARITY;  // by the two axes
       sum += leverage(terms[k], k) * (is_shared ? 1 : 2);
     }

@@ -9,7 +9,8 @@ constexpr int kBiasFraction = 2;          // bits of a bias that lie below a squ
 constexpr Wide kTakenDistance = 1 << 22;  // squared: beyond any between two of SIFT's descriptors
 constexpr Wide kRankUnit = 256;           // of a squared distance
 constexpr Wide kAmpleMatches = 80;
-constexpr Wide kAmpleShare = 8;  // and one feature in so many
+constexpr Wide kAmpleShare = 8;   // and one feature in so many
+constexpr Wide kAmpleRatio = 80;  // at most, as a looser test passes that many by chance
 constexpr Wide kReach = Wide{280} * 280 / kRankUnit;
 
 Probe probe_of(const sift::Feature& feature, std::uint32_t shift) {
@@ -83,7 +84,7 @@ std::vector<Pair> match_object(std::span<const sift::Feature> object, std::uint3
   // Only a view with few matches needs the pairs that fail the ratio test and are far apart.
   const Wide matches = std::ranges::count(pairs, TWISTOR_FIND_PAIR_MATCHED, &Pair::state);
   const auto is_far = [](const Pair& pair) { return pair.rank >= kReach; };
-  if (matches >= std::max(std::ssize(pairs) / kAmpleShare, kAmpleMatches))
+  if (job.ratio <= kAmpleRatio && matches >= std::max(std::ssize(pairs) / kAmpleShare, kAmpleMatches))
     std::ranges::replace_if(pairs, is_far, kNoPair);
   return pairs;
 }

@@ -8,7 +8,7 @@ namespace {
 constexpr int kModelBits = 29;
 constexpr int kMaxZoom = 4;
 
-// To 29 bits, as some are added later. The first is not, and may have 30. Gives the shift.
+// To 29 bits, as some are added in pairs later. The first moment is not, and may have 30. Gives the shift.
 int narrow(Moments& moments) {
   Wide largest = moments[0][0];
   for (std::size_t k = 1; k < moments.size(); ++k) largest |= 2 * moments[k][k];
@@ -53,6 +53,11 @@ void eliminate_all(Fit& fit, const Job& job) {
   eliminate(cells, 0);
   fit.scatter = wrap(cells[1][1] + cells[2][2], 32);
   if (job.motion == TWISTOR_FIND_MOTION_SIMILARITY) make_alike(cells, fit.scatter);
+  fit.is_upright = cells[2][2] > cells[1][1];
+  if (fit.is_upright) {  // the larger pivot goes first, or the other's factor could saturate
+    std::swap(cells[1][1], cells[2][2]);
+    for (std::size_t j = kSquare; j <= kLast; ++j) std::swap(cells[1][j], cells[2][j]);
+  }
   eliminate(cells, 1);
   eliminate(cells, 2);
   const Moments left = cells;
@@ -76,6 +81,7 @@ std::array<Triple, 3> substitute(const Fit& fit, const Job& job) {
   for (std::size_t axis = 0; axis < 2; ++axis) {
     Triple unknowns{};
     for (std::size_t k = kSquare; k-- > 0;) {
+      if (k == 0 && fit.is_upright) std::swap(unknowns[1], unknowns[2]);
       unknowns[k] = factors[k][kResidual + axis];
       for (std::size_t i = 0; i < 2; ++i) take_off(unknowns[k], tilts[i], factors[k][kSquare + axis + i]);
       for (std::size_t i = k + 1; i < kSquare; ++i) take_off(unknowns[k], unknowns[i], factors[k][i]);

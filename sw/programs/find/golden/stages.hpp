@@ -98,8 +98,9 @@ struct Fit {
   Triple half{0, 0, 1};        // only the pairs with half[0] u + half[1] v < half[2] count
 
   // What the last pass has left.
-  Moments normal{};  // eliminated: a row has its pivot, and then its factors
-  Wide scatter = 0;  // the places' squared distances from their middle
+  Moments normal{};         // eliminated: a row has its pivot, and then its factors
+  Wide scatter = 0;         // the places' squared distances from their middle
+  bool is_upright = false;  // the places vary more in v, whose row and column have then changed places with u's
   int normal_zoom = 0;
   int shift = 0;      // that took the sums to 30 bits
   Wide squares = 0;   // the residuals' sum of them, before the correction
