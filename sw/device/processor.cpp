@@ -44,43 +44,29 @@ std::string describe(const Geometry& geometry) {
                      geometry.table_words);
 }
 
+// Of every counter and every stage, whether the program names it or not.
+RunStats zero_counts(const std::vector<std::string>& stage_names) {
+  RunStats stats;
+  for (const Described& counter : kCounters) stats.counters.emplace_back(counter.name, 0);
+  for (std::size_t n = 0; n < kStages; ++n) {
+    stats.stages.emplace_back(n < stage_names.size() ? stage_names[n] : fmt::format("stage{}", n), 0);
+  }
+  return stats;
+}
+
 // Widens the core's 32-bit counters. It must see them at least once in 2^32 cycles.
-class WideCounters {
- public:
-  void update(const twistor_core& core) {
-    update(counters_, core, twistor_read_counter);
-    update(stages_, core, twistor_read_stage_cycles);
-  }
-
-  [[nodiscard]] std::uint64_t cycles() const { return counters_[static_cast<std::size_t>(Counter::kCycles)]; }
-
-  [[nodiscard]] RunStats stats(const std::vector<std::string>& stage_names) const {
-    RunStats stats;
-    stats.cycles = cycles();
-    for (std::size_t n = 0; n < counters_.size(); ++n) stats.counters.emplace_back(kCounters[n].name, counters_[n]);
-    for (std::size_t n = 0; n < stages_.size(); ++n) {
-      if (n < stage_names.size()) {
-        stats.stages.emplace_back(stage_names[n], stages_[n]);
-      } else if (stages_[n] != 0) {
-        stats.stages.emplace_back(fmt::format("stage{}", n), stages_[n]);
-      }
-    }
-    return stats;
-  }
-
- private:
-  static void update(std::span<std::uint64_t> totals, const twistor_core& core,
-                     twistor_error (*read)(const twistor_core*, std::uint32_t, std::uint32_t*)) {
+void update_counts(RunStats& stats, const twistor_core& core) {
+  const auto widen = [&](RunStats::Counts& totals, auto read) {
     for (std::uint32_t n = 0; n < totals.size(); ++n) {
       std::uint32_t low = 0;
       check(read(&core, n, &low), "read a counter");
-      totals[n] += low - static_cast<std::uint32_t>(totals[n]);
+      totals[n].second += low - static_cast<std::uint32_t>(totals[n].second);
     }
-  }
-
-  std::array<std::uint64_t, kCounters.size()> counters_{};
-  std::array<std::uint64_t, kStages> stages_{};
-};
+  };
+  widen(stats.counters, twistor_read_counter);
+  widen(stats.stages, twistor_read_stage_cycles);
+  stats.cycles = stats.counters[static_cast<std::size_t>(Counter::kCycles)].second;
+}
 
 }  // namespace
 
@@ -185,22 +171,24 @@ RunStats Processor::run(const RunOptions& options, const Meanwhile& meanwhile,
   };
   std::vector<RegisterRange> at_end = data_ranges(results);
   std::ranges::copy(look_at(core_), std::back_inserter(at_end));
-  WideCounters counters;
+  RunStats stats = zero_counts(program_.stages);
   while (true) {
     advance();
     if (meanwhile) aborting_on_error(meanwhile);
     device_->await_end(at_end);
     device_->expect_reads(look_at(core_));
     if (twistor_poll(&core_)) break;
-    counters.update(core_);
-    if (options.progress) aborting_on_error([&] { options.progress(counters.cycles()); });
+    update_counts(stats, core_);
+    if (options.progress) aborting_on_error([&] { options.progress(stats.cycles); });
   }
   // The counters of the last look may be older than its status.
   device_->expect_reads(look_at(core_));
   if (const twistor_fault fault = twistor_read_fault(&core_); fault.cause != TWISTOR_FAULT_NONE) throw_fault(fault);
 
-  counters.update(core_);
-  RunStats stats = counters.stats(program_.stages);
+  update_counts(stats, core_);
+  const auto unnamed = std::ranges::next(stats.stages.begin(), std::ssize(program_.stages), stats.stages.end());
+  const auto is_unused = [](const auto& stage) { return stage.second == 0; };
+  stats.stages.erase(std::remove_if(unnamed, stats.stages.end(), is_unused), stats.stages.end());
   stats.estimated = device_->cycles_are_estimated();
   return stats;
 }
