@@ -12,21 +12,15 @@
 namespace twistor::assembly {
 namespace {
 
-struct Predefined {
-  std::string_view name;
-  double value;
-};
-
-std::array<Predefined, 8> predefined_constants(const Geometry& geometry, std::uint32_t scratch_start = 0) {
-  const auto size = [](std::string_view name, int value) { return Predefined{name, static_cast<double>(value)}; };
-  return {size("SIDE", geometry.side),
-          size("PES", geometry.pes()),
-          size("LOCAL_WORDS", geometry.local_words),
-          size("TABLE_WORDS", geometry.table_words),
-          size("CONTROL_WORDS", geometry.control_words),
-          size("DATA_BYTES", geometry.data_bytes),
-          size("SCRATCH_ROOM", geometry.data_bytes - static_cast<int>(scratch_start)),
-          Predefined{"PI", std::numbers::pi}};
+std::map<std::string_view, double> predefined_constants(const Geometry& geometry, std::uint32_t scratch_start = 0) {
+  return {{"SIDE", geometry.side},
+          {"PES", geometry.pes()},
+          {"LOCAL_WORDS", geometry.local_words},
+          {"TABLE_WORDS", geometry.table_words},
+          {"CONTROL_WORDS", geometry.control_words},
+          {"DATA_BYTES", geometry.data_bytes},
+          {"SCRATCH_ROOM", geometry.data_bytes - static_cast<int>(scratch_start)},
+          {"PI", std::numbers::pi}};
 }
 
 std::uint32_t scratch_aligned(std::uint32_t bytes) { return (bytes + 7) / 8 * 8; }
@@ -39,7 +33,7 @@ const Instruction* macro_use(const Statement& statement) {
 
 }  // namespace
 
-bool is_predefined_constant(std::string_view name) { return find_named(predefined_constants({}), name) != nullptr; }
+bool is_predefined_constant(std::string_view name) { return predefined_constants({}).contains(name); }
 
 Pass::Pass(const AssemblerOptions& options, Loader& loader, Symbols& symbols, Budget& budget,
            std::size_t compiled_words, std::uint32_t& scratch_start)

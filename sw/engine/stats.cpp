@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "isa/transformed.hpp"
+
 namespace twistor {
 namespace {
 
@@ -40,11 +42,7 @@ std::string count_rows(std::string_view heading, const RunStats::Counts& counts,
 
 std::string stats_json(const Stats& stats) { return json_text(json_of(stats)); }
 
-std::string stats_json(const std::vector<Stats>& all) {
-  Json json = Json::array();
-  for (const Stats& stats : all) json.push_back(json_of(stats));
-  return json_text(json);
-}
+std::string stats_json(const std::vector<Stats>& all) { return json_text(transformed(all, json_of)); }
 
 std::string stats_table(const Stats& stats) {
   std::string table;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "image/stored_image.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor {
 namespace {
@@ -113,11 +114,9 @@ std::vector<Levels> levels_for(std::span<const StoredImage> images, bool for_fea
     if (shared.black != 0 || (shared.white != 1 && shared.white != UINT16_MAX))
       options.note(fmt::format("levels {} are taken as black and white, as no scale is stated", levels_text(shared)));
   }
-  std::vector<Levels> chosen;
-  for (const StoredImage& image : images) {
-    chosen.push_back(image.full_scale == 0 ? shared : Levels{0, image.full_scale});
-  }
-  return chosen;
+  return transformed(images, [&](const StoredImage& each) {
+    return each.full_scale == 0 ? shared : Levels{0, each.full_scale};
+  });
 }
 
 // A thermal camera may state 14 bits, and use a few hundred levels of them.
