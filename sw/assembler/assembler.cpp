@@ -55,9 +55,7 @@ Program assemble_file(const std::filesystem::path& path, const AssemblerOptions&
     program = pass.output().finish();
     program.source = std::make_shared<SourceInfo>(pass.source_info(compiled));
     program.signature = pass.interface().signature;
-    if (report == nullptr) return true;
-    *report = {pass.output().listing(), loader.files(), procedures.summarise(compiled.loops)};
-    for (const LoopSummary& loop : report->loops) report->listing += fmt::format("L {}\n", loop.text);
+    if (report != nullptr) *report = {pass.output().listing() + procedures.listing(compiled.loops), loader.files()};
     return true;
   });
   return program;

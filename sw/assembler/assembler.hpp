@@ -39,16 +39,9 @@ class AssemblyError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct LoopSummary {
-  double cycles = 0;  // for each pass
-  int lower_bound = 0;
-  std::string text;  // as in the listing
-};
-
 struct AssemblyReport {
-  std::string listing;                       // address, bits and source of each word and datum
+  std::string listing;                       // address, bits and source of each word and datum, then the loops
   std::vector<std::filesystem::path> files;  // all that were read, includes too
-  std::vector<LoopSummary> loops;            // the hardware loops of procedures
 };
 
 // Both throw AssemblyError for a mistake in the source, and std::runtime_error if `path` cannot be read.

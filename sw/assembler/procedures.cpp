@@ -61,8 +61,8 @@ void Procedures::place(const compiler::Compiled& compiled, Output& output) const
   for (const NamedValue& value : compiled.values) output.add_name(value);
 }
 
-std::vector<LoopSummary> Procedures::summarise(const std::vector<compiler::LoopReport>& loops) const {
-  std::vector<LoopSummary> summaries;
+std::string Procedures::listing(const std::vector<compiler::LoopReport>& loops) const {
+  std::string text;
   for (const compiler::LoopReport& loop : loops) {
     std::set<int> lines;
     for (const int origin : loop.bound.circle) lines.insert(origins[origin].line().line);
@@ -72,14 +72,14 @@ std::vector<LoopSummary> Procedures::summarise(const std::vector<compiler::LoopR
                                   : std::string(loop.bound.resource);
     const SourceLine place = origins[loop.origin].line();
     const double least = loop.bound.over_passes.value_or(loop.bound.cycles);
-    std::string text = fmt::format("{}:{}: {:g} cycles a pass; at least {:g}, for {}", printable(place.file),
-                                   place.line, loop.cycles, least, cause);
+    text += fmt::format("L {}:{}: {:g} cycles a pass; at least {:g}, for {}", printable(place.file), place.line,
+                        loop.cycles, least, cause);
     if (loop.stages > 1) text += fmt::format("; {} stages", loop.stages);
     if (loop.copies > 1) text += fmt::format("; unrolled {} times", loop.copies);
     if (loop.cycles > loop.bound.cycles) text += why_slower(loop, origins);
-    summaries.push_back({loop.cycles, static_cast<int>(least), text});
+    text += '\n';
   }
-  return summaries;
+  return text;
 }
 
 }  // namespace twistor::assembly

@@ -22,7 +22,7 @@ struct Procedures {
   [[nodiscard]] compiler::Compiled compile(const AssemblerOptions& options) const;
 
   void place(const compiler::Compiled& compiled, Output& output) const;
-  [[nodiscard]] std::vector<LoopSummary> summarise(const std::vector<compiler::LoopReport>& loops) const;
+  [[nodiscard]] std::string listing(const std::vector<compiler::LoopReport>& loops) const;  // a line for each
 };
 
 // A value is `name.NUMBER`, with `:REGISTER` once it has one. Each instruction has its line of the source beside it.

@@ -1,6 +1,9 @@
 #include "bench.hpp"
 
+#include <cstdio>
+
 #include "device/processor.hpp"
+#include "isa/names.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
 #include "support/data_labels.hpp"
@@ -53,6 +56,16 @@ Numbers reports_of(const std::string& source, AssemblerOptions options) {
 
 Numbers reports_of_main(const std::string& body) {
   return reports_of(".procedure main\n" + body + "\n.endprocedure\n");
+}
+
+std::vector<LoopSummary> loops_in(const std::string& listing) {
+  std::vector<LoopSummary> loops;
+  for (const std::string_view line : split(listing, '\n')) {
+    if (!line.starts_with("L ")) continue;
+    LoopSummary& loop = loops.emplace_back(LoopSummary{.text = std::string(line.substr(2))});
+    REQUIRE(std::sscanf(loop.text.c_str(), "%*s %lf cycles a pass; at least %d", &loop.cycles, &loop.lower_bound) == 2);
+  }
+  return loops;
 }
 
 }  // namespace twistor::test

@@ -16,4 +16,13 @@ Numbers reports_of(const std::string& source, AssemblerOptions options = {});
 // The same for the body of `main`.
 Numbers reports_of_main(const std::string& body);
 
+struct LoopSummary {
+  double cycles = 0;  // for each pass
+  int lower_bound = 0;
+  std::string text;
+};
+
+// What a listing says of the procedures' hardware loops.
+std::vector<LoopSummary> loops_in(const std::string& listing);
+
 }  // namespace twistor::test

@@ -261,8 +261,7 @@ TEST_CASE("The library divides, takes roots and normalises") {
 std::vector<LoopSummary> loops_of(const std::string& source) {
   AssemblyReport report;
   assemble_text(source, {.include_path = {source_dir() + "/asm"}}, &report);
-  for (const LoopSummary& loop : report.loops) CHECK_THAT(report.listing, ContainsSubstring(loop.text));
-  return report.loops;
+  return loops_in(report.listing);
 }
 
 TEST_CASE("The listing says what limits each loop") {

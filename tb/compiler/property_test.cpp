@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "assembler/assembler.hpp"
+#include "bench.hpp"
 #include "device/processor.hpp"
 #include "iss/iss_device.hpp"
 #include "random_source.hpp"
@@ -47,7 +48,7 @@ TEST_CASE("Random blocks, loops and calls give the same results scheduled, unsch
     REQUIRE((scheduled.memory == plain.memory));
     plain_cycles += plain.cycles;
     scheduled_cycles += scheduled.cycles;
-    for (const LoopSummary& loop : report.loops) {
+    for (const LoopSummary& loop : loops_in(report.listing)) {
       CAPTURE(loop.text);
       CHECK(loop.cycles >= loop.lower_bound);
       overlapped += loop.text.find("stages") != std::string::npos ? 1 : 0;
