@@ -80,8 +80,6 @@ at_risk:    .space 4                        # how many are to be repeated: up to
         call resume_queries(QUERY, done, count, from)
         call make_sketch(QUERY, 1)
         call make_bounds(from, size)
-        call request_batch(lw(queries), sift.feature.BYTES, done + PES, lw(query_count))
-        call request_sketches(from)
         call choose_seeds(size)
         call measure_seeds(count, size)
         set reach, NONE
@@ -97,6 +95,8 @@ at_risk:    .space 4                        # how many are to be repeated: up to
         if lw(credit) < 0
             exit
         end
+        call request_batch(lw(queries), sift.feature.BYTES, done + PES, lw(query_count))
+        call request_sketches(from)
         call measure_shortlist(length, size)
         set is_careful, limit < lw(features)
         if reach == REACH
