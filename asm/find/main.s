@@ -85,6 +85,7 @@ MAX_OBJECT_SHIFT = 9
         call seek_copies(lw(results_address) + number * lw(copies) * result.BYTES)
         sw lw(its_features) + sought_word(object.count) * sift.feature.BYTES, its_features
     end
+    halt                                    # which spares loading the page of `main` again
 .endprocedure
 
 # Procedures lie in the order of their first calls: SIFT, the search, the fit. The last two just exceed control memory,

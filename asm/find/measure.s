@@ -15,11 +15,8 @@
 .endprocedure
 
 .procedure request_block(scalar from, size)
-    if lw(is_sliced) == 0
-        call request_slices(BLOCK_SLICES, lw(descriptors), from, size)
-    end
-    rectangle 2, size, probe.BYTES
-    dmaload.c lw(notes) + from * probe.BYTES, spreads
+    call request_slices(BLOCK_SLICES, lw(descriptors), from, size)
+    call request_spreads(spreads, from, size)
 .endprocedure
 
 # Queues the first `count` of a PE's entries.

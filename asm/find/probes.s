@@ -9,7 +9,7 @@ query_count: .space 4
 descriptors: .space 4
 feature_bytes: .word sift.feature.BYTES
 credit:     .space 4                        # the cycles that pruning has saved in this frame. Negative once it has ended
-is_sliced:  .space 4                        # whether local memory has the slices of the whole frame
+holds_frame: .space 4                       # whether the whole frame is a block, and in its place for pruning
 .text
 
 queries = its_features
@@ -84,14 +84,17 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
     sw lw(sift.results_address) + sift.summary.BYTES, descriptors
     call request_batch(lw(descriptors), sift.feature.BYTES, 0, lw(features))
     dmawait 0
-    sw (lw(credit) >= 0) & (lw(features) <= BLOCK), is_sliced
+    sw (lw(credit) >= 0) & (lw(features) <= BLOCK), holds_frame
     for first, 0, lw(features), PES
         call take_descriptors(QUERY, first, lw(features))
         if CAN_PRUNE and lw(credit) >= 0
-            if lw(is_sliced)
+            if lw(holds_frame)
                 call make_slices(BLOCK_SLICES + first, QUERY + SWAPPED, BOUNDS)
             end
             dmawait 2                       # for the sketches before
+            if lw(holds_frame)
+                call request_spreads(spreads + 4 * first, first, min(lw(features) - first, PES))
+            end
             call make_sketch(QUERY, 0)
             call store_sketches(first, min(lw(features) - first, PES))
             dmawait 1                       # for the next batch
@@ -103,6 +106,11 @@ TAKEN = 0x2000                              # in the upper word of a spread: fur
         call store_sketches(lw(features), PACKET)
     end
     dmawait 0
+.endprocedure
+
+.procedure request_spreads(scalar target, first, count)
+    rectangle 2, count, probe.BYTES
+    dmaload.c lw(notes) + first * probe.BYTES, target
 .endprocedure
 
 .procedure store_sketches(scalar first, count)

@@ -72,7 +72,7 @@ at_risk:    .space 4                        # how many are to be repeated: up to
         count = min(lw(query_count) - done, PES)
         dmawait 0
         call request_slices(QUERY_SLICES, lw(queries), done, count)
-        if done == 0
+        if done == 0 and lw(holds_frame) == 0
             call request_block(from, size)
         end
         call prepare_batch(QUERY)
@@ -136,7 +136,7 @@ at_risk:    .space 4                        # how many are to be repeated: up to
         end
         set from, limit
     until from == lw(features)
-    sw $zero, is_sliced
+    sw $zero, holds_frame
 .endprocedure
 
 .procedure match_object

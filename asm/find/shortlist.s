@@ -103,24 +103,32 @@
     pop result
 .endprocedure
 
-# Appends to `list` those of PACKET words that are within `limit`, as `first` and their places. Each stays only if the
-# next goes to another place.
-.macro list_within list, length, words, limit, first
-    .vector shift(PACKET + 1)
+# These two append to a list those of PACKET words that are within `limit`, as `first` and their places. All are written,
+# but each stays only if the next goes to another place.
+.macro mark_within shift, length, words, limit
     vmov shift(0), length
     .for k, 0, PACKET
         vslt.mac shift(k + 1), limit, [words + k], -1
     .endfor
     vmac length, PACKET, 1
+.endmacro
+
+.macro append_marked list, shift, first
     .for k, 0, PACKET
         vadd [list + k + shift(k)], first, k
     .endfor
 .endmacro
 
+# The first entry of the packet at `place` in the list of them, or else of the one `behind` the block, which has no bounds.
+.macro take_packet first, packets, place, behind
+    vcmp packets, place
+    vsel.gt.mul first, [lowest + place], behind, PACKET
+.endmacro
+
 # Lists the entries whose bounds allow a distance within `range`, for the first `count` queries. A last packet is filled up
 # with zeros. Most packets have none, so those that do are listed first.
 .procedure make_shortlist(scalar size, count, vector range) -> vector length
-    .vector limit, packets, base
+    .vector limit, packets, base, following, shift(PACKET + 1)
     .scalar most
     vmul acc, range, ceil(65536 * SQUARED_GAIN * RANK_UNIT / 512)
     vmac acc, ceil(SQUARED_SLACK / 2) + 1, 256
@@ -131,16 +139,19 @@
     vmov base, 0
     behind = (size + PACKET - 1) // PACKET
     for.plain first, 0, behind, PACKET
-        list_within [lowest], packets, [lowest + first], limit, base
+        mark_within shift, packets, [lowest + first], limit
+        append_marked [lowest], shift, base
         vadd base, base, PACKET
     end
     vmov length, 0
     call most, largest(packets)
+    take_packet following, packets, 0, behind
     for.plain place, 0, most
         .vector first
-        vcmp packets, place
-        vsel.gt.mul first, [lowest + place], behind, PACKET  # behind the block lies a packet without bounds
-        list_within [bounds], length, [bounds + first], limit, first
+        vmov first, following
+        mark_within shift, length, [bounds + following], limit
+        take_packet following, packets, place + 1, behind
+        append_marked [bounds], shift, first
     end
     for.plain word, 0, PACKET
         vmov [bounds + word + length], 0

@@ -32,31 +32,39 @@ TOTAL_WORDS = 3
     end
 .endmacro
 
+.macro ask_for_total total
+    vmul.u sum, [total], 1
+    vmul.u sum, [total + 1], 1
+    vmul sum, [total + 2], 1
+    .for word, 0, TOTAL_WORDS
+        vmov [total + word], 0
+    .endfor
+    set total, total + TOTAL_WORDS
+.endmacro
+
+.macro take_total sums
+    .scalar low, middle, high
+    pop low
+    pop middle
+    pop high
+    set middle, middle + (low >> 16)
+    sh low, 0(sums)
+    sh middle, 2(sums)
+    sw high + (middle >> 16), 4(sums)
+    set sums, sums + 8
+.endmacro
+
 # Adds up `count` totals over the PEs, and clears them. The 64-bit sums go to data memory.
 .procedure collect_totals(scalar total, sums, count)
-    RESULT_QUEUE = 32
-    do
-        batch = min(count, RESULT_QUEUE // TOTAL_WORDS)
-        repeat.plain batch
-            vmul.u sum, [total], 1
-            vmul.u sum, [total + 1], 1
-            vmul sum, [total + 2], 1
-            .for word, 0, TOTAL_WORDS
-                vmov [total + word], 0
-            .endfor
-            set total, total + TOTAL_WORDS
-        end
-        repeat.plain batch
-            .scalar low, middle, high
-            pop low
-            pop middle
-            pop high
-            set middle, middle + (low >> 16)
-            sh low, 0(sums)
-            sh middle, 2(sums)
-            sw high + (middle >> 16), 4(sums)
-            set sums, sums + 8
-        end
-        set count, count - batch
-    until count == 0
+    ahead = min(count, 4)                   # are in the adder trees at a time
+    repeat.plain ahead
+        ask_for_total total
+    end
+    repeat.plain count - ahead
+        take_total sums
+        ask_for_total total
+    end
+    repeat.plain ahead
+        take_total sums
+    end
 .endprocedure
