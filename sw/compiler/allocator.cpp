@@ -1,10 +1,10 @@
-#include "compiler/allocator.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
+
+#include "compiler/passes.hpp"
 
 namespace twistor::compiler {
 namespace {
@@ -35,18 +35,16 @@ Mask mask_of(const auto& regs) {
 // programs name, while these avoid only the registers that carry something from one call to another.
 Table<Mask> reserved_registers(const Module& module, const Liveness& liveness) {
   Table<Mask> reserved(module.procedures.size());
-  for (const int procedure : callees_first(module)) {
-    const Table<Block>& blocks = module.procedures[procedure].blocks;
-    for (int index = 0; index < blocks.count(); ++index) {
-      const Block& block = blocks[index];
+  for (const int procedure : liveness.procedures().callees_first) {
+    for (const Block& block : module.procedures[procedure].blocks) {
       Mask& named = reserved[procedure] |= mask_of(block.last.regs);
       for (const Op& op : block.ops) named |= mask_of(op.regs);
       if (block.exit != Exit::kCall) continue;
-      named |= module.procedures[block.target].is_linked_main ? mask_of(liveness.registers_after(procedure, index))
+      named |= module.procedures[block.target].is_linked_main ? mask_of(liveness.registers_after(block))
                                                               : reserved[block.target];
     }
   }
-  for (const int procedure : liveness.procedures()) {
+  for (const int procedure : liveness.procedures().callers_first) {
     for (const Block& block : module.procedures[procedure].blocks) {
       if (block.exit == Exit::kCall) reserved[block.target] |= reserved[procedure];
     }
@@ -64,16 +62,15 @@ class Allocator {
         partners_(module.values.size()) {
     const Table<Mask> reserved = reserved_registers(module, liveness);
     RegSet seen;
-    for (const int procedure : liveness.procedures()) {
-      const Table<Block>& blocks = module.procedures[procedure].blocks;
-      for (int index = 0; index < blocks.count(); ++index) {
-        find_conflicts(procedure, index);
+    for (const int procedure : liveness.procedures().callers_first) {
+      for (const Block& block : module.procedures[procedure].blocks) {
+        find_conflicts(block);
         const auto note = [&](Reg reg) {
           forbidden_[reg] |= reserved[procedure];
           if (is_value(reg) && seen.insert(reg).second) order_.push_back(reg);
         };
-        std::ranges::for_each(liveness.at(procedure, index).in, note);
-        for (const Op& op : blocks[index].ops) std::ranges::for_each(op.regs, note);
+        std::ranges::for_each(liveness.at(block).in, note);
+        for (const Op& op : block.ops) std::ranges::for_each(op.regs, note);
       }
     }
     for (std::vector<Reg>& list : neighbours_) {
@@ -105,10 +102,9 @@ class Allocator {
     neighbours_[second].push_back(first);
   }
 
-  void find_conflicts(int procedure, int index) {
-    const Block& block = module_.procedures[procedure].blocks[index];
+  void find_conflicts(const Block& block) {
     if (block.exit == Exit::kCall || block.exit == Exit::kCallPlain) {
-      for (const Reg held : liveness_.held_across(procedure, index)) {
+      for (const Reg held : liveness_.held_across(block)) {
         if (block.exit == Exit::kCallPlain || liveness_.reaches_plain_code(block.target)) {
           throw CompileError(
               block.last.origin,
@@ -119,7 +115,7 @@ class Allocator {
         forbidden_[held] |= mask_of(liveness_.written_by(block.target));
       }
     }
-    RegSet live = liveness_.at(procedure, index).out;
+    RegSet live = liveness_.at(block).out;
     for (int place = block.ops.count() - 1; place >= 0; --place) {
       const Op& op = block.ops[place];
       const Reg result = op.regs[kSlotD];

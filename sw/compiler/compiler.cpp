@@ -3,8 +3,8 @@
 #include <map>
 #include <span>
 
-#include "compiler/allocator.hpp"
 #include "compiler/passes.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::compiler {
 namespace {
@@ -60,7 +60,7 @@ class Compiler {
   void start_schedules() {
     if (source_.empty()) {
       source_ = module_.procedures;
-      for (const int procedure : callees_first(module_)) {
+      for (const int procedure : CallOrders(module_).as_met) {
         caution_[procedure].fill(options_.schedules ? 0 : kMargins.size());
         waiting_.insert(procedure);
       }
@@ -79,13 +79,12 @@ class Compiler {
     rename(false);
     const Liveness liveness(module_);
     for (const int procedure : waiting_) {
-      Table<Block>& blocks = module_.procedures[procedure].blocks;
-      for (int index = 0; index < blocks.count() && reorders(procedure); ++index) {
-        if (blocks[index].exit == Exit::kRepeat) continue;
-        const Graph graph(blocks[index].ops, surroundings(procedure, blocks[index], liveness.at(procedure, index)));
+      for (Block& block : module_.procedures[procedure].blocks) {
+        if (!reorders(procedure) || block.exit == Exit::kRepeat) continue;
+        const Graph graph(block.ops, surroundings(procedure, block, liveness));
         const int bound = lower_bound(graph).cycles;
         const Plan plan = anneal(graph, list_schedule(graph, Plan::source_order(graph), bound), 1, bound);
-        blocks[index].ops = arrange(graph, plan).kernel;
+        block.ops = arrange(graph, plan).kernel;
       }
     }
   }
@@ -105,10 +104,9 @@ class Compiler {
   void rename(bool in_loops) {
     const Liveness liveness(module_);
     for (const int procedure : waiting_) {
-      Table<Block>& blocks = module_.procedures[procedure].blocks;
-      for (int index = 0; index < blocks.count(); ++index) {
-        if (in_loops || blocks[index].exit != Exit::kRepeat) {
-          rename_temporaries(module_, procedure, blocks[index].ops, liveness.at(procedure, index).out);
+      for (Block& block : module_.procedures[procedure].blocks) {
+        if (in_loops || block.exit != Exit::kRepeat) {
+          rename_temporaries(module_, procedure, block.ops, liveness.at(block).out);
         }
       }
     }
@@ -118,25 +116,23 @@ class Compiler {
   // A procedure has the registers that none of its callers holds.
   void find_rooms(const Liveness& liveness) {
     rooms_ = free_registers(module_, liveness);
-    for (const int caller : liveness.procedures()) {
-      const Table<Block>& blocks = module_.procedures[caller].blocks;
-      for (int index = 0; index < blocks.count(); ++index) {
-        if (blocks[index].exit != Exit::kCall) continue;
-        const int callee = blocks[index].target;
+    for (const int caller : liveness.procedures().callers_first) {
+      for (const Block& call : module_.procedures[caller].blocks) {
+        if (call.exit != Exit::kCall) continue;
         Counts left = rooms_[caller];
-        for (const Reg held : liveness.held_across(caller, index)) {
-          if (!liveness.at(callee, 0).in.contains(held)) count_value(left, module_.values[held], -1);
+        for (const Reg held : liveness.held_across(call)) {
+          if (!liveness.on_entry(call.target).contains(held)) count_value(left, module_.values[held], -1);
         }
-        std::ranges::transform(left, rooms_[callee], rooms_[callee].begin(), std::ranges::min);
+        std::ranges::transform(left, rooms_[call.target], rooms_[call.target].begin(), std::ranges::min);
       }
     }
   }
 
-  [[nodiscard]] Surroundings surroundings(int procedure, const Block& block, const Liveness::OfBlock& live) const {
+  [[nodiscard]] Surroundings surroundings(int procedure, const Block& block, const Liveness& liveness) const {
     Counts room = rooms_[procedure];
     for (std::size_t kind = 0; kind < room.size() && reorders(procedure); ++kind)
       room.at(kind) -= kMargins.at(caution_.at(procedure).at(kind / 2));
-    return {&module_, options_.geometry, live, room, block.last, block.exit == Exit::kRepeat};
+    return {&module_, options_.geometry, liveness.at(block), room, block.last, block.exit == Exit::kRepeat};
   }
 
   void write_loops(int procedure, const Liveness& liveness) {
@@ -151,7 +147,7 @@ class Compiler {
       if (body.ops.empty()) continue;
       out.set_origin(block.last.origin);
       reports.push_back(write_loop(out, module_, procedure, block.trips, body.ops,
-                                   surroundings(procedure, body, liveness.at(procedure, index)), reorders(procedure)));
+                                   surroundings(procedure, body, liveness), reorders(procedure)));
       reports.back().origin = block.last.origin;
     }
     out.finish();
@@ -169,11 +165,7 @@ class Compiler {
 
 }  // namespace
 
-std::vector<std::string_view> pass_names() {
-  std::vector<std::string_view> names;
-  for (const Compiler::Pass& pass : Compiler::passes()) names.push_back(pass.name);
-  return names;
-}
+std::vector<std::string_view> pass_names() { return transformed(Compiler::passes(), &Compiler::Pass::name); }
 
 Compiled compile(Module module, const Options& options) { return Compiler(std::move(module), options).run(); }
 

@@ -27,28 +27,16 @@ bool can_pass(const Op& exit, const Halves& word) {
   return !word.scalar || word.scalar->regs[kSlotD] == kNoReg || !names(exit, word.scalar->regs[kSlotD]);
 }
 
-// Each procedure is followed by those that it is the first to call, so that code which runs together lies together.
-void add_call_tree(const Module& module, int procedure, std::vector<int>& order) {
-  if (std::ranges::count(order, procedure) != 0) return;
-  order.push_back(procedure);
-  for (const Block& block : module.procedures[procedure].blocks) {
-    if (block.exit == Exit::kCall) add_call_tree(module, block.target, order);
-  }
-}
-
 class Emitter {
  public:
   Emitter(const Module& module, bool pairs) : module_(module), liveness_(module), pairs_(pairs) {}
 
   Compiled run() {
-    std::vector<int> order;
-    add_call_tree(module_, module_.entry, order);
-    for (const int procedure : order) {
+    for (const int procedure : liveness_.procedures().as_met) {  // so that code which runs together lies together
       entries_[procedure] = words_.count();
-      const Table<Block>& blocks = module_.procedures[procedure].blocks;
-      for (int index = 0; index < blocks.count(); ++index) {
-        places_[blocks[index].label] = words_.count();
-        for (Halves& word : words_of(blocks[index], liveness_.at(procedure, index))) {
+      for (const Block& block : module_.procedures[procedure].blocks) {
+        places_[block.label] = words_.count();
+        for (Halves& word : words_of(block)) {
           word.procedure = procedure;
           words_.push_back(std::move(word));
         }
@@ -67,8 +55,8 @@ class Emitter {
     return op;
   }
 
-  [[nodiscard]] Table<Halves> words_of(const Block& block, const Liveness::OfBlock& live) {
-    Table<RegSet> live_before(block.ops.count() + 1, live.out);
+  [[nodiscard]] Table<Halves> words_of(const Block& block) {
+    Table<RegSet> live_before(block.ops.count() + 1, liveness_.at(block).out);
     for (int index = block.ops.count() - 1; index >= 0; --index) {
       step_back(live_before[index] = live_before[index + 1], block.ops[index]);
     }
@@ -77,7 +65,7 @@ class Emitter {
       add_op(words, allocated(block.ops[index]), live_before[index]);
     }
     if (block.exit == Exit::kRepeat && words.empty()) words.emplace_back();
-    if (block.exit != Exit::kFall && block.exit != Exit::kRepeat) add_exit(words, block, live.out);
+    if (block.exit != Exit::kFall && block.exit != Exit::kRepeat) add_exit(words, block, live_before.back());
     if (block.last.is(ScalarOp::kJal) || block.last.is(ScalarOp::kJr)) words.back().use.separates_after = true;
     if (!words.empty()) words.front().use.separates_before = std::exchange(is_separated_, false);
     return words;

@@ -100,11 +100,8 @@ Op array_op(const ArrayOp& op, const Regions& regions) {
 }
 
 Op scalar_op(std::uint32_t bits, Reg rd, Reg rs, Reg rt) {
-  Op result{.scalar = decode_scalar(bits)->op, .bits = bits};
-  result.regs[is_memory(result.scalar) ? kBaseA : kSlotA] = rs;
-  result.regs[kSlotD] = rd;
-  result.regs[effects_of(result.scalar).writes_rt ? kSlotD : kSlotB] = rt;
-  return result;
+  const ScalarOp op = decode_scalar(bits)->op;
+  return effects_of(op).writes_rt ? scalar_op(op, rt, rs, kNoReg, bits) : scalar_op(op, rd, rs, rt, bits);
 }
 
 Op scalar_op(ScalarOp op, Reg result, Reg rs, Reg rt, std::uint32_t low_bits) {

@@ -161,7 +161,7 @@ enum class Exit : std::uint8_t {
   kUnwind,  // returns from the linked `main` that is running
 };
 
-using Label = int;
+using Label = int;  // no two blocks of a module have the same
 
 struct Block {
   Label label = 0;

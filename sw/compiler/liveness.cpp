@@ -5,30 +5,19 @@
 #include <algorithm>
 
 namespace twistor::compiler {
-namespace {
 
-void visit_callees(const Module& module, int procedure, std::vector<int>& path, std::vector<int>& order) {
-  if (std::ranges::count(order, procedure) != 0) return;
-  path.push_back(procedure);
+void CallOrders::visit(const Module& module, int procedure) {
+  as_met.push_back(procedure);
   for (const Block& block : module.procedures[procedure].blocks) {
-    if (block.exit != Exit::kCall) continue;
-    if (std::ranges::count(path, block.target) != 0) {
+    if (block.exit != Exit::kCall || std::ranges::count(callees_first, block.target) != 0) continue;
+    if (std::ranges::count(as_met, block.target) != 0) {
       throw CompileError(block.last.origin, fmt::format("this call of `{}` is recursive, and procedures have no stack",
                                                         module.procedures[block.target].name));
     }
-    visit_callees(module, block.target, path, order);
+    visit(module, block.target);
   }
-  path.pop_back();
-  order.push_back(procedure);
-}
-
-}  // namespace
-
-std::vector<int> callees_first(const Module& module) {
-  std::vector<int> path;
-  std::vector<int> order;
-  visit_callees(module, module.entry, path, order);
-  return order;
+  callees_first.push_back(procedure);
+  callers_first.insert(callers_first.begin(), procedure);
 }
 
 void step_back(RegSet& live, const Op& op) {
@@ -37,19 +26,14 @@ void step_back(RegSet& live, const Op& op) {
 }
 
 Liveness::Liveness(const Module& module)
-    : module_(&module),
-      order_(callees_first(module)),
-      summaries_(module.procedures.size()),
-      blocks_(module.procedures.size()) {
-  for (const int procedure : order_) summarise(procedure);
-  std::ranges::reverse(order_);
-  for (const int procedure : order_) {
+    : module_(&module), orders_(module), summaries_(module.procedures.size()), blocks_(module.labels + 1, {}) {
+  for (const int procedure : orders_.callees_first) summarise(procedure);
+  for (const int procedure : orders_.callers_first) {
     solve(procedure, summaries_[procedure].wanted);
-    const Table<Block>& blocks = module.procedures[procedure].blocks;
-    for (int index = 0; index < blocks.count(); ++index) {
-      if (blocks[index].exit != Exit::kCall) continue;
-      Summary& callee = summaries_[blocks[index].target];
-      for (const Reg reg : at(procedure, index).after_exit) {
+    for (const Block& block : module.procedures[procedure].blocks) {
+      if (block.exit != Exit::kCall) continue;
+      Summary& callee = summaries_[block.target];
+      for (const Reg reg : at(block).after_exit) {
         if (callee.may_write.contains(reg)) callee.wanted.insert(reg);
       }
     }
@@ -73,12 +57,12 @@ void Liveness::summarise(int procedure) {
   const auto is_shared = [&](Reg reg) { return module_->values[reg].procedure == kShared; };
 
   solve(procedure, {});
-  for (const Reg reg : at(procedure, 0).in) {
+  for (const Reg reg : on_entry(procedure)) {
     if (is_shared(reg) || std::ranges::count(code.parameters, reg) != 0) summary.reads.insert(reg);
   }
   std::ranges::copy_if(summary.may_write, std::inserter(summary.must_write, summary.must_write.end()), is_shared);
   solve(procedure, summary.must_write);
-  for (const Reg reg : at(procedure, 0).in) summary.must_write.erase(reg);
+  for (const Reg reg : on_entry(procedure)) summary.must_write.erase(reg);
   summary.must_write.insert(code.results.begin(), code.results.end());
 }
 
@@ -98,7 +82,7 @@ void Liveness::walk_back(const Block& block, OfBlock& live) const {
 void Liveness::solve(int procedure, const RegSet& at_return) {
   const Procedure& code = module_->procedures[procedure];
   const Table<std::vector<int>> successors = code.successors();
-  Table<OfBlock>& live = blocks_[procedure] = Table<OfBlock>(code.blocks.size());
+  for (const Block& block : code.blocks) blocks_[block.label] = {};
   for (bool first = true, changed = true; changed; first = false) {
     changed = first;
     for (int index = code.blocks.count() - 1; index >= 0; --index) {
@@ -106,42 +90,41 @@ void Liveness::solve(int procedure, const RegSet& at_return) {
       const bool may_return = block.exit == Exit::kReturn || block.exit == Exit::kUnwind ||
                               (block.exit == Exit::kCall && summaries_[block.target].unwinds);
       RegSet now = may_return ? at_return : RegSet{};
-      for (const int next : successors[index]) now.insert(live[next].in.begin(), live[next].in.end());
-      if (!first && now == live[index].after_exit) continue;
+      for (const int next : successors[index])
+        std::ranges::copy(at(code.blocks[next]).in, std::inserter(now, now.end()));
+      if (!first && now == at(block).after_exit) continue;
       changed = true;
-      live[index].after_exit = std::move(now);
-      walk_back(block, live[index]);
+      walk_back(block, blocks_[block.label] = {.after_exit = std::move(now)});
     }
   }
 }
 
-RegSet Liveness::held_across(int procedure, int block) const {
-  const Block& call = module_->procedures[procedure].blocks[block];
-  RegSet held = at(procedure, block).after_exit;
+RegSet Liveness::held_across(const Block& call) const {
+  RegSet held = at(call).after_exit;
   std::erase_if(held, [&](Reg reg) {
     return !is_value(reg) || (call.exit == Exit::kCall && written_by(call.target).contains(reg));
   });
-  drop_unwritten(held, procedure, block);
+  drop_unwritten(held, call);
   return held;
 }
 
-RegSet Liveness::registers_after(int procedure, int block) const {
-  RegSet registers = at(procedure, block).after_exit;
+RegSet Liveness::registers_after(const Block& call) const {
+  RegSet registers = at(call).after_exit;
   registers.erase(registers.lower_bound(kAcc), registers.end());
-  drop_unwritten(registers, procedure, block);
+  drop_unwritten(registers, call);
   return registers;
 }
 
 // A value that only some paths or some PEs write is live from the start of the run. But it has nothing to keep while
 // the linked programs before its own are running.
-void Liveness::drop_unwritten(RegSet& live, int procedure, int block) const {
-  const Procedure& code = module_->procedures[procedure];
-  const Block& call = code.blocks[block];
-  if (procedure != module_->entry || call.exit != Exit::kCall || !module_->procedures[call.target].is_linked_main)
+void Liveness::drop_unwritten(RegSet& live, const Block& call) const {
+  const Procedure& code = module_->procedures[module_->entry];
+  const auto place = std::ranges::find(code.blocks, call.label, &Block::label);
+  if (place == code.blocks.end() || call.exit != Exit::kCall || !module_->procedures[call.target].is_linked_main)
     return;
   const Table<std::vector<int>> successors = code.successors();
-  int last = block;  // that may have run by then
-  for (int index = block + 1; index < code.blocks.count(); ++index) {
+  int last = static_cast<int>(place - code.blocks.begin());  // that may have run by then
+  for (int index = last + 1; index < code.blocks.count(); ++index) {
     if (std::ranges::any_of(successors[index], [&](int next) { return next <= last; })) last = index;
   }
   const auto writes = [&](const Block& earlier, Reg reg) {

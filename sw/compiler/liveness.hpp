@@ -10,8 +10,15 @@ namespace twistor::compiler {
 
 using RegSet = std::set<Reg>;
 
-// The procedures that the entry reaches, each after all that it calls. Throws CompileError for recursion.
-std::vector<int> callees_first(const Module& module);
+// The procedures that the entry reaches, in three orders. Throws CompileError for recursion.
+struct CallOrders {
+  explicit CallOrders(const Module& module) { visit(module, module.entry); }
+  void visit(const Module& module, int procedure);
+
+  std::vector<int> as_met;  // each is followed by those that it is the first to call
+  std::vector<int> callees_first;
+  std::vector<int> callers_first;
+};
 
 // Turns what is live after `op` into what is live before it.
 void step_back(RegSet& live, const Op& op);
@@ -21,23 +28,24 @@ class Liveness {
   explicit Liveness(const Module& module);
 
   struct OfBlock {
-    RegSet in;
-    RegSet out;         // after its instructions, with what its exit reads
-    RegSet after_exit;  // for a call, once it has returned
+    RegSet in = {};
+    RegSet out = {};         // after its instructions, with what its exit reads
+    RegSet after_exit = {};  // for a call, once it has returned
   };
 
-  [[nodiscard]] const std::vector<int>& procedures() const { return order_; }  // callers first
-  [[nodiscard]] const OfBlock& at(int procedure, int block) const { return blocks_[procedure][block]; }
+  [[nodiscard]] const CallOrders& procedures() const { return orders_; }
+  [[nodiscard]] const OfBlock& at(const Block& block) const { return blocks_[block.label]; }
+  [[nodiscard]] const RegSet& on_entry(int procedure) const { return at(module_->procedures[procedure].blocks[0]).in; }
 
   // All that a procedure and its callees may write.
   [[nodiscard]] const RegSet& written_by(int procedure) const { return summaries_[procedure].may_write; }
   [[nodiscard]] bool reaches_plain_code(int procedure) const { return summaries_[procedure].calls_plain; }
 
   // The values that wait in the caller during the call that ends this block.
-  [[nodiscard]] RegSet held_across(int procedure, int block) const;
+  [[nodiscard]] RegSet held_across(const Block& call) const;
 
   // The named registers that are still to be read after it.
-  [[nodiscard]] RegSet registers_after(int procedure, int block) const;
+  [[nodiscard]] RegSet registers_after(const Block& call) const;
 
  private:
   struct Summary {
@@ -50,14 +58,14 @@ class Liveness {
   };
 
   void summarise(int procedure);
-  void drop_unwritten(RegSet& live, int procedure, int block) const;
+  void drop_unwritten(RegSet& live, const Block& call) const;
   void walk_back(const Block& block, OfBlock& live) const;
   void solve(int procedure, const RegSet& at_return);
 
   const Module* module_;
-  std::vector<int> order_;
+  CallOrders orders_;
   Table<Summary> summaries_;
-  Table<Table<OfBlock>> blocks_;
+  Table<OfBlock> blocks_;  // by label
 };
 
 }  // namespace twistor::compiler

@@ -33,6 +33,22 @@ void mark_restricted(Module& module);
 LoopReport write_loop(Builder& out, Module& module, int procedure, const Trips& trips, const Table<Op>& body,
                       const Surroundings& surroundings, bool reorders);
 
+// allocator.cpp, for a whole program. Nothing is spilled: memory is the programmer's.
+
+// The registers that each procedure's values can get: all but those that its program names.
+Table<Counts> free_registers(const Module& module, const Liveness& liveness);
+
+// Why some value got no register, and the procedures whose schedules may be the cause.
+struct Shortage {
+  CompileError error;
+  File file;
+  std::set<int> crowded;
+};
+
+// Sets ValueInfo::home, unless registers are short. Throws CompileError for a value that would have to outlive a call
+// of plain code.
+std::optional<Shortage> allocate(Module& module, const Liveness& liveness);
+
 // emitter.cpp
 
 // Lays out procedures whose values have their registers. If `pairs`, it joins the halves of words and fills delay

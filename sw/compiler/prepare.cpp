@@ -42,9 +42,7 @@ void check_call(const Module& module, const Block& call) {
 // For each procedure, the `main`s that may be the last one started when it runs.
 Table<std::set<int>> running_mains(const Module& module) {
   Table<std::set<int>> mains(module.procedures.size());
-  std::vector<int> order = callees_first(module);
-  std::ranges::reverse(order);
-  for (const int procedure : order) {
+  for (const int procedure : CallOrders(module).callers_first) {
     const Procedure& code = module.procedures[procedure];
     if (procedure == module.entry || code.is_linked_main) mains[procedure] = {procedure};
     for (const Block& block : code.blocks) {
@@ -174,11 +172,10 @@ class WrittenValues {
 
 void check_hi_lo(const Module& module) {
   const Liveness liveness(module);
-  for (const int procedure : liveness.procedures()) {
-    const Table<Block>& blocks = module.procedures[procedure].blocks;
-    for (int index = 0; index < blocks.count(); ++index) {
-      RegSet live = liveness.at(procedure, index).out;
-      for (auto op = blocks[index].ops.rbegin(); op != blocks[index].ops.rend(); step_back(live, *op++)) {
+  for (const int procedure : liveness.procedures().callers_first) {
+    for (const Block& block : module.procedures[procedure].blocks) {
+      RegSet live = liveness.at(block).out;
+      for (auto op = block.ops.rbegin(); op != block.ops.rend(); step_back(live, *op++)) {
         if (op->borrows_hi_lo && live.contains(kHiLo)) {
           throw CompileError(op->origin, "this multiplies or divides scalars, but `hi` or `lo` is still to be read");
         }
@@ -304,7 +301,7 @@ void refuse_as_too_long(const Procedure& procedure) {
 
 void drop_unreached(Module& module) {
   for (Procedure& procedure : module.procedures) remove_unreached(procedure);
-  const std::vector<int> used = callees_first(module);
+  const std::vector<int> used = CallOrders(module).as_met;
   for (int procedure = 0; procedure < module.procedures.count(); ++procedure) {
     if (std::ranges::count(used, procedure) == 0) module.procedures[procedure].blocks.clear();
     check_size(module.procedures[procedure]);
