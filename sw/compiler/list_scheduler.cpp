@@ -155,7 +155,7 @@ class ListScheduler {
           best, is_reluctant ? Choice{true, 0, 0, place, index} : Choice{false, start_of(node), urgency, place, index});
     }
     if (array.is_reluctant || scalar.is_reluctant) return std::min(array, scalar).index;
-    if (scalar.cycle == clock_.next_cycle(false) && clock_.has_scalar_slot()) return scalar.index;
+    if (scalar.cycle == clock_.next_cycle(false) && clock_.now().has_scalar_slot) return scalar.index;
     return array.cycle == clock_.next_cycle(true) || array.cycle <= scalar.cycle ? array.index : scalar.index;
   }
 

@@ -88,14 +88,11 @@ Cost time_plan(const Graph& graph, const Plan& plan, Clock& clock, std::vector<i
   };
   clock.reset();
   run_pass(graph.is_loop ? nullptr : stalled);
-  const int words = clock.words();
-  const int array = clock.array_time();
-  const int control = clock.control_time();
-  const int table = clock.table_time();
-  if (!graph.is_loop) return {2 * std::max({array, control, clock.exit_time()}), words};
+  const Clock::State first = clock.now();
+  if (!graph.is_loop) return {2 * std::max({first.array, first.word + 1, first.exit}), first.words};
   run_pass(nullptr);
   run_pass(stalled);
-  return {std::max({clock.array_time() - array, clock.control_time() - control, clock.table_time() - table}), words};
+  return {clock.now().cycles_since(first), first.words};
 }
 
 Settled settle(const Graph& graph, const Plan& plan) {
@@ -115,12 +112,11 @@ Settled settle(const Graph& graph, const Plan& plan) {
       }
       clock.end_pass();
     }
-    return std::array{clock.array_time(), clock.control_time(), clock.table_time()};
+    return clock.now();
   };
-  const auto before = time_after_passes();
-  const auto after = time_after_passes();
-  const int control = after[1] - before[1];
-  const int cycles = std::max({after[0] - before[0], control, after[2] - before[2]});
+  const Clock::State before = time_after_passes();
+  const int cycles = time_after_passes().cycles_since(before);
+  const int control = clock.now().word - before.word;
 
   // The control unit runs ahead of the array, so only the waits of the slower one count.
   Settled settled{cycles / double{kPasses}};

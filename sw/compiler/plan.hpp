@@ -37,6 +37,27 @@ struct Wait {
 // before it.
 class Clock {
  public:
+  static constexpr int kLongAgo = -1000;
+
+  struct State {
+    int word = -1;  // the control unit's cycle
+    int array = 0;
+    int table = 0;
+    int trees = 0;
+    int exit = 0;
+    int words = 0;
+    bool has_scalar_slot = false;
+    int last_store = kLongAgo;
+    Reg last_index = kNoReg;
+    int store_with_other_index = kLongAgo;
+    std::uint32_t stores = 0;  // bit n is for n cycles before the last
+
+    // By the slowest of the array, the control unit and the look-up tables.
+    [[nodiscard]] int cycles_since(const State& then) const {
+      return std::max({array - then.array, word - then.word, table - then.table});
+    }
+  };
+
   explicit Clock(const Graph& graph) : graph_(&graph), times_(graph.nodes.count(), kLongAgo) {}
 
   void reset() {
@@ -89,30 +110,9 @@ class Clock {
 
   void end_pass() { now_.has_scalar_slot = false; }
 
-  [[nodiscard]] bool has_scalar_slot() const { return now_.has_scalar_slot; }
-  [[nodiscard]] int array_time() const { return now_.array; }
-  [[nodiscard]] int control_time() const { return now_.word + 1; }
-  [[nodiscard]] int table_time() const { return now_.table; }
-  [[nodiscard]] int exit_time() const { return now_.exit; }
-  [[nodiscard]] int words() const { return now_.words; }
+  [[nodiscard]] const State& now() const { return now_; }
 
  private:
-  static constexpr int kLongAgo = -1000;
-
-  struct State {
-    int word = -1;  // the control unit's cycle
-    int array = 0;
-    int table = 0;
-    int trees = 0;
-    int exit = 0;
-    int words = 0;
-    bool has_scalar_slot = false;
-    int last_store = kLongAgo;
-    Reg last_index = kNoReg;
-    int store_with_other_index = kLongAgo;
-    std::uint32_t stores = 0;  // bit n is for n cycles before the last
-  };
-
   // A store to the same word is an edge of the graph. One with another index holds up any read.
   [[nodiscard]] int readable(Reg index) const {
     return (index == now_.last_index ? now_.store_with_other_index : now_.last_store) + kStoreLatency;
