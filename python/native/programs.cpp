@@ -37,11 +37,12 @@ py::tuple sift_arguments(const ExtractOptions& options, int width, int height) {
 // The features in a stage's buffer of results, and for each record there its place among them.
 py::tuple sift_outcome(const Array<std::uint8_t>& bytes, std::size_t count) {
   const py::object rest = bytes[py::slice(sizeof(twistor_sift_summary), bytes.size(), 1)];
-  auto records = to_records<twistor_sift_feature>(rest);
+  auto records = to_records<sift::Feature>(rest);
   records.resize(count);
-  const std::vector<sift::Feature> features = sift::to_features(records);
-  const std::vector<std::ptrdiff_t> places = transformed(records, [&](const twistor_sift_feature& record) {
-    return std::ranges::lower_bound(features, sift::to_features({&record, 1})[0]) - features.begin();
+  std::vector<sift::Feature> features = records;
+  std::ranges::sort(features);
+  const std::vector<std::ptrdiff_t> places = transformed(records, [&](const sift::Feature& record) {
+    return std::ranges::lower_bound(features, record) - features.begin();
   });
   return py::make_tuple(to_arrays(to_keypoints(features)), to_array(places));
 }

@@ -59,9 +59,8 @@ void Extraction::run(Session& session) {
 }
 
 std::vector<Keypoint> Extraction::keypoints(Session& session) const {
-  std::vector<Keypoint> keypoints =
-      to_keypoints(session.is_golden() ? sift::golden_features(image_, options_, mask_)
-                                       : sift::to_features(session.read<twistor_sift_feature>(records_)));
+  std::vector<Keypoint> keypoints = to_keypoints(session.is_golden() ? sift::golden_features(image_, options_, mask_)
+                                                                     : sift::read_features(session, records_));
   enlarge(keypoints, across_, down_);
   return keypoints;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,7 +8,7 @@
 
 namespace twistor {
 
-using Descriptor = std::array<std::uint8_t, sift::kDescriptorLength>;
+using sift::Descriptor;
 
 // A feature in the input image's pixels: (0, 0) is the centre of the top-left one, and y points down.
 struct Keypoint {

@@ -24,7 +24,9 @@ twistor_sift_summary read_summary(Processor& processor, const twistor_sift_job& 
 
 std::vector<sift::Feature> read_features(Processor& processor, const twistor_sift_job& job, std::uint32_t count) {
   constexpr std::uint32_t kSummaryBytes = sizeof(twistor_sift_summary);
-  return sift::to_features(read_records<twistor_sift_feature>(processor, job.results_address + kSummaryBytes, count));
+  auto features = read_records<sift::Feature>(processor, job.results_address + kSummaryBytes, count);
+  std::ranges::sort(features);
+  return features;
 }
 
 }  // namespace twistor::test

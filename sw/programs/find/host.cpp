@@ -1,28 +1,13 @@
 #include "programs/sift/host.hpp"
 
-#include <algorithm>
-
 #include "programs/find/job.hpp"
 
 namespace twistor::find {
 namespace {
 
-twistor_sift_feature to_record(const sift::Feature& feature) {
-  twistor_sift_feature record{};
-  record.octave = feature.octave;
-  record.angle = feature.angle;
-  record.sigma = feature.sigma;
-  record.x = feature.x;
-  record.y = feature.y;
-  record.x_offset = feature.x_offset;
-  record.y_offset = feature.y_offset;
-  std::ranges::copy(feature.descriptor, std::begin(record.descriptor));
-  return record;
-}
-
 Buffer records_of(const std::vector<Object>& objects) {
-  std::vector<twistor_sift_feature> records;
-  for (const Object& object : objects) std::ranges::transform(object.features, std::back_inserter(records), to_record);
+  std::vector<sift::Feature> records;
+  for (const Object& object : objects) records.insert(records.end(), object.features.begin(), object.features.end());
   return Buffer::of(records);
 }
 

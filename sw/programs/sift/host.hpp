@@ -1,7 +1,6 @@
 // Runs SIFT's microcode.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "device/session.hpp"
@@ -17,7 +16,7 @@ Arguments arguments_for(const Buffer& image, const Options& options, const Buffe
 Buffer records_in(const Reply& reply, const std::string& prefix = "");
 
 // In the order of output.
-std::vector<Feature> to_features(std::span<const twistor_sift_feature> records);
+std::vector<Feature> read_features(Session& session, const Buffer& records);
 
 std::vector<Feature> device_features(Session& session, const Image& image, const Options& options,
                                      const Image& mask = {});

@@ -25,15 +25,6 @@ constexpr int magnitude(Wide value) { return saturated(value < 0 ? -value : valu
 // numerator / denominator in units of 1 / 32768, for a quotient under 2.
 constexpr int quotient(int numerator, int denominator) { return numerator * 32768 / denominator; }
 
-// The power of two that brings a magnitude into 16384..32767.
-constexpr int normaliser(int largest) {
-  int factor = 1;
-  while (factor < 32768 && largest * factor < 16384) {
-    factor *= 2;
-  }
-  return factor;
-}
-
 inline int nearest(double value) { return static_cast<int>(std::lround(value)); }
 
 }  // namespace twistor::sift::golden

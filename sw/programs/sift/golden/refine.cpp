@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "programs/sift/golden/fixed.hpp"
 #include "programs/sift/golden/stages.hpp"
 
@@ -7,13 +9,10 @@ namespace {
 using Vector = std::array<int, 3>;
 using Symmetric = std::array<int, 6>;  // xx, yy, ss, xy, xs, ys
 
-// Scales the matrix up to fill 16 bits, and returns the factor.
+// Scales the matrix up by the power of two that brings its largest magnitude into 16384..32767, and returns that.
 int normalise(Symmetric& matrix) {
-  int largest = 0;
-  for (const int entry : matrix) {
-    largest = std::max(largest, magnitude(entry));
-  }
-  const int factor = normaliser(largest);
+  const int largest = magnitude(std::ranges::max(matrix, {}, magnitude));
+  const int factor = 32768 >> std::bit_width(static_cast<unsigned>(largest));
   for (int& entry : matrix) {
     entry *= factor;
   }
@@ -84,14 +83,14 @@ std::optional<Point> refine(const Octave& octave, const Candidate& candidate, co
     return std::nullopt;
   }
   const int scale = rounded(Wide{16384} * candidate.level + ds + 8192, 8);
-  return Point{.feature = {.octave = static_cast<std::int16_t>(octave.number),
+  return Point{.feature = {.contrast = static_cast<std::uint16_t>(contrast),
+                           .octave = static_cast<std::int16_t>(octave.number),
                            .y = static_cast<std::uint16_t>(candidate.y),
                            .x = static_cast<std::uint16_t>(candidate.x),
                            .level = static_cast<std::uint16_t>(candidate.level),
                            .y_offset = static_cast<std::int16_t>(dy),
                            .x_offset = static_cast<std::int16_t>(dx),
-                           .sigma = static_cast<std::uint16_t>(sigma_of(scale)),
-                           .contrast = static_cast<std::uint16_t>(contrast)},
+                           .sigma = static_cast<std::uint16_t>(sigma_of(scale))},
                .scale = scale};
 }
 

@@ -79,8 +79,6 @@ struct Point {
 inline constexpr int kMinScale = 32;
 inline constexpr int kMaxScale = 288;
 
-using Descriptor = std::array<std::uint8_t, kDescriptorLength>;
-
 // Gradients at the even pixels of one level: 7 bits of angle above 9 bits of magnitude.
 struct GradientMap {
   static constexpr int kAngleMask = 0xfe00;
