@@ -13,23 +13,15 @@ namespace {
 constexpr double kCameraSigma = 0.5;
 constexpr int kImageRadius = 4;
 
-// Two taps of one weight, or one tap if they are in the same place.
-struct Pair {
-  int before = 0;
-  int after = 0;
-  double weight = 0;
-};
+// Of the two taps at each distance from the middle.
+using Weights = std::map<int, double>;
 
-// Rounds the weights. The first pair takes what the others leave of the gain.
-Filter rounded_taps(const std::vector<Pair>& pairs, double gain = 1) {
+// Rounds the weights. The nearest pair takes what the others leave of the gain.
+Filter rounded_taps(const Weights& weights, double gain = 1) {
   Filter filter;
-  int left = 2 * nearest(32768 * gain);
-  for (std::size_t n = 1; n < pairs.size(); ++n) {
-    const int weight = nearest(65536 * gain * pairs[n].weight);
-    filter.push_back({pairs[n].before, pairs[n].after, weight});
-    left -= 2 * weight;
-  }
-  filter.push_back({pairs[0].before, pairs[0].after, left / 2});
+  for (const auto& [k, weight] : weights) filter.push_back({-k, k, nearest(65536 * gain * weight)});
+  filter.front().weight = nearest(32768 * gain);
+  for (const Term& other : std::span(filter).subspan(1)) filter.front().weight -= other.weight;
   return filter;
 }
 
@@ -72,11 +64,11 @@ Filter halved(Filter filter) {
 // Linear interpolation and the Gaussian as one filter. `k` is a pixel's distance in the doubled image.
 Filter doubled_image_filter(int nearest_pixel) {
   const double sigma = blur_between(2 * kCameraSigma, kBaseSigma);
-  std::vector<Pair> pairs;
+  Weights weights;
   for (int k = nearest_pixel; k <= kImageRadius + 1; k += 2) {
-    pairs.push_back({-k, k, cut_bell(k, sigma) + (cut_bell(k - 1, sigma) + cut_bell(k + 1, sigma)) / 2});
+    weights[k] = cut_bell(k, sigma) + (cut_bell(k - 1, sigma) + cut_bell(k + 1, sigma)) / 2;
   }
-  return rounded_taps(pairs);
+  return rounded_taps(weights);
 }
 
 double level_sigma(double level) { return kBaseSigma * std::exp2(level / kScales); }
@@ -101,9 +93,9 @@ Filter fitted_filter(int level, const std::vector<int>& offsets) {
   }
   eliminate(equations);
 
-  std::vector<Pair> pairs;
-  for (std::size_t n = 0; n < offsets.size(); ++n) pairs.push_back({-offsets[n], offsets[n], equations[n].back()});
-  return rounded_taps(pairs, is_difference ? std::exp2(1.0 / kScales) : 1);
+  Weights weights;
+  for (std::size_t n = 0; n < offsets.size(); ++n) weights[offsets[n]] = equations[n].back();
+  return rounded_taps(weights, is_difference ? std::exp2(1.0 / kScales) : 1);
 }
 
 using OffsetsByLevel = std::map<int, std::vector<int>>;
@@ -111,9 +103,9 @@ using OffsetsByLevel = std::map<int, std::vector<int>>;
 }  // namespace
 
 Filter image_filter() {
-  std::vector<Pair> pairs;
-  for (int k = 0; k <= kImageRadius; ++k) pairs.push_back({-k, k, cut_bell(k, blur_between(kCameraSigma, kBaseSigma))});
-  return rounded_taps(pairs);
+  Weights weights;
+  for (int k = 0; k <= kImageRadius; ++k) weights[k] = cut_bell(k, blur_between(kCameraSigma, kBaseSigma));
+  return rounded_taps(weights);
 }
 
 DoublingFilter doubling_filter() { return {halved(doubled_image_filter(0)), halved(doubled_image_filter(1))}; }
