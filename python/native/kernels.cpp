@@ -76,12 +76,13 @@ void bind_kernels(py::module_& module) {
   py::class_<Kernel>(module, "Kernel")
       .def(
           py::init([](const std::string& name, const std::string& line) { return Kernel{.name = name, .line = line}; }))
-      .def(
-          "add_input",
-          [](Kernel& traced, int type, const Axes& axes, std::int64_t low, std::int64_t high, const std::string& help) {
-            std::vector<Expr> channels = traced.add_input({static_cast<Type>(type), axes, {low, high}, help});
-            return std::pair(traced.input_name(traced.inputs.size() - 1), std::move(channels));
-          })
+      .def("add_input",
+           [](Kernel& traced, const std::string& dtype, const Axes& axes, std::int64_t low, std::int64_t high,
+              const std::string& help) {
+             const NumberType type = *std::ranges::find(kNumberTypes, dtype, &NumberType::numpy_name);
+             std::vector<Expr> channels = traced.add_input({type, axes, {low, high}, help});
+             return std::pair(traced.input_name(traced.inputs.size() - 1), std::move(channels));
+           })
       .def("add_result",
            [](Kernel& traced, const std::vector<Expr>& channels, const Axes& axes) {
              traced.results.push_back({channels, axes});

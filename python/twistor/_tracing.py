@@ -20,7 +20,7 @@ from ._native import KernelError
 Shape = tuple[int, ...]
 Range = tuple[int, int]
 
-# What the device has, as kernel::Type numbers them.
+# What the device has.
 DTYPES = tuple(map(np.dtype, ("uint8", "uint16", "int16", "int32", "uint32")))
 
 _PACKAGE = f"{Path(__file__).parent}/"
@@ -81,7 +81,7 @@ class Trace:
             refuse("an array's numbers must fit 32 bits, and these are in {}..{}".format(*bounds))
         if len(shape) > 3 or 0 in shape:
             refuse(f"an array has up to three axes, none of them empty, and not the shape {shape}")
-        name, channels = self.native.add_input(DTYPES.index(dtype), shape, *bounds, about)
+        name, channels = self.native.add_input(dtype.name, shape, *bounds, about)
         self.inputs[name] = dtype
         return list(channels)
 

@@ -25,11 +25,11 @@ def extent(shape: Shape) -> tuple[int, int]:
 
 
 def _operator(name: str) -> Callable[[Expr, Operand], Expr]:
-    return lambda self, other: _combine(name, self, other)
+    return lambda self, other: _pointwise(name, self, other)
 
 
 def _reflected(name: str) -> Callable[[Expr, Operand], Expr]:
-    return lambda self, other: _combine(name, other, self)
+    return lambda self, other: _pointwise(name, other, self)
 
 
 class Expr:
@@ -151,7 +151,7 @@ class Expr:
         return root * root * (self if count % 2 else 1)
 
     def __abs__(self) -> Expr:
-        return self if self._is_mask else _pointwise("abs", [self])
+        return self if self._is_mask else _pointwise("abs", self)
 
     def __invert__(self) -> Expr:
         return where(self, False, True) if self._is_mask else -1 - self
@@ -260,23 +260,19 @@ def aligned(operands: Sequence[Operand]) -> list[Expr]:
     return values
 
 
-def _pointwise(name: str, operands: Sequence[Operand], *numbers: int) -> Expr:
+def _pointwise(name: str, *operands: Operand) -> Expr:
     values = aligned(operands)
-    channels = [apply(name, each, *numbers) for each in zip(*(value._channels for value in values), strict=True)]
+    channels = [apply(name, each) for each in zip(*(value._channels for value in values), strict=True)]
     joins_masks = name in ("&", "|", "^", "min", "max", "where") and all(value._is_mask for value in values[-2:])
     return Expr(channels, values[0]._shape, is_mask=name in _COMPARISONS or joins_masks)
 
 
-def _combine(name: str, first: Operand, second: Operand) -> Expr:
-    return _pointwise(name, [first, second])
-
-
 def minimum(first: Operand, *others: Operand) -> Expr:
-    return asarray(functools.reduce(functools.partial(_combine, "min"), others, first))
+    return asarray(functools.reduce(functools.partial(_pointwise, "min"), others, first))
 
 
 def maximum(first: Operand, *others: Operand) -> Expr:
-    return asarray(functools.reduce(functools.partial(_combine, "max"), others, first))
+    return asarray(functools.reduce(functools.partial(_pointwise, "max"), others, first))
 
 
 def clip(value: Operand, low: Operand, high: Operand) -> Expr:
@@ -285,13 +281,13 @@ def clip(value: Operand, low: Operand, high: Operand) -> Expr:
 
 def total(terms: Iterable[Operand]) -> Expr:
     """The sum of some expressions, pixel by pixel. Python's own sum() does the same, with a looser type."""
-    return functools.reduce(functools.partial(_combine, "+"), terms, asarray(0))
+    return functools.reduce(functools.partial(_pointwise, "+"), terms, asarray(0))
 
 
 def where(condition: Operand, if_true: Operand, if_false: Operand) -> Expr:
-    return _pointwise("where", [condition, if_true, if_false])
+    return _pointwise("where", condition, if_true, if_false)
 
 
 def isqrt(value: Operand) -> Expr:
     """The square root, rounded down."""
-    return _pointwise("root", [value])
+    return _pointwise("root", value)

@@ -47,12 +47,12 @@ class ProgramWriter : Text {
       const std::string name = kernel_.input_name(number++);
       line("    {:<56}# {}",
            axes.empty() ? fmt::format("{}32 {}, {}, {}", range.low < 0 ? 'i' : 'u', name, range.low, range.high)
-                        : fmt::format("in {} {}[{}]", type_name(type), name, axes_text(axes)),
+                        : fmt::format("in {} {}[{}]", type.name, name, axes_text(axes)),
            on_one_line(help));
     }
     for (std::size_t number = 0; const Result& result : kernel_.results) {
       const std::string name = Kernel::result_name(number++);
-      if (!result.axes.empty()) line("    out {} {}[{}]", type_name(result.type()), name, axes_text(result.axes));
+      if (!result.axes.empty()) line("    out {} {}[{}]", result.type().name, name, axes_text(result.axes));
     }
     for (const auto& [name, scratch] : plan_.scratch) {
       if (scratch.shape.is_scalar()) continue;

@@ -32,7 +32,7 @@ std::string mnemonic(const Opcode& opcode, const Digits& operands) {
                                    "vabsd", "vsel", "vcmp", "ors", "lut", "cdpe", "vmov");
   constexpr auto kStarts = name_list("", ".mul", ".mac", ".mcc");
   constexpr auto kBits = name_list("", ".m", ".h", ".s");
-  constexpr auto kConditions = name_list(".lt", ".ge", ".gt", ".le", ".eq", ".ne");
+  constexpr auto kConditions = name_list(".eq", ".ne", ".lt", ".ge", ".gt", ".le");
   const auto name = [](const auto& names, auto value) { return names.at(static_cast<std::size_t>(value)); };
   const auto is_unsigned = [&](std::size_t at) { return at < operands.size() && operands[at].is_unsigned(); };
   const bool extends = opcode.alu != Alu::kMove && opcode.alu != Alu::kSelect && opcode.alu <= Alu::kCompare;

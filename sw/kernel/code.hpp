@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/ir.hpp"
+#include "compiler/builder.hpp"
 #include "kernel/node.hpp"
 
 namespace twistor::kernel {
@@ -50,8 +50,7 @@ enum class Alu : std::uint8_t {
 };
 enum class Start : std::uint8_t { kPlain, kMultiply, kAccumulate, kCarry };
 enum class Bits : std::uint8_t { kLow, kMiddle, kHigh, kSaturated };
-enum class Condition : std::uint8_t { kLess, kGreaterEqual, kGreater, kLessEqual, kEqual, kUnequal };
-constexpr Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
+using compiler::Comparison;
 
 // Whether operands are read as unsigned follows from their ranges.
 struct Opcode {
@@ -59,7 +58,7 @@ struct Opcode {
   Start start = Start::kPlain;
   Bits bits = Bits::kLow;
   bool rounds = false;
-  Condition condition = {};  // of kSelect
+  Comparison condition = {};  // of kSelect
 };
 
 // Only some registers can multiply, and memory cannot. Each of these needs fewer of them than the one before.

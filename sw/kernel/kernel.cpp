@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "isa/names.hpp"
 #include "kernel/building.hpp"
 
 namespace twistor::kernel {
 namespace {
-
-bool is_signed(Type type) { return type == Type::kI16 || type == Type::kI32; }
 
 std::string numbered(std::string_view first, std::size_t number) {
   return number == 0 ? std::string(first) : fmt::format("{}{}", first, number + 1);
@@ -17,14 +16,10 @@ std::string numbered(std::string_view first, std::size_t number) {
 
 }  // namespace
 
-int bytes_of(Type type) { return type == Type::kU8 ? 1 : type == Type::kU16 || type == Type::kI16 ? 2 : 4; }
-
-Range range_of(Type type) {
-  const Integer values = power_of_two(8 * bytes_of(type));
-  return is_signed(type) ? Range{-values / 2, values / 2 - 1} : Range{0, values - 1};
+Range range_of(const NumberType& type) {
+  const Integer values = power_of_two(8 * type.bytes);
+  return type.is_signed() ? Range{-values / 2, values / 2 - 1} : Range{0, values - 1};
 }
-
-std::string type_name(Type type) { return fmt::format("{}{}", is_signed(type) ? 'i' : 'u', 8 * bytes_of(type)); }
 
 Shape shape_of(const Axes& axes) {
   return axes.empty() ? Shape{} : axes.size() == 1 ? Shape{1, axes[0]} : Shape{axes[0], axes[1]};
@@ -32,13 +27,13 @@ Shape shape_of(const Axes& axes) {
 
 int channels_of(const Axes& axes) { return axes.size() > 2 ? axes[2] : 1; }
 
-Type Result::type() const {
+NumberType Result::type() const {
   Range range = channels.front().range();
   for (const Expr& channel : channels) {
     range = {std::min(range.low, channel.range().low), std::max(range.high, channel.range().high)};
   }
-  for (const Type type : {Type::kU8, Type::kU16, Type::kI16, Type::kI32, Type::kU32}) {
-    if (range_of(type).contains(range)) return type;
+  for (const char* name : {"u8", "u16", "i16", "i32", "u32"}) {
+    if (const NumberType& type = *find_named(kNumberTypes, name); range_of(type).contains(range)) return type;
   }
   throw KernelError(fmt::format("{}: the result has the range {}..{}, which needs more than 32 bits",
                                 channels.front().node()->line, range.low, range.high));

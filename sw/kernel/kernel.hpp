@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "isa/geometry.hpp"
+#include "isa/signature.hpp"
 #include "kernel/arrays.hpp"
 
 namespace twistor::kernel {
 
-enum class Type : std::uint8_t { kU8, kU16, kI16, kI32, kU32 };
-int bytes_of(Type type);
-Range range_of(Type type);
-std::string type_name(Type type);  // as a signature has it
+Range range_of(const NumberType& type);
 
 // None for a scalar; then {length}, {height, width} or {height, width, channels}.
 using Axes = std::vector<int>;
@@ -21,7 +19,7 @@ Shape shape_of(const Axes& axes);
 int channels_of(const Axes& axes);
 
 struct Input {
-  Type type = Type::kU8;
+  NumberType type;
   Axes axes = {};
   Range range = range_of(type);  // which may promise less than the type holds
   std::string help = {};
@@ -32,7 +30,7 @@ struct Result {
   Axes axes = {};
 
   // The smallest that holds an array's range. Throws KernelError if none does. A scalar always has 64 bits.
-  [[nodiscard]] Type type() const;
+  [[nodiscard]] NumberType type() const;
 };
 
 struct Kernel {

@@ -48,7 +48,7 @@ class Planner {
       const Node& node = *steps_[number].node;
       if (node.operation != kInput) continue;
       const auto input = static_cast<std::size_t>(node.number);
-      setting_.homes[number] = {kernel.input_name(input), bytes_of(kernel.inputs[input].type), node.view.column_step,
+      setting_.homes[number] = {kernel.input_name(input), kernel.inputs[input].type.bytes, node.view.column_step,
                                 node.part};
     }
   }
@@ -61,7 +61,7 @@ class Planner {
       const bool is_scalar = result.axes.empty();
       Sink sink{is_scalar ? Sink::kSum : Sink::kStore,
                 {},
-                {Kernel::result_name(number++), is_scalar ? 0 : bytes_of(result.type()), channels_of(result.axes)}};
+                {Kernel::result_name(number++), is_scalar ? 0 : result.type().bytes, channels_of(result.axes)}};
       for (const Expr& channel : channels) sink.values.push_back(plan_.graph.step_of(channel));
       // A result is made in its place, unless it comes to lie elsewhere.
       const int step = sink.values.front();

@@ -20,7 +20,7 @@ std::optional<Alu> alu_of(Operation operation) {
   return alus.contains(operation) ? std::optional(alus.at(operation)) : std::nullopt;
 }
 
-Opcode select(Condition condition) { return {.alu = Alu::kSelect, .condition = condition}; }
+Opcode select(Comparison condition) { return {.alu = Alu::kSelect, .condition = condition}; }
 
 constexpr Range kAnyWord = {0, 0xffff};
 constexpr Range kSignedWord = {-0x8000, 0x7fff};
@@ -119,22 +119,22 @@ class Selector {
         return {code_.in_register({step.range(), -1, fmt::format("round{}", number)})};
       case kAnd:
         if (is_constant(of[1]) && steps_[of[1]].range().low == kAnyWord.high) return {low_digit(of[0], step.range())};
-        return digit_by_digit(step);
+        [[fallthrough]];
       case kOr:
       case kXor:
-        return digit_by_digit(step);
+        return digit_by_digit(step, of[0], of[1], [&] { return Opcode{alu_of(step.node->operation).value_or(Alu{})}; });
       case kLess:
       case kEqual:
         if (suits_alu(number)) break;
         return {code_.compute(select(opposite(compare(step))), {constant_digit(0), constant_digit(1)}, step.range())};
       case kWhere:
-        return choose(step, of[1], of[2], [&] { return test(of[0]); });
+        return digit_by_digit(step, of[1], of[2], [&] { return select(test(of[0])); });
       case kMin:
       case kMax:
         if (suits_alu(number)) break;
         if (is_wide_clip(step)) return {clipped(step)};
-        return choose(step, of[step.is(kMin) ? 0 : 1], of[step.is(kMin) ? 1 : 0],
-                      [&] { return is_less(of[0], of[1]); });
+        return digit_by_digit(step, of[step.is(kMin) ? 0 : 1], of[step.is(kMin) ? 1 : 0],
+                              [&] { return select(is_less(of[0], of[1])); });
       default:
         break;
     }
@@ -258,52 +258,40 @@ class Selector {
     return digit.is_constant() && !digit.is_zero() ? code_.in_register(digit) : digit;
   }
 
-  Digits digit_by_digit(const Step& step) {
+  // The opcode is made after the operands, since a selection's test sets the flags.
+  Digits digit_by_digit(const Step& step, int a, int b, auto make_opcode) {
     const int words = step.range().words();
-    Digits first = resized(step.arguments[0], words);
-    Digits second = resized(step.arguments[1], words);
-    for (std::size_t n = 0; n < first.size(); ++n) {
-      if (should_swap(first[n], second[n])) std::swap(first[n], second[n]);
-      first[n] = code_.compute({alu_of(step.node->operation).value_or(Alu{})}, {as_operand_a(first[n]), second[n]},
-                               digit_range(step.range(), static_cast<int>(n)));
-    }
-    return first;
-  }
-
-  template <typename Test>
-  Digits choose(const Step& step, int if_true, int if_false, Test make_test) {
-    const int words = step.range().words();
-    Digits first = resized(if_true, words);
-    Digits second = resized(if_false, words);
-    const Condition condition = make_test();
+    Digits first = resized(a, words);
+    Digits second = resized(b, words);
+    const Opcode opcode = make_opcode();
     for (std::size_t n = 0; n < first.size(); ++n) {
       const bool swaps = should_swap(first[n], second[n]);
       if (swaps) std::swap(first[n], second[n]);
-      first[n] = code_.compute(select(swaps ? opposite(condition) : condition), {as_operand_a(first[n]), second[n]},
-                               digit_range(step.range(), static_cast<int>(n)));
+      first[n] = code_.compute(swaps && opcode.alu == Alu::kSelect ? select(opposite(opcode.condition)) : opcode,
+                               {as_operand_a(first[n]), second[n]}, digit_range(step.range(), static_cast<int>(n)));
     }
     return first;
   }
 
   // A comparison is made again for each use, which takes no longer than testing its result.
-  Condition test(int number) {
+  Comparison test(int number) {
     const Step& step = steps_[number];
     const bool compares = step.is(Operation::kLess) || step.is(Operation::kEqual);
     return compares && !is_in_memory(number) ? compare(step) : is_nonzero(digits_of(number));
   }
 
-  Condition compare(const Step& step) {
+  Comparison compare(const Step& step) {
     const int a = step.arguments[0];
     const int b = step.arguments[1];
     if (step.is(Operation::kLess)) return is_less(a, b);
     are_digits_together(a, b) ? void(compare_digits(a, b)) : void(is_nonzero(difference(a, b)));
-    return Condition::kEqual;
+    return Comparison::kEqual;
   }
 
-  Condition is_less(int a, int b) {
-    if (are_digits_together(a, b)) return compare_digits(a, b) ? Condition::kGreater : Condition::kLess;
+  Comparison is_less(int a, int b) {
+    if (are_digits_together(a, b)) return compare_digits(a, b) ? Comparison::kGreater : Comparison::kLess;
     code_.run({Alu::kCompare}, {{}, difference(a, b).back()});
-    return Condition::kGreater;
+    return Comparison::kGreater;
   }
 
   // Returns whether they changed places.
@@ -316,10 +304,10 @@ class Selector {
     return swaps;
   }
 
-  Condition is_nonzero(const Digits& digits) {
+  Comparison is_nonzero(const Digits& digits) {
     for (const Digit& digit : digits)
       code_.run({&digit == &digits.front() ? Alu::kCompare : Alu::kCompareOr}, {{}, digit});
-    return Condition::kUnequal;
+    return Comparison::kUnequal;
   }
 
   Digits difference(int a, int b) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "device/session.hpp"
+#include "isa/names.hpp"
 #include "support/devices.hpp"
 
 namespace twistor::kernel {
@@ -13,18 +14,20 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
+NumberType type_named(std::string_view name) { return *find_named(kNumberTypes, name); }
+
 struct Job {
   Kernel kernel = {.serves_any_size = true};
   std::vector<Values> inputs = {};
 
-  Expr input(Type type, const Axes& axes, Values values) {
+  Expr input(std::string_view type, const Axes& axes, Values values) {
     inputs.push_back(std::move(values));
-    return kernel.add_input({type, axes}).front();
+    return kernel.add_input({type_named(type), axes}).front();
   }
 
   // With many extremes, where a range that is wrong shows.
-  Expr noise(Type type, const Axes& axes, std::minstd_rand& random) {
-    const auto [low, high] = range_of(type);
+  Expr noise(std::string_view type, const Axes& axes, std::minstd_rand& random) {
+    const auto [low, high] = range_of(type_named(type));
     Values values(static_cast<std::size_t>(shape_of(axes).size()));
     for (std::int64_t& value : values) {
       const std::array<Integer, 4> extremes = {low, high, high / 2, high / 2 + 1};
@@ -50,13 +53,13 @@ struct Outcome {
 Outcome run_on(Device& device, const Job& job, int side) {
   Arguments arguments;
   for (std::size_t number = 0; const Input& input : job.kernel.inputs) {
-    const auto size = static_cast<std::size_t>(bytes_of(input.type));
+    const auto size = static_cast<std::size_t>(input.type.bytes);
     std::vector<std::uint8_t> bytes;
     for (const std::int64_t value : job.inputs[number]) {
       for (std::size_t byte = 0; byte < size; ++byte) bytes.push_back(static_cast<std::uint8_t>(value >> (8 * byte)));
     }
     arguments.buffers[job.kernel.input_name(number++)] = {
-        {type_name(input.type), size, {input.axes.begin(), input.axes.end()}}, bytes};
+        {std::string(input.type.name), size, {input.axes.begin(), input.axes.end()}}, bytes};
   }
   Session session(device);
   const Program program = test::assemble_with_library(assembly_of(job.kernel, {.side = side}), side);
@@ -72,11 +75,11 @@ Outcome run_on(Device& device, const Job& job, int side) {
       outcome.results.push_back({reply.result(name)});
       continue;
     }
-    if (result.type() == Type::kU8) take(std::uint8_t{});
-    if (result.type() == Type::kU16) take(std::uint16_t{});
-    if (result.type() == Type::kI16) take(std::int16_t{});
-    if (result.type() == Type::kI32) take(std::int32_t{});
-    if (result.type() == Type::kU32) take(std::uint32_t{});
+    if (result.type().name == "u8") take(std::uint8_t{});
+    if (result.type().name == "u16") take(std::uint16_t{});
+    if (result.type().name == "i16") take(std::int16_t{});
+    if (result.type().name == "i32") take(std::int32_t{});
+    if (result.type().name == "u32") take(std::uint32_t{});
   }
   return outcome;
 }
@@ -97,7 +100,7 @@ class RandomKernel {
     Job made;
     made.kernel.serves_any_size = serves_any_size_ = below(2) == 0;
     for (int count = 1 + below(2); count > 0; --count) {
-      pool_.push_back(made.noise(static_cast<Type>(below(4)), {height, width}, random_));
+      pool_.push_back(made.noise(name_list("u8", "u16", "i16", "i32").at(random_() % 4), {height, width}, random_));
     }
     for (int steps = 3 + below(25); steps > 0; --steps) {
       try {
@@ -108,7 +111,8 @@ class RandomKernel {
     }
     for (int count = 1 + below(3); count > 0; --count) {
       const Expr value = count == 1 ? pool_.back() : any();
-      const bool fits = range_of(Type::kI32).contains(value.range()) || range_of(Type::kU32).contains(value.range());
+      const bool fits =
+          range_of(type_named("i32")).contains(value.range()) || range_of(type_named("u32")).contains(value.range());
       const Expr result = fits ? value : value >> (17 + below(8));
       made.give(below(5) == 0 ? total(result) : result);
     }
@@ -229,7 +233,7 @@ TEST_CASE("The RTL runs random kernels too") {
 
 TEST_CASE("Each stage repeats its own edge, and arithmetic is that of exact integers") {
   Job job;
-  const Expr p = job.input(Type::kU8, {1, 4}, {10, 20, 50, 40});
+  const Expr p = job.input("u8", {1, 4}, {10, 20, 50, 40});
   const Expr slope = offset(p, 0, 1) - p;
   for (const Expr& result : {offset(slope, 0, -1) + 100, (p - 40) / 7 + 10, total(p * p * p)}) job.give(result);
   const std::vector<Values> expected = {{110, 110, 130, 90}, {5, 7, 11, 10}, {1000 + 8000 + 125000 + 64000}};
@@ -239,7 +243,7 @@ TEST_CASE("Each stage repeats its own edge, and arithmetic is that of exact inte
 
 TEST_CASE("What does not fit is refused with its line and its range") {
   Job job;
-  const Expr p = job.input(Type::kU16, {1, 1}, {0});
+  const Expr p = job.input("u16", {1, 1}, {0});
   const auto compile = [&](const Expr& result) {
     Job one = job;
     one.give(result);
@@ -262,7 +266,7 @@ TEST_CASE("What does not fit is refused with its line and its range") {
 TEST_CASE("More values than registers go to local memory") {
   std::minstd_rand random;
   Job job;
-  const Expr p = job.noise(Type::kU8, {9, 20}, random);
+  const Expr p = job.noise("u8", {9, 20}, random);
   std::vector<Expr> values;
   values.reserve(49);
   for (int n = 0; n < 49; ++n) values.push_back(offset(p, n / 7 - 3, n % 7 - 3) ^ n);
@@ -279,7 +283,7 @@ TEST_CASE("More values than registers go to local memory") {
 TEST_CASE("A median and a 7x7 filter are as fast as promised") {
   std::minstd_rand random;
   Job job;
-  const Expr p = job.noise(Type::kU8, {480, 640}, random);
+  const Expr p = job.noise("u8", {480, 640}, random);
   const auto vga_cycles = [&](const Expr& result) {
     job.kernel.results.clear();
     job.give(result);
