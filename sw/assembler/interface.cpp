@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "isa/names.hpp"
+#include "isa/transformed.hpp"
 
 namespace twistor::assembly {
 namespace {
@@ -56,7 +57,9 @@ class CWriter {
         defaults.push_back(for_each_element(each, fmt::format("{} = {};", element(each), whole(number.value_or(0)))));
       }
     }
-    for (const Parameter& each : interface_->signature) compute(each);
+    for (const Parameter& each : interface_->signature) {
+      if (each.address || each.kind == Kind::kCheck || !each.least.empty()) compute(each);  // the rest as needed
+    }
     return fmt::format(
                R"({structs}
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
@@ -72,9 +75,7 @@ static inline uint32_t {arguments}_place(struct {arguments}* job) {{
 
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error {arguments}_submit(const struct twistor_core* core, const struct {arguments}* job) {{
-  enum twistor_error error = TWISTOR_OK;
-{writes}  return error;
-}}
+{writes}}}
 )",
                fmt::arg("structs", structs_), fmt::arg("arguments", arguments),
                fmt::arg("defaults", defaults.empty() ? "  (void)job;\n" : fmt::to_string(fmt::join(defaults, ""))),
@@ -83,9 +84,7 @@ static inline enum twistor_error {arguments}_submit(const struct twistor_core* c
            (results.empty() ? ""
                             : fmt::format(R"(
 static inline enum twistor_error {0}_read(const struct twistor_core* core, struct {0}* results) {{
-  enum twistor_error error = TWISTOR_OK;
-{1}  return error;
-}}
+{1}}}
 )",
                                           results, copies(is_result, "read", "(char*)results", results)));
   }
@@ -124,12 +123,13 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
       if (!follows) runs.emplace_back(&each, 0);
       runs.back().second += unit(each) * each.count;
     }
-    std::string text;
-    for (const auto& [first, bytes] : runs) {
-      text += fmt::format("  if (!error) error = twistor_{}_bytes(core, {}, {} + offsetof(struct {}, {}), {});\n", verb,
-                          first->address.value_or(0), start, type, first->name, bytes);
-    }
-    return text;
+    const auto calls = transformed(runs, [&](const auto& run) {
+      return fmt::format("twistor_{}_bytes(core, {}, {} + offsetof(struct {}, {}), {})", verb,
+                         run.first->address.value_or(0), start, type, run.first->name, run.second);
+    });
+    if (calls.size() < 2) return fmt::format("  return {};\n", calls.empty() ? "TWISTOR_OK" : calls.front());
+    return fmt::format("  enum twistor_error error = {};\n  return error;\n",
+                       fmt::join(calls, ";\n  if (!error) error = "));
   }
 
   [[nodiscard]] const Parameter& named(std::string_view name) const {
@@ -211,8 +211,6 @@ static inline enum twistor_error {0}_read(const struct twistor_core* core, struc
         steps_ += fmt::format("  if ((int64_t)({1})its_{0} != its_{0}) return 0;\n", each.name, type->c_name);
         steps_ +=
             for_each_element(each, fmt::format("{}{} = ({})its_{};", test, element(each), type->c_name, each.name));
-      } else {
-        steps_ += fmt::format("  (void)its_{};\n", each.name);
       }
     }
     if (each.least.empty()) return;

@@ -51,9 +51,7 @@ static inline uint32_t twistor_match_job_place(struct twistor_match_job* job) {
 
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_match_job_submit(const struct twistor_core* core, const struct twistor_match_job* job) {
-  enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_match_job, queries), 40);
-  return error;
+  return twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_match_job, queries), 40);
 }
 /* NOLINTEND */
 

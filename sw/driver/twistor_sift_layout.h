@@ -101,10 +101,8 @@ static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
   if (!twistor_within((int64_t)job->doubling, 0, 1)) return 0;
   if (!twistor_within((int64_t)job->contrast_threshold, twistor_min(0, 32640), twistor_max(0, 32640))) return 0;
   if (!twistor_within((int64_t)job->max_features, 0, 4294967295)) return 0;
-  const int64_t its_first_width = (((int64_t)(int64_t)job->image_width << (int64_t)job->doubling) - (int64_t)job->doubling);
-  (void)its_first_width;
   const int64_t its_first_height = (((int64_t)(int64_t)job->image_height << (int64_t)job->doubling) - (int64_t)job->doubling);
-  (void)its_first_height;
+  const int64_t its_first_width = (((int64_t)(int64_t)job->image_width << (int64_t)job->doubling) - (int64_t)job->doubling);
   const int64_t its_map_pitch = (twistor_quotient((its_first_width + 7), 8) * 8);
   if ((int64_t)(uint32_t)its_map_pitch != its_map_pitch) return 0;
   job->map_pitch = (uint32_t)its_map_pitch;
@@ -129,15 +127,11 @@ static inline uint32_t twistor_sift_job_place(struct twistor_sift_job* job) {
 
 /* Needs an idle core with the program loaded. twistor_start() then runs the job, as often as it is called. */
 static inline enum twistor_error twistor_sift_job_submit(const struct twistor_core* core, const struct twistor_sift_job* job) {
-  enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_sift_job, image_address), 80);
-  return error;
+  return twistor_write_bytes(core, 0, (const char*)job + offsetof(struct twistor_sift_job, image_address), 80);
 }
 
 static inline enum twistor_error twistor_sift_summary_read(const struct twistor_core* core, struct twistor_sift_summary* results) {
-  enum twistor_error error = TWISTOR_OK;
-  if (!error) error = twistor_read_bytes(core, 80, (char*)results + offsetof(struct twistor_sift_summary, version), 16);
-  return error;
+  return twistor_read_bytes(core, 80, (char*)results + offsetof(struct twistor_sift_summary, version), 16);
 }
 /* NOLINTEND */
 
