@@ -71,6 +71,7 @@
     u16 spread
     u8 waves(40)
 .endrecord
+.export probe.BYTES, sketch.BYTES
 
 # Each is the number of its unknowns.
 MOTION_SIMILARITY = 4

@@ -64,12 +64,16 @@ py::array fetch(Call& call, const Buffer& buffer) {
 using Sources = std::map<std::string, std::string>;
 
 // The text and the paths come as bytes, since a path need not be UTF-8.
+AssemblerOptions options_for(const std::vector<std::string>& folders, const Sources& sources) {
+  return {.geometry = built_geometry(),
+          .include_path = {folders.begin(), folders.end()},
+          .sources = {sources.begin(), sources.end()}};
+}
+
 Program assemble(const std::string& source, bool is_text, const std::vector<std::string>& folders,
                  const std::map<std::string, double>& defines, const Sources& sources) {
-  const AssemblerOptions options{.geometry = built_geometry(),
-                                 .include_path = {folders.begin(), folders.end()},
-                                 .defines = {defines.begin(), defines.end()},
-                                 .sources = {sources.begin(), sources.end()}};
+  AssemblerOptions options = options_for(folders, sources);
+  options.defines = {defines.begin(), defines.end()};
   const py::gil_scoped_release released;
   if (!is_text && sources.empty()) return engine::load_program(source, options).program;
   return engine::with_portable_names(is_text ? assemble_text(source, options) : assemble_file(source, options),
@@ -78,10 +82,7 @@ Program assemble(const std::string& source, bool is_text, const std::vector<std:
 
 std::string header(const std::string& file, const std::string& prefix, const std::vector<std::string>& folders,
                    const Sources& sources) {
-  return interface_header(file, prefix,
-                          {.geometry = built_geometry(),
-                           .include_path = {folders.begin(), folders.end()},
-                           .sources = {sources.begin(), sources.end()}});
+  return c_header(interface_of(file, options_for(folders, sources)), prefix);
 }
 
 }  // namespace

@@ -67,15 +67,14 @@ Program assemble_text(std::string_view text, const AssemblerOptions& options, As
   return assemble_file("<text>", with_text, report);
 }
 
-std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
-                             const AssemblerOptions& options, bool has_functions) {
+assembly::Interface interface_of(const std::filesystem::path& path, const AssemblerOptions& options) {
   assembly::Loader loader(options);
-  std::string header;
+  assembly::Interface interface;
   assembly::settle(loader, path, options, [&](const assembly::Pass& pass, std::size_t /*compiled_words*/) {
-    header = assembly::c_header(pass.interface(), prefix, has_functions);
+    interface = pass.interface();
     return true;
   });
-  return header;
+  return interface;
 }
 
 }  // namespace twistor

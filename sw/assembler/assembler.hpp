@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "assembler/interface.hpp"
 #include "isa/geometry.hpp"
 #include "isa/program.hpp"
 
@@ -51,10 +52,8 @@ Program assemble_file(const std::filesystem::path& path, const AssemblerOptions&
 // The text is called <text> in messages, and finds includes only along the include path.
 Program assemble_text(std::string_view text, const AssemblerOptions& options = {}, AssemblyReport* report = nullptr);
 
-// A C header of the program's parameters, records and exported constants, whose names begin with `prefix`. Its
-// functions place and submit a job.
-std::string interface_header(const std::filesystem::path& path, std::string_view prefix,
-                             const AssemblerOptions& options = {}, bool has_functions = true);
+// The program's parameters, records and exported constants. It compiles no procedure.
+assembly::Interface interface_of(const std::filesystem::path& path, const AssemblerOptions& options = {});
 
 // A word that no instruction spells exactly becomes `.raw`, with what it does in a comment.
 // One line, for the word at this byte address. Targets and stages are numbers.

@@ -40,6 +40,7 @@ struct Interface {
 // How the host spells a name of a linked program: `sift.width` is `sift_width`.
 std::string flat_name(std::string path);
 
-std::string c_header(const Interface& interface, std::string_view prefix, bool has_functions);
+// Its names begin with `prefix`, and its functions place and submit a job.
+std::string c_header(const Interface& interface, std::string_view prefix, bool has_functions = true);
 
 }  // namespace twistor::assembly

@@ -44,7 +44,7 @@ class AsmCommand {
     if (!output_.empty()) files.push_back({output_, encoded(loaded.program)});
     if (!listing_.empty()) files.push_back({listing_, loaded.report.listing});
     if (!header_.empty()) {
-      files.push_back({header_, interface_header(source_.path(), header_prefix(), source_.assembler_options())});
+      files.push_back({header_, c_header(interface_of(source_.path(), source_.assembler_options()), header_prefix())});
     }
     write_files(files);
   }

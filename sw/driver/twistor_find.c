@@ -2,12 +2,10 @@
 
 #include <stddef.h>
 
-static uint32_t larger(uint32_t one, uint32_t other) { return one > other ? one : other; }
-
 /* A frame's units are no finer than 64 to a pixel, so that a tolerance of 8 pixels is in range. */
 static uint32_t shift_for(uint32_t width, uint32_t height) {
   uint32_t shift = 6;
-  while (shift > 0 && larger(width, height) > 32768U >> shift) --shift;
+  while (shift > 0 && twistor_max(width, height) > 32768U >> shift) --shift;
   return shift;
 }
 
@@ -61,7 +59,7 @@ uint32_t twistor_find_place(struct twistor_find* find) {
   uint64_t end = twistor_sift_place(&find->sift);
   if (end == 0 || !is_in_range(job)) return 0;
   /* The objects' place can change roles with that of SIFT's results. */
-  const uint64_t capacity = larger(job->all_features, find->sift.results_capacity);
+  const uint64_t capacity = (uint64_t)twistor_max(job->all_features, find->sift.results_capacity);
   const uint64_t further = job->further_objects;
   const uint32_t summary_bytes = sizeof(struct twistor_sift_summary);
   job->object_address =
@@ -70,9 +68,9 @@ uint32_t twistor_find_place(struct twistor_find* find) {
   job->pairs_address =
       twistor_take(&end, (capacity * job->copies + TWISTOR_FIND_MAX_BATCH) * sizeof(struct twistor_find_pair));
   job->results_address = twistor_take(&end, (further + 1) * job->copies * sizeof(struct twistor_find_result));
-  job->probes_address = twistor_take(&end, (uint64_t)find->sift.results_capacity * sizeof(struct twistor_find_probe));
-  job->sketches_address = twistor_take(
-      &end, ((uint64_t)find->sift.results_capacity + TWISTOR_FIND_MAX_BATCH) * sizeof(struct twistor_find_sketch));
+  job->probes_address = twistor_take(&end, (uint64_t)find->sift.results_capacity * TWISTOR_FIND_PROBE_BYTES);
+  job->sketches_address =
+      twistor_take(&end, ((uint64_t)find->sift.results_capacity + TWISTOR_FIND_MAX_BATCH) * TWISTOR_FIND_SKETCH_BYTES);
   return end > UINT32_MAX ? 0 : (uint32_t)end;
 }
 

@@ -7,6 +7,8 @@
 
 #define TWISTOR_FIND_JOB_ADDRESS 0 /* in data memory */
 #define TWISTOR_FIND_RESULT_ADDRESS 80 /* in data memory */
+#define TWISTOR_FIND_PROBE_BYTES 12 /* What the search needs of a frame's feature, beside its descriptor. */
+#define TWISTOR_FIND_SKETCH_BYTES 42 /* Of a frame's descriptor, for pruning the search. */
 #define TWISTOR_FIND_MOTION_SIMILARITY 4
 #define TWISTOR_FIND_MOTION_AFFINE 6
 #define TWISTOR_FIND_MOTION_HOMOGRAPHY 8
@@ -85,19 +87,6 @@ struct twistor_find_pair { /* One of the object's features, and its nearest in t
   int16_t rank; /* the lower the likelier; negative for a match; NO_RANK if none is nearest */
   uint16_t distance; /* between the descriptors: its square / DISTANCE_UNIT */
   uint16_t state; /* 0 without a match, PAIR_MATCHED or PAIR_INLIER */
-};
-
-struct twistor_find_probe { /* What the search needs of a frame's feature, beside its descriptor. */
-  uint32_t spread;
-  uint16_t x;
-  uint16_t y;
-  uint16_t shape; /* 256 times its angle in turns / 256, plus its size in octaves / 8 */
-  uint16_t spare;
-};
-
-struct twistor_find_sketch { /* Of a frame's descriptor, for pruning the search. */
-  uint16_t spread;
-  uint8_t waves[40];
 };
 
 #ifdef __cplusplus

@@ -61,24 +61,6 @@ struct twistor_sift_feature {
   uint8_t descriptor[128];
 };
 
-struct twistor_sift_point { /* What the lists hold after refinement. It opens as a feature does. */
-  uint16_t contrast;
-  int16_t octave;
-  uint16_t y;
-  uint16_t x;
-  uint16_t level;
-  uint16_t angle;
-  int16_t y_offset;
-  int16_t x_offset;
-  uint16_t sigma;
-  uint16_t bucket; /* 4 * (scale class + 1), or 0 for a rejected candidate */
-  uint32_t address; /* of its nearest gradient sample, from the first map */
-  uint16_t scale; /* (fitted level + 0.5) * 64 */
-  uint16_t map_width;
-  uint16_t map_height;
-  uint16_t spare;
-};
-
 /* NOLINTBEGIN: this is C */
 /* Gives the fields whose defaults are numbers those. The others must be 0 beforehand. */
 static inline void twistor_sift_job_defaults(struct twistor_sift_job* job) {

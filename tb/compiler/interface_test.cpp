@@ -27,7 +27,7 @@ STEP = 3                                    # of the count
 
 TEST_CASE_METHOD(Scratch, "The header has the program's declarations, with their comments") {
   write("counter.s", std::string(kCounter));
-  const std::string header = interface_header(path("counter.s"), "counter");
+  const std::string header = c_header(interface_of(path("counter.s")), "counter");
   CHECK_THAT(header,
              ContainsSubstring("#define COUNTER_STEP 3 /* of the count */\n#define COUNTER_PARAMETERS_ADDRESS 0 "));
   CHECK_THAT(header, ContainsSubstring("struct counter_point { /* a place */\n  uint32_t address;\n  int16_t x; /* "

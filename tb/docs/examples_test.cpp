@@ -63,10 +63,14 @@ TEST_CASE_METHOD(Scratch, "the tutorial's commands print what it shows, and its 
 
 TEST_CASE_METHOD(Scratch, "the generated header of a new program has the calls that its guide promises") {
   output(fmt::format("cp -r '{}'/{{docs,rtl,twistor.core}} . && mkdir -p sw/driver asm/invert", source_dir()));
-  write("asm/invert/main.s", ".signature\nin u8 image[height, width]\nu32 height\nu32 width\n.endsignature\nhalt\n");
+  write("asm/invert/main.s",
+        ".signature\nin pixel image[height, width]\nu32 height\nu32 width\nwork pixel row[width]\nwork note notes[1]\n"
+        ".endsignature\n.record pixel\nu8 grey\n.endrecord\n.record note\nu8 seen\n.endrecord\nhalt\n");
   output(fmt::format("'{}' asm/invert/main.s", tool_path("generate")));
-  CHECK_THAT(read("sw/driver/twistor_invert_layout.h"),
-             Catch::Matchers::ContainsSubstring("twistor_invert_parameters_submit("));
+  const std::string header = read("sw/driver/twistor_invert_layout.h");
+  CHECK_THAT(header, Catch::Matchers::ContainsSubstring("twistor_invert_parameters_submit("));
+  CHECK_THAT(header, Catch::Matchers::ContainsSubstring("struct twistor_invert_pixel"));
+  CHECK_THAT(header, !Catch::Matchers::ContainsSubstring("struct twistor_invert_note"));  // only work buffers hold it
 }
 
 TEST_CASE_METHOD(Scratch, "the examples are right at every size of image and array") {

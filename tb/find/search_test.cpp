@@ -201,8 +201,11 @@ TEST_CASE("a sketch stretches no difference of descriptors") {
   IssDevice device({.side = 8});
   Session session = session_without_sift(device);
   const Reply reply = run_find(session, sheared_object(400), as_rows(frame), {.fit = {.max_trials = 64}});
-  const auto sketches = session.read<twistor_find_sketch>(
-      reply.buffers.at("sketches_address").part(0, Form::of<twistor_find_sketch>({frame.size()})));
+  struct Sketch {
+    std::uint16_t spread;
+    std::array<std::uint8_t, TWISTOR_FIND_SKETCH_BYTES - 2> waves;
+  };
+  const auto sketches = session.read<Sketch>(reply.buffers.at("sketches_address"));
   const auto weight = [&](std::size_t coordinate, std::size_t k) {
     const auto at = [&](std::size_t step) { return sketches[128 * step + k].waves[coordinate]; };
     return (at(0) - at(1) + at(2) - at(3)) / (0.7 * 400);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <set>
 #include <span>
 #include <sstream>
@@ -35,6 +36,17 @@ void update(const std::string& path, const std::string& text, bool check_only) {
   fmt::print("wrote {}\n", path);
 }
 
+// Without the records that only its work buffers hold, which are the program's own.
+twistor::assembly::Interface shared_interface(const std::filesystem::path& source, int side) {
+  auto interface = twistor::interface_of(source, {{.side = side}, {"asm"}});
+  std::map<std::string, bool> is_own;
+  for (const twistor::Parameter& each : interface.signature) {
+    is_own.try_emplace(each.type, true).first->second &= each.kind == twistor::Parameter::Kind::kWork;
+  }
+  std::erase_if(interface.layouts, [&](const auto& record) { return is_own[record.name]; });
+  return interface;
+}
+
 // For a program that declares an interface.
 void update_layout(const std::filesystem::path& source, bool check_only) {
   std::string prefix = "twistor_" + source.parent_path().filename().string();
@@ -43,12 +55,9 @@ void update_layout(const std::filesystem::path& source, bool check_only) {
   // given the others.
   const std::set<std::string> without_functions{"find", "selftest", "crop-resize", "dic", "mpeg2", "phase"};
   const bool has_functions = !without_functions.contains(source.parent_path().filename());
-  const auto header_at = [&](int side) {
-    return twistor::interface_header(source, prefix, {{.side = side}, {"asm"}}, has_functions);
-  };
-  const std::string header = header_at(8);
+  const std::string header = c_header(shared_interface(source, 8), prefix, has_functions);
   if (header.find("struct") == std::string::npos) return;
-  if (header != header_at(4)) {
+  if (header != c_header(shared_interface(source, 4), prefix, has_functions)) {
     throw std::runtime_error(source.string() + ": one header serves all arrays, so it cannot depend on SIDE");
   }
   update(fmt::format("sw/driver/{}_layout.h", prefix), header, check_only);
