@@ -20,16 +20,4 @@ struct twistor_crop_resize_box { /* edges are in pixels / 65536, and may be reve
   uint32_t image; /* planes of bytes, one for each channel */
 };
 
-struct twistor_crop_resize_parameters {
-  uint32_t boxes;
-  uint32_t box_count;
-  uint32_t channels;
-  uint32_t crops; /* grey levels / 256 */
-  uint32_t crop_width;
-  uint32_t crop_height;
-  uint32_t sampling;
-  uint32_t nearest; /* 1 for the nearest pixel, and 0 to interpolate */
-  uint32_t extrapolation; /* grey levels / 256 */
-};
-
 #endif

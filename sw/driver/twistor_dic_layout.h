@@ -46,17 +46,4 @@ struct twistor_dic_fit {
   int32_t inverse_hessian[12]; /* the rows of u and v, times 2^40 */
 };
 
-struct twistor_dic_parameters {
-  uint32_t image_width;
-  uint32_t image_height;
-  uint32_t reference;
-  uint32_t spline; /* the target's samples, and a row and one more to spare */
-  uint32_t transposed;
-  uint32_t target_is_new; /* 1 if its samples have yet to be turned into the spline, in their place */
-  uint32_t search_count;
-  uint32_t fit_count;
-  uint32_t tasks; /* the searches, then the starts */
-  uint32_t results; /* the shifts, then the fits */
-};
-
 #endif

@@ -18,20 +18,6 @@
 #define TWISTOR_PHASE_PARAMETERS_ADDRESS 0 /* in data memory */
 #define TWISTOR_PHASE_FINDINGS_ADDRESS 168 /* in data memory */
 
-struct twistor_phase_parameters {
-  uint32_t frames; /* levels, whose rows are padded with zeros to whole runs */
-  uint32_t frame_count;
-  uint32_t frame_bytes; /* padded with zeros to a run for every PE */
-  uint32_t width;
-  uint32_t height;
-  uint32_t given_range; /* that a pixel with fringes spans over the frames; 0 has it chosen */
-  uint32_t faintest_range; /* if the choice would be less, there are no fringes */
-  uint32_t are_given; /* 1 if the starting shifts are known, and 0 if they are a guess */
-  uint32_t squared_tolerance; /* single precision */
-  uint32_t iteration_limit;
-  uint32_t starting_shifts[32]; /* the cosine and the sine of each, in single precision */
-};
-
 struct twistor_phase_findings {
   uint32_t status;
   uint32_t iterations;

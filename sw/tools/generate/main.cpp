@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
-#include <set>
 #include <span>
 #include <sstream>
 #include <stdexcept>
@@ -37,27 +36,28 @@ void update(const std::string& path, const std::string& text, bool check_only) {
 }
 
 // Without the records that only its work buffers hold, which are the program's own.
-twistor::assembly::Interface shared_interface(const std::filesystem::path& source, int side) {
+std::string header_for(const std::filesystem::path& source, const std::string& prefix, int side) {
   auto interface = twistor::interface_of(source, {{.side = side}, {"asm"}});
   std::map<std::string, bool> is_own;
   for (const twistor::Parameter& each : interface.signature) {
     is_own.try_emplace(each.type, true).first->second &= each.kind == twistor::Parameter::Kind::kWork;
   }
+  // The driver is not given these programs, and a session needs neither a struct of their arguments nor its functions.
+  const std::string program = source.parent_path().filename();
+  const bool is_for_sessions = program == "crop-resize" || program == "dic" || program == "phase";
+  is_own["parameters"] = is_for_sessions;
   std::erase_if(interface.layouts, [&](const auto& record) { return is_own[record.name]; });
-  return interface;
+  // The hosts of these fill in the struct by rules of their own.
+  return c_header(interface, prefix, !is_for_sessions && program != "find" && program != "mpeg2");
 }
 
 // For a program that declares an interface.
 void update_layout(const std::filesystem::path& source, bool check_only) {
   std::string prefix = "twistor_" + source.parent_path().filename().string();
   std::ranges::replace(prefix, '-', '_');
-  // Nothing would call these programs' functions: the driver places the first two by rules of its own, and is not
-  // given the others.
-  const std::set<std::string> without_functions{"find", "selftest", "crop-resize", "dic", "mpeg2", "phase"};
-  const bool has_functions = !without_functions.contains(source.parent_path().filename());
-  const std::string header = c_header(shared_interface(source, 8), prefix, has_functions);
+  const std::string header = header_for(source, prefix, 8);
   if (header.find("struct") == std::string::npos) return;
-  if (header != c_header(shared_interface(source, 4), prefix, has_functions)) {
+  if (header != header_for(source, prefix, 4)) {
     throw std::runtime_error(source.string() + ": one header serves all arrays, so it cannot depend on SIDE");
   }
   update(fmt::format("sw/driver/{}_layout.h", prefix), header, check_only);
