@@ -3,6 +3,7 @@
 
 #include "assembler/assembler.hpp"
 #include "isa/bench.hpp"
+#include "isa/host_registers.hpp"
 #include "iss/iss_device.hpp"
 #include "support/catch.hpp"
 #include "support/data_labels.hpp"
@@ -84,6 +85,36 @@ TEST_CASE("A run ends at its cycle limit, or when its progress callback throws, 
     CHECK_THROWS_WITH(bench.processor().run({.cycle_limit = 0, .progress = give_up}), "enough");
     CHECK(bench.reports("li $t0, 5\nreport $t0") == Values{5});
   });
+}
+
+// The model, with counters that run 65536 times as fast.
+struct HastyCounters final : Device {
+  std::uint32_t read_register(std::uint32_t address) override {
+    const bool counts = address - kRegCounters < 4 * kCounters.size() || address - kRegStageCycles < 4 * kStages;
+    return model.read_register(address) << (counts ? 16 : 0);
+  }
+  void write_register(std::uint32_t address, std::uint32_t value) override { model.write_register(address, value); }
+  std::uint32_t allocate(std::uint32_t bytes) override { return model.allocate(bytes); }
+  void read_memory(std::uint32_t /*bus_address*/, std::span<std::uint8_t> /*bytes*/) override {}
+  void write_memory(std::uint32_t /*bus_address*/, std::span<const std::uint8_t> /*bytes*/) override {}
+  void advance(std::uint32_t cycles) override { model.advance(cycles); }
+  [[nodiscard]] bool cycles_are_estimated() const override { return true; }
+
+  IssDevice model;
+};
+
+TEST_CASE("A run's counts go on beyond 32 bits") {
+  ModelRun plain(".stages first, second\nstage second\nli $t0, 200000\nloop $t0, done\nvmov v1, 1\ndone: halt");
+  const RunStats expected = plain.processor.run();
+  HastyCounters device;
+  Processor processor(device);
+  processor.load(plain.program);
+  const RunStats stats = processor.run();
+  REQUIRE(stats.cycles > std::uint64_t{3} << 32);
+  CHECK(stats.cycles == expected.cycles << 16);
+  CHECK(counter(stats, "words") == counter(expected, "words") << 16);
+  CHECK(stage_cycles(stats, "second") == stage_cycles(expected, "second") << 16);
+  CHECK(stats.stages.size() == 2);
 }
 
 TEST_CASE("Counters and stages add up to the cycles") {
