@@ -13,7 +13,7 @@ LANES = 2                                   # batches at a time, as a division t
 FINE_UNITS = 8                              # to a unit: residuals are in these
 INLIER_TURNS = 6
 INLIER_SIZES = 13
-WEIGHED = 4                                 # in tolerances: a pair that is further off has no weight
+WEIGHED = 6                                 # in tolerances: a pair that is further off has no weight
 SPREAD_DEVIATIONS = 3                       # a pair that is so far off has a quarter
 
 # Data memory, as `Fit` of the golden model has it.

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Wide kInlierTurns = 6;
 constexpr Wide kInlierSizes = 13;
-constexpr Wide kWeighed = 4;  // in tolerances: a pair that is further off has no weight
+constexpr Wide kWeighed = 6;  // in tolerances: a pair that is further off has no weight
 constexpr Wide kSpread = 3;   // in deviations: a pair that is so far off has a quarter
 
 using Residuals = std::array<Wide, 2>;
