@@ -25,7 +25,7 @@ MOST_AT_RISK = 2400
 
 .data
 .align 4
-ample:      .space 4                        # so many matches are
+ample:      .space 4                        # the least number of matches that is ample
 trusted:    .space 4                        # how many of the first queries may count on them
 at_risk:    .space 4                        # how many are to be repeated: up to the last that has done so
 .text
